@@ -1,0 +1,1 @@
+"""CPU, CUDA and OpenCL behind one protocol: describe, compile, load, allocate, launch."""

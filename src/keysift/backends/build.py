@@ -1,0 +1,94 @@
+"""Takes programs through the passes, an emitter and a device's compiler, or finds the result in the cache."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import re
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..compiler.ir import Program, interface
+from ..errors import BuildError
+from ..paths import cache_folder, replace_file
+from . import cache
+from .device import Device, DeviceInfo, Entry
+from .variants import WARP, Layout, Variant
+
+# Given the lanes in a group, a recipe traces its programs, and says what their user must know about them.
+Recipe = Callable[[int], tuple[list[Program], dict[str, int]]]
+
+
+@dataclass(frozen=True)
+class Module:
+    entries: list[Entry]
+    facts: dict[str, int]
+    binary: bytes
+
+
+def emit(recipe: Recipe, layout: Layout, info: DeviceInfo, variant: Variant) -> tuple[str, list[Entry], dict[str, int]]:
+    """The source text, its kernels, and the recipe's facts."""
+    from ..compiler import emit_c, emit_llvm
+    from ..compiler.passes import Lowering, lower
+
+    if info.backend == "cpu":
+        programs, facts = recipe(variant.width)
+        vector = 1 if layout.scalar else variant.width & -variant.width  # always a power of two
+        programs = lower(programs, Lowering(vector, variant.width // vector))
+        source, whole = emit_llvm.emit_llvm(programs), [False] * len(programs)
+    else:
+        dialect = emit_c.CUDA if info.backend == "cuda" else emit_c.OPENCL
+        room = info.shared_memory // max(layout.shared_bytes * variant.width, 1)
+        threads = 1 << min(WARP, info.largest_work_group, room or WARP).bit_length() - 1
+        programs, facts = recipe(threads * variant.width)
+        programs = lower(programs, Lowering(threads, variant.width, lockstep=False, balance=variant.balance))
+        source = emit_c.emit_c(programs, dialect, use_shared=room > 0)
+        whole = [emit_c.needs_whole_work_group(program, dialect) for program in programs]
+    entries = []
+    for program, whole_work_group in zip(programs, whole, strict=True):
+        buffers, scalars = interface(program)
+        entries.append(Entry(program.name, tuple(buffers), tuple(scalars.items()), program.lanes, whole_work_group))
+    return source, entries, facts
+
+
+def module_key(identity: object, info: DeviceInfo, variant: Variant) -> str:
+    """`identity` must tell apart, by its `repr`, any two recipes that trace differently."""
+    machine = (info.backend, info.name, info.driver, info.shared_memory, info.largest_work_group)
+    return cache.key_of(identity, machine, variant.width, variant.target, variant.balance)
+
+
+def cached(key: str) -> Module | None:
+    if (data := cache.get(key)) is None:
+        return None
+    head, _, binary = data.partition(b"\n")
+    entries, facts = json.loads(head)
+    return Module([Entry(n, tuple(b), tuple(map(tuple, s)), t, w) for n, b, s, t, w in entries], facts, binary)
+
+
+def build(key: str, recipe: Recipe, layout: Layout, device: Device, info: DeviceInfo, variant: Variant) -> Module:
+    if (module := cached(key)) is not None:
+        return module
+    source, entries, facts = emit(recipe, layout, info, variant)
+    try:
+        binary = device.compile(source, variant.target)
+    except BuildError as error:
+        lines = error.log.splitlines()
+        first = next((line for line in lines if re.search(r"(?i)\berror\b", line)), lines[0] if lines else error)
+        message = f"a kernel didn't build for {info}, driver {info.driver}: {str(first).strip()}"
+        raise BuildError(message + _save_failure(key, source, error.log or str(error)), error.log) from None
+    cache.put(key, json.dumps([[dataclasses.astuple(entry) for entry in entries], facts]).encode() + b"\n" + binary)
+    return Module(entries, facts, binary)
+
+
+def _save_failure(key: str, source: str, log: str) -> str:
+    for folder in (lambda: cache_folder() / "failed" / key[:12], lambda: Path(tempfile.mkdtemp(prefix="keysift-"))):
+        try:
+            place = folder()
+            replace_file(place / "source.txt", source.encode())
+            replace_file(place / "log.txt", log.encode(errors="replace"))
+        except OSError:
+            continue
+        return f" (source and log are in {place})"
+    return ""

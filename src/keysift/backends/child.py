@@ -1,0 +1,42 @@
+"""The inside of a device process: it runs one back end's calls, read from standard input."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import pickle
+import threading
+import time
+from typing import Any
+
+from ..errors import DeviceError
+
+
+def _exit_with(parent: int) -> None:
+    """Even while the main thread is stuck in a driver."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
+
+
+def serve(module: str, parent: int) -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a driver prints stays out of the replies
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    subject: Any = None
+    while True:
+        try:
+            method, arguments = pickle.load(requests)
+        except EOFError:
+            return
+        try:
+            subject = subject or importlib.import_module(module)
+            result = getattr(subject, method)(*arguments)
+            if method == "open_device":
+                subject, result = result, None
+        except DeviceError as error:
+            result = error
+        except Exception as error:  # a missing library, most often
+            result = DeviceError(f"{type(error).__name__}: {error}")
+        pickle.dump(result, replies, pickle.HIGHEST_PROTOCOL)
+        replies.flush()

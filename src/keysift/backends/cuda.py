@@ -1,0 +1,166 @@
+"""NVIDIA cards, through the driver and NVRTC. Runs in a device process; `compile_source` needs no card."""
+
+from __future__ import annotations
+
+import ctypes
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from cuda.bindings import driver, nvrtc
+
+from ..errors import BuildError, DeviceError, DeviceLost, OutOfMemory
+from .device import DeviceInfo, Entry, Loaded
+
+# After these, the context is dead, and only a new process gets another.
+FATAL = frozenset({700, 702, 714, 715, 716, 717, 718, 719, 999})
+OUT_OF_MEMORY, NO_DEVICE = 2, 100
+
+
+def _check(result: tuple[Any, ...]) -> Any:
+    status, *values = result
+    if status:
+        message = f"{status.name} ({int(status)})"
+        if isinstance(status, driver.CUresult) and status == OUT_OF_MEMORY:
+            raise OutOfMemory(message)
+        raise (DeviceLost if status in FATAL else DeviceError)(message)
+    return values[0] if len(values) == 1 else values
+
+
+def architectures() -> list[int]:
+    """Those that this NVRTC can compile for, oldest first."""
+    return sorted(_check(nvrtc.nvrtcGetSupportedArchs()))
+
+
+def targets_for(card: int, known: Sequence[int]) -> tuple[str, ...]:
+    """Machine code for the card, or for the nearest older one of its generation; then PTX for the driver to finish."""
+    older = [arch for arch in known if arch <= card]
+    if not older:
+        return ()
+    machine_code = [f"sm_{older[-1]}"] if older[-1] // 10 == card // 10 else []
+    return tuple(dict.fromkeys([*machine_code, f"compute_{older[-1]}", f"compute_{older[0]}"]))
+
+
+def compile_source(source: str, target: str) -> bytes:
+    program = _check(nvrtc.nvrtcCreateProgram(source.encode(), b"kernel.cu", 0, [], []))
+    try:
+        options = [f"--gpu-architecture={target}".encode(), b"--disable-warnings"]
+        (status,) = nvrtc.nvrtcCompileProgram(program, len(options), options)
+        if status:
+            log = bytearray(_check(nvrtc.nvrtcGetProgramLogSize(program)))
+            _check(nvrtc.nvrtcGetProgramLog(program, log))
+            raise BuildError(status.name, log.rstrip(b"\0").decode(errors="replace"))
+        kind = "CUBIN" if target.startswith("sm_") else "PTX"
+        binary = bytearray(_check(getattr(nvrtc, f"nvrtcGet{kind}Size")(program)))
+        _check(getattr(nvrtc, f"nvrtcGet{kind}")(program, binary))
+        return bytes(binary)
+    finally:
+        nvrtc.nvrtcDestroyProgram(program)
+
+
+def _attribute(card: Any, name: str) -> int:
+    return int(_check(driver.cuDeviceGetAttribute(driver.CUdevice_attribute[f"CU_DEVICE_ATTRIBUTE_{name}"], card)))
+
+
+def describe() -> list[DeviceInfo]:
+    if (started := driver.cuInit(0))[0] == NO_DEVICE:
+        return []
+    _check(started)
+    version = _check(driver.cuDriverGetVersion())
+    software = "CUDA {}.{}, NVRTC {}.{}".format(version // 1000, version % 1000 // 10, *_check(nvrtc.nvrtcVersion()))
+    devices = []
+    for index in range(_check(driver.cuDeviceGetCount())):
+        card = _check(driver.cuDeviceGet(index))
+        major, minor = (_attribute(card, f"COMPUTE_CAPABILITY_{part}") for part in ("MAJOR", "MINOR"))
+        memory = int(_check(driver.cuDeviceTotalMem(card)))
+        info = DeviceInfo(
+            "cuda",
+            index,
+            name=_check(driver.cuDeviceGetName(256, card)).split(b"\0")[0].decode(errors="replace"),
+            kind="gpu",
+            driver=software,
+            targets=targets_for(10 * major + minor, architectures()),
+            units=_attribute(card, "MULTIPROCESSOR_COUNT"),
+            memory=memory,
+            largest_buffer=memory,
+            shared_memory=_attribute(card, "MAX_SHARED_MEMORY_PER_BLOCK"),
+            largest_work_group=_attribute(card, "MAX_THREADS_PER_BLOCK"),
+            watchdog=bool(_attribute(card, "KERNEL_EXEC_TIMEOUT")),
+            bus="{:04x}:{:02x}:{:02x}.0".format(*(_attribute(card, f"PCI_{p}_ID") for p in ("DOMAIN", "BUS", "DEVICE"))),
+            details={"compute capability": f"{major}.{minor}", "clock": f"{_attribute(card, 'CLOCK_RATE') // 1000} MHz"},
+        )
+        devices.append(info)
+    return devices
+
+
+def open_device(info: DeviceInfo) -> CudaDevice:
+    return CudaDevice(info)
+
+
+class CudaDevice:
+    def __init__(self, info: DeviceInfo) -> None:
+        self._info = info
+        self._kernels: list[tuple[Any, Entry]] = []
+        self._started = False
+
+    def _start(self) -> None:
+        """Not before it is needed: a process that only compiles takes nothing of the card."""
+        if not self._started:
+            _check(driver.cuInit(0))
+            card = _check(driver.cuDeviceGet(self._info.index))
+            _check(driver.cuDevicePrimaryCtxSetFlags(card, driver.CUctx_flags.CU_CTX_SCHED_BLOCKING_SYNC))
+            _check(driver.cuCtxSetCurrent(_check(driver.cuDevicePrimaryCtxRetain(card))))
+            self._started = True
+
+    def compile(self, source: str, target: str) -> bytes:
+        return compile_source(source, target)
+
+    def load(self, binary: bytes, entries: Sequence[Entry]) -> list[Loaded]:
+        self._start()
+        try:
+            module = _check(driver.cuModuleLoadData(binary))
+        except (OutOfMemory, DeviceLost):
+            raise
+        except DeviceError as error:
+            raise BuildError(f"the driver refused a kernel: {error}") from None
+        loaded = []
+        for entry in entries:
+            function = _check(driver.cuModuleGetFunction(module, entry.name.encode()))
+            limit = driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK
+            largest = int(_check(driver.cuFuncGetAttribute(limit, function)))
+            block = entry.threads if entry.whole_work_group else min(128, largest)
+            blocks = int(_check(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(function, block, 0)))
+            loaded.append(Loaded(len(self._kernels), max(blocks * block // entry.threads, 1) * self._info.units, largest))
+            self._kernels.append((function, entry))
+        return loaded
+
+    def allocate(self, size: int) -> int:
+        self._start()
+        return int(_check(driver.cuMemAlloc(size)))
+
+    def free(self, buffer: int) -> None:
+        _check(driver.cuMemFree(buffer))
+
+    def write(self, buffer: int, data: Any) -> None:
+        _check(driver.cuMemcpyHtoD(buffer, data.ctypes.data, data.nbytes))
+
+    def read(self, buffer: int, size: int) -> bytes:
+        data = bytearray(size)
+        _check(driver.cuMemcpyDtoH(data, buffer, size))
+        return bytes(data)
+
+    def launch(
+        self, kernel: int, groups: range, work_group: int, buffers: Sequence[int], scalars: Sequence[int]
+    ) -> float:
+        function, entry = self._kernels[kernel]
+        types = [ctypes.c_uint32] * 2 + [ctypes.c_void_p] * len(buffers)
+        types += [ctypes.c_uint64 if bits == 64 else ctypes.c_uint32 for _, bits in entry.scalars]
+        arguments = ((groups.start, len(groups), *buffers, *scalars), tuple(types))
+        blocks = max(-(-len(groups) * entry.threads // work_group), 1)
+        start = time.perf_counter()
+        _check(driver.cuLaunchKernel(function, blocks, 1, 1, work_group, 1, 1, 0, 0, arguments, 0))
+        _check(driver.cuStreamSynchronize(0))
+        return time.perf_counter() - start
+
+    def close(self) -> None:
+        """The context ends with the process."""

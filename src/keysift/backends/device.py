@@ -1,0 +1,74 @@
+"""What every back end provides. Each has `describe() -> list[DeviceInfo]` and `open_device(info) -> Device`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class DeviceInfo:
+    backend: str
+    index: int  # among the back end's devices
+    name: str
+    kind: Literal["cpu", "gpu", "other"]
+    driver: str  # with the compiler's version: all that a compiled kernel depends on, beside the target
+    targets: tuple[str, ...]  # architectures to compile for, best first
+    units: int  # cores or multiprocessors
+    memory: int
+    largest_buffer: int
+    shared_memory: int = 0  # for one work-group
+    largest_work_group: int = 1
+    vector_bits: int = 0  # of the registers that we fill ourselves
+    watchdog: bool = False  # the system may kill a long launch, or freeze the display during it
+    bus: str | None = None  # the PCI address, which tells that two back ends see one card
+    details: dict[str, str] = field(default_factory=dict, compare=False)
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.backend})"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One kernel of a compiled module."""
+
+    name: str
+    buffers: tuple[str, ...]
+    scalars: tuple[tuple[str, int], ...]  # names and bits
+    threads: int  # in a group of lanes
+    whole_work_group: bool  # a work-group must be exactly one group
+
+
+@dataclass(frozen=True)
+class Loaded:
+    handle: int
+    fill: int  # the groups that the device can run at once
+    largest_work_group: int
+
+
+class Device(Protocol):
+    """Calls wait until they are done. They raise `DeviceError` and its subclasses, and nothing else."""
+
+    def compile(self, source: str, target: str) -> bytes: ...
+
+    def load(self, binary: bytes, entries: Sequence[Entry]) -> list[Loaded]: ...
+
+    def allocate(self, size: int) -> int:
+        """Return a handle. The memory is really there: no later use fails for lack of it."""
+
+    def free(self, buffer: int) -> None: ...
+
+    def write(self, buffer: int, data: NDArray[Any]) -> None: ...
+
+    def read(self, buffer: int, size: int) -> bytes: ...
+
+    def launch(
+        self, kernel: int, groups: range, work_group: int, buffers: Sequence[int], scalars: Sequence[int]
+    ) -> float:
+        """Return the seconds that it took."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,39 @@
+"""What this machine, or the container around us, lets us use."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from pathlib import Path
+
+
+def read_text(path: str | Path) -> str:
+    """A file of /proc or /sys, which other systems lack."""
+    try:
+        return Path(path).read_text(errors="replace")
+    except OSError:
+        return ""
+
+
+def processor_name() -> str | None:
+    match = re.search(r"^model name\s*: (.+)$", read_text("/proc/cpuinfo"), re.MULTILINE)
+    return match[1] if match else None
+
+
+def usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if quota := re.fullmatch(r"(\d+) (\d+)\s*", read_text("/sys/fs/cgroup/cpu.max")):
+        cores = min(cores, math.ceil(int(quota[1]) / int(quota[2])))
+    return cores
+
+
+def usable_memory() -> int:
+    if available := re.search(r"MemAvailable:\s*(\d+) kB", read_text("/proc/meminfo")):
+        size = int(available[1]) << 10
+    elif hasattr(os, "sysconf"):
+        size = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2
+    else:
+        size = 4 << 30
+    limit = read_text("/sys/fs/cgroup/memory.max").strip()
+    return min(size, int(limit)) if limit.isdigit() else size

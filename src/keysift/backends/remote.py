@@ -1,0 +1,119 @@
+"""A device in a process of its own. A driver that hangs or crashes takes only that process with it."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import BuildError, DeviceError, DeviceLost
+from .device import Entry, Loaded
+
+BOOTSTRAP = (
+    "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
+    "from keysift.backends.child import serve; serve(sys.argv[2], int(sys.argv[3]))"
+)
+PIPE_SIZE = 1 << 20
+
+
+@dataclass(frozen=True)
+class Deadlines:
+    """In seconds."""
+
+    listing: float = 30
+    building: float = 120
+    launching: float = 30
+
+
+class RemoteDevice:
+    """Call `describe` or `open_device` through `call`; after `open_device`, it is a `Device`."""
+
+    def __init__(self, module: str, deadlines: Deadlines) -> None:
+        self.deadlines = deadlines
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", BOOTSTRAP, json.dumps(sys.path), module, str(os.getpid())],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            pipesize=PIPE_SIZE if sys.platform == "linux" and os.geteuid() == 0 else -1,
+            start_new_session=True,  # Ctrl-C is for the parent, which then ends the launch in good order
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        )
+        self._requests: queue.SimpleQueue[object] = queue.SimpleQueue()
+        self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._last_words: deque[bytes] = deque(maxlen=1)
+        self._closed = False
+        threading.Thread(target=self._carry, daemon=True).start()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        assert self._process.stderr is not None
+        with self._process.stderr as lines:
+            self._last_words.extend(filter(bytes.strip, lines))
+
+    def _carry(self) -> None:
+        """Both writing and reading can block for ever, so the caller waits for this thread instead."""
+        assert self._process.stdin is not None and self._process.stdout is not None
+        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+            with self._process.stdin as requests, self._process.stdout as replies:
+                while (request := self._requests.get()) is not None:
+                    pickle.dump(request, requests, pickle.HIGHEST_PROTOCOL)
+                    requests.flush()
+                    self._replies.put(pickle.load(replies))
+        status = self._process.wait()
+        said = b"".join(self._last_words).decode(errors="replace").strip()[:200]
+        self._replies.put(DeviceLost(f"its process ended with status {status}" + f" ({said})" * bool(said)))
+
+    def call(self, seconds: float, method: str, *arguments: object) -> Any:
+        if self._closed:
+            raise DeviceLost("its process has ended")
+        self._requests.put((method, arguments))
+        try:
+            result = self._replies.get(timeout=seconds)
+        except queue.Empty:
+            result = DeviceLost(f"it hung: no answer to '{method}' in {seconds:g} s")
+        if isinstance(result, DeviceLost):
+            self.close()
+        if isinstance(result, DeviceError):
+            raise result
+        return result
+
+    def compile(self, source: str, target: str) -> bytes:
+        try:
+            return bytes(self.call(self.deadlines.building, "compile", source, target))
+        except DeviceLost as error:
+            raise BuildError(f"the compiler failed: {error}") from None
+
+    def load(self, binary: bytes, entries: Sequence[Entry]) -> list[Loaded]:
+        return list(self.call(self.deadlines.building, "load", binary, entries))
+
+    def allocate(self, size: int) -> int:
+        return int(self.call(self.deadlines.listing, "allocate", size))
+
+    def free(self, buffer: int) -> None:
+        self.call(self.deadlines.listing, "free", buffer)
+
+    def write(self, buffer: int, data: Any) -> None:
+        self.call(self.deadlines.listing, "write", buffer, data)
+
+    def read(self, buffer: int, size: int) -> bytes:
+        return bytes(self.call(self.deadlines.listing, "read", buffer, size))
+
+    def launch(
+        self, kernel: int, groups: range, work_group: int, buffers: Sequence[int], scalars: Sequence[int]
+    ) -> float:
+        return float(self.call(self.deadlines.launching, "launch", kernel, groups, work_group, buffers, scalars))
+
+    def close(self) -> None:
+        self._closed = True
+        self._process.kill()
+        self._requests.put(None)

@@ -1,0 +1,84 @@
+"""The ways to build one kernel for a device: the usual one, those worth timing, and the plain ones to fall back on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from .device import DeviceInfo
+
+WARP = 32
+WIDTHS = (1, 2, 3, 4, 8, 12, 16, 24, 32, 48, 64, 128)
+LARGEST_GPU_WIDTH = 16
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What an algorithm wants of the hardware. It affects speed, never results."""
+
+    bits: int = 32  # of the words in the hot loop
+    chains: int = 1  # how many vector registers a word should span, to hide a long chain of dependent steps
+    scalar: bool = False  # table look-ups dominate, so a CPU should interleave scalars instead of using vectors
+    shared_bytes: int = 0  # in `shared` arrays, for each lane
+
+
+@dataclass(frozen=True)
+class Variant:
+    width: int  # the lanes that one thread computes
+    work_group: int
+    target: str
+    balance: int = 0  # see `regroup_sums`
+
+    def __str__(self) -> str:
+        return f"width {self.width}, work-group {self.work_group}, {self.target}" + f", balance {self.balance}" * (
+            self.balance > 0
+        )
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """The user's choices, which tuning leaves alone."""
+
+    width: int | None = None
+    work_group: int | None = None
+    cuda_arch: str | None = None
+
+
+def _apply(variant: Variant, info: DeviceInfo, overrides: Overrides) -> Variant:
+    width = overrides.width or variant.width
+    if info.backend == "cpu":
+        return replace(variant, width=width)
+    target = variant.target
+    if info.backend == "cuda" and overrides.cuda_arch:
+        # Machine code runs only within its own generation; for an older one, the driver translates PTX.
+        wanted, card = int(overrides.cuda_arch.removeprefix("sm_")), int(info.details["compute capability"].replace(".", ""))
+        target = f"{'compute' if wanted // 10 < card // 10 else 'sm'}_{wanted}"
+    work_group = min(overrides.work_group or variant.work_group, info.largest_work_group)
+    return Variant(min(width, LARGEST_GPU_WIDTH), work_group, target, variant.balance)
+
+
+def usual(info: DeviceInfo, layout: Layout, overrides: Overrides) -> Variant:
+    if info.backend == "cpu":
+        width = 4 if layout.scalar else max(info.vector_bits // layout.bits, 1) * layout.chains
+        return _apply(Variant(width, 1, info.targets[0]), info, overrides)
+    balance = 50 if info.backend == "cuda" and layout.bits == 32 and not layout.scalar else 0
+    return _apply(Variant(1, 128 if info.kind == "gpu" else WARP, info.targets[0], balance), info, overrides)
+
+
+def rivals(info: DeviceInfo, layout: Layout, overrides: Overrides) -> list[Variant]:
+    """The usual variant, and others that differ from it in one way."""
+    base = usual(info, layout, overrides)
+    if info.backend == "cpu":
+        register = max(info.vector_bits // layout.bits, 1)
+        widths = (2, 3, 4) if layout.scalar else [register * n for n in (1, 2, 3, 4)]
+        others = [replace(base, width=width) for width in widths]
+    else:
+        others = [replace(base, work_group=size) for size in (64, 256) if not layout.shared_bytes]
+        others += [replace(base, width=2)]
+        others += [replace(base, balance=share) for share in (0, 75, 100) if base.balance]
+    return list(dict.fromkeys([base, *(_apply(other, info, overrides) for other in others)]))
+
+
+def plainest(info: DeviceInfo, overrides: Overrides) -> list[Variant]:
+    """Scalar, for each architecture target in turn."""
+    variants = [Variant(1, min(WARP, info.largest_work_group), target) for target in info.targets]
+    return list(dict.fromkeys(_apply(variant, info, replace(overrides, width=1)) for variant in variants))

@@ -1,0 +1,231 @@
+"""Prints lowered programs as CUDA C or OpenCL C 1.2: one printer, and a small dialect for each.
+
+Each program becomes a kernel that takes the first group, the number of groups, the buffers and the scalars.
+A group is `Program.lanes` consecutive threads.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .ir import Function, Memory, Node, Program, functions_of, interface, walk
+
+TYPES = {1: "bool", 8: "u8", 16: "u16", 32: "u32", 64: "u64"}
+INFIX = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^"}
+INFIX |= {"eq": "==", "ne": "!=", "lt": "<", "le": "<="}
+COMMON = """typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned int u32;
+HELPER u64 join32(u32 high, u32 low) { return (u64)high << 32 | low; }
+HELPER u32 high64(u64 a) { return (u32)(a >> 32); }
+HELPER u64 funnel64(u64 high, u64 low, u64 by) { return high << (by & 63) | low >> 1 >> (~by & 63); }
+"""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    prelude: str
+    kernel: str
+    function: str
+    buffer: str
+    table: str
+    shared: str
+    thread: str
+    atomic_add: str
+    atomic_max: str
+    shuffle: str
+    shuffle_needs_memory: bool
+
+
+CUDA = Dialect(
+    prelude="typedef unsigned long long u64;\n#define HELPER static __device__ __forceinline__\n"
+    + COMMON
+    + """HELPER u32 funnel32(u32 high, u32 low, u32 by) { return __funnelshift_l(low, high, by); }
+HELPER u32 rotl32(u32 a, u32 by) { return funnel32(a, a, by); }
+HELPER u64 rotl64(u64 a, u64 by) {
+  u32 high, low;
+  asm("mov.b64 {%0, %1}, %2;" : "=r"(low), "=r"(high) : "l"(a));
+  const u32 first = by & 32 ? low : high, second = by & 32 ? high : low;
+  asm("mov.b64 %0, {%1, %2};" : "=l"(a) : "r"(funnel32(second, first, by)), "r"(funnel32(first, second, by)));
+  return a;
+}
+HELPER u32 bswap32(u32 a) { return __byte_perm(a, 0, 0x0123); }
+HELPER u64 bswap64(u64 a) { return join32(bswap32((u32)a), bswap32(high64(a))); }
+HELPER u32 ctz32(u32 a) { return __popc(~a & (a - 1)); }
+HELPER u64 ctz64(u64 a) { return __popcll(~a & (a - 1)); }
+HELPER u32 mad32(u32 a, u32 b, u32 c) {
+  asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(c) : "r"(a), "r"(b), "r"(c));
+  return c;
+}
+""",
+    kernel='extern "C" __global__ void',
+    function="static __device__ __noinline__",
+    buffer="{const}{type} *__restrict__",
+    table="static __device__ const",
+    shared="__shared__",
+    thread="blockIdx.x * (u64)blockDim.x + threadIdx.x",
+    atomic_add="atomicAdd",
+    atomic_max="atomicMax",
+    shuffle="const {type} {name} = __shfl_sync(__activemask(), {value}, {source}, {threads});",
+    shuffle_needs_memory=False,
+)
+OPENCL = Dialect(
+    prelude="typedef unsigned long u64;\n#define HELPER static inline\n"
+    + COMMON
+    + """HELPER u32 funnel32(u32 high, u32 low, u32 by) { return high << (by & 31) | low >> 1 >> (~by & 31); }
+HELPER u32 rotl32(u32 a, u32 by) { return rotate(a, by); }
+HELPER u64 rotl64(u64 a, u64 by) { return rotate(a, by); }
+HELPER u32 bswap32(u32 a) { return as_uint(as_uchar4(a).s3210); }
+HELPER u64 bswap64(u64 a) { return join32(bswap32((u32)a), bswap32(high64(a))); }
+HELPER u32 ctz32(u32 a) { return popcount(~a & (a - 1)); }
+HELPER u64 ctz64(u64 a) { return popcount(~a & (a - 1)); }
+HELPER u32 mad32(u32 a, u32 b, u32 c) { return a * b + c; }
+""",
+    kernel="__kernel void",
+    function="static __attribute__((noinline))",
+    buffer="__global {const}{type} *restrict",
+    table="__constant",
+    shared="__local",
+    thread="get_global_id(0)",
+    atomic_add="atomic_add",
+    atomic_max="atomic_max",
+    shuffle="barrier(CLK_LOCAL_MEM_FENCE); exchange[lane] = {value}; barrier(CLK_LOCAL_MEM_FENCE); "
+    "const {type} {name} = ({type})exchange[{source}];",
+    shuffle_needs_memory=True,
+)
+
+
+def shared_bytes(program: Program) -> int:
+    """The shared memory that one lane declares."""
+    memories = (node.attr for node in walk(program.body) if node.op == "declare")
+    return sum(memory.size * memory.bits // 8 for memory in memories if memory.space == "shared")
+
+
+def needs_whole_work_group(program: Program, dialect: Dialect) -> bool:
+    """Whether a work-group must be exactly one group of lanes."""
+    shuffles = dialect.shuffle_needs_memory and any(node.op == "shuffle" for node in walk(program.body))
+    return shuffles or shared_bytes(program) > 0
+
+
+def emit_c(programs: list[Program], dialect: Dialect, *, use_shared: bool = True) -> str:
+    printer = _Printer(dialect, programs[0].lanes, use_shared)
+    for function in dict.fromkeys(f for program in programs for f in functions_of(program.body)):
+        printer.function(function)
+    for program in programs:
+        printer.kernel(program)
+    return "\n".join([dialect.prelude, *printer.tables, *printer.lines, ""])
+
+
+class _Printer:
+    def __init__(self, dialect: Dialect, threads: int, use_shared: bool) -> None:
+        self.dialect, self.threads, self.use_shared = dialect, threads, use_shared
+        self.names: dict[Node | Memory, str] = {}
+        self.tables: list[str] = []
+        self.lines: list[str] = []
+
+    def name(self, item: Node | Memory) -> str:
+        if isinstance(item, Node) and item.op == "const":
+            return {1: "{}", 32: "{:#x}U", 64: "(u64){:#x}UL"}[item.bits].format(item.attr)
+        return self.names.setdefault(item, f"v{len(self.names)}")
+
+    def function(self, function: Function) -> None:
+        fields = " ".join(f"{TYPES[bits]} r{i};" for i, bits in enumerate(function.results))
+        arguments = ", ".join(f"const {TYPES[bits]} argument{i}" for i, bits in enumerate(function.arguments))
+        self.lines.append(f"typedef struct {{ {fields} }} {function.name}_results;")
+        self.lines.append(f"{self.dialect.function} {function.name}_results {function.name}({arguments}) {{")
+        self.lines.append(f"  {function.name}_results results;")
+        self.block(function.body, "  ")
+        self.lines.append("}")
+
+    def kernel(self, program: Program) -> None:
+        dialect, nodes = self.dialect, list(walk(program.body))
+        buffers, scalars = interface(program)
+        written = {node.attr.name for node in nodes if node.op.startswith(("store", "atomic"))}
+        formal = ["const u32 first_group", "const u32 group_count"]
+        for name, bits in buffers.items():
+            formal.append(f"{dialect.buffer.format(const='const ' * (name not in written), type=TYPES[bits])} b_{name}")
+        formal += [f"const {TYPES[bits]} p_{name}" for name, bits in scalars.items()]
+        self.lines.append(f"{dialect.kernel} {program.name}({', '.join(formal)}) {{")
+        for memory in (node.attr for node in nodes if node.op == "declare" and self.is_shared(node.attr)):
+            self.lines.append(f"  {dialect.shared} {TYPES[memory.bits]} {self.name(memory)}[{memory.size * self.threads}];")
+        if dialect.shuffle_needs_memory and any(node.op == "shuffle" for node in nodes):
+            self.lines.append(f"  {dialect.shared} u64 exchange[{self.threads}];")
+        self.lines += [
+            f"  const u64 thread = {dialect.thread};",
+            f"  if (thread / {self.threads} >= group_count) return;",
+            f"  const u32 group = first_group + (u32)(thread / {self.threads}), lane = (u32)thread % {self.threads};",
+        ]
+        self.block(program.body, "  ")
+        self.lines.append("}")
+
+    def is_shared(self, memory: Memory) -> bool:
+        return self.use_shared and memory.space == "shared"
+
+    def cell(self, memory: Memory, index: str) -> str:
+        if memory.space == "buffer":
+            return f"b_{memory.name}[{index}]"
+        if memory.space == "table" and memory not in self.names:
+            values = ", ".join(f"{value:#x}U{'L' * (memory.bits == 64)}" for value in memory.values)
+            self.tables.append(f"{self.dialect.table} {TYPES[memory.bits]} {self.name(memory)}[] = {{{values}}};")
+        if self.is_shared(memory):  # each lane has its own bank
+            return f"{self.name(memory)}[{index} * {self.threads} + lane]"
+        return f"{self.name(memory)}[{index}]"
+
+    def block(self, body: list[Node], indent: str) -> None:
+        for node in body:
+            if node.body is None:
+                self.lines.append(indent + self.statement(node, [self.name(arg) for arg in node.args]))
+            else:
+                self.lines.append(indent + ("for (;;) {" if node.op == "loop" else f"if ({self.name(node.args[0])}) {{"))
+                self.block(node.body, indent + "  ")
+                self.lines.append(indent + "}")
+
+    def statement(self, node: Node, args: list[str]) -> str:
+        guard = f"if ({args[2]}) " if len(args) == 3 else ""
+        match node.op:
+            case "exit_unless":
+                return f"if (!{args[0]}) break;"
+            case "return":
+                return " ".join(f"results.r{i} = {arg};" for i, arg in enumerate(args)) + " return results;"
+            case "declare":
+                return "" if self.is_shared(node.attr) else f"{TYPES[node.attr.bits]} {self.name(node.attr)}[{node.attr.size}];"
+            case "store":
+                return f"{guard}{self.cell(node.attr, args[0])} = {args[1]};"
+            case "atomic_max":
+                return f"{guard}{self.dialect.atomic_max}(&{self.cell(node.attr, args[0])}, {args[1]});"
+            case "atomic_add":
+                add = f"{self.dialect.atomic_add}(&{self.cell(node.attr, args[0])}, {args[1]})"
+                return f"u32 {self.name(node)} = 0; {guard}{self.name(node)} = {add};"
+            case "call":
+                return f"const {node.attr.name}_results {self.name(node)} = {node.attr.name}({', '.join(args)});"
+            case "shuffle":
+                fields = {"type": TYPES[node.bits], "name": self.name(node), "threads": self.threads}
+                return self.dialect.shuffle.format(value=args[0], source=args[1], **fields)
+        return f"const {TYPES[node.bits]} {self.name(node)} = {self.expression(node, args)};"
+
+    def expression(self, node: Node, args: list[str]) -> str:
+        if node.op in INFIX:
+            text = f"{args[0]} {INFIX[node.op]} {args[1]}"
+            return f"({text}) & 1" if node.bits == 1 and node.op in ("add", "sub") else text
+        match node.op:
+            case "group" | "lane":
+                return node.op
+            case "param":
+                return f"p_{node.attr}"
+            case "argument":
+                return f"argument{node.attr}"
+            case "result":
+                return f"{args[0]}.r{node.attr}"
+            case "uniform" | "any":
+                return args[0]
+            case "load":
+                return self.cell(node.attr, args[0])
+            case "select":
+                return f"{args[0]} ? {args[1]} : {args[2]}"
+            case "cast":
+                return f"{args[0]} & 1" if node.bits == 1 else f"({TYPES[node.bits]}){args[0]}"
+            case "shl" | "shr":
+                return f"{args[0]} {'<<' if node.op == 'shl' else '>>'} ({args[1]} & {node.bits - 1})"
+            case "div" | "mod":
+                return f"{args[0]} {'/' if node.op == 'div' else '%'} ({args[1]} ? {args[1]} : 1)"
+        return f"{node.op}{node.args[0].bits}({', '.join(args)})"

@@ -1,0 +1,325 @@
+"""Prints lowered programs as LLVM IR. What differs between lanes is a vector, and the rest is scalar.
+
+Each program becomes `void name(u64 *arguments, u32 *next)`. The arguments are the first group, the number of
+groups, how many to claim at a time, then the buffers' addresses and the scalars. Any number of threads may
+call it at once: they share the groups out through `next`, which starts at zero.
+"""
+
+from __future__ import annotations
+
+import itertools
+
+from .ir import Function, Memory, Node, Program, functions_of, interface
+from .passes.uniformity import Uniformity
+
+BINARY = {"add": "add", "sub": "sub", "mul": "mul", "and": "and", "or": "or", "xor": "xor"}
+COMPARE = {"eq": "eq", "ne": "ne", "lt": "ult", "le": "ule"}
+FOOTER = """attributes #0 = { nounwind "prefer-vector-width"="512" "min-legal-vector-width"="512" }
+!0 = !{!"branch_weights", i32 1, i32 100000}
+"""
+ENTRY = """define void @{name}(ptr %arguments, ptr %next) #0 {{
+entry:
+{loads}
+  %first = trunc i64 %a0 to i32
+  %count = trunc i64 %a1 to i32
+  %share = trunc i64 %a2 to i32
+  br label %claim
+claim:
+  %start = atomicrmw add ptr %next, i32 %share monotonic
+  %limit = add i32 %start, %share
+  br label %test
+test:
+  %index = phi i32 [%start, %claim], [%after, %run]
+  %inside = icmp ult i32 %index, %count
+  br i1 %inside, label %run, label %done
+run:
+  %group = add i32 %first, %index
+  call void @{name}.group({arguments})
+  %after = add i32 %index, 1
+  %more = icmp ult i32 %after, %limit
+  br i1 %more, label %test, label %claim
+done:
+  ret void
+}}"""
+
+
+def emit_llvm(programs: list[Program]) -> str:
+    module = _Module(programs[0].lanes)
+    for function in dict.fromkeys(f for program in programs for f in functions_of(program.body)):
+        module.function(function)
+    for program in programs:
+        module.program(program)
+    return "\n".join([*module.globals.values(), *module.definitions, FOOTER])
+
+
+class _Module:
+    def __init__(self, width: int) -> None:
+        self.width = width
+        self.globals: dict[str, str] = {}
+        self.definitions: list[str] = []
+        self.tables: dict[Memory, str] = {}
+
+    def type(self, bits: int, vector: bool) -> str:
+        return f"<{self.width} x i{bits}>" if vector and self.width > 1 else f"i{bits}"
+
+    def results(self, function: Function) -> str:
+        return "{" + ", ".join(self.type(bits, True) for bits in function.results) + "}"
+
+    def table(self, memory: Memory) -> str:
+        name = self.tables.setdefault(memory, f"@table{len(self.tables)}")
+        if name not in self.globals:
+            values = ", ".join(f"i{memory.bits} {value}" for value in memory.values)
+            self.globals[name] = f"{name} = private constant [{memory.size} x i{memory.bits}] [{values}], align 64"
+        return name
+
+    def function(self, function: Function) -> None:
+        arguments = ", ".join(f"{self.type(bits, True)} %argument{i}" for i, bits in enumerate(function.arguments))
+        head = f"define internal fastcc {self.results(function)} @{function.name}({arguments}) noinline #0"
+        self.definitions.append(f"{head} {{\n{_Body(self, function.body).text()}\n}}")
+
+    def program(self, program: Program) -> None:
+        buffers, scalars = interface(program)
+        formal = ["i32 %group", *(f"ptr noalias %buffer.{name}" for name in buffers)]
+        formal += [f"i{bits} %param.{name}" for name, bits in scalars.items()]
+        body = _Body(self, program.body).text()
+        head = f"define internal void @{program.name}.group({', '.join(formal)}) noinline #0"
+        types = ["i64"] * 3 + ["ptr"] * len(buffers) + [f"i{bits}" for bits in scalars.values()]
+        loads = [
+            f"  %p{i} = getelementptr i64, ptr %arguments, i64 {i}\n  %a{i} = load {type_}, ptr %p{i}"
+            for i, type_ in enumerate(types)
+        ]
+        actual = ["i32 %group", *(f"{type_} %a{i}" for i, type_ in enumerate(types) if i >= 3)]
+        entry = ENTRY.format(name=program.name, loads="\n".join(loads), arguments=", ".join(actual))
+        self.definitions += [f"{head} {{\n{body}\n  ret void\n}}", entry]
+
+
+class _Body:
+    def __init__(self, module: _Module, body: list[Node]) -> None:
+        self.module, self.width = module, module.width
+        self.varying = Uniformity(body).varying if self.width > 1 else set()
+        self.consecutive: set[Node] = set()  # lane i holds lane 0's value plus i
+        self.names: dict[Node | Memory, str] = {}
+        self.numbers = itertools.count()
+        self.allocas: list[str] = []
+        self.lines: list[str] = []
+        self.lane_numbers = "<" + ", ".join(f"i32 {i}" for i in range(self.width)) + ">"
+        self.block(body, "")
+
+    def text(self) -> str:
+        return "\n".join([*self.allocas, *self.lines])
+
+    def put(self, instruction: str) -> str:
+        name = f"%v{next(self.numbers)}"
+        self.lines.append(f"  {name} = {instruction}")
+        return name
+
+    def label(self) -> str:
+        return f"b{next(self.numbers)}"
+
+    def splat(self, name: str, bits: int) -> str:
+        type_ = self.module.type(bits, True)
+        first = self.put(f"insertelement {type_} poison, i{bits} {name}, i32 0")
+        return self.put(f"shufflevector {type_} {first}, {type_} poison, <{self.width} x i32> zeroinitializer")
+
+    def number(self, value: int, bits: int, vector: bool) -> str:
+        return f"splat (i{bits} {value})" if vector and self.width > 1 else str(value)
+
+    def value(self, node: Node, vector: bool) -> str:
+        if node.op == "const":
+            return self.number(node.attr, node.bits, vector)
+        if vector and self.width > 1 and node not in self.varying:
+            return self.splat(self.names[node], node.bits)
+        return self.names[node]
+
+    def typed(self, node: Node, vector: bool) -> str:
+        return f"{self.module.type(node.bits, vector)} {self.value(node, vector)}"
+
+    def element(self, node: Node, lane: str = "0") -> str:
+        if node not in self.varying:
+            return self.value(node, False)
+        return self.put(f"extractelement {self.typed(node, True)}, i32 {lane}")
+
+    def intrinsic(self, name: str, result: str, *arguments: tuple[str, str]) -> str:
+        self.module.globals[name] = f"declare {result} @llvm.{name}({', '.join(t for t, _ in arguments)})"
+        call = f"call {result} @llvm.{name}({', '.join(f'{t} {v}' for t, v in arguments)})"
+        if result != "void":
+            return self.put(call)
+        self.lines.append(f"  {call}")
+        return ""
+
+    def suffix(self, bits: int, vector: bool) -> str:
+        return f"v{self.width}i{bits}" if vector else f"i{bits}"
+
+    def branch(self, condition: str, otherwise: str, rare: bool = False) -> None:
+        """Go on if `condition` holds."""
+        here = self.label()
+        self.lines.append(f"  br i1 {condition}, label %{here}, label %{otherwise}{', !prof !0' * rare}\n{here}:")
+
+    def jump(self, target: str, then: str) -> None:
+        self.lines.append(f"  br label %{target}\n{then}:")
+
+    def block(self, body: list[Node], exit_label: str) -> None:
+        for node in body:
+            if node.op == "if":
+                self.branch(self.value(node.args[0], False), end := self.label(), node.attr)
+                self.block(node.body or [], exit_label)
+                self.jump(end, end)
+            elif node.op == "loop":
+                self.jump(top := self.label(), top)
+                self.block(node.body or [], end := self.label())
+                self.jump(top, end)
+            elif node.op == "exit_unless":
+                self.branch(self.value(node.args[0], False), exit_label)
+            elif node.op == "return":
+                type_ = "{" + ", ".join(self.module.type(arg.bits, True) for arg in node.args) + "}"
+                results = "poison"
+                for i, arg in enumerate(node.args):
+                    results = self.put(f"insertvalue {type_} {results}, {self.typed(arg, True)}, {i}")
+                self.lines.append(f"  ret {type_} {results}")
+            elif node.op == "declare":
+                self.names[node.attr] = name = f"%m{next(self.numbers)}"
+                cell = self.module.type(node.attr.bits, node.attr in self.varying)
+                self.allocas.append(f"  {name} = alloca [{node.attr.size} x {cell}], align 64")
+            elif node.op in ("load", "store"):
+                self.names[node] = self.access(node, node.attr)
+            elif node.op.startswith("atomic"):
+                self.names[node] = self.atomic(node)
+            else:
+                self.names[node] = self.expression(node)
+
+    def expression(self, node: Node) -> str:
+        op, args, vector = node.op, node.args, node in self.varying
+        type_ = self.module.type(node.bits, vector)
+        shifted = op == "add" and sum(arg in self.varying for arg in args) == 1
+        if op == "lane" or ((shifted or (op, node.bits) == ("cast", 64)) and not self.consecutive.isdisjoint(args)):
+            self.consecutive.add(node)
+        match op:
+            case "param":
+                return f"%param.{node.attr}"
+            case "argument":
+                return f"%argument{node.attr}"
+            case "group":
+                return "%group"
+            case "lane":
+                return self.lane_numbers if vector else "0"
+            case "uniform":
+                return self.element(args[0])
+            case "any" if args[0] in self.varying:
+                mask = self.put(f"bitcast {self.typed(args[0], True)} to i{self.width}")
+                return self.put(f"icmp ne i{self.width} {mask}, 0")
+            case "any" | "shuffle" if args[0] not in self.varying:
+                return self.value(args[0], vector)
+            case "shuffle":
+                result = "poison"
+                for lane in range(self.width):
+                    item = self.element(args[0], self.element(args[1], str(lane)))
+                    result = self.put(f"insertelement {type_} {result}, i{node.bits} {item}, i32 {lane}")
+                return result
+            case "call":
+                actual = ", ".join(self.typed(arg, True) for arg in args)
+                return self.put(f"call fastcc {self.module.results(node.attr)} @{node.attr.name}({actual})")
+            case "result":
+                return self.put(f"extractvalue {self.module.results(args[0].attr)} {self.names[args[0]]}, {node.attr}")
+            case "select":
+                condition = self.typed(args[0], args[0] in self.varying)
+                return self.put(f"select {condition}, {self.typed(args[1], vector)}, {self.typed(args[2], vector)}")
+        return self.arithmetic(node, vector, type_)
+
+    def arithmetic(self, node: Node, vector: bool, type_: str) -> str:
+        op, bits = node.op, node.args[0].bits
+        source, suffix = self.module.type(bits, vector), self.suffix(bits, vector)
+        a, *rest = (self.value(arg, vector) for arg in node.args)
+        if op in BINARY:
+            return self.put(f"{BINARY[op]} {type_} {a}, {rest[0]}")
+        if op in COMPARE:
+            return self.put(f"icmp {COMPARE[op]} {source} {a}, {rest[0]}")
+        match op:
+            case "mad":
+                return self.put(f"add {type_} {self.put(f'mul {type_} {a}, {rest[0]}')}, {rest[1]}")
+            case "shl" | "shr":
+                by = self.put(f"and {type_} {rest[0]}, {self.number(bits - 1, bits, vector)}")
+                return self.put(f"{'shl' if op == 'shl' else 'lshr'} {type_} {a}, {by}")
+            case "div" | "mod":
+                by = self.intrinsic(f"umax.{suffix}", type_, (type_, rest[0]), (type_, self.number(1, bits, vector)))
+                return self.put(f"{'udiv' if op == 'div' else 'urem'} {type_} {a}, {by}")
+            case "rotl" | "funnel":
+                values = (a, a, *rest) if op == "rotl" else (a, *rest)
+                return self.intrinsic(f"fshl.{suffix}", type_, *((type_, value) for value in values))
+            case "bswap":
+                return self.intrinsic(f"bswap.{suffix}", type_, (type_, a))
+            case "ctz":
+                return self.intrinsic(f"cttz.{suffix}", type_, (type_, a), ("i1", "false"))
+            case "cast":
+                return self.put(f"{'zext' if node.bits > bits else 'trunc'} {source} {a} to {type_}")
+            case "high":
+                return self.put(f"trunc {source} {self.put(f'lshr {source} {a}, {self.number(32, 64, vector)}')} to {type_}")
+            case "join":
+                high, low = (self.put(f"zext {source} {half} to {type_}") for half in (a, rest[0]))
+                return self.put(f"or {type_} {self.put(f'shl {type_} {high}, {self.number(32, 64, vector)}')}, {low}")
+        raise ValueError(f"no LLVM for {node}")
+
+    def base(self, memory: Memory) -> str:
+        if memory.space == "table":
+            return self.module.table(memory)
+        return self.names[memory] if memory.per_lane else f"%buffer.{memory.name}"
+
+    def pointer(self, memory: Memory, cell: str, index: Node, lane: str = "0") -> str:
+        offset = self.element(index, lane)
+        if index.bits == 32:
+            offset = self.put(f"zext i32 {offset} to i64")
+        return self.put(f"getelementptr {cell}, ptr {self.base(memory)}, i64 {offset}")
+
+    def pointers(self, memory: Memory, index: Node) -> str:
+        type_, offsets = self.module.type(index.bits, True), self.value(index, True)
+        if memory in self.varying:  # an array of vectors, in which each lane has its own column
+            rows = self.put(f"mul {type_} {offsets}, {self.number(self.width, 32, True)}")
+            offsets = self.put(f"add {type_} {rows}, {self.lane_numbers}")
+        elif index.bits == 32 and memory.space == "buffer":
+            type_, offsets = (wide := self.module.type(64, True)), self.put(f"zext {type_} {offsets} to {wide}")
+        return self.put(f"getelementptr i{memory.bits}, ptr {self.base(memory)}, {type_} {offsets}")
+
+    def access(self, node: Node, memory: Memory) -> str:
+        index, storing, masked = node.args[0], node.op == "store", len(node.args) == 3
+        vector = node in self.varying or memory in self.varying
+        cell, full = self.module.type(memory.bits, vector), self.module.type(memory.value_bits, vector)
+        value = self.value(node.args[1], vector) if storing else ""
+        if storing and cell != full:
+            value = self.put(f"trunc {full} {value} to {cell}")
+        in_a_row = index in self.consecutive and not memory.per_lane
+        align = max(memory.bits // 8, 1)
+        if vector and (masked or not (in_a_row or (memory.per_lane and index not in self.varying))):
+            places = (f"<{self.width} x ptr>", f"align {align} {self.pointers(memory, index)}")
+            mask = (self.module.type(1, True), self.value(node.args[2], True) if masked else "splat (i1 true)")
+            suffix = f"{self.suffix(memory.bits, True)}.v{self.width}p0"
+            if storing:
+                return self.intrinsic(f"masked.scatter.{suffix}", "void", (cell, value), places, mask)
+            value = self.intrinsic(f"masked.gather.{suffix}", cell, places, mask, (cell, "poison"))
+        else:
+            place = self.pointer(memory, cell if memory.per_lane else f"i{memory.bits}", index)
+            if storing:
+                if masked:
+                    self.branch(self.value(node.args[2], False), end := self.label())
+                self.lines.append(f"  store {cell} {value}, ptr {place}, align {align}")
+                if masked:
+                    self.jump(end, end)
+                return ""
+            value = self.put(f"load {cell}, ptr {place}, align {align}")
+        return value if cell == full else self.put(f"zext {cell} {value} to {full}")
+
+    def atomic(self, node: Node) -> str:
+        """One lane after another, in a loop."""
+        lane_at, olds = f"%m{next(self.numbers)}", f"%m{next(self.numbers)}"
+        self.allocas += [f"  {lane_at} = alloca i32", f"  {olds} = alloca [{self.width} x i32]"]
+        self.lines.append(f"  store i32 0, ptr {lane_at}")
+        top, skip, end = self.label(), self.label(), self.label()
+        self.jump(top, top)
+        lane = self.put(f"load i32, ptr {lane_at}")
+        self.branch(self.put(f"icmp ult i32 {lane}, {self.width}"), end)
+        self.branch(self.element(node.args[2], lane) if len(node.args) == 3 else "true", skip)
+        place, value = self.pointer(node.attr, "i32", node.args[0], lane), self.element(node.args[1], lane)
+        old = self.put(f"atomicrmw {'add' if node.op == 'atomic_add' else 'umax'} ptr {place}, i32 {value} monotonic")
+        self.lines.append(f"  store i32 {old}, ptr {self.put(f'getelementptr i32, ptr {olds}, i32 {lane}')}")
+        self.jump(skip, skip)
+        self.lines.append(f"  store i32 {self.put(f'add i32 {lane}, 1')}, ptr {lane_at}")
+        self.jump(top, end)
+        return self.put(f"freeze {self.module.type(32, True)} {self.put(f'load {self.module.type(32, True)}, ptr {olds}, align 4')}")

@@ -1,0 +1,54 @@
+"""Makes one thread do the work of several lanes, instruction by instruction. It needs predicated code."""
+
+from __future__ import annotations
+
+import dataclasses
+
+from ..builder import Builder
+from ..ir import PURE, Memory, Node, constant
+from .uniformity import Uniformity
+
+
+def interleave(body: list[Node], copies: int, threads: int) -> list[Node]:
+    """Copy `c` of thread `t` is lane `c * threads + t`."""
+    return _Interleaver(body, copies, threads).builder.body
+
+
+class _Interleaver:
+    def __init__(self, body: list[Node], copies: int, threads: int) -> None:
+        self.builder, self.copies, self.threads = Builder(), copies, threads
+        self.varying = Uniformity(body).varying
+        self.new: dict[Node, list[Node]] = {}
+        self.memories: dict[Memory, list[Memory]] = {}
+        self.block(body)
+
+    def get(self, node: Node, copy: int) -> Node:
+        return node if node.op == "const" else self.new[node][copy % len(self.new[node])]
+
+    def block(self, body: list[Node]) -> None:
+        for node in body:
+            if node.body is not None:
+                with self.builder.region(node.op, tuple(self.get(arg, 0) for arg in node.args), node.attr):
+                    self.block(node.body)
+            else:
+                self.new[node] = self.visit(node)
+
+    def visit(self, node: Node) -> list[Node]:
+        build, copies = self.builder, range(self.copies)
+        if node.op == "shuffle":
+            raise ValueError("lanes that shuffle can't be interleaved")
+        if node.op == "lane":
+            lane = build.pure("lane", 32)
+            return [build.pure("add", 32, (lane, constant(32, c * self.threads))) for c in copies]
+        if node.op == "any":
+            merged = constant(1, 0)
+            for c in copies:
+                merged = build.pure("or", 1, (merged, self.get(node.args[0], c)))
+            return [build.effect("any", 1, (merged,))]
+        if node.op == "declare" and node.attr in self.varying:
+            self.memories[node.attr] = [dataclasses.replace(node.attr) for _ in copies]
+        memories = self.memories.get(node.attr) if isinstance(node.attr, Memory) else None
+        repeated = memories or node in self.varying or node.op == "atomic_max"
+        attrs = memories or [node.attr] * (self.copies if repeated else 1)
+        make = build.pure if node.op in PURE else build.effect
+        return [make(node.op, node.bits, tuple(self.get(a, c) for a in node.args), attr) for c, attr in enumerate(attrs)]

@@ -1,0 +1,137 @@
+"""Cuts a program at its long loops, so that no launch has to run one to its end.
+
+A format is written as straight-line code around `for i in long_loop(n)`. `split` makes a program of each long
+loop, and of the code before, between and after them. What a later stage needs goes through the buffer `state`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .control import hot, loop, trace, when
+from .ir import LEAVES, WRITES, Memory, Node, Program, walk
+from .passes.rewrite import Copier
+from .passes.schedule import live_nodes
+from .passes.uniformity import Uniformity
+from .storage import Buffer, Storage
+from .words import TRACE, Value, Word, cast, from_halves, group, halves, lane, minimum, param, uniform, word
+
+# The stage before a long loop reports the largest count, and the complement of the smallest, in this buffer.
+STEP_COUNTS = "step_counts"
+UNROLLED_COPY = 32
+
+
+def long_loop(count: Value) -> Iterator[Word]:
+    """`loop(count)`, which the engine may pause after any iteration. It can't stand in a branch or loop."""
+    builder, counts = TRACE.get(), Buffer(STEP_COUNTS)
+    if builder.block is not builder.body:
+        raise TypeError("a long loop must be at the top level")
+    for slot, value in enumerate((word(count), ~word(count))):
+        with when(counts[slot] < value):
+            counts.atomic_max(slot, value)
+    builder.effect("cut")
+    with hot():
+        yield from loop(param("step_first"), minimum(count, param("step_end")))
+    builder.effect("cut")
+
+
+@dataclass(frozen=True)
+class Stages:
+    programs: list[Program]  # those at odd positions are the long loops
+    state_words: int  # for each lane
+
+
+def split(program: Program) -> Stages:
+    """One program becomes an odd number. Each takes `state_first`, the first group that has room in `state`."""
+    live, lanes = live_nodes(program.body), Uniformity(program.body)
+    parts: list[list[Node]] = [[]]
+    for node in program.body:
+        if node.op == "cut":
+            parts.append([])
+        elif node in live:
+            parts[-1].append(node)
+    if len(parts) == 1:
+        return Stages([program], 0)
+
+    needs = [_needs(part, live) for part in parts]
+    places: dict[Node | Memory, int] = {}
+    size = 0
+    for item in (item for need in needs for item in need):
+        if item not in places and not (isinstance(item, Node) and item.op in LEAVES):
+            places[item] = size
+            size += (item.size if isinstance(item, Memory) else 1) * (2 if item.bits == 64 else 1)
+
+    def stage(number: int) -> None:
+        state, copier = _State(size, program.lanes), _LiveCopier(live)
+        for item in needs[number]:
+            if isinstance(item, Memory):
+                TRACE.get().effect("declare", attr=item)
+                for i in _each(item):
+                    Storage(item)[i] = state.get(places[item], i, item.value_bits, item in lanes.varying)
+            elif item.op in LEAVES:
+                copier.copy(item)
+            else:
+                copier.new[item] = state.get(places[item], 0, item.bits, item in lanes.varying).node
+        copier.block(parts[number])
+        written = {node.attr for node in walk(parts[number]) if node.op in WRITES}
+        for item, place in places.items():
+            if item in written and isinstance(item, Memory):
+                for i in _each(item):
+                    state.put(place, i, Storage(item)[i])
+            elif item in parts[number] and isinstance(item, Node):
+                state.put(place, 0, Word(copier.new[item]))
+
+    names = [f"{program.name}_{number}" for number in range(len(parts))]
+    return Stages([trace(name, lambda n=n: stage(n), program.lanes) for n, name in enumerate(names)], size)  # type: ignore[misc]
+
+
+def _needs(part: list[Node], live: set[Node]) -> list[Node | Memory]:
+    """The values and arrays that `part` uses but doesn't make."""
+    nodes = [node for node in walk(part) if node in live]
+    own: set[Node | Memory] = {*nodes, *(node.attr for node in nodes if node.op == "declare")}
+    used: dict[Node | Memory, None] = {}
+    for node in nodes:
+        used |= dict.fromkeys(arg for arg in node.args if arg.op != "const")
+        if isinstance(node.attr, Memory) and node.attr.per_lane:
+            used[node.attr] = None
+    return [item for item in used if item not in own]
+
+
+def _each(memory: Memory) -> Iterator[Value]:
+    return iter(range(memory.size)) if memory.size <= UNROLLED_COPY else loop(memory.size)
+
+
+class _LiveCopier(Copier):
+    def __init__(self, live: set[Node]) -> None:
+        super().__init__(TRACE.get())
+        self.live = live
+
+    def visit(self, node: Node) -> None:
+        if node in self.live:
+            self.copy(node)
+
+
+class _State:
+    """Laid out as [group][word][lane], so that neighbouring lanes touch neighbouring words."""
+
+    def __init__(self, size: int, lanes: int) -> None:
+        self.buffer, self.lanes = Buffer("state"), lanes
+        self.start = cast(group() - param("state_first"), 64) * (size * lanes) + cast(lane(), 64)
+
+    def _index(self, place: Value) -> Word:
+        return self.start + cast(place * self.lanes, 64)
+
+    def get(self, place: int, index: Value, bits: int, varying: bool) -> Word:
+        if bits == 64:
+            value = from_halves(*(self.buffer[self._index(place + 2 * index + half)] for half in (0, 1)))
+        else:
+            value = cast(self.buffer[self._index(place + index)], bits)
+        return value if varying else uniform(value)
+
+    def put(self, place: int, index: Value, value: Word) -> None:
+        if value.bits == 64:
+            for half, part in enumerate(halves(value)):
+                self.buffer[self._index(place + 2 * index + half)] = part
+        else:
+            self.buffer[self._index(place + index)] = cast(value, 32)

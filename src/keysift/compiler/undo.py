@@ -1,0 +1,107 @@
+"""Runs the last steps of a hash backwards from a known digest, so that a loop needn't run them forwards.
+
+It knows no algorithm. Each digest word gives an equation. Terms that the loop doesn't change move to the right
+side; where one term is left and its operation has an inverse, that is undone in turn. The equation whose left
+side is ready earliest becomes the test: for MD5 with a changing first word, that is after 45 steps of 64.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from .ir import ARITHMETIC, PURE, Node
+from .words import TRACE, Word, bswap, rotr, word
+
+Equation = tuple[list[Node], Word]  # the sum of the nodes equals the word
+DEPTH = 4  # enough to see through a round function of known words
+
+
+def _cone(outputs: Sequence[Word]) -> list[Node]:
+    seen, stack = set(), [output.node for output in outputs]
+    while stack:
+        if (node := stack.pop()) not in seen:
+            seen.add(node)
+            stack += node.args if node.op in PURE else ()
+    return sorted(seen, key=lambda node: node.serial)
+
+
+def earliest(outputs: Sequence[Word]) -> int:
+    """Which of the words takes the least work."""
+    return min(range(len(outputs)), key=lambda i: len(_cone([outputs[i]])))
+
+
+def early_test(outputs: Sequence[Word], wanted: Sequence[Word], since: Word) -> Word:
+    """A cheap condition that holds whenever `outputs` equal `wanted`, and seldom otherwise.
+
+    `since` is the loop's counter: what was loaded after it counts as changing.
+    """
+    solver = _Solver(outputs, since.node.serial)
+    equations: list[Equation] = [([out.node], want) for out, want in zip(outputs, wanted, strict=True)]
+    while True:
+        before = len(solver.known)
+        equations = [rest for equation in equations if (rest := solver.reduce(equation)) is not None]
+        if len(solver.known) == before:
+            break
+    options = [*equations, *(([node], value) for node, value in solver.known.items())]
+    if not options:
+        return outputs[0] == wanted[0]
+    terms, value = min(options, key=lambda option: (max(term.serial for term in option[0]), len(option[0])))
+    return sum(map(Word, terms), word(0, value.bits)) == value
+
+
+class _Solver:
+    def __init__(self, outputs: Sequence[Word], since: int) -> None:
+        cone = _cone(outputs)
+        self.uses = Counter(arg for node in cone for arg in node.args)
+        self.uses.update(output.node for output in outputs)
+        self.changing: set[Node] = set()
+        for node in cone:
+            if not self.changing.isdisjoint(node.args) if node.op in PURE else node.serial >= since:
+                self.changing.add(node)
+        self.known: dict[Node, Word] = {}
+
+    def value(self, node: Node, depth: int = DEPTH) -> Word | None:
+        """What `node` must be on a match, in terms that the loop doesn't change."""
+        if node not in self.changing:
+            return Word(node)
+        if node in self.known:
+            return self.known[node]
+        if depth == 0 or node.op not in ARITHMETIC:
+            return None
+        args = []
+        for arg in node.args:
+            if (value := self.value(arg, depth - 1)) is None:
+                return None
+            args.append(value.node)
+        return Word(TRACE.get().pure(node.op, node.bits, tuple(args)))
+
+    def reduce(self, equation: Equation) -> Equation | None:
+        """Solve as far as is possible for now."""
+        pending, total = list(equation[0]), equation[1]
+        terms = []
+        while pending:
+            term = pending.pop()
+            if (value := self.value(term)) is not None:
+                total = total - value
+            elif term.op == "add" and self.uses[term] == 1:
+                pending += term.args
+            else:
+                terms.append(term)
+        if len(terms) != 1:
+            return (terms, total) if terms else None
+        term = terms[0]
+        others = [self.value(arg) for arg in term.args]
+        if term.op == "xor" and others[0] is None and others[1] is None:
+            return terms, total
+        self.known[term] = total
+        if term.op == "add":
+            return self.reduce((list(term.args), total))
+        if term.op == "bswap":
+            return self.reduce(([term.args[0]], bswap(total)))
+        if term.op == "rotl" and others[1] is not None:
+            return self.reduce(([term.args[0]], rotr(total, others[1])))
+        if term.op == "xor":
+            unknown = 0 if others[0] is None else 1
+            return self.reduce(([term.args[unknown]], total ^ others[1 - unknown]))  # type: ignore[operator]
+        return None

@@ -1,0 +1,177 @@
+"""Symbolic unsigned words. Arithmetic on them records nodes in the current trace."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import TypeAlias
+
+from .builder import Builder
+from .ir import Node, constant, ones
+
+TRACE: ContextVar[Builder] = ContextVar("trace")
+
+Value: TypeAlias = "Word | int"
+
+
+def node_of(value: Value, bits: int) -> Node:
+    if not isinstance(value, Word):
+        return constant(bits, value & ones(bits))
+    if value.bits != bits:
+        raise TypeError(f"a {value.bits}-bit word where {bits} bits are needed; use cast()")
+    return value.node
+
+
+def bits_of(*values: Value) -> int:
+    return next((value.bits for value in values if isinstance(value, Word)), 32)
+
+
+def apply(op: str, *values: Value, result: int | None = None) -> Word:
+    bits = bits_of(*values)
+    return Word(TRACE.get().pure(op, result or bits, tuple(node_of(value, bits) for value in values)))
+
+
+def _operator(op: str, *, swap: bool = False, result: int | None = None) -> Callable[[Word, Value], Word]:
+    def method(self: Word, other: Value) -> Word:
+        return apply(op, other, self, result=result) if swap else apply(op, self, other, result=result)
+
+    return method
+
+
+class Word:
+    """An unsigned number of 1, 32 or 64 bits that wraps around. Comparisons give 1-bit words.
+
+    Shift counts are taken modulo the width, and dividing by zero divides by one.
+    """
+
+    __slots__ = ("node",)
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+
+    @property
+    def bits(self) -> int:
+        return self.node.bits
+
+    @property
+    def known(self) -> int | None:
+        """The value, if tracing has already worked it out."""
+        return int(self.node.attr) if self.node.op == "const" else None
+
+    def __bool__(self) -> bool:
+        raise TypeError("a word has no truth value while tracing; use when() or select()")
+
+    __add__ = __radd__ = _operator("add")
+    __mul__ = __rmul__ = _operator("mul")
+    __and__ = __rand__ = _operator("and")
+    __or__ = __ror__ = _operator("or")
+    __xor__ = __rxor__ = _operator("xor")
+    __sub__ = _operator("sub")
+    __rsub__ = _operator("sub", swap=True)
+    __floordiv__ = _operator("div")
+    __rfloordiv__ = _operator("div", swap=True)
+    __mod__ = _operator("mod")
+    __rmod__ = _operator("mod", swap=True)
+    __lt__ = _operator("lt", result=1)
+    __le__ = _operator("le", result=1)
+    __gt__ = _operator("lt", swap=True, result=1)
+    __ge__ = _operator("le", swap=True, result=1)
+
+    def __eq__(self, other: Value) -> Word:  # type: ignore[override]
+        return apply("eq", self, other, result=1)
+
+    def __ne__(self, other: Value) -> Word:  # type: ignore[override]
+        return apply("ne", self, other, result=1)
+
+    def __invert__(self) -> Word:
+        return self ^ ones(self.bits)
+
+    def __lshift__(self, by: Value) -> Word:
+        return apply("shl", self, cast(by, self.bits))
+
+    def __rshift__(self, by: Value) -> Word:
+        return apply("shr", self, cast(by, self.bits))
+
+    def __rlshift__(self, value: int) -> Word:
+        return apply("shl", value, self)
+
+    def __rrshift__(self, value: int) -> Word:
+        return apply("shr", value, self)
+
+
+def word(value: Value, bits: int = 32) -> Word:
+    """A constant of `bits` bits; a word passes through."""
+    return value if isinstance(value, Word) else Word(node_of(value, bits))
+
+
+def cast(value: Value, bits: int) -> Word:
+    """Zero-extend or truncate."""
+    return apply("cast", value, result=bits) if isinstance(value, Word) else word(value, bits)
+
+
+def rotl(value: Word, by: Value) -> Word:
+    return apply("rotl", value, cast(by, value.bits))
+
+
+def rotr(value: Word, by: Value) -> Word:
+    return rotl(value, (value.bits - by) % value.bits)
+
+
+def funnel(high: Value, low: Value, by: Value) -> Word:
+    """The upper word of `high:low` shifted left."""
+    return apply("funnel", high, low, by)
+
+
+def bswap(value: Word) -> Word:
+    return apply("bswap", value)
+
+
+def trailing_zeros(value: Word) -> Word:
+    return apply("ctz", value)
+
+
+def halves(value: Word) -> tuple[Word, Word]:
+    """The high and the low half of a 64-bit word."""
+    return apply("high", value, result=32), cast(value, 32)
+
+
+def from_halves(high: Value, low: Value) -> Word:
+    return apply("join", high, low, result=64)
+
+
+def select(condition: Word, yes: Value, no: Value) -> Word:
+    bits = bits_of(yes, no)
+    return Word(TRACE.get().pure("select", bits, (node_of(condition, 1), node_of(yes, bits), node_of(no, bits))))
+
+
+def minimum(a: Value, b: Value) -> Word:
+    return select(apply("lt", a, b, result=1), a, b)
+
+
+def maximum(a: Value, b: Value) -> Word:
+    return select(apply("lt", a, b, result=1), b, a)
+
+
+def param(name: str, bits: int = 32) -> Word:
+    """A scalar that is given at launch."""
+    return Word(TRACE.get().pure("param", bits, attr=name))
+
+
+def group() -> Word:
+    """The number of this group of lanes."""
+    return Word(TRACE.get().pure("group", 32))
+
+
+def lane() -> Word:
+    """The number of this lane in its group."""
+    return Word(TRACE.get().pure("lane", 32))
+
+
+def uniform(value: Word) -> Word:
+    """Promise that every lane of the group, even one that a branch has switched off, holds this same value."""
+    return apply("uniform", value)
+
+
+def shuffle(value: Word, source: Word) -> Word:
+    """`value` as lane `source` of this group holds it. Every lane of the group must get here."""
+    return Word(TRACE.get().effect("shuffle", value.bits, (value.node, node_of(source, 32))))
