@@ -7,8 +7,29 @@ import numpy as np
 from keysift.backends import build
 from keysift.backends.variants import Layout, Variant
 from keysift.compiler import (
-    Array, Buffer, Table, Var, bswap, cast, from_halves, function, funnel, group, halves, lane, loop, loop_while,
-    maximum, param, rotl, rotr, select, trace, trailing_zeros, when, word,
+    Array,
+    Buffer,
+    Table,
+    Var,
+    bswap,
+    cast,
+    from_halves,
+    function,
+    funnel,
+    group,
+    halves,
+    lane,
+    loop,
+    loop_while,
+    maximum,
+    param,
+    rotl,
+    rotr,
+    select,
+    trace,
+    trailing_zeros,
+    when,
+    word,
 )
 
 SLOTS = 6
@@ -37,7 +58,9 @@ def random_program(seed, lanes):
 
         def value(pool, depth=3):
             if depth == 0 or rng.random() < 0.15:
-                return rng.choice([*pool, rng.choice(cells).value, word(rng.choice([0, 1, 31, 32, -1, rng.getrandbits(32)]))])
+                return rng.choice(
+                    [*pool, rng.choice(cells).value, word(rng.choice([0, 1, 31, 32, -1, rng.getrandbits(32)]))]
+                )
             a, b = value(pool, depth - 1), value(pool, depth - 1)
             wide = from_halves(a, b)
             return rng.choice([

@@ -83,9 +83,9 @@ def build(key: str, recipe: Recipe, layout: Layout, device: Device, info: Device
 
 
 def _save_failure(key: str, source: str, log: str) -> str:
-    for folder in (lambda: cache_folder() / "failed" / key[:12], lambda: Path(tempfile.mkdtemp(prefix="keysift-"))):
+    for in_cache in (True, False):
         try:
-            place = folder()
+            place = cache_folder() / "failed" / key[:12] if in_cache else Path(tempfile.mkdtemp(prefix="keysift-"))
             replace_file(place / "source.txt", source.encode())
             replace_file(place / "log.txt", log.encode(errors="replace"))
         except OSError:

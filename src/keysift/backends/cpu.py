@@ -49,7 +49,21 @@ def describe() -> list[DeviceInfo]:
     targets = (name, "x86-64" if x86 else "generic")
     details = {"vectors": kind, "features": " ".join(sorted(present))}
     cores = host.usable_cores()
-    return [DeviceInfo("cpu", 0, host.processor_name() or name, "cpu", driver, targets, cores, memory, memory, vector_bits=bits, details=details)]
+    return [
+        DeviceInfo(
+            "cpu",
+            0,
+            host.processor_name() or name,
+            "cpu",
+            driver,
+            targets,
+            cores,
+            memory,
+            memory,
+            vector_bits=bits,
+            details=details,
+        )
+    ]
 
 
 def open_device(info: DeviceInfo) -> CpuDevice:
@@ -127,7 +141,8 @@ class CpuDevice:
     ) -> float:
         threads = min(self.threads, len(groups))
         share = max(len(groups) // (64 * self.threads), 1)
-        addresses = [self._buffers[buffer].ctypes.data for buffer in buffers]
+        arrays = [self._buffers[buffer] for buffer in buffers]  # held, in case another thread closes the device
+        addresses = [array.ctypes.data for array in arrays]
         arguments = np.array([groups.start, len(groups), share, *addresses, *scalars], np.uint64)
         counter = np.zeros(1, np.uint32)
         call = functools.partial(self._kernels[kernel], arguments.ctypes.data, counter.ctypes.data)

@@ -86,8 +86,13 @@ def describe() -> list[DeviceInfo]:
             shared_memory=_attribute(card, "MAX_SHARED_MEMORY_PER_BLOCK"),
             largest_work_group=_attribute(card, "MAX_THREADS_PER_BLOCK"),
             watchdog=bool(_attribute(card, "KERNEL_EXEC_TIMEOUT")),
-            bus="{:04x}:{:02x}:{:02x}.0".format(*(_attribute(card, f"PCI_{p}_ID") for p in ("DOMAIN", "BUS", "DEVICE"))),
-            details={"compute capability": f"{major}.{minor}", "clock": f"{_attribute(card, 'CLOCK_RATE') // 1000} MHz"},
+            bus="{:04x}:{:02x}:{:02x}.0".format(
+                *(_attribute(card, f"PCI_{p}_ID") for p in ("DOMAIN", "BUS", "DEVICE"))
+            ),
+            details={
+                "compute capability": f"{major}.{minor}",
+                "clock": f"{_attribute(card, 'CLOCK_RATE') // 1000} MHz",
+            },
         )
         devices.append(info)
     return devices
@@ -130,7 +135,9 @@ class CudaDevice:
             largest = int(_check(driver.cuFuncGetAttribute(limit, function)))
             block = entry.threads if entry.whole_work_group else min(128, largest)
             blocks = int(_check(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(function, block, 0)))
-            loaded.append(Loaded(len(self._kernels), max(blocks * block // entry.threads, 1) * self._info.units, largest))
+            loaded.append(
+                Loaded(len(self._kernels), max(blocks * block // entry.threads, 1) * self._info.units, largest)
+            )
             self._kernels.append((function, entry))
         return loaded
 
@@ -153,7 +160,7 @@ class CudaDevice:
         self, kernel: int, groups: range, work_group: int, buffers: Sequence[int], scalars: Sequence[int]
     ) -> float:
         function, entry = self._kernels[kernel]
-        types = [ctypes.c_uint32] * 2 + [ctypes.c_void_p] * len(buffers)
+        types: list[Any] = [ctypes.c_uint32] * 2 + [ctypes.c_void_p] * len(buffers)
         types += [ctypes.c_uint64 if bits == 64 else ctypes.c_uint32 for _, bits in entry.scalars]
         arguments = ((groups.start, len(groups), *buffers, *scalars), tuple(types))
         blocks = max(-(-len(groups) * entry.threads // work_group), 1)

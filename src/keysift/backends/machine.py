@@ -79,7 +79,9 @@ class Machine:
             step = INSTALL[backend] if "nvrtc" in cause.lower() else DRIVER[backend]
             self.problems.append(Problem(backend, cause, step, absent="libcuda" in cause or "nvcuda" in cause))
         for info in (info for info in found if not info.targets):
-            step = "install keysift's extra 'cuda12', which goes back to sm_50" if backend == "cuda" else DRIVER[backend]
+            step = (
+                "install keysift's extra 'cuda12', which goes back to sm_50" if backend == "cuda" else DRIVER[backend]
+            )
             self.problems.append(Problem(backend, f"{info.driver} can't compile for {info.name}", step))
         if found := [info for info in found if info.targets]:
             self._spare[backend] = process

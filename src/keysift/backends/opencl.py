@@ -136,7 +136,9 @@ class OpenclDevice:
                 loaded.append(Loaded(len(self._kernels), per_unit * self._info.units, largest))
                 self._kernels.append((kernel, entry))
                 # Drivers put off some of their compiling until the first launch.
-                self.launch(loaded[-1].handle, range(0), entry.threads, [-1] * len(entry.buffers), [0] * len(entry.scalars))
+                self.launch(
+                    loaded[-1].handle, range(0), entry.threads, [-1] * len(entry.buffers), [0] * len(entry.scalars)
+                )
         return loaded
 
     def allocate(self, size: int) -> int:
@@ -164,7 +166,9 @@ class OpenclDevice:
         self, kernel: int, groups: range, work_group: int, buffers: Sequence[int], scalars: Sequence[int]
     ) -> float:
         function, entry = self._kernels[kernel]
-        numbers = [(np.uint64 if bits == 64 else np.uint32)(v) for v, (_, bits) in zip(scalars, entry.scalars, strict=True)]
+        numbers = [
+            (np.uint64 if bits == 64 else np.uint32)(v) for v, (_, bits) in zip(scalars, entry.scalars, strict=True)
+        ]
         arguments = [np.uint32(groups.start), np.uint32(len(groups)), *map(self._buffers.get, buffers), *numbers]
         size = max(-(-len(groups) * entry.threads // work_group), 1) * work_group
         with _translated(DeviceLost):

@@ -88,9 +88,12 @@ class RemoteDevice:
         return result
 
     def compile(self, source: str, target: str) -> bytes:
+        was_alive = not self._closed
         try:
             return bytes(self.call(self.deadlines.building, "compile", source, target))
         except DeviceLost as error:
+            if not was_alive:
+                raise
             raise BuildError(f"the compiler failed: {error}") from None
 
     def load(self, binary: bytes, entries: Sequence[Entry]) -> list[Loaded]:

@@ -50,7 +50,10 @@ def _apply(variant: Variant, info: DeviceInfo, overrides: Overrides) -> Variant:
     target = variant.target
     if info.backend == "cuda" and overrides.cuda_arch:
         # Machine code runs only within its own generation; for an older one, the driver translates PTX.
-        wanted, card = int(overrides.cuda_arch.removeprefix("sm_")), int(info.details["compute capability"].replace(".", ""))
+        wanted, card = (
+            int(overrides.cuda_arch.removeprefix("sm_")),
+            int(info.details["compute capability"].replace(".", "")),
+        )
         target = f"{'compute' if wanted // 10 < card // 10 else 'sm'}_{wanted}"
     work_group = min(overrides.work_group or variant.work_group, info.largest_work_group)
     return Variant(min(width, LARGEST_GPU_WIDTH), work_group, target, variant.balance)

@@ -147,7 +147,9 @@ class _Printer:
         formal += [f"const {TYPES[bits]} p_{name}" for name, bits in scalars.items()]
         self.lines.append(f"{dialect.kernel} {program.name}({', '.join(formal)}) {{")
         for memory in (node.attr for node in nodes if node.op == "declare" and self.is_shared(node.attr)):
-            self.lines.append(f"  {dialect.shared} {TYPES[memory.bits]} {self.name(memory)}[{memory.size * self.threads}];")
+            self.lines.append(
+                f"  {dialect.shared} {TYPES[memory.bits]} {self.name(memory)}[{memory.size * self.threads}];"
+            )
         if dialect.shuffle_needs_memory and any(node.op == "shuffle" for node in nodes):
             self.lines.append(f"  {dialect.shared} u64 exchange[{self.threads}];")
         self.lines += [
@@ -176,7 +178,9 @@ class _Printer:
             if node.body is None:
                 self.lines.append(indent + self.statement(node, [self.name(arg) for arg in node.args]))
             else:
-                self.lines.append(indent + ("for (;;) {" if node.op == "loop" else f"if ({self.name(node.args[0])}) {{"))
+                self.lines.append(
+                    indent + ("for (;;) {" if node.op == "loop" else f"if ({self.name(node.args[0])}) {{")
+                )
                 self.block(node.body, indent + "  ")
                 self.lines.append(indent + "}")
 
@@ -188,7 +192,11 @@ class _Printer:
             case "return":
                 return " ".join(f"results.r{i} = {arg};" for i, arg in enumerate(args)) + " return results;"
             case "declare":
-                return "" if self.is_shared(node.attr) else f"{TYPES[node.attr.bits]} {self.name(node.attr)}[{node.attr.size}];"
+                return (
+                    ""
+                    if self.is_shared(node.attr)
+                    else f"{TYPES[node.attr.bits]} {self.name(node.attr)}[{node.attr.size}];"
+                )
             case "store":
                 return f"{guard}{self.cell(node.attr, args[0])} = {args[1]};"
             case "atomic_max":

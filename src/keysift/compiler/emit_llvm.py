@@ -252,7 +252,9 @@ class _Body:
             case "cast":
                 return self.put(f"{'zext' if node.bits > bits else 'trunc'} {source} {a} to {type_}")
             case "high":
-                return self.put(f"trunc {source} {self.put(f'lshr {source} {a}, {self.number(32, 64, vector)}')} to {type_}")
+                return self.put(
+                    f"trunc {source} {self.put(f'lshr {source} {a}, {self.number(32, 64, vector)}')} to {type_}"
+                )
             case "join":
                 high, low = (self.put(f"zext {source} {half} to {type_}") for half in (a, rest[0]))
                 return self.put(f"or {type_} {self.put(f'shl {type_} {high}, {self.number(32, 64, vector)}')}, {low}")
@@ -322,4 +324,6 @@ class _Body:
         self.jump(skip, skip)
         self.lines.append(f"  store i32 {self.put(f'add i32 {lane}, 1')}, ptr {lane_at}")
         self.jump(top, end)
-        return self.put(f"freeze {self.module.type(32, True)} {self.put(f'load {self.module.type(32, True)}, ptr {olds}, align 4')}")
+        return self.put(
+            f"freeze {self.module.type(32, True)} {self.put(f'load {self.module.type(32, True)}, ptr {olds}, align 4')}"
+        )

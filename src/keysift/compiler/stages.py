@@ -74,6 +74,8 @@ def split(program: Program) -> Stages:
             else:
                 copier.new[item] = state.get(places[item], 0, item.bits, item in lanes.varying).node
         copier.block(parts[number])
+        if number == len(parts) - 1:  # it leaves the state alone, so it can be run again
+            return
         written = {node.attr for node in walk(parts[number]) if node.op in WRITES}
         for item, place in places.items():
             if item in written and isinstance(item, Memory):

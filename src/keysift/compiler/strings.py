@@ -6,6 +6,7 @@ only shifts behind; with words, it happens in arrays at run time. Code that uses
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
@@ -101,6 +102,12 @@ class Bytes:
             array[i] = self.at(i)
         return Bytes(array.__getitem__, self.length, self.capacity)
 
+    def within(self, capacity: int) -> Bytes:
+        """The same string, with the caller's promise that it is no longer than `capacity`."""
+        result = Bytes(self.at, self.length, min(self.capacity, capacity))
+        result.pieces = self.pieces
+        return result
+
     def prefix(self, length: Value) -> Bytes:
         """The first `length` bytes, or all if there are fewer."""
         if isinstance(length, int) and length >= self.capacity:
@@ -147,7 +154,7 @@ def append(array: Array, length: Value, part: Bytes) -> Value:
     elif part.fixed:
         words = [word(0), *part.words(), word(0)]
         array[start] |= words[1] << shift
-        array.write((funnel(high, low, shift) for low, high in zip(words[1:], words[2:], strict=False)), start + 1)
+        array.write((funnel(high, low, shift) for low, high in itertools.pairwise(words[1:])), start + 1)
     else:
         carry = Array.of([array[start]])
         for i in part.indices():
@@ -195,7 +202,7 @@ def join(*parts: Part) -> Bytes:
     pieces = merged(parts)
     if len(pieces) <= 1:
         return pieces[0] if pieces else Bytes.of(b"")
-    capacity = sum(piece.capacity for piece in pieces)
+    capacity = sum(Bytes.of(part).capacity for part in parts)
     array = Array(words_in(capacity) + 2)
     joined = Bytes(array.__getitem__, fill(array, pieces), capacity)
     joined.pieces = pieces

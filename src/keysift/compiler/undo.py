@@ -102,6 +102,7 @@ class _Solver:
         if term.op == "rotl" and others[1] is not None:
             return self.reduce(([term.args[0]], rotr(total, others[1])))
         if term.op == "xor":
-            unknown = 0 if others[0] is None else 1
-            return self.reduce(([term.args[unknown]], total ^ others[1 - unknown]))  # type: ignore[operator]
+            for unknown, other in zip(term.args, reversed(others), strict=True):
+                if other is not None:
+                    return self.reduce(([unknown], total ^ other))
         return None

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import functools
+import operator
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from typing import TypeAlias
 
@@ -150,6 +152,11 @@ def minimum(a: Value, b: Value) -> Word:
 
 def maximum(a: Value, b: Value) -> Word:
     return select(apply("lt", a, b, result=1), b, a)
+
+
+def any_bits(values: Iterable[Word]) -> Word:
+    """The OR of one or more words."""
+    return functools.reduce(operator.or_, values)
 
 
 def param(name: str, bits: int = 32) -> Word:

@@ -51,4 +51,6 @@ class _Interleaver:
         repeated = memories or node in self.varying or node.op == "atomic_max"
         attrs = memories or [node.attr] * (self.copies if repeated else 1)
         make = build.pure if node.op in PURE else build.effect
-        return [make(node.op, node.bits, tuple(self.get(a, c) for a in node.args), attr) for c, attr in enumerate(attrs)]
+        return [
+            make(node.op, node.bits, tuple(self.get(a, c) for a in node.args), attr) for c, attr in enumerate(attrs)
+        ]

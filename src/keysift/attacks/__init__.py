@@ -1,0 +1,1 @@
+"""Candidate spaces that can be indexed, and the kernel code that generates them."""

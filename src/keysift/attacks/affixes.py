@@ -1,0 +1,66 @@
+"""Steps that put a string from a table before or after each item."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..compiler import Buffer, Bytes, Word, join
+from ..native.packing import Intake, encode, pack_rows
+from ..native.strings import Strings, concatenate
+from .space import Batch, Generator, Indices, Item
+from .words import sample_text
+
+
+@dataclass(frozen=True)
+class Affixed:
+    base: Generator
+    capacity: int  # of an item and its affix together
+    before: bool
+    length: int | None = None
+
+    def start(self, item: Item) -> Callable[[Word], Bytes]:
+        table = Buffer("affixes")
+        stem = self.base.start(item)(item.index).copy()
+        stride = Buffer("affix_stride")[0] if self.length is None else 1 + (self.length + 3) // 4
+
+        def candidate(step: Word) -> Bytes:
+            row = step * stride
+            affix = Bytes.view(table, row + 1, table[row] if self.length is None else self.length, self.capacity)
+            return (join(affix, stem) if self.before else join(stem, affix)).within(self.capacity)
+
+        return candidate
+
+    def rehearsal(self, count: int, intake: Intake) -> Batch:
+        length = 3 if self.length is None else self.length // (1 + intake.utf16)
+        room = Intake(intake.utf16, max(intake.shortest - length, 0), intake.longest - length, intake.by_length)
+        affixes = Strings.of(sample_text(length, variant) for variant in (2, 3))
+        return affixed(self.base.rehearsal(count, room), affixes, intake, before=self.before)
+
+
+def unlimited(intake: Intake) -> Intake:
+    """For a part of a candidate, which the format's shortest length doesn't bind."""
+    return Intake(intake.utf16, 0, intake.longest, intake.by_length)
+
+
+def affixed(stems: Batch, affixes: Strings, intake: Intake, *, before: bool) -> Batch:
+    """The format must take every combination, and each affix must be whole characters if it needs UTF-16."""
+    encoded = encode(affixes, unlimited(intake))
+    table, longest = pack_rows(encoded), encoded.longest
+
+    def recall(items: Indices, steps: Indices) -> Strings:
+        parts = [stems.recall(items, steps), affixes[steps]]
+        return concatenate(parts[::-1] if before else parts)
+
+    return Batch(
+        Affixed(stems.general, intake.capacity, before),
+        Affixed(stems.special, intake.capacity, before, longest if encoded.lengths.min() == longest else None),
+        stems.buckets,
+        stems.buffers | {"affixes": table, "affix_stride": np.array([table.shape[1]], np.uint32)},
+        recall,
+        steps=len(affixes),
+        growth=longest,
+        rejected=stems.rejected * len(affixes),
+    )

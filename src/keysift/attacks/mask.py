@@ -1,0 +1,183 @@
+"""The mask attack. The leftmost position varies fastest.
+
+A long mask's first positions are its steps: a table of prefixes, so that a kernel's inner loop changes only the
+first word of the message. The other positions are the item, which each lane works out from its number.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..compiler import Array, Buffer, Bytes, Value, Var, Word, join, loop
+from ..compiler.strings import append, words_in
+from ..native.packing import REFUSED, Intake, encode, pack_rows
+from ..native.strings import Strings, concatenate
+from .affixes import affixed, unlimited
+from .charsets import Position
+from .space import Batch, Indices, Item, Window, pieces
+from .words import expand, sample_text, words_batch
+
+FEWEST_STEPS, MOST_STEPS, FEWEST_ITEMS = 64, 1 << 16, 4096
+MOST_PIECES, SMALLEST_PIECE = 1 << 16, 1 << 16
+LONGEST_SPECIALISED = 128
+
+
+class Product:
+    """All the strings that some positions can spell, numbered."""
+
+    def __init__(self, positions: Sequence[Position]) -> None:
+        self.positions = tuple(positions)
+        self.radices = [len(position) for position in positions]
+        self.size = math.prod(self.radices)
+        self.firsts = [0, *itertools.accumulate(self.radices)]
+        self.longest = sum(max(map(len, position)) for position in positions)
+
+    @functools.cached_property
+    def symbols(self) -> Strings:
+        return Strings.of(itertools.chain.from_iterable(self.positions))
+
+    def digits(self, number: int) -> list[int]:
+        digits = []
+        for radix in self.radices:
+            number, digit = divmod(number, radix)
+            digits.append(digit)
+        return digits
+
+    def strings(self, first: int, offsets: Indices) -> Strings:
+        """`first` may be past 2**64."""
+        parts, carry = [Strings.of([b""])[np.zeros(len(offsets), np.intp)]], offsets.astype(np.int64)
+        for radix, start, digit in zip(self.radices, self.firsts, self.digits(first), strict=False):
+            carry, chosen = np.divmod(carry + digit, radix)
+            parts.append(self.symbols[start + chosen])
+        return concatenate(parts)
+
+    def widths(self, intake: Intake) -> list[int] | None:
+        """Each position's bytes in a kernel; None if a position's symbols differ in that, or can't be converted."""
+        lengths = encode(self.symbols, unlimited(intake)).lengths.tolist()
+        widths = [set(lengths[first:end]) for first, end in itertools.pairwise(self.firsts)]
+        return [width.pop() for width in widths] if all(len(w) == 1 and REFUSED not in w for w in widths) else None
+
+
+@dataclass(frozen=True)
+class Digits:
+    """Adds a lane's index to the batch's first item, digit by digit, so a keyspace can be of any size.
+
+    The buffer `positions` has their number, then for each its radix, first digit, width and first symbol.
+    """
+
+    capacity: int
+    shape: tuple[tuple[int, int], ...] | None = None  # each position's radix and width
+
+    def start(self, item: Item) -> Callable[[Word], Bytes]:
+        table, symbols, carry = Buffer("positions"), Buffer("symbols"), Var(item.index)
+
+        def symbol(place: Value, radix: Value, width: Value) -> Bytes:
+            total = carry.value + table[4 * place + 2]
+            carry.value = above = total // radix
+            return Bytes.view(symbols, table[4 * place + 4] + total - above * radix, width, 4)
+
+        if self.shape is not None:
+            password = join(*(symbol(place, *position) for place, position in enumerate(self.shape)))
+        else:
+            array, length = Array(words_in(self.capacity) + 2), Var(0)
+            array[0] = 0
+            for place in loop(table[0]):
+                length.value = append(array, length.value, symbol(place, table[4 * place + 1], table[4 * place + 3]))
+            password = Bytes(array.__getitem__, item.length, self.capacity)
+        return lambda _: password
+
+    def rehearsal(self, count: int, intake: Intake) -> Batch:
+        unit = 1 + intake.utf16
+        shape = self.shape or [(n, unit) for n in (30, 1, 7, 26, *[1] * intake.shortest)][: intake.longest]
+        varying = [place for place, (radix, _) in enumerate(shape) if radix > 1]
+        outer = varying[:1] + varying[-1:]  # only these show, and the run crosses a carry from one to the other
+        product = Product([
+            tuple(sample_text(width // unit, place % 8 + n % 2 * (place in outer)) for n in range(radix))
+            for place, (radix, width) in enumerate(shape)
+        ])  # fmt: skip
+        first = max(math.prod(product.radices[: max(outer, default=0)]) - count // 2, 0)
+        return digits_batch(product, range(first, first + count), [width for _, width in shape], intake)
+
+
+def digits_batch(product: Product, items: range, widths: Sequence[int], intake: Intake) -> Batch:
+    rows = zip(product.radices, product.digits(items.start), widths, product.firsts, strict=False)
+    symbols = pack_rows(encode(product.symbols, unlimited(intake)))[:, 1:].reshape(-1)
+    table = np.array([len(widths), *itertools.chain.from_iterable(rows)], np.uint32)
+    shape = tuple(zip(product.radices, widths, strict=True))
+    return Batch(
+        Digits(intake.capacity),
+        Digits(intake.capacity, shape if 0 < sum(widths) <= LONGEST_SPECIALISED else None),
+        np.array([[sum(widths), len(items), 0]], np.int64),
+        {"positions": table, "symbols": np.append(symbols, np.uint32(0))},
+        lambda offsets, _: product.strings(items.start, offsets),
+    )
+
+
+def _prefix_length(radices: Sequence[int]) -> int:
+    count, steps, items = 0, 1, math.prod(radices)
+    for radix in radices:
+        enough = steps >= FEWEST_STEPS and sum(r > 1 for r in radices[:count]) >= 2
+        if enough or steps * radix > MOST_STEPS or items // radix < FEWEST_ITEMS:
+            break
+        count, steps, items = count + 1, steps * radix, items // radix
+    return count
+
+
+class MaskWindow:
+    def __init__(self, start: int, positions: Sequence[Position]) -> None:
+        cut = _prefix_length([len(position) for position in positions])
+        self.head, self.tail = Product(positions[:cut]), Product(positions[cut:])
+        self.start, self.stop, self.steps = start, start + self.tail.size, self.head.size
+        self.shortest = sum(min(map(len, position)) for position in positions)
+
+    def batches(self, items: range, steps: range, intake: Intake, room: int) -> Iterator[Batch]:
+        local = range(items.start - self.start, items.stop - self.start)
+        widths, longest = self.tail.widths(intake), self.head.longest + self.tail.longest
+        fits = intake.shortest <= self.shortest and longest <= intake.longest
+
+        def candidates(item: Indices, step: Indices) -> Strings:
+            return concatenate([self.head.strings(steps.start, step), self.tail.strings(local.start, item)])
+
+        if self.shortest > intake.longest or longest < intake.shortest:
+            yield replace(words_batch(Strings.of([]), intake), rejected=len(items) * len(steps))
+        elif widths is None or self.head.widths(intake) is None or not fits:
+            yield from expand(candidates, len(items), len(steps), intake, room)
+        else:
+            stems = digits_batch(self.tail, local, widths, intake)
+            for part in pieces(steps, room // (2 * self.head.longest + 8)):
+                yield affixed(stems, self.head.strings(part.start, np.arange(len(part))), intake, before=True)
+
+
+def _even_pieces(positions: Sequence[Position]) -> Iterator[Sequence[Position]]:
+    """Split a mask with multibyte characters into masks whose positions have one width each, if that pays."""
+    classes = [[tuple(same) for _, same in itertools.groupby(sorted(p, key=len), len)] for p in positions]
+    count = math.prod(map(len, classes))
+    if count <= MOST_PIECES and math.prod(map(len, positions)) >= count * SMALLEST_PIECE:
+        return itertools.product(*classes)
+    return iter([positions])
+
+
+class MaskAttack:
+    order = "mask 1"
+    repeatable = True
+
+    def __init__(self, masks: Sequence[Sequence[Position]]) -> None:
+        self._windows: list[MaskWindow] = []
+        for piece in itertools.chain.from_iterable(map(_even_pieces, masks)):
+            self._windows.append(MaskWindow(self.keyspace(), piece))
+
+    def windows(self, start: int) -> Iterator[Window]:
+        return (window for window in self._windows if window.stop > start)
+
+    def keyspace(self) -> int:
+        return self._windows[-1].stop if self._windows else 0
+
+    def estimate(self, start: int, stop: int | None) -> int:
+        end = self.keyspace() if stop is None else stop
+        return sum(max(min(w.stop, end) - max(w.start, start), 0) * w.steps for w in self._windows)

@@ -1,0 +1,1 @@
+"""The command line: arguments, the terminal display, and JSON events."""

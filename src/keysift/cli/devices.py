@@ -1,0 +1,130 @@
+"""`-I`, `-b` and `doctor`."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import platform
+import tempfile
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+from .. import __version__
+from ..backends.device import DeviceInfo
+from ..backends.machine import BACKENDS, Machine
+from ..engine.benchmark import benchmark
+from ..engine.doctor import self_tests, typical_formats
+from ..events import Event, Notice, Outcome
+from ..formats import all_formats, find_format
+from ..job import Settings
+from ..paths import cache_folder, data_folder
+from . import terminal
+from .display import device_line, write_json
+
+
+def _print(text: str) -> None:
+    print(terminal.safe(text), flush=True)
+
+
+def _describe(number: int, info: DeviceInfo, degrees: int | None, *, full: bool) -> None:
+    facts = {
+        "driver": info.driver,
+        "targets": ", ".join(info.targets),
+        "units": str(info.units),
+        "memory": f"{terminal.size(info.memory)}, largest buffer {terminal.size(info.largest_buffer)}",
+    }
+    if info.backend != "cpu":
+        facts["work-group"] = f"up to {info.largest_work_group}, with {info.shared_memory >> 10} KiB of shared memory"
+        facts["watchdog"] = "yes, so launches are shorter" if info.watchdog else "no"
+    facts |= {"PCI address": info.bus or "", "temperature": "" if degrees is None else f"{degrees} °C"}
+    facts |= {name: value for name, value in info.details.items() if full or len(value) < 80}
+    _print(f"Device {number}: {info.name} ({info.backend}, {info.kind})")
+    for name, value in facts.items():
+        if value:
+            _print(f"  {name + ':':<24}{value}")
+
+
+def examine(mode: str | None, settings: Settings, *, as_json: bool, test: bool) -> int:
+    """`-I`, or with `test` the doctor, whose status is 1 if something is broken."""
+    problems: list[dict[str, Any]] = []
+    if test:
+        system = {"keysift": __version__, "python": platform.python_version(), "system": platform.platform()}
+        system |= {"data": str(data_folder()), "cache": str(cache_folder())}
+        write_json("system", **system) if as_json else _print(
+            ", ".join(f"{name} {value}" for name, value in system.items())
+        )
+        problems += _folder_problems()
+    with contextlib.closing(Machine()) as machine:
+        for number, info in enumerate(machine.devices(BACKENDS), 1):
+            if settings.backend not in (None, info.backend) or number not in (settings.devices or [number]):
+                continue
+            degrees = machine.temperature(info)
+            if as_json:
+                write_json("device", number=number, **dataclasses.asdict(info), temperature=degrees)
+            else:
+                _describe(number, info, degrees, full=test)
+            formats = [find_format(mode)] if mode else typical_formats()
+            for result in self_tests(machine, info, settings, formats) if test else ():
+                if as_json:
+                    write_json(
+                        "self_test", device=number, format=result.format, passed=result.passed, variant=result.variant
+                    )
+                else:
+                    _print(
+                        f"  {'self-test:':<24}{result.format} "
+                        + (f"passed ({result.variant})" if result.passed else "FAILED")
+                    )
+                if result.failures:
+                    problems.append({"cause": " ".join(result.failures), "next_step": result.next_step, "broken": True})
+        for each in machine.problems:
+            if settings.backend in (None, each.backend):
+                problems.append(
+                    {"cause": f"{each.backend}: {each.cause}", "next_step": each.next_step, "broken": not each.absent}
+                )
+    for problem in problems:
+        if as_json:
+            write_json("problem", **problem)
+        else:
+            _print(f"{'Problem' if problem['broken'] else 'Note'}: {problem['cause']}")
+            _print(f"  Next step: {problem['next_step']}.")
+    return int(test and any(problem["broken"] for problem in problems))
+
+
+def _folder_problems() -> Sequence[dict[str, Any]]:
+    problems = []
+    for folder, variable, harm in (
+        (data_folder(), "KEYSIFT_HOME", "passwords can't be saved"),
+        (cache_folder(), "KEYSIFT_CACHE", "every run compiles its kernels again"),
+    ):
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError as error:
+            step = f"set {variable} to a folder that you can write to"
+            problems.append({"cause": f"{folder}: {error.strerror}, so {harm}", "next_step": step, "broken": True})
+    return problems
+
+
+def run_benchmark(mode: str | None, settings: Settings, cancelled: threading.Event, *, as_json: bool) -> int:
+    def show(event: Event) -> None:
+        if isinstance(event, Notice):
+            terminal.say(event.text)
+
+    with contextlib.closing(Machine()) as machine:
+        for format_ in [find_format(mode)] if mode else all_formats():
+            done = benchmark(format_, settings, machine, show, cancelled)
+            if done.outcome == Outcome.INTERRUPTED:
+                return int(done.outcome)
+            rate = done.tested / done.seconds
+            if as_json:
+                devices = [dataclasses.asdict(device) for device in done.devices]
+                write_json(
+                    "benchmark", format=format_.name, mode=format_.mode, cost=format_.usual, speed=rate, devices=devices
+                )
+            else:
+                cost = f"cost {','.join(map(str, format_.usual))}" if format_.usual else ""
+                _print(
+                    f"{format_.name:<18}{terminal.speed(rate):>11}  {cost:<16}{'; '.join(map(device_line, done.devices))}"
+                )
+    return 0

@@ -1,0 +1,50 @@
+"""Writing to the user: safely, and in units that people read."""
+
+from __future__ import annotations
+
+import re
+import sys
+
+# Control characters, bytes that aren't UTF-8, and the marks that reverse the direction of text.
+UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\udc80-\udcff]")
+
+
+def safe(text: str | bytes) -> str:
+    """With anything that could steer a terminal written as an escape."""
+    decoded = text.decode(errors="surrogateescape") if isinstance(text, bytes) else text
+    return UNSAFE.sub(lambda match: "".join(f"\\x{b:02x}" for b in match[0].encode(errors="surrogateescape")), decoded)
+
+
+def say(text: str) -> None:
+    """A message, on standard error."""
+    print(safe(text), file=sys.stderr, flush=True)
+
+
+def write_result(line: bytes) -> None:
+    """A line for standard output: exact bytes for a file or pipe, and harmless ones for a terminal."""
+    sys.stdout.buffer.write((safe(line).encode() if sys.stdout.isatty() else line) + b"\n")
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def speed(per_second: float) -> str:
+    for prefix in ("", "k", "M", "G"):
+        if per_second < 999.5:
+            return f"{per_second:.3g} {prefix}H/s"
+        per_second /= 1000
+    return f"{per_second:.3g} TH/s"
+
+
+def size(number: int) -> str:
+    return f"{number / (1 << 30):.1f} GiB" if number >= 1 << 30 else f"{number / (1 << 20):.4g} MiB"
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("years", 365.25 * 86400), ("days", 86400)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:.3g} {unit}"
+    if seconds < 60:
+        return f"{seconds:.1f} s"
+    return f"{int(seconds // 3600)}:{int(seconds // 60 % 60):02}:{int(seconds % 60):02}"

@@ -1,0 +1,1 @@
+"""Runs a search on devices that it doesn't trust. It knows no one format or back end."""

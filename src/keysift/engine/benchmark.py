@@ -1,0 +1,37 @@
+"""Measures a format by running a real mask job against a hash that it won't find."""
+
+from __future__ import annotations
+
+import dataclasses
+import threading
+from collections.abc import Callable
+
+from ..attacks.charsets import parse_mask
+from ..attacks.mask import MaskAttack
+from ..backends.machine import Machine
+from ..events import Done, Event
+from ..formats.definition import Format, Record
+from ..formats.targets import TargetSet
+from ..job import Settings
+from .findings import Findings, Verifier
+from .ledger import Ledger
+from .remaining import Remaining
+from .scheduler import Part, Scheduler
+from .search import Search
+
+SECONDS, LENGTH = 3, 7
+OUTSIDE = b"\x01 not in the mask"
+
+
+def benchmark(
+    format_: Format, settings: Settings, machine: Machine, emit: Callable[[Event], None], cancelled: threading.Event
+) -> Done:
+    """Generation, comparison, self-tests and the slow start of a job all count."""
+    digest = format_.reference(OUTSIDE[: format_.intake.longest], format_.sample_salt, format_.cheapest)
+    targets = TargetSet.of_records(format_, [Record(digest, format_.sample_salt, format_.usual)])
+    findings = Findings(1, Verifier(lambda _: b"", lambda _: None), lambda *_: None)
+    attack = MaskAttack([parse_mask("?a" * min(max(LENGTH, format_.intake.shortest), format_.intake.longest))])
+    scheduler = Scheduler([Part(Remaining(targets, findings.found), Ledger(0))], attack, None, lambda: 0)
+    specialise = "always" if settings.specialise == "auto" else settings.specialise
+    settings = dataclasses.replace(settings, specialise=specialise, runtime=settings.runtime or SECONDS)
+    return Search(scheduler, findings, settings, machine, emit, cancelled).run()

@@ -1,0 +1,56 @@
+"""Examines each device as a job would use it."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..attacks.words import Words
+from ..backends.device import DeviceInfo
+from ..backends.machine import Machine
+from ..errors import DeviceError
+from ..formats import all_formats
+from ..formats.definition import Format
+from ..job import Settings
+from ..kernels.search import Spec
+from .rig import Rig
+
+
+@dataclass(frozen=True)
+class SelfTest:
+    format: str
+    passed: bool
+    variant: str | None  # that passed
+    failures: list[str]
+    next_step: str | None
+
+
+def typical_formats() -> list[Format]:
+    """The cheapest of each kind of kernel."""
+    kinds: dict[object, Format] = {}
+    for format_ in sorted(all_formats(), key=lambda format_: format_.cost(format_.cheapest)):
+        kinds.setdefault((format_.slow, dataclasses.replace(format_.layout, chains=1)), format_)
+    return list(kinds.values())
+
+
+def self_tests(machine: Machine, info: DeviceInfo, settings: Settings, formats: Sequence[Format]) -> Iterator[SelfTest]:
+    failures: list[str] = []
+    rig = Rig(machine, info, settings, failures.append)
+    try:
+        for format_ in formats:
+            variant = step = None
+            try:
+                with rig.using() as workshop:
+                    spec = Spec(format_, Words(format_.intake.capacity, ragged=not format_.intake.by_length))
+                    variant = str(workshop.general(spec).variant)
+            except DeviceError as error:
+                failures.append(str(error))
+                rig.close()
+            if failures:
+                meanwhile = "jobs use the plainer variant by themselves" if variant else "leave this device out with -d"
+                step = f"update the driver ({info.driver}), and report this output if that doesn't help; meanwhile, {meanwhile}"
+            yield SelfTest(format_.name, variant is not None, variant, failures.copy(), step)
+            failures.clear()
+    finally:
+        rig.close()

@@ -1,0 +1,226 @@
+"""Runs one batch against one table on one device, as a series of short launches."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..attacks.space import Batch, pieces
+from ..backends.build import Module
+from ..backends.device import Device, DeviceInfo, Loaded
+from ..backends.variants import Variant
+from ..errors import WrongResults
+from ..kernels.compare import HIT_WORDS
+from ..kernels.grid import Grid
+from ..kernels.search import Spec
+from ..kernels.table import Table
+from .memory import Budget, DeviceMemory
+from .pacing import Pacer
+
+CHUNK_WORK = 4096  # MD5 blocks for one lane in one group: enough to bury the set-up, and short on any device
+STATE_FILLS, STATE_BYTES = 8, 4 << 20  # a slow kernel works on so many fills of the device at a time, or so many bytes
+
+
+@dataclass(eq=False)
+class Kernel:
+    spec: Spec
+    variant: Variant
+    module: Module
+    stages: list[Loaded]
+    tuned: bool = False
+
+    @property
+    def lanes(self) -> int:
+        return self.module.facts["lanes"]
+
+    @property
+    def key(self) -> int:
+        return self.module.facts["key"]
+
+    @property
+    def fill(self) -> int:
+        """In groups, for the stage that takes the time."""
+        return self.stages[min(1, len(self.stages) - 1)].fill
+
+    def work_group(self, stage: int) -> int:
+        entry = self.module.entries[stage]
+        if entry.whole_work_group:
+            return entry.threads
+        return max(min(self.variant.work_group, self.stages[stage].largest_work_group), 1)
+
+
+@dataclass
+class Meter:
+    """What a device has done, over all its processes."""
+
+    launches: int = 0
+    longest: float = 0
+    tested: int = 0
+    began: float | None = None  # these two are of the monotonic clock
+    ended: float = 0
+
+
+@dataclass
+class Result:
+    hits: list[NDArray[np.uint32]] = field(default_factory=list)  # rows of item, step and table row
+    seconds: float = 0
+    complete: bool = False
+
+    def all_hits(self) -> NDArray[np.uint32]:
+        return np.concatenate([np.empty((0, HIT_WORDS), np.uint32), *self.hits])
+
+
+class _Stopped(Exception):
+    pass
+
+
+@dataclass(eq=False)
+class Launcher:
+    device: Device
+    info: DeviceInfo
+    budget: Budget
+    meter: Meter
+    target: float  # seconds for one launch
+    may_go_on: Callable[[], bool] = lambda: True  # asked before each launch of real work; it may wait
+
+    def __post_init__(self) -> None:
+        self.memory = DeviceMemory(self.device, self.budget)
+        self.pacers: dict[tuple[Kernel, int, bool], Pacer] = {}
+
+    def run(self, kernel: Kernel, batch: Batch, table: Table, *, paired: bool = False, probe: bool = False) -> Result:
+        """A `probe` has buffers of its own, so that it doesn't displace a large table, and isn't counted as tested."""
+        sweep = _Sweep(self, kernel, batch, table, paired, probe)
+        try:
+            sweep.run()
+            sweep.result.complete = True
+        except _Stopped:
+            pass
+        return sweep.result
+
+
+class _Sweep:
+    def __init__(
+        self, launcher: Launcher, kernel: Kernel, batch: Batch, table: Table, paired: bool, probe: bool
+    ) -> None:
+        self.launcher, self.kernel, self.batch, self.table, self.probe = launcher, kernel, batch, table, probe
+        self.result = Result()
+        self.hit_room = max(launcher.budget.hit_room // (4 * HIT_WORDS), kernel.lanes)
+        self.chunk = self._chunk()
+        self.grid = Grid(batch.buckets, table.runs, kernel.lanes, batch.steps, self.chunk, paired)
+        arrays = batch.buffers | table.buffers | self.grid.buffers
+        used = {name for entry in kernel.module.entries for name in entry.buffers}
+        self.names = {name: "probe " * probe + name for name in arrays if name in used}
+        self.arrays = {place: arrays[name] for name, place in self.names.items()}
+        self.scalars = table.scalars | self.grid.scalars | {"one": 1}
+        self.sizes = {"hit_count": 4, "step_counts": 8, "hits": self.hit_room * 4 * HIT_WORDS}
+
+    def _chunk(self) -> int:
+        kernel, steps = self.kernel, self.batch.steps
+        if kernel.spec.format.slow:
+            return 1
+        groups = -(-self.batch.items * int(self.table.runs[:, 1].sum()) // kernel.lanes)
+        cost = kernel.spec.format.cost(tuple(self.table.runs[-1, 3:].tolist()))
+        most = max(min(int(CHUNK_WORK / cost), self.hit_room // kernel.lanes, steps * groups // (8 * kernel.fill)), 1)
+        return -(-steps // -(-steps // most))  # chunks of even size
+
+    def run(self) -> None:
+        budget, last = self.launcher.budget, len(self.kernel.stages) - 1
+        at_once = self.grid.size
+        if state := self.kernel.module.facts["state_bytes"]:
+            spare = budget.total - sum(array.nbytes for array in self.arrays.values()) - sum(self.sizes.values())
+            wanted = max(STATE_FILLS * self.kernel.fill, STATE_BYTES // state)
+            at_once = max(min(at_once, wanted, int(min(spare * 7 // 8, budget.largest) * budget.share) // state), 1)
+            self.sizes["state"] = at_once * state
+        self.launcher.memory.arrange(self.arrays, self.sizes)
+        self._clear("hit_count")
+        for groups in pieces(range(self.grid.size), at_once):
+            self.scalars["state_first"] = groups.start
+            for stage in range(0, last, 2):
+                self._clear("step_counts")
+                self._cross(stage, groups, self._launch)
+                self._iterate(stage + 1, groups)
+            self._cross(last, groups, self._collect)
+
+    def _clear(self, name: str) -> None:
+        self.launcher.device.write(self.launcher.memory[name], np.zeros(self.sizes[name], np.uint8))
+
+    def _read(self, name: str, count: int) -> NDArray[np.uint32]:
+        return np.frombuffer(self.launcher.device.read(self.launcher.memory[name], 4 * count), np.uint32)
+
+    def _pacer(self, stage: int, first: int) -> Pacer:
+        return self.launcher.pacers.setdefault((self.kernel, stage, self.probe), Pacer(first))
+
+    def _weight(self, groups: range) -> float:
+        return 1 + (self.grid.longest(groups) + self.batch.growth) / 24
+
+    def _cross(self, stage: int, groups: range, launch: Callable[[int, range], float]) -> None:
+        """Run a stage over the groups, so many at a time."""
+        fill, target = self.kernel.stages[stage].fill, self.launcher.target
+        pacer = self._pacer(stage, self.launcher.info.units)
+        while groups:
+            count = pacer.allow((self.chunk, self._weight(groups[:1])), target)
+            count = min(count, pacer.allow((self.chunk, self._weight(groups[:count])), target))
+            count -= count % fill if count > fill else 0
+            part, groups = groups[:count], groups[count:]
+            pacer.record(
+                len(part), (self.chunk, self._weight(part)), launch(stage, part), target, whole=len(part) == count
+            )
+
+    def _iterate(self, stage: int, groups: range) -> None:
+        """Run a long loop in all the groups, so many iterations at a time."""
+        most, not_fewest = self._read("step_counts", 2).tolist()
+        pacer, target = self._pacer(stage, 1), self.launcher.target
+        load, done = (len(groups), self._weight(groups)), 0
+        while done < most:
+            count = pacer.allow(load, target)
+            end = min(done + count, most)
+            self.scalars |= {"step_first": done, "step_end": end}
+            seconds = self._launch(stage, groups)
+            if end <= not_fewest ^ 0xFFFFFFFF or seconds > target:  # later, some groups have nothing to do
+                pacer.record(end - done, load, seconds, target, whole=end - done == count)
+            done = end
+
+    def _collect(self, stage: int, groups: range) -> float:
+        """Launch the last stage. If the hits don't fit, launch it again in halves."""
+        self.scalars["hit_room"] = self.hit_room
+        seconds = self._launch(stage, groups)
+        if count := int(self._read("hit_count", 1)[0]):
+            self._clear("hit_count")
+        if count > self.hit_room:
+            if len(groups) == 1:
+                self._enlarge(count)
+            for half in pieces(groups, (len(groups) + 1) // 2):
+                self._collect(stage, half)
+            return seconds
+        if count:
+            hits = self._read("hits", count * HIT_WORDS).reshape(count, HIT_WORDS)
+            if (hits.max(axis=0) >= (self.batch.items, self.batch.steps, len(self.table.rows))).any():
+                raise WrongResults("it reported a hit that is out of range")
+            self.result.hits.append(hits)
+        if not self.probe:
+            self.launcher.meter.tested += self.grid.tested_before(groups.stop) - self.grid.tested_before(groups.start)
+        return seconds
+
+    def _enlarge(self, count: int) -> None:
+        """Even one group overflows if a candidate fits several targets."""
+        if count > self.kernel.lanes * self.chunk * len(self.table.rows):
+            raise WrongResults("it reported more hits than there can be")
+        self.hit_room, self.sizes["hits"] = count, count * 4 * HIT_WORDS
+        self.launcher.memory.enlarge("hits", self.sizes["hits"])
+
+    def _launch(self, stage: int, groups: range) -> float:
+        launcher, meter, entry = self.launcher, self.launcher.meter, self.kernel.module.entries[stage]
+        if not self.probe and not launcher.may_go_on():
+            raise _Stopped
+        buffers = [launcher.memory[self.names.get(name, name)] for name in entry.buffers]
+        scalars = [self.scalars[name] for name, _ in entry.scalars]
+        meter.began = meter.began or time.monotonic()
+        handle, work_group = self.kernel.stages[stage].handle, self.kernel.work_group(stage)
+        seconds = launcher.device.launch(handle, groups, work_group, buffers, scalars)
+        meter.launches, meter.longest, meter.ended = meter.launches + 1, max(meter.longest, seconds), time.monotonic()
+        self.result.seconds += seconds
+        return seconds

@@ -1,0 +1,175 @@
+"""Deals out tiles to whichever device asks, each of the size that it asks for."""
+
+from __future__ import annotations
+
+import bisect
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from ..attacks.space import Attack, Window
+from ..formats.definition import Format
+from ..kernels.grid import MOST_PAIRS
+from .ledger import Box, Ledger, size_of
+from .remaining import Remaining, Rows
+
+MOST_STEPS = 1 << 20
+FEW_ITEMS = 1024  # a tile takes at least this many, if there are, before it takes more steps or salts
+
+
+@dataclass(eq=False)
+class Part:
+    """One format's share of a job."""
+
+    remaining: Remaining
+    ledger: Ledger
+    seconds: float = 0  # that devices have spent on it
+    rejected: int = 0
+
+    @property
+    def format(self) -> Format:
+        return self.remaining.targets.format
+
+
+@dataclass(frozen=True)
+class Appetite:
+    work: float  # in MD5 blocks
+    fill: int  # the pairs that keep the device busy; a tile has a multiple of them
+    table_room: int  # bytes
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    part: Part
+    box: Box
+    window: Window
+    rows: Rows
+
+
+class Scheduler:
+    """Fast formats go through the candidates first, together; then the slow ones, which share the time evenly."""
+
+    def __init__(self, parts: list[Part], attack: Attack, stop: int | None, found_count: Callable[[], int]) -> None:
+        self.parts, self._attack, self._stop, self._found_count = parts, attack, stop, found_count
+        rounds = [[part for part in parts if part.format.slow == slow] for slow in (False, True)]
+        self._rounds = list(filter(None, rounds)) if attack.repeatable else [parts]
+        self._current: list[Part] = []
+        self._source: Iterator[Window] = iter(())
+        self._windows: dict[Part, list[Window]] = {part: [] for part in parts}  # that boxes still lie in
+        self._unread = set(parts)
+        self.cheapest = min(part.format.cost(part.remaining.targets.numbers[0]) for part in parts)
+        self._reading = self._closed = False
+        self._changed = threading.Condition()
+
+    def take(self, appetite: Callable[[Format], Appetite], *, wait: bool) -> Tile | None:
+        """None if there is nothing now; or with `wait`, if there never will be."""
+        with self._changed:
+            while not self._closed:
+                if ready := [part for part in self.parts if part.ledger.ready]:
+                    part = min(ready, key=lambda part: part.seconds)
+                    if (tile := self._carve(part, appetite(part.format))) is not None:
+                        return tile
+                elif self._unread and not self._reading and (wait or self._attack.repeatable):
+                    self._read()
+                elif wait and not self.finished:
+                    self._changed.wait()
+                else:
+                    break
+            self._changed.notify_all()
+            return None
+
+    def end_of(self, window: Window) -> int:
+        return window.stop if self._stop is None else min(window.stop, self._stop)
+
+    def _read(self) -> None:
+        self._reading = True
+        if not self._current:
+            self._current = self._rounds.pop(0)
+            self._source = self._attack.windows(min(part.ledger.first_item for part in self._current))
+        wanted = any(
+            part.remaining and (self._stop is None or part.ledger.first_item < self._stop) for part in self._current
+        )
+        self._changed.release()
+        try:
+            window = next(self._source, None) if wanted else None
+        finally:
+            self._changed.acquire()
+        self._reading = False  # not after a failure: the end of a damaged list must not pass for its end
+        if window is None:
+            self._unread.difference_update(self._current)
+            self._current = []
+        else:
+            stop = self.end_of(window)
+            for part in self._current:
+                part.ledger.open(stop, window.steps, len(part.remaining.targets))
+                first = min((box.items.start for box in part.ledger.boxes()), default=stop)
+                self._windows[part] = [old for old in self._windows[part] if old.stop > first] + [window]
+        self._changed.notify_all()
+
+    def _carve(self, part: Part, appetite: Appetite) -> Tile | None:
+        part.remaining.refresh(self._found_count())
+        box = part.ledger.earliest()
+        items, steps = size_of(box.items), size_of(box.steps)
+        work = max(appetite.work, appetite.fill * part.remaining.work(box.rows[:1]))
+        row_count, rows = part.remaining.take(box.rows, work / min(items * steps, FEW_ITEMS), appetite.table_room)
+        if rows is None:
+            part.ledger.ready.remove(box)
+            return None
+        pairs = max(int(appetite.work / rows.cost) // appetite.fill, 1) * appetite.fill
+        candidates = max(pairs // rows.salts, 1)
+        steps = min(steps, MOST_STEPS, max(candidates // min(items, FEW_ITEMS), 1))
+        items = min(max(candidates // steps, 1), MOST_PAIRS // rows.salts)
+        if part.format.slow:  # every step has groups of its own
+            items = min(items, max(MOST_PAIRS // rows.salts // steps, 1))
+        windows = self._windows[part]
+        window = windows[bisect.bisect_right(windows, box.items.start, key=lambda window: window.stop)]
+        return Tile(part, part.ledger.issue(box, items, steps, row_count), window, rows)
+
+    def settle(self, tile: Tile, *, done: bool, rejected: int = 0) -> None:
+        """A tile that isn't done is dealt out again."""
+        with self._changed:
+            tile.part.ledger.issued.remove(tile.box)
+            if not done:
+                tile.part.ledger.ready.append(tile.box)
+            elif tile.box.rows.start == 0:  # so that each candidate counts once
+                tile.part.rejected += rejected
+            self._changed.notify_all()
+
+    @property
+    def finished(self) -> bool:
+        with self._changed:
+            return not self._unread and not any(part.ledger.ready or part.ledger.issued for part in self.parts)
+
+    def whole_work(self, start: int) -> float | None:
+        """From item `start`, for the targets that are left."""
+        candidates = self._attack.estimate(start, self._stop)
+        return (
+            None if candidates is None else _real(candidates) * sum(part.remaining.work_in_all for part in self.parts)
+        )
+
+    def work_left(self) -> float | None:
+        """In MD5 blocks; None if the attack can't tell."""
+        with self._changed:
+            total = 0.0
+            for part in self.parts:
+                untouched = self._attack.estimate(part.ledger.cursor, self._stop) if part in self._unread else 0
+                if untouched is None:
+                    return None
+                total += _real(untouched) * part.remaining.work_in_all
+                total += sum(_real(box.candidates) * part.remaining.work(box.rows) for box in part.ledger.boxes())
+            return total
+
+    def snapshot(self) -> dict[str, tuple[int, list[Box]]]:
+        """For each format, its cursor and its boxes."""
+        with self._changed:
+            return {part.format.name: (part.ledger.cursor, list(part.ledger.boxes())) for part in self.parts}
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+
+
+def _real(count: int) -> float:
+    """A mask can have more candidates than a float can hold."""
+    return float(min(count, 10**200))

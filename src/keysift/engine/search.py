@@ -1,0 +1,181 @@
+"""Supervises a search: starts devices, replaces those that fail, and watches the clock and the temperature."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+
+from ..backends.device import DeviceInfo
+from ..backends.machine import Machine
+from ..errors import DeviceError
+from ..events import Done, Event, Notice, Outcome, Status
+from ..job import Settings
+from .findings import Findings
+from .rig import Rig
+from .scheduler import Scheduler
+from .selection import Selector
+from .worker import Worker
+
+TICK, STATUS_SECONDS, CHECKPOINT_SECONDS = 0.05, 0.5, 0.5
+GRACE = 5  # seconds for launches to end, once the search is over
+STOP_TEMPERATURE, COOLED_BY = 90, 5
+
+
+class Search:
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        findings: Findings,
+        settings: Settings,
+        machine: Machine,
+        emit: Callable[[Event], None],
+        cancelled: threading.Event,
+        save: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.scheduler, self.findings, self.settings, self.machine = scheduler, findings, settings, machine
+        self.emit, self.cancelled, self.save = emit, cancelled, save
+        self.selector = Selector(machine, settings, self._notify)
+        self.rigs: list[Rig] = []
+        self._active: list[Rig] = []
+        self._threads: list[threading.Thread] = []
+        self._failure: BaseException | None = None
+        self._over, self._wake = threading.Event(), threading.Event()
+        self._started: float | None = None  # the first launch of real work
+        self._history: deque[tuple[float, int, float | None]] = deque(maxlen=20)
+
+    def _notify(self, text: str) -> None:
+        self.emit(Notice(text))
+
+    def run(self, first_item: int = 0) -> Done:
+        """`first_item` is where the job began, in this run or an earlier one; progress is shown from there."""
+        try:
+            if not self.findings.all_found.is_set():
+                self.save()
+                self._start(self.selector.first(self.scheduler.work_left()))
+            outcome = self._supervise(first_item)
+        finally:
+            self._over.set()
+            self.scheduler.close()
+            deadline = time.monotonic() + GRACE
+            for thread in self._threads:
+                thread.join(max(deadline - time.monotonic(), 0))
+            reports = [rig.report() for rig in self.rigs]
+            for rig in self.rigs:
+                rig.abandoned = rig.abandoned or "the search is over"
+                rig.close()
+        if self._failure is not None:
+            raise self._failure
+        if self.findings.all_found.is_set():
+            outcome = Outcome.CRACKED
+        meters = [rig.meter for rig in self.rigs if rig.meter.began]
+        seconds = max((m.ended for m in meters), default=0) - min((m.began or 0 for m in meters), default=0)
+        rejected = max(part.rejected for part in self.scheduler.parts)
+        return Done(
+            outcome, len(self.findings.found), self.findings.count, self._tested(), rejected, max(seconds, 0), reports
+        )
+
+    def _supervise(self, first_item: int) -> Outcome:
+        next_status = next_save = time.monotonic()
+        while True:
+            now, runtime = time.monotonic(), self.settings.runtime
+            if self._failure is not None:
+                raise self._failure
+            if self.findings.all_found.is_set():
+                return Outcome.CRACKED
+            if self.scheduler.finished:
+                return Outcome.EXHAUSTED
+            if self.cancelled.is_set():
+                return Outcome.INTERRUPTED
+            if runtime is not None and self._started is not None and now - self._started >= runtime:
+                return Outcome.TIME_LIMIT
+            self._replace_abandoned()
+            if now >= next_status:
+                next_status = now + STATUS_SECONDS
+                if not all([self._cool_enough(rig) for rig in self._active]):  # noqa: C419 (reads every sensor)
+                    return Outcome.INTERRUPTED
+                self.emit(self._status(now, self.scheduler.whole_work(first_item)))
+            if now >= next_save + CHECKPOINT_SECONDS:
+                next_save = now
+                self.save()
+            self._wake.wait(TICK)
+            self._wake.clear()
+
+    def _start(self, devices: list[DeviceInfo]) -> None:
+        for info in devices:
+            rig = Rig(self.machine, info, self.settings, self._notify, self._may_go_on)
+            self.rigs.append(rig)
+            self._active.append(rig)
+            for _ in range(2 if info.kind == "cpu" else 3):
+                self._threads.append(threading.Thread(target=self._work, args=(rig,), daemon=True))
+                self._threads[-1].start()
+
+    def _work(self, rig: Rig) -> None:
+        try:
+            Worker(rig, self.scheduler, self.findings).run()
+        except BaseException as error:
+            self._failure = self._failure or error
+        self._wake.set()
+
+    def _may_go_on(self, rig: Rig) -> bool:
+        while rig.paused and not self._over.wait(TICK):
+            pass
+        self._started = self._started or time.monotonic()
+        if self.findings.all_found.is_set():
+            self._wake.set()
+            return False
+        return not self._over.is_set()
+
+    def _replace_abandoned(self) -> None:
+        for rig in [rig for rig in self._active if rig.abandoned]:
+            self._active.remove(rig)
+            self._start(self.selector.instead_of(rig.info, others_left=bool(self._active)))
+            if not self._active:
+                raise DeviceError(f"{rig.info}: {rig.abandoned}")
+            others = ", ".join(str(other.info) for other in self._active)
+            self._notify(f"{rig.info}: {rig.abandoned}. Going on with {others}.")
+
+    def _cool_enough(self, rig: Rig) -> bool:
+        settings = self.settings
+        rig.temperature = degrees = self.machine.temperature(rig.info) if settings.watch_temperature else None
+        if degrees is None:
+            rig.paused = False
+            return True
+        # Processors run this hot by design, so only a limit that the user gave binds them.
+        stop = (
+            settings.stop_temperature
+            if settings.stop_temperature is not None
+            else STOP_TEMPERATURE * (rig.info.kind != "cpu")
+        )
+        if stop and degrees >= stop:
+            self._notify(f"{rig.info} is at {degrees} °C, and --hwmon-temp-abort is {stop}. Stopping.")
+            return False
+        if pause := settings.pause_temperature:
+            hot = degrees > pause - COOLED_BY if rig.paused else degrees >= pause
+            if hot != rig.paused:
+                self._notify(
+                    f"{rig.info} is at {degrees} °C. " + ("Pausing it until it cools." if hot else "Going on.")
+                )
+            rig.paused = hot
+        return True
+
+    def _tested(self) -> int:
+        return sum(rig.meter.tested for rig in self.rigs)
+
+    def _status(self, now: float, whole_work: float | None) -> Status:
+        left, tested = self.scheduler.work_left(), self._tested()
+        if self._started is not None:
+            self._history.append((now, tested, left))
+        then, tested_then, left_then = self._history[0] if self._history else (now, tested, left)
+        speed = (tested - tested_then) / (now - then) if now > then else 0.0
+        fraction = seconds_left = None
+        if left is not None and whole_work:
+            fraction = min(max(1 - left / whole_work, 0), 1)
+            done = max((left_then or 0) - left, (tested - tested_then) * self.scheduler.cheapest)
+            seconds_left = left * (now - then) / done if done > 0 else None
+        seconds = now - (self._started or now)
+        reports = [rig.report() for rig in self._active]
+        return Status(
+            len(self.findings.found), self.findings.count, tested, speed, fraction, seconds, seconds_left, reports
+        )

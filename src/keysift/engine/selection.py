@@ -1,0 +1,72 @@
+"""Chooses the devices for a job, and those to fall back on."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable
+
+from ..backends.device import DeviceInfo
+from ..backends.machine import BACKENDS, Machine
+from ..errors import DeviceError, InputError
+from ..job import Settings
+
+TINY_WORK = 1e8  # MD5 blocks: a CPU is done with these before a card has started
+
+
+def _once_each(devices: list[DeviceInfo]) -> list[DeviceInfo]:
+    """A card that two back ends list is used through the first. So is the processor."""
+    chosen: list[DeviceInfo] = []
+    for info in devices:
+        others = [other for other in chosen if other.backend != info.backend]
+        if not any(info.bus == o.bus if info.bus and o.bus else info.name == o.name for o in others):
+            if info.backend == "cpu":
+                chosen = [other for other in chosen if other.kind != "cpu"]
+            chosen.append(info)
+    return chosen
+
+
+class Selector:
+    def __init__(self, machine: Machine, settings: Settings, notify: Callable[[str], None]) -> None:
+        self.machine, self.settings, self.notify = machine, settings, notify
+        self._used: list[DeviceInfo] = []
+
+    def first(self, work: float | None) -> list[DeviceInfo]:
+        settings = self.settings
+        asked = settings.backend or settings.devices or settings.device_kinds or settings.cuda_arch
+        if not asked and work is not None and work < TINY_WORK:
+            return self._use(self.machine.devices(["cpu"]))
+        devices = self.machine.devices([settings.backend] if settings.backend and not settings.devices else BACKENDS)
+        if beyond := [number for number in settings.devices if not 1 <= number <= len(devices)]:
+            raise InputError(f"-d {beyond[0]}: there are {len(devices)} devices; keysift -I lists them")
+        devices = [
+            info
+            for number, info in enumerate(devices, 1)
+            if number in (settings.devices or [number])
+            and info.kind in (settings.device_kinds or [info.kind])
+            and settings.backend in (None, info.backend)
+        ]
+        if not devices:
+            causes = [str(p) for p in self.machine.problems if settings.backend in (None, p.backend)]
+            raise DeviceError("no device fits the options" + "".join(f". {cause}" for cause in causes))
+        for problem in self.machine.problems:
+            if not problem.absent:
+                self.notify(str(problem))
+        if not settings.devices and not settings.device_kinds:
+            devices = [info for info in devices if info.kind != "cpu"] or devices
+        return self._use(_once_each(devices))
+
+    def instead_of(self, failed: DeviceInfo, *, others_left: bool) -> list[DeviceInfo]:
+        """The same card through another back end; or, if no other device is left, the CPU."""
+        if self.settings.backend:
+            return []
+        unused = [info for info in self.machine.devices() if (info.backend, info.index) not in self._places()]
+        twins = [info for info in unused if info.kind != "cpu" and len(_once_each([failed, info])) == 1]
+        return self._use(twins[:1] or [info for info in unused if info.backend == "cpu" and not others_left])
+
+    def _places(self) -> set[tuple[str, int]]:
+        return {(info.backend, info.index) for info in self._used}
+
+    def _use(self, devices: list[DeviceInfo]) -> list[DeviceInfo]:
+        self._used += devices
+        threads = self.settings.threads
+        return [dataclasses.replace(i, units=threads) if threads and i.backend == "cpu" else i for i in devices]

@@ -1,0 +1,91 @@
+"""The one stream that a job gives, and that the terminal and `--json` both consume."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+
+class Outcome(enum.IntEnum):
+    """The values are the exit statuses."""
+
+    CRACKED = 0
+    EXHAUSTED = 1
+    INTERRUPTED = 2
+    TIME_LIMIT = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    format: str
+    hash: bytes  # as it stood in the input
+    accounts: list[bytes]
+    password: bytes
+    known: bool
+    line: bytes  # `hash:password`, as the potfile has it
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """The targets are read. `known` may give millions of events, so it makes them only if asked."""
+
+    file: str
+    targets: int
+    formats: dict[str, int]  # a bare digest counts for each format that it fits
+    known_count: int
+    known: Callable[[], Iterator[Found]]
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    file: str
+    line: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Notice:
+    """One line for the user: a fault and what was done about it, for example."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class DeviceReport:
+    backend: str
+    name: str
+    vector_width: int  # these three are of the kernel that last ran
+    work_group: int
+    tuned: bool
+    launches: int
+    longest_launch_ms: float
+    peak_bytes: int
+    tested: int
+    temperature: int | None
+
+
+@dataclass(frozen=True)
+class Status:
+    targets: int
+    found: int
+    tested: int
+    speed: float  # (candidate, salt) pairs a second, of late
+    fraction: float | None  # of the work; None if the number of candidates is unknown
+    seconds: float
+    seconds_left: float | None
+    devices: list[DeviceReport]
+
+
+@dataclass(frozen=True)
+class Done:
+    outcome: Outcome
+    targets: int
+    found: int
+    tested: int
+    rejected: int
+    seconds: float
+    devices: list[DeviceReport]
+
+
+Event = Found | Loaded | Skipped | Notice | Status | Done

@@ -1,0 +1,28 @@
+"""The hash formats. Each module here that has a list `FORMATS` is found by itself."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import pkgutil
+
+from ..errors import InputError
+from .definition import Format
+
+
+@functools.cache
+def all_formats() -> tuple[Format, ...]:
+    """In the order of their mode numbers."""
+    modules = (importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__))
+    formats = [format_ for module in modules for format_ in getattr(module, "FORMATS", ())]
+    return tuple(sorted(formats, key=lambda format_: (format_.mode is None, format_.mode, format_.name)))
+
+
+def find_format(name: str) -> Format:
+    """By its name, or by hashcat's mode number."""
+    wanted = str(int(name)) if name.isascii() and name.isdigit() else name.lower()
+    for format_ in all_formats():
+        if wanted == format_.name or (format_.mode is not None and wanted == str(format_.mode)):
+            return format_
+    known = ", ".join(f.name + f" ({f.mode})" * (f.mode is not None) for f in all_formats())
+    raise InputError(f"-m {name}: no such format. There are: {known}")

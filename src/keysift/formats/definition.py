@@ -1,0 +1,92 @@
+"""What a format must say about itself."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..backends.variants import Layout
+from ..compiler import Bytes, Value, Word
+from ..native.packing import Intake
+
+Numbers = tuple[int, ...]
+
+
+class BadHash(ValueError):
+    """A line that is meant for this format, but is wrong. The message says how, and quotes nothing of the hash."""
+
+
+class Record(NamedTuple):
+    """A parsed hash. Targets with the same salt and numbers are computed once, together."""
+
+    digest: bytes
+    salt: bytes = b""
+    numbers: Numbers = ()  # costs and variants, each below 2**32; always as many for one format
+
+
+@dataclass(frozen=True)
+class Salt:
+    """A record's salt and numbers, as a kernel sees them. The numbers are the same in all lanes of a group."""
+
+    data: Bytes
+    numbers: list[Word]
+
+
+@dataclass(frozen=True)
+class Bare:
+    """The syntax `digest` or `digest:salt`, with the digest in hexadecimal. Such lists load in compiled code."""
+
+    salted: bool = False
+    convert_salt: Callable[[bytes], bytes] | None = None  # may raise BadHash
+
+
+@dataclass(frozen=True)
+class Tagged:
+    """A syntax that shows its format."""
+
+    start: bytes  # a regular expression, without groups, that the beginning of the hash matches
+    parse: Callable[[bytes], Record]  # may raise BadHash
+    fields: int = 1  # how many colon-separated fields the hash spans
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Format:
+    name: str
+    mode: int | None  # hashcat's
+    title: str
+    syntax: Bare | Tagged
+
+    # The kernel: a password, encoded as `intake` says, and a salt, to a string of `digest_size` bytes.
+    compute: Callable[[Bytes, Salt], Bytes]
+    digest_size: int
+    # The record's digest for (password, salt, numbers), from an independent library. It checks the self-tests
+    # and the hits. It raises ValueError for an input that the library doesn't take.
+    reference: Callable[[bytes, bytes, Numbers], bytes]
+
+    intake: Intake = field(default_factory=Intake)
+    layout: Layout = field(default_factory=Layout)
+    longest_salt: int = 0
+    # Whether `compute` has a long loop, and roughly what one hash costs, in MD5 blocks.
+    slow: bool = False
+    cost: Callable[[Numbers], float] = lambda _: 1.0
+    # A typical salt; the cheapest numbers, for self-tests; and the usual ones, for the benchmark.
+    sample_salt: bytes = b""
+    cheapest: Numbers = ()
+    usual: Numbers = ()
+    truncates: int | None = None  # only this many bytes of a password count
+
+    # For a target that isn't simply compared with what `compute` gives: (that, a reader of the words of the
+    # record's digest) to whether they fit. It runs for each target of the salt.
+    matches: Callable[[Bytes, Callable[[Value], Word]], Word] | None = None
+    # If the kernel checks only a part of a hash, the whole check: (password, the hash as it stood in the input).
+    confirm: Callable[[bytes, bytes], bool] | None = None
+    # Wrong passwords do get past the kernel, so `confirm` must see every hit, however many there are.
+    weak: bool = False
+
+    def __repr__(self) -> str:
+        return f"Format({self.name})"
+
+    @property
+    def digest_words(self) -> int:
+        return (self.digest_size + 3) // 4

@@ -1,0 +1,36 @@
+"""Independent implementations that several formats check their results against."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+from typing import Any
+
+
+def digest(name: str, data: bytes) -> bytes:
+    if name != "md4":
+        return hashlib.new(name, data).digest()
+    return bytes(_md4()(data).digest())
+
+
+@functools.cache
+def _md4() -> Any:
+    from passlib.crypto.digest import lookup_hash  # OpenSSL 3 has dropped MD4
+
+    return lookup_hash("md4").const
+
+
+def utf16(text: bytes) -> bytes:
+    return text.decode().encode("utf-16-le")
+
+
+def crypt(scheme: str, password: bytes, salt: bytes, **settings: int) -> bytes:
+    """A crypt string from passlib."""
+    return str(_handler(scheme).using(salt=salt.decode("ascii"), **settings).hash(password)).encode()
+
+
+@functools.cache
+def _handler(scheme: str) -> Any:
+    from passlib.registry import get_crypt_handler
+
+    return type(scheme, (get_crypt_handler(scheme),), {"salt_chars": None})  # crypt itself takes any salt

@@ -1,0 +1,45 @@
+"""What the user asked for, as plain data. A checkpoint stores these fields by name, so add fields but rename none."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+When = Literal["auto", "always", "never"]
+
+
+@dataclass(frozen=True)
+class Job:
+    """What to search. A restore can't change it."""
+
+    target: str = ""
+    operands: tuple[str, ...] = ()
+    mode: str | None = None
+    attack: int = 0
+    charsets: tuple[str | None, ...] = (None, None, None, None)
+    username: bool = False
+    skip: int = 0
+    limit: int | None = None
+    potfile: str | None = None  # by default, the one in the data folder
+    use_potfile: bool = True
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Where and how to search. They change no result, and a restore may change them."""
+
+    backend: str | None = None
+    devices: tuple[int, ...] = ()
+    device_kinds: tuple[str, ...] = ()
+    device_memory: int | None = None
+    threads: int | None = None
+    launch_ms: float | None = None
+    vector_width: int | None = None
+    work_group: int | None = None
+    cuda_arch: str | None = None
+    specialise: When = "auto"
+    tune: When = "auto"
+    runtime: float | None = None
+    watch_temperature: bool = True
+    pause_temperature: int | None = None
+    stop_temperature: int | None = None

@@ -1,0 +1,73 @@
+"""The end of every kernel: finds a result among its salt's digests, and records the hit."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+
+from ..compiler import Buffer, Bytes, Var, Word, any_bits, loop, loop_while, param, select, when
+from ..compiler.undo import earliest, early_test
+from ..formats.definition import Format
+from .grid import Place
+from .table import FILTER_BITS, filter_place
+
+HIT_WORDS = 3  # item, step, row of the table
+
+
+class Comparison:
+    """Made before the loop over steps, and applied in it."""
+
+    def __init__(self, format_: Format, place: Place, lone: bool) -> None:
+        self.format, self.place = format_, place
+        self.digests = Buffer("digests")
+        self.key = 0  # the word that the table must be sorted by
+        self.wanted = self._digest(self._bound(0)) if lone else None
+
+    def _bound(self, which: int) -> Word:
+        """The first of this salt's rows, or the end of them."""
+        return Buffer("salts")[(self.place.salt + which) * param("salt_stride")]
+
+    def _digest(self, row: Word) -> list[Word]:
+        return self.digests.read(self.format.digest_words, row * self.format.digest_words)
+
+    def apply(self, result: Bytes, step: Word) -> None:
+        size, words = self.format.digest_words, result.words()
+        if self.format.matches is not None:
+            for row in loop(self._bound(0), self._bound(1)):
+                self._record(self.format.matches(result, lambda i: self.digests[row * size + i]), step, row)  # noqa: B023
+        elif self.wanted is not None:
+            with when(early_test(words, self.wanted, step), rare=True):
+                self._check(words, step, self._bound(0))
+        else:
+            self.key = earliest(words)
+            key = words[self.key]
+            sieve = Buffer("filter")[filter_place(key, param("filter_shift"))]
+            with when(functools.reduce(Word.__and__, (sieve >> (key >> f) for f in FILTER_BITS)) & 1 != 0, rare=True):
+                self._search(words, step)
+
+    def _search(self, words: Sequence[Word], step: Word) -> None:
+        def key_of(row: Word) -> Word:
+            return self.digests[row * self.format.digest_words + self.key]
+
+        end = self._bound(1)
+        low, high = Var(self._bound(0)), Var(end - 1)
+        with loop_while(lambda: low.value < high.value):
+            middle = low.value + high.value >> 1
+            below = key_of(middle) < words[self.key]
+            low.value, high.value = select(below, middle + 1, low.value), select(below, high.value, middle)
+        with loop_while(
+            lambda: (inside := low.value < end) & (key_of(select(inside, low.value, 0)) == words[self.key])
+        ):
+            self._check(words, step, low.value)
+            low.value += 1
+
+    def _check(self, words: Sequence[Word], step: Word, row: Word) -> None:
+        differences = (ours ^ theirs for ours, theirs in zip(words, self._digest(row), strict=True))
+        self._record(any_bits(differences) == 0, step, row)
+
+    def _record(self, condition: Word, step: Word, row: Word) -> None:
+        """The count goes on when the buffer is full, so the host knows to split the launch."""
+        with when(condition & self.place.real, rare=True):
+            slot = Buffer("hit_count").atomic_add(0, 1)
+            with when(slot < param("hit_room")):
+                Buffer("hits").write([self.place.item_number, step, row], slot * HIT_WORDS)

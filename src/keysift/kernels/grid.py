@@ -1,0 +1,106 @@
+"""Maps a box of items x steps x salts onto groups of lanes: the host's half, and the kernel's.
+
+A *segment* is a bucket of items, all of one length, times a run of salts, all of one length and cost. Its
+(item, salt) pairs are dealt out to groups, items fastest, and each group is repeated for every *chunk* of steps.
+So any axis can fill the lanes, and what steers a kernel is the same throughout a group.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..attacks.space import Item
+from ..compiler import Buffer, Var, Word, cast, group, lane, loop_while, minimum, param, select, when
+
+FIELDS = ("first_group", "groups", "pairs", "first_item", "items", "length", "offset", "first_salt", "salt_length")
+MOST_PAIRS = 1 << 30  # in one grid, so that 32 bits can count them
+
+
+class Grid:
+    def __init__(
+        self, buckets: NDArray[np.int64], runs: NDArray[np.int64], lanes: int, steps: int, chunk: int, paired: bool
+    ) -> None:
+        """If `paired`, there is one run, and item i meets only its salt i."""
+        first_items = np.cumsum(buckets[:, 1]) - buckets[:, 1]
+        bucket, run = (index.reshape(-1) for index in np.indices((len(buckets), len(runs))))
+        (length, items, offset), first_item = buckets[bucket].T, first_items[bucket]
+        self._pairs = items if paired else items * runs[run, 1]
+        self._groups = -(-self._pairs // lanes)
+        totals = self._groups * -(-steps // chunk)
+        self._firsts = np.cumsum(totals) - totals
+        self._lengths = length + runs[run, 2]
+        self._lanes, self._steps, self._chunk = lanes, steps, chunk
+        self.size = int(totals.sum())
+        columns = [
+            self._firsts,
+            self._groups,
+            self._pairs,
+            first_item,
+            items,
+            length,
+            offset,
+            runs[run, 0],
+            runs[run, 2],
+        ]
+        self.buffers = {"segments": np.column_stack([*columns, runs[run, 3:]]).astype(np.uint32, order="C")}
+        self.scalars = {"segment_count": len(bucket), "steps": steps, "chunk": chunk, "paired": int(paired)}
+
+    def _segment(self, group_number: int) -> int:
+        return int(np.searchsorted(self._firsts, group_number, "right")) - 1
+
+    def longest(self, groups: range) -> int:
+        """Item and salt together."""
+        return int(self._lengths[self._segment(groups.start) : self._segment(groups.stop - 1) + 1].max())
+
+    def tested_before(self, group_number: int) -> int:
+        """The (candidate, salt) pairs of all earlier groups, without the padding."""
+        segment = self._segment(group_number)
+        chunks, groups = divmod(group_number - int(self._firsts[segment]), int(self._groups[segment]))
+        steps = min(chunks * self._chunk, self._steps)
+        whole = int(self._pairs[:segment].sum()) * self._steps + int(self._pairs[segment]) * steps
+        return whole + groups * self._lanes * min(self._chunk, self._steps - steps)
+
+
+@dataclass(frozen=True)
+class Place:
+    """A lane's work. A padding lane repeats the segment's first pair, and is not `real`."""
+
+    real: Word
+    item: Item
+    item_number: Word
+    first_step: Word
+    end_step: Word
+    salt: Word
+    salt_length: Word
+    numbers: list[Word]
+
+
+def locate(lanes: int, number_count: int, position: Word | None = None) -> Place:
+    """`lanes` is the pairs in a group, and `position` is which of them this is: by default, the lane's number."""
+    segments, stride = Buffer("segments"), len(FIELDS) + number_count
+    low, high = Var(0), Var(param("segment_count"))
+    with loop_while(lambda: high.value - low.value > 1):
+        middle = low.value + high.value >> 1
+        reached = segments[middle * stride] <= group()
+        for bound, condition in ((low, reached), (high, ~reached)):
+            with when(condition):
+                bound.value = middle
+    values = segments.read(stride, low.value * stride)
+    field = dict(zip(FIELDS, values, strict=False))
+
+    within, items = group() - field["first_group"], field["items"]
+    first_pair, position = within % field["groups"] * lanes, lane() if position is None else position
+    # Only the group's first pair needs a real division. For the others, the quotient is small.
+    ahead = first_pair % items + position
+    wraps = select(items >= lanes, cast(ahead >= items, 32), ahead * ((1 << 21) // items + 1) >> 21)
+    real = first_pair + position < field["pairs"]
+    index = select(real, ahead - wraps * items, 0)
+    item_number = field["first_item"] + index
+    salt = field["first_salt"] + select(real, first_pair // items + wraps, 0) + param("paired") * item_number
+    first_step = within // field["groups"] * param("chunk")
+    end_step = minimum(first_step + param("chunk"), param("steps"))
+    item = Item(index, field["length"], field["offset"])
+    return Place(real, item, item_number, first_step, end_step, salt, field["salt_length"], values[len(FIELDS) :])

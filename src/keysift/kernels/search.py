@@ -1,0 +1,61 @@
+"""The search kernel: generate a candidate, hash it, compare."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..attacks.space import Generator
+from ..compiler import Buffer, Bytes, hot, loop, param, trace
+from ..compiler.ir import Program
+from ..compiler.stages import split
+from ..formats.definition import Format, Salt
+from .compare import Comparison
+from .grid import locate
+
+
+@dataclass(frozen=True)
+class Spec:
+    """All that a kernel is compiled for. It holds shapes, and never a digest, salt or word."""
+
+    format: Format
+    generator: Generator
+    salt_length: int | None = None
+    lone: bool = False  # each salt has one digest, so the last steps can be undone from it
+
+    @property
+    def identity(self) -> object:
+        """For the cache, whose own fingerprint doesn't cover a format defined outside the package."""
+        return self, _source_of(self.format)
+
+    def recipe(self, lanes: int) -> tuple[list[Program], dict[str, int]]:
+        facts = {"lanes": lanes}
+        stages = split(trace("search", lambda: facts.update(key=self._search(lanes)), lanes))
+        return stages.programs, facts | {"state_bytes": 4 * stages.state_words * lanes}
+
+    def _search(self, lanes: int) -> int:
+        format_ = self.format
+        place = locate(lanes, len(format_.cheapest))
+        length = place.salt_length if self.salt_length is None else self.salt_length
+        start = place.salt * param("salt_stride") + 1
+        data = (
+            Bytes.view(Buffer("salts"), start, length, format_.longest_salt) if format_.longest_salt else Bytes.of(b"")
+        )
+        salt = Salt(data.copy(), place.numbers)
+        candidate = self.generator.start(place.item)
+        comparison = Comparison(format_, place, self.lone)
+        if format_.slow:  # a chunk is one step
+            comparison.apply(format_.compute(candidate(place.first_step), salt), place.first_step)
+        else:
+            with hot():
+                for step in loop(place.first_step, place.end_step):
+                    comparison.apply(format_.compute(candidate(step), salt), step)
+        return comparison.key
+
+
+@functools.cache
+def _source_of(format_: Format) -> bytes:
+    path = Path(inspect.getfile(getattr(format_.compute, "func", format_.compute)))
+    return path.read_bytes() if path.is_file() else b""

@@ -1,0 +1,148 @@
+"""Prepares strings for a kernel: converts them to UTF-16, and lays them out as zero-padded words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiler import Word, cast, loop, loop_while, select, when, word
+from .jit import Column, counter, native
+from .strings import Strings, chunk_at
+
+LONGEST_PASSWORD = 256
+REFUSED = 2 * LONGEST_PASSWORD + 1  # stands for the length of a string that the format can't take
+
+
+@dataclass(frozen=True)
+class Intake:
+    """The passwords that a format takes, and how its kernel wants them. The limits count bytes before conversion."""
+
+    utf16: bool = False
+    shortest: int = 0
+    longest: int = LONGEST_PASSWORD
+    # Whether the hot loop depends on the password's length. If not, passwords of any lengths share a group.
+    by_length: bool = True
+
+    @property
+    def capacity(self) -> int:
+        return self.longest * (2 if self.utf16 else 1)
+
+
+def encode(strings: Strings, intake: Intake) -> Strings:
+    """As the kernel takes them. One that is too short, too long or not UTF-8 gets the length REFUSED."""
+    lengths = strings.lengths
+    if len(strings) and (lengths.max() > intake.longest or lengths.min() < intake.shortest):
+        lengths = np.where((lengths > intake.longest) | (lengths < intake.shortest), np.int32(REFUSED), lengths)
+    if not intake.utf16:
+        return Strings(strings.text, strings.starts, lengths)
+    result = Strings.empty(len(strings), 2 * int(lengths.sum(dtype=np.int64)))
+    _to_utf16(strings.text, strings.starts, lengths, len(strings), *result.columns)
+    return result
+
+
+def pack_by_length(strings: Strings) -> tuple[NDArray[np.uint32], NDArray[np.int64], NDArray[np.int32]]:
+    """The words; for each length that occurs a row (length, count, first word); and which string stands where."""
+    counts = np.zeros(REFUSED + 1, np.int64)
+    _count_lengths(strings.lengths, len(strings), counts)
+    counts[REFUSED] = 0
+    sizes = counts * ((np.arange(REFUSED + 1) + 3) // 4)
+    offsets, places = np.cumsum(sizes) - sizes, np.cumsum(counts) - counts
+    buckets = np.column_stack([np.arange(REFUSED + 1), counts, offsets])[counts > 0]
+    words, order = np.empty(sizes.sum() + 1, np.uint32), np.empty(counts.sum(), np.int32)
+    _pack_by_length(*strings.columns, len(strings), offsets, places, words, order)
+    return words, buckets, order
+
+
+def pack_rows(strings: Strings, heads: NDArray[Any] | None = None) -> NDArray[np.uint32]:
+    """A row for each string, all as wide as the longest: one word (by default its length), then the string."""
+    rows = np.zeros((len(strings), 1 + (strings.longest + 3) // 4), np.uint32)
+    rows[:, 0] = strings.lengths if heads is None else heads
+    _pack_rows(*strings.columns, len(strings), rows, rows.shape[1])
+    return rows
+
+
+def _put(text: Column, start: Word, length: Word, words: Column, offset: Word) -> None:
+    for i in loop(length + 3 >> 2):
+        words[offset + i] = chunk_at(text, start + 4 * i, length - 4 * i)
+
+
+@native(lengths=32, counts=64)
+def _count_lengths(lengths: Column, count: Word, counts: Column) -> None:
+    for row in loop(count):
+        counts[lengths[row]] += 1
+
+
+@native(text=8, starts=64, lengths=32, offsets=64, places=64, words=32, order=32)
+def _pack_by_length(
+    text: Column,
+    starts: Column,
+    lengths: Column,
+    count: Word,
+    offsets: Column,
+    places: Column,
+    words: Column,
+    order: Column,
+) -> None:
+    for row in loop(count):
+        length = lengths[row]
+        with when(length != REFUSED):
+            _put(text, starts[row], length, words, offsets[length])
+            order[places[length]] = row
+            offsets[length] += length + 3 >> 2
+            places[length] += 1
+
+
+@native(text=8, starts=64, lengths=32, rows=32)
+def _pack_rows(text: Column, starts: Column, lengths: Column, count: Word, rows: Column, stride: Word) -> None:
+    for row in loop(count):
+        _put(text, starts[row], lengths[row], rows, row * stride + 1)
+
+
+def _code_point(text: Column, at: Word) -> tuple[Word, Word, Word]:
+    """The character at `at`, its size in bytes, and whether it is well formed."""
+    lead = text[at]
+    size = 1 + cast(lead >= 0xC0, 64) + cast(lead >= 0xE0, 64) + cast(lead >= 0xF0, 64)
+    point, wrong = counter(lead & select(size == 1, word(0x7F, 64), 0x7F >> size)), counter(cast(lead >> 6 == 2, 64))
+    for i in loop(1, size):
+        point.value = point.value << 6 | text[at + i] & 0x3F
+        wrong.value |= text[at + i] >> 6 ^ 2
+    needed = 1 + cast(point.value >= 0x80, 64) + cast(point.value >= 0x800, 64) + cast(point.value >= 0x10000, 64)
+    exists = (point.value <= 0x10FFFF) & (point.value >> 11 != 0xD800 >> 11) & (lead < 0xF8)
+    return point.value, size, (wrong.value == 0) & (needed == size) & exists
+
+
+@native(text=8, starts=64, lengths=32, target=8, target_starts=64, target_lengths=32)
+def _to_utf16(
+    text: Column,
+    starts: Column,
+    lengths: Column,
+    count: Word,
+    target: Column,
+    target_starts: Column,
+    target_lengths: Column,
+) -> None:
+    place = counter()
+    for row in loop(count):
+        start, first, refused = starts[row], place.value, counter(cast(lengths[row] == REFUSED, 64))
+        length, high_bits = select(refused.value == 0, lengths[row], 0), counter()
+        for i in loop(0, length, 4):  # as if it were ASCII
+            four = chunk_at(text, start + i, length - i) & 0xFFFFFFFF
+            high_bits.value |= four & 0x80808080
+            pairs = (four | four << 16) & 0x0000FFFF0000FFFF
+            target.poke(first + 2 * i, (pairs | pairs << 8) & 0x00FF00FF00FF00FF, 8)
+        place.value = first + 2 * length
+        with when(high_bits.value != 0, rare=True):
+            at, place.value = counter(), first
+            with loop_while(lambda: at.value < length):  # noqa: B023
+                point, size, fine = _code_point(text, start + at.value)
+                beyond = point - 0x10000
+                pair = 0xD800 + (beyond >> 10) | 0xDC00 + (beyond & 0x3FF) << 16
+                target.poke(place.value, select(size == 4, pair, point), 4)
+                at.value += size
+                refused.value |= cast(~fine | (at.value > length), 64)
+                place.value += select(refused.value == 0, 2 << cast(size == 4, 64), 0)
+        target_starts[row] = first
+        target_lengths[row] = select(refused.value == 0, place.value - first, REFUSED)

@@ -1,0 +1,143 @@
+"""Many byte strings in three arrays, with no Python object for each."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiler import Word, loop, loop_while, select, when, word
+from .jit import Column, counter, native
+
+SLACK = 16  # helpers read and write eight bytes at a time, so every text ends with this many spare ones
+Index = NDArray[Any] | slice
+
+
+def padded(data: bytes | bytearray) -> NDArray[np.uint8]:
+    text = np.zeros(len(data) + SLACK, np.uint8)
+    text[: len(data)] = np.frombuffer(data, np.uint8)
+    return text
+
+
+@dataclass(frozen=True)
+class Strings:
+    text: NDArray[np.uint8]
+    starts: NDArray[np.int64]
+    lengths: NDArray[np.int32]
+
+    @staticmethod
+    def of(items: Iterable[bytes]) -> Strings:
+        strings = list(items)
+        lengths = np.fromiter(map(len, strings), np.int32, len(strings))
+        return Strings(padded(b"".join(strings)), np.cumsum(lengths, dtype=np.int64) - lengths, lengths)
+
+    @staticmethod
+    def empty(count: int, size: int) -> Strings:
+        """To be filled in."""
+        return Strings(np.empty(size + SLACK, np.uint8), np.empty(count, np.int64), np.empty(count, np.int32))
+
+    @property
+    def columns(self) -> tuple[NDArray[Any], ...]:
+        return self.text, self.starts, self.lengths
+
+    @property
+    def longest(self) -> int:
+        return int(self.lengths.max(initial=0))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __iter__(self) -> Iterator[bytes]:
+        view = self.text.data
+        for first in range(0, len(self), 1 << 16):
+            part = self[first : first + (1 << 16)]
+            for start, length in zip(part.starts.tolist(), part.lengths.tolist(), strict=True):
+                yield bytes(view[start : start + length])
+
+    def __getitem__(self, index: Index) -> Strings:
+        return Strings(self.text, self.starts[index], self.lengths[index])
+
+    def item(self, index: int) -> bytes:
+        start = int(self.starts[index])
+        return self.text[start : start + int(self.lengths[index])].tobytes()
+
+    def distinct(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """Numbers the different strings as they first appear. Gives each string's number, and each number's first place."""
+        numbers, firsts = np.empty(len(self), np.int32), np.empty(len(self), np.int32)
+        table = np.zeros(1 << (len(self) * 3 // 2 + 1).bit_length(), np.uint64)
+        count = _distinct(*self.columns, len(self), table, len(table) - 1, numbers, firsts)
+        return numbers, firsts[:count].copy()
+
+
+def concatenate(parts: Sequence[Strings]) -> Strings:
+    """Row by row. The results lie end to end in a new text."""
+    lengths = functools.reduce(np.add, (part.lengths for part in parts)).copy()
+    ends = np.cumsum(lengths, dtype=np.int64)
+    result = Strings(np.zeros(int(lengths.sum(dtype=np.int64)) + SLACK, np.uint8), ends - lengths, lengths)
+    places = result.starts.copy()
+    for part in parts:
+        _copy(*part.columns, len(part), result.text, places)
+    return result
+
+
+def chunk_at(text: Column, start: Word, left: Word) -> Word:
+    """The next eight bytes, with zeros in place of those past the first `left`."""
+    return text.peek(start, 8) & select(left >= 8, word(-1, 64), (1 << left * 8) - 1)
+
+
+def mix(state: Word, value: Word) -> Word:
+    product = (state ^ value) * 0x9E3779B97F4A7C15
+    return product ^ product >> 32
+
+
+@native(text=8, starts=64, lengths=32, target=8, places=64)
+def _copy(text: Column, starts: Column, lengths: Column, count: Word, target: Column, places: Column) -> None:
+    for row in loop(count):
+        start, place, length = starts[row], places[row], lengths[row]
+        for i in loop(length):
+            target[place + i] = text[start + i]
+        places[row] = place + length
+
+
+@native(text=8, starts=64, lengths=32, table=64, numbers=32, firsts=32)
+def _distinct(
+    text: Column,
+    starts: Column,
+    lengths: Column,
+    count: Word,
+    table: Column,
+    mask: Word,
+    numbers: Column,
+    firsts: Column,
+) -> Word:
+    """An open hash table. A slot holds the upper half of a string's hash, and its number plus one."""
+    found = counter()
+    for row in loop(count):
+        start, length = starts[row], lengths[row]
+        state = counter(length)
+        for i in loop(0, length, 8):
+            state.value = mix(state.value, chunk_at(text, start + i, length - i))
+        code = mix(state.value, length)
+        slot, number = counter(code), counter()
+        with loop_while(lambda: number.value == 0):  # noqa: B023
+            entry = table[slot.value & mask]
+            with when(entry == 0):
+                firsts[found.value] = row
+                found.value += 1
+                number.value = found.value
+                table[slot.value & mask] = code >> 32 << 32 | found.value
+            with when((entry != 0) & (entry >> 32 == code >> 32)):
+                other = firsts[(entry & 0xFFFFFFFF) - 1]
+                differs = counter(lengths[other] ^ length)
+                for i in loop(0, select(differs.value == 0, length, 0), 8):
+                    differs.value |= chunk_at(text, start + i, length - i) ^ chunk_at(
+                        text, starts[other] + i, length - i
+                    )
+                number.value = select(differs.value == 0, entry & 0xFFFFFFFF, 0)
+            slot.value += 1
+        numbers[row] = number.value - 1
+    return found.value

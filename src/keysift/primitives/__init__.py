@@ -1,0 +1,1 @@
+"""Hashes and ciphers over symbolic words, each in the order of its specification."""

@@ -1,0 +1,65 @@
+"""Blowfish, with the salted key schedule of Provos and Mazieres' "A Future-Adaptable Password Scheme"."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+
+from ..backends.variants import Layout
+from ..compiler import Array, Table, Var, Word, loop, select, when
+
+SUBKEYS, BOX_WORDS = 18, 4 * 256
+LAYOUT = Layout(scalar=True, shared_bytes=4 * BOX_WORDS)
+
+
+@functools.cache
+def _pi() -> Table:
+    """The fraction of pi, in words, by Machin's formula."""
+    count, guard = SUBKEYS + BOX_WORDS, 64
+
+    def arctan_of_inverse(x: int) -> int:
+        total, power, n = 0, (1 << 32 * count + guard) // x, 1
+        while power:
+            total += power // n if n % 4 == 1 else -(power // n)
+            power, n = power // (x * x), n + 2
+        return total
+
+    pi = 16 * arctan_of_inverse(5) - 4 * arctan_of_inverse(239) >> guard
+    return Table(pi >> 32 * (count - 1 - i) & 0xFFFFFFFF for i in range(count))
+
+
+class Blowfish:
+    def __init__(self) -> None:
+        self.subkeys = Array.of(_pi().read(SUBKEYS))
+        self.boxes = Array(BOX_WORDS, shared=True)
+        for i in loop(BOX_WORDS):
+            self.boxes[i] = _pi()[SUBKEYS + i]
+
+    def encrypt(self, left: Word, right: Word) -> tuple[Word, Word]:
+        box = self.boxes
+        left ^= self.subkeys[0]
+        for i in range(1, SUBKEYS - 1):
+            a, b, c, d = (box[256 * n + (left >> 24 - 8 * n & 0xFF if n else left >> 24)] for n in range(4))
+            left, right = right ^ self.subkeys[i] ^ ((a + b ^ c) + d), left
+        return right ^ self.subkeys[SUBKEYS - 1], left
+
+    def expand(self, key: Sequence[Word], salt: Sequence[Word] = ()) -> None:
+        """`key` has a word for each subkey; `salt` has four, or none."""
+        self.subkeys.write([old ^ new for old, new in zip(self.subkeys.all(), key, strict=True)])
+        left, right = Var(0), Var(0)
+
+        def advance(position: Word) -> tuple[Word, Word]:
+            block = left.value, right.value
+            if salt:
+                first = position & 2 == 0
+                block = block[0] ^ select(first, salt[0], salt[2]), block[1] ^ select(first, salt[1], salt[3])
+            left.value, right.value = block = self.encrypt(*block)
+            return block
+
+        for i in loop(0, SUBKEYS, 2):
+            block = advance(i)
+            for place in range(0, SUBKEYS, 2):  # constant indices keep the subkeys in registers
+                with when(i == place):
+                    self.subkeys.write(block, place)
+        for i in loop(0, BOX_WORDS, 2):
+            self.boxes.write(advance(i + SUBKEYS), i)

@@ -1,0 +1,40 @@
+"""HMAC and PBKDF2, after RFC 2104 and RFC 8018."""
+
+from __future__ import annotations
+
+from ..compiler import Array, Bytes, Part, Value, join, long_loop, when, word
+from .merkle import Hash
+
+
+class Hmac:
+    """The key's two blocks are hashed once, here, and each call starts from them."""
+
+    def __init__(self, hash_: Hash, key: Bytes) -> None:
+        size = hash_.block_size // 4
+        if key.fixed or key.capacity <= hash_.block_size:
+            block = (hash_(key) if key.capacity > hash_.block_size else key).words(size)
+        else:
+            shortened = Array.of(key.words(size))
+            with when(word(key.length) > hash_.block_size):
+                shortened.write(hash_(key).words(size))
+            block = shortened.all()
+        self.hash = hash_
+        self.inner = hash_.absorb(hash_.start(), [item ^ 0x36363636 for item in block])
+        self.outer = hash_.absorb(hash_.start(), [item ^ 0x5C5C5C5C for item in block])
+
+    def __call__(self, *parts: Part) -> Bytes:
+        size = self.hash.block_size
+        return self.hash(self.hash(*parts, state=self.inner, before=size), state=self.outer, before=size)
+
+
+def pbkdf2(hash_: Hash, password: Bytes, salt: Part, rounds: Value, size: int) -> Bytes:
+    """Each block of the key is one long loop."""
+    mac, blocks = Hmac(hash_, password), []
+    for number in range(1, -(-size // hash_.size) + 1):
+        first = hash_.words(mac(salt, number.to_bytes(4, "big")))
+        latest, total = Array.of(first), Array.of(first)
+        for _ in long_loop(rounds - 1):
+            latest.write(words := hash_.words(mac(hash_.digest(latest.all()))))
+            total.write([old ^ new for old, new in zip(total.all(), words, strict=True)])
+        blocks.append(hash_.digest(total.all()))
+    return join(*blocks).prefix(size)

@@ -1,0 +1,146 @@
+"""The padding and chaining that MD4, MD5, SHA-1 and SHA-2 share. Each supplies only its compression function."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ..backends.variants import Layout
+from ..compiler import Array, Bytes, Part, Value, Var, Word, bswap, join, loop, when, word
+from ..compiler.control import WordFunction
+from ..compiler.strings import append, fill, regroup, words_in
+
+
+@dataclass(frozen=True)
+class Hash:
+    name: str  # as hashlib spells it
+    compress: WordFunction  # the state's words and a block's 16, to the next state
+    initial: tuple[int, ...]
+    size: int  # of the digest, in bytes
+    layout: Layout
+    big_endian: bool
+
+    @property
+    def block_size(self) -> int:
+        return 2 * self.layout.bits
+
+    def __call__(self, *parts: Part, state: Sequence[Word] | None = None, before: int = 0) -> Bytes:
+        """The digest of the parts. `state` is that after `before` bytes, a whole number of blocks."""
+        message, state = join(*parts), state or self.start()
+        if not message.fixed:
+            array = Array(self._room(message.capacity))
+            return self.digest(self._run(state, array, self._pad(array, fill(array, [message]), before)))
+        words = self._padded(message, before)
+        for first in range(0, len(words), self.block_size // 4):
+            state = self.absorb(state, words[first : first + self.block_size // 4])
+        return self.digest(state)
+
+    def one_of(self, conditions: Sequence[Word], parts_for: Callable[..., Sequence[Part]]) -> Bytes:
+        """The digest of `parts_for(*flags)`, where each flag is a condition's value at run time.
+
+        Every combination gets its own code to lay out the message, and all share one compression.
+        """
+        options = [parts_for(*flags) for flags in itertools.product((False, True), repeat=len(conditions))]
+        capacity = max(sum(Bytes.of(part).capacity for part in parts) for parts in options)
+        array, blocks = Array(self._room(capacity)), Var(1)
+
+        def lay_out(undecided: Sequence[Word], left: Sequence[Sequence[Part]]) -> None:
+            if undecided:
+                for condition, half in (
+                    (~undecided[0], left[: len(left) // 2]),
+                    (undecided[0], left[len(left) // 2 :]),
+                ):
+                    with when(condition):
+                        lay_out(undecided[1:], half)
+            elif (message := join(*left[0])).fixed:
+                array.write(self._padded(message, 0))
+                blocks.value = self._blocks(message.length)
+            else:
+                blocks.value = self._pad(array, fill(array, [message]), 0)
+
+        lay_out(conditions, options)
+        return self.digest(self._run(self.start(), array, 1 if self._blocks(capacity) == 1 else blocks.value))
+
+    def start(self) -> list[Word]:
+        return [word(value, self.layout.bits) for value in self.initial]
+
+    def absorb(self, state: Sequence[Word], block: Sequence[Word]) -> Sequence[Word]:
+        """`block` is in a string's own words: 32 bits, little-endian."""
+        return self.compress(*state, *regroup(block, self.layout.bits, self.big_endian))
+
+    def digest(self, state: Sequence[Word]) -> Bytes:
+        return Bytes.of_words(state, self.size, big_endian=self.big_endian)
+
+    def words(self, digest: Bytes) -> list[Word]:
+        """The inverse of `digest`. Keeping these in a loop's variables saves swapping bytes back and forth."""
+        return digest.words(bits=self.layout.bits, big_endian=self.big_endian)
+
+    def _blocks(self, length: Value) -> Value:
+        return (length + self.block_size // 8) // self.block_size + 1
+
+    def _room(self, capacity: int) -> int:
+        return (capacity + self.block_size // 8) // self.block_size * self.block_size // 4 + self.block_size // 4 + 2
+
+    def _length_words(self, length: Value) -> list[Word]:
+        bits = word(length) * 8
+        return [word(0), bswap(bits)] if self.big_endian else [bits, word(0)]
+
+    def _padded(self, message: Bytes, before: int) -> list[Word]:
+        count = self._room(message.capacity) - 2
+        return join(message, b"\x80").words(count - 2) + self._length_words(before + message.capacity)
+
+    def _pad(self, array: Array, length: Value, before: Value) -> Value:
+        blocks = self._blocks(length)
+        end = blocks * (self.block_size // 4) - 2
+        array[length >> 2] |= word(0x80) << (length & 3) * 8
+        for i in loop((length >> 2) + 1, end):
+            array[i] = 0
+        array.write(self._length_words(before + length), end)
+        return blocks
+
+    def _run(self, state: Sequence[Word], array: Array, blocks: Value) -> Sequence[Word]:
+        size = self.block_size // 4
+        if isinstance(blocks, int) and blocks == 1:
+            return self.absorb(state, array.read(size))
+        running = Array.of(state)
+        for i in loop(blocks):
+            running.write(self.absorb(running.all(), array.read(size, i * size)))
+        return running.all()
+
+
+class Stream:
+    """A hash of parts that are added in branches or loops, none longer than `capacity`."""
+
+    def __init__(self, hash_: Hash, capacity: int) -> None:
+        self.hash = hash_
+        self._state, self._done, self._waiting = Array.of(hash_.start()), Var(0), Var(0)
+        self._array = Array(hash_._room(hash_.block_size) + words_in(capacity))
+        self._array[0] = 0
+
+    def update(self, part: Part) -> None:
+        length = word(append(self._array, self._waiting.value, Bytes.of(part)))
+        rest = length % self.hash.block_size
+        with when(length != rest):
+            self._state.write(self.hash._run(self._state.all(), self._array, length // self.hash.block_size))
+            for i in loop((rest >> 2) + 1):
+                self._array[i] = self._array[(length - rest >> 2) + i]
+            self._done.value += length - rest
+        self._waiting.value = rest
+
+    def digest(self) -> Bytes:
+        blocks = self.hash._pad(self._array, self._waiting.value, self._done.value)
+        return self.hash.digest(self.hash._run(self._state.all(), self._array, blocks))
+
+
+def choose(x: Word, y: Word, z: Word) -> Word:
+    """Each bit of `x` picks the bit of `y` or of `z`."""
+    return z ^ (x & (y ^ z))
+
+
+def majority(x: Word, y: Word, z: Word) -> Word:
+    return (x & y) | (z & (x | y))
+
+
+def parity(x: Word, y: Word, z: Word) -> Word:
+    return x ^ y ^ z

@@ -1,0 +1,27 @@
+"""SHA-1, after FIPS 180-4."""
+
+from __future__ import annotations
+
+from math import isqrt
+
+from ..backends.variants import Layout
+from ..compiler import Word, function, rotl
+from .md4 import INITIAL
+from .merkle import Hash, choose, majority, parity
+
+ROUNDS = [(mix, isqrt(n << 60)) for mix, n in ((choose, 2), (parity, 3), (majority, 5), (parity, 10))]
+
+
+@function
+def _sha1(*words: Word) -> list[Word]:
+    state, w = words[:5], list(words[5:])
+    a, b, c, d, e = state
+    for t in range(80):
+        if t >= 16:
+            w.append(rotl(w[t - 16] ^ w[t - 14] ^ w[t - 8] ^ w[t - 3], 1))
+        mix, constant = ROUNDS[t // 20]
+        a, b, c, d, e = e + w[t] + constant + mix(b, c, d) + rotl(a, 5), a, rotl(b, 30), c, d
+    return [old + new for old, new in zip(state, (a, b, c, d, e), strict=True)]
+
+
+sha1 = Hash("sha1", _sha1, (*INITIAL, 0xC3D2E1F0), 20, Layout(), big_endian=True)

@@ -1,0 +1,52 @@
+"""SHA-256 and SHA-512, after FIPS 180-4."""
+
+from __future__ import annotations
+
+from math import isqrt
+
+from ..backends.variants import Layout
+from ..compiler import Word, function, rotr
+from .merkle import Hash, choose, majority
+
+PRIMES = [n for n in range(2, 410) if all(n % divisor for divisor in range(2, isqrt(n) + 1))]
+# By word size: the rounds, then the counts of the two big and the two small sigma functions.
+SHAPES = {
+    32: (64, (2, 13, 22), (6, 11, 25), (7, 18, 3), (17, 19, 10)),
+    64: (80, (28, 34, 39), (14, 18, 41), (1, 8, 7), (19, 61, 6)),
+}
+
+
+def _cube_root(number: int) -> int:
+    root = 1 << number.bit_length() // 3 + 1
+    while (closer := (2 * root + number // root**2) // 3) < root:
+        root = closer
+    return root
+
+
+def _square_root_fractions(primes: list[int], bits: int) -> tuple[int, ...]:
+    return tuple(isqrt(prime << 2 * bits) % (1 << bits) for prime in primes)
+
+
+def _big_sigma(x: Word, by: tuple[int, int, int]) -> Word:
+    return rotr(x, by[0]) ^ rotr(x, by[1]) ^ rotr(x, by[2])
+
+
+def _small_sigma(x: Word, by: tuple[int, int, int]) -> Word:
+    return rotr(x, by[0]) ^ rotr(x, by[1]) ^ x >> by[2]
+
+
+@function
+def _sha2(*words: Word) -> list[Word]:
+    state, w, bits = words[:8], list(words[8:]), words[0].bits
+    rounds, big0, big1, small0, small1 = SHAPES[bits]
+    a, b, c, d, e, f, g, h = state
+    for t in range(rounds):
+        if t >= 16:
+            w.append(w[t - 16] + w[t - 7] + _small_sigma(w[t - 15], small0) + _small_sigma(w[t - 2], small1))
+        t1 = h + w[t] + _cube_root(PRIMES[t] << 3 * bits) + choose(e, f, g) + _big_sigma(e, big1)
+        a, b, c, d, e, f, g, h = t1 + majority(a, b, c) + _big_sigma(a, big0), a, b, c, d + t1, e, f, g
+    return [old + new for old, new in zip(state, (a, b, c, d, e, f, g, h), strict=True)]
+
+
+sha256 = Hash("sha256", _sha2, _square_root_fractions(PRIMES[:8], 32), 32, Layout(), big_endian=True)
+sha512 = Hash("sha512", _sha2, _square_root_fractions(PRIMES[:8], 64), 64, Layout(bits=64), big_endian=True)

@@ -1,0 +1,1 @@
+"""What keysift keeps between runs: the potfile and checkpoints."""

@@ -1,0 +1,168 @@
+"""Checkpoints: JSON that holds a job, fingerprints of its inputs, and the work that is left. docs/sessions.md has the format."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import hashlib
+import itertools
+import json
+import os
+import re
+import shlex
+import types
+import typing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, StorageError
+from ..job import Job, Settings
+from ..paths import data_folder, replace_file
+from .locks import lock
+
+KIND, VERSION = "keysift checkpoint", 1
+UNNAMED = "keysift"
+HASHED_WHOLE, SAMPLES, SAMPLE_SIZE = 64 << 20, 64, 1 << 16
+
+
+@dataclass(frozen=True)
+class Left:
+    """One format's remaining work: all items from `cursor` on, and some boxes before it."""
+
+    order: str  # what the numbers refer to: the attack's order, and the fingerprint of the rows
+    cursor: int
+    boxes: tuple[tuple[int, ...], ...]  # the start and stop of items, of steps, and of rows
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    folder: str  # that relative paths start from
+    job: Job
+    settings: Settings
+    inputs: dict[str, str]
+    left: dict[str, Left]  # a format that is missing starts from the beginning
+
+
+def fingerprint(path: str) -> str:
+    """A large file is sampled, so its time of change counts too."""
+    try:
+        with open(path, "rb") as file:
+            status = os.fstat(file.fileno())
+            if status.st_size <= HASHED_WHOLE:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+            digest = hashlib.sha256()
+            for sample in range(SAMPLES):
+                file.seek((status.st_size - SAMPLE_SIZE) * sample // (SAMPLES - 1))
+                digest.update(file.read(SAMPLE_SIZE))
+            return f"{digest.hexdigest()} {status.st_size} {int(status.st_mtime)}"
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+def _typed(kind: Any, value: Any) -> Any:
+    """Rebuild a value from JSON, refusing whatever its annotation doesn't allow."""
+    origin, inner = typing.get_origin(kind), typing.get_args(kind)
+    if origin in (typing.Union, types.UnionType):
+        return None if value is None and type(None) in inner else _typed(inner[0], value)
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        hints = typing.get_type_hints(kind)
+        return kind(**{name: _typed(hints[name], item) for name, item in value.items()})
+    if origin is tuple and isinstance(value, list):
+        return tuple(_typed(inner[0], item) for item in value)
+    if origin is dict:
+        return {name: _typed(inner[1], item) for name, item in value.items()}
+    if origin is typing.Literal and value in inner:
+        return value
+    if (type(value) is kind or (kind, type(value)) == (float, int)) and not (kind in (int, float) and value < 0):
+        return value
+    raise ValueError(f"a {type(value).__name__} is out of place")
+
+
+def read(path: Path) -> Checkpoint:
+    try:
+        content = json.loads(path.read_bytes())
+        if content.pop("kind") != KIND:
+            raise ValueError("it is some other file")
+        if (version := content.pop("version")) != VERSION:
+            raise StorageError(f"{path}: a checkpoint of version {version}, which needs a newer keysift")
+        checkpoint: Checkpoint = _typed(Checkpoint, content)
+        if any(len(box) != 6 for left in checkpoint.left.values() for box in left.boxes):
+            raise ValueError("a box doesn't have six numbers")
+    except FileNotFoundError:
+        raise StorageError(f"{path}: there is no such checkpoint; a job that ran to its end leaves none") from None
+    except OSError as error:
+        raise StorageError(f"{path}: {error.strerror}") from None
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise StorageError(f"{path}: not a keysift checkpoint, or a damaged one ({error})") from None
+    return checkpoint
+
+
+def path_of(name: str) -> Path:
+    if not re.fullmatch(r"[^\\/\0.][^\\/\0]{0,99}", name):
+        raise InputError(f"--session {name!r}: a name has 1 to 100 characters, no slash, and no dot in front")
+    return data_folder() / "sessions" / f"{name}.checkpoint"
+
+
+def option_for(path: Path) -> str:
+    """What names this checkpoint on a command line."""
+    if path.parent == path_of(UNNAMED).parent:
+        return f"--session={shlex.quote(path.stem)}"
+    return f"--restore-file-path={shlex.quote(str(path))}"
+
+
+def latest_unnamed() -> Path:
+    paths = [p for p in path_of(UNNAMED).parent.glob("*.checkpoint") if re.fullmatch(rf"{UNNAMED}(-\d+)?", p.stem)]
+    return max(paths, key=lambda path: path.stat().st_mtime_ns, default=path_of(UNNAMED))
+
+
+class Session:
+    """The right to write one checkpoint."""
+
+    def __init__(self, path: Path, descriptor: int) -> None:
+        self.path, self._descriptor = path, descriptor
+
+    @staticmethod
+    def _try(path: Path) -> Session | None:
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            descriptor = os.open(path.with_name(f".{path.name}.lock"), os.O_RDWR | os.O_CREAT, 0o600)
+        except OSError as error:
+            raise StorageError(
+                f"{path}: can't write a checkpoint: {error.strerror}. --restore-disable does without"
+            ) from None
+        if lock(descriptor, wait=False):
+            return Session(path, descriptor)
+        os.close(descriptor)
+        return None
+
+    @staticmethod
+    def claim(path: Path) -> Session:
+        if (session := Session._try(path)) is None:
+            raise StorageError(f"the session {path.stem!r} is running already")
+        return session
+
+    @staticmethod
+    def unnamed(job: Job, folder: str) -> Session:
+        """The first name that no run is using, and that holds no other job's checkpoint."""
+        for number in itertools.count(1):
+            path = path_of(UNNAMED if number == 1 else f"{UNNAMED}-{number}")
+            if (session := Session._try(path)) is not None:
+                with contextlib.suppress(StorageError):
+                    if not path.exists() or ((old := read(path)).job, old.folder) == (job, folder):
+                        return session
+                session.close()
+        raise AssertionError
+
+    def save(self, checkpoint: Checkpoint) -> None:
+        content = {"kind": KIND, "version": VERSION, **dataclasses.asdict(checkpoint)}
+        try:
+            replace_file(self.path, json.dumps(content).encode() + b"\n", durable=True)
+        except OSError as error:
+            raise StorageError(f"{self.path}: can't write the checkpoint: {error.strerror}") from None
+
+    def finish(self) -> None:
+        self.path.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        os.close(self._descriptor)
