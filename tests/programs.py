@@ -33,6 +33,7 @@ from keysift.compiler import (
 )
 
 SLOTS = 6
+EDGES = (0, 1, 31, 32, -1)
 TABLE = Table(range(7, 7 * 17, 7))
 BYTES = Table(range(200, 216), 8)
 
@@ -58,9 +59,7 @@ def random_program(seed, lanes):
 
         def value(pool, depth=3):
             if depth == 0 or rng.random() < 0.15:
-                return rng.choice(
-                    [*pool, rng.choice(cells).value, word(rng.choice([0, 1, 31, 32, -1, rng.getrandbits(32)]))]
-                )
+                return rng.choice([*pool, rng.choice(cells).value, word(rng.choice([*EDGES, rng.getrandbits(32)]))])
             a, b = value(pool, depth - 1), value(pool, depth - 1)
             wide = from_halves(a, b)
             return rng.choice([

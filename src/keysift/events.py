@@ -17,13 +17,25 @@ class Outcome(enum.IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Origin:
+    """How an attack came to a candidate."""
+
+    number: int  # its item's number times the steps of each, plus its step's
+    word: bytes = b""  # before the rule
+    rule: bytes = b""
+
+
+@dataclass(frozen=True, slots=True)
 class Found:
     format: str
     hash: bytes  # as it stood in the input
     accounts: list[bytes]
     password: bytes
     known: bool
-    line: bytes  # `hash:password`, as the potfile has it
+    canonical: bytes  # the hash as the potfile spells it
+    target: int
+    origin: Origin | None = None
+    notes: tuple[str, ...] = ()  # for the user: that only a prefix is proven, for example
 
 
 @dataclass(frozen=True)

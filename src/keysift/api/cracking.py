@@ -10,9 +10,6 @@ import threading
 from collections.abc import Generator
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ..attacks.space import Attack
 from ..backends.machine import Machine
 from ..engine.ledger import Box, Ledger
@@ -21,12 +18,10 @@ from ..engine.scheduler import Part, Scheduler
 from ..engine.search import Search
 from ..errors import InputError, StorageError
 from ..events import Event, Notice, Outcome
-from ..formats.definition import Format
 from ..formats.targets import TargetSet
 from ..inputs import text
 from ..inputs.attack import load_attack
 from ..job import Job, Settings
-from ..native.strings import Strings
 from ..store import checkpoint
 from ..store.checkpoint import Checkpoint, Left, Session
 from ..store.potfile import Potfile
@@ -34,7 +29,7 @@ from .targets import Targets
 
 
 def keyspace(job: Job) -> int:
-    return load_attack(job)[0].keyspace()
+    return load_attack(job, "", lambda _: None)[0].keyspace()
 
 
 def crack(
@@ -92,7 +87,7 @@ class _Run:
 
     def _run(self, cleanup: contextlib.ExitStack) -> None:
         job = self.job
-        attack, files = load_attack(job, self.folder if self.restored else "")
+        attack, files = load_attack(job, self.folder if self.restored else "", lambda text: self._emit(Notice(text)))
         target = os.path.join(self.folder, job.target)
         session, inputs = None, {}
         if (
@@ -116,16 +111,10 @@ class _Run:
         cleanup.callback(targets.findings.verifier.close)
         self.events.put([*targets.hashes.skipped, targets.loaded()])
 
-        def publish(format_: Format, ids: NDArray[np.int32], passwords: Strings) -> None:
-            found = list(targets.events(format_, ids, passwords, known=False))
-            if targets.potfile:
-                targets.potfile.append(event.line for event in found)
-            self.events.put([*found])
-
+        targets.go_live(lambda found: self.events.put([*found]))
         findings = targets.findings
-        findings.publish = publish
-        orders = {each.format.name: f"{attack.order}, {each.fingerprint()}" for each in targets.hashes.sets}
-        parts = [Part(Remaining(each, findings.found), self._ledger(each, orders)) for each in targets.hashes.sets]
+        orders = {each.format.name: f"{attack.order}, {each.fingerprint()}" for each in targets.sets}
+        parts = [Part(Remaining(each, findings.found), self._ledger(each, orders)) for each in targets.sets]
         scheduler = Scheduler(
             parts, attack, None if job.limit is None else job.skip + job.limit, lambda: findings.count
         )

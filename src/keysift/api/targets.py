@@ -1,4 +1,4 @@
-"""A job's hash list, with what the potfile knows of it."""
+"""A job's targets: the hash list, what the potfile knows of it, and the saving of what is found."""
 
 from __future__ import annotations
 
@@ -8,68 +8,89 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.findings import Findings, Verifier
-from ..events import Found, Loaded
-from ..formats import find_format
+from ..engine.findings import Findings, Origins, Verifier
+from ..events import Found, Loaded, Origin
 from ..formats.definition import Format
-from ..inputs import text
-from ..inputs.hashlist import HashList, load_hashes
+from ..inputs.hashlist import load_hashes
+from ..inputs.potfile_entries import claims
 from ..job import Job
-from ..native.hash_lines import TextIndex
-from ..native.lines import decode_hex_words, split_lines
 from ..native.strings import Strings, concatenate
-from ..store.potfile import Potfile, spell
+from ..store.potfile import Potfile
 
 
 class Targets:
     def __init__(self, job: Job, notify: Callable[[str], None]) -> None:
-        self.hashes: HashList = load_hashes(job.target, find_format(job.mode) if job.mode else None, job.username)
-        self.potfile = Potfile(job.potfile) if job.use_potfile else None
-        self.known: list[tuple[Format, NDArray[np.int32], Strings]] = []
-        verifier = Verifier(self.hashes.hashes.item, notify)
-        self.findings = Findings(
-            len(self.hashes), verifier, lambda f, ids, words: self.known.append((f, ids, concatenate([words])))
-        )
+        self.hashes = load_hashes(job)
+        self.sets = self.hashes.sets  # what the engine searches
+        self.potfile = Potfile(job.potfile, job.separator) if job.use_potfile else None
+        self._known: list[tuple[Format, NDArray[np.int32], Strings]] = []
+        self.findings = Findings(len(self.hashes), Verifier(self.hashes.hashes.item, notify), self._remember)
         if self.potfile and self.potfile.path.is_file() and self.potfile.path.stat().st_size:
-            self._look_up(str(self.potfile.path))
+            self._look_up(str(self.potfile.path), job.separator)
 
-    def _look_up(self, path: str) -> None:
+    @property
+    def cracked(self) -> NDArray[np.bool_]:
+        """For each target of the hash list."""
+        return self.findings.found
+
+    def _remember(self, format_: Format, ids: NDArray[np.int32], passwords: Strings, _: Origins) -> None:
+        self._known.append((format_, ids, concatenate([passwords])))
+
+    def _look_up(self, path: str, separator: str) -> None:
         """An entry counts only for a format that it verifies against."""
-        index = TextIndex(self.hashes.hashes)
-        rows_of = [np.full(len(self.hashes), -1, np.int32) for _ in self.hashes.sets]
-        for targets, rows in zip(self.hashes.sets, rows_of, strict=True):
+        rows_of = [np.full(len(self.hashes), -1, np.int32) for _ in self.sets]
+        for targets, rows in zip(self.sets, rows_of, strict=True):
             rows[targets.ids] = np.arange(len(targets), dtype=np.int32)
-        for block in text.line_blocks(path):
-            ids, passwords = index.matches(split_lines(block))
-            passwords = concatenate([passwords])  # one line may match twice
-            decode_hex_words(passwords)
-            for targets, rows in zip(self.hashes.sets, rows_of, strict=True):
+        for ids, passwords in claims(path, self.hashes.hashes, separator):
+            for targets, rows in zip(self.sets, rows_of, strict=True):
                 if len(chosen := np.flatnonzero((rows[ids] >= 0) & ~self.findings.found[ids])):
                     self.findings.accept(targets, rows[ids[chosen]], passwords[chosen])
 
-    def events(self, format_: Format, ids: NDArray[np.int32], passwords: Strings, known: bool) -> Iterator[Found]:
-        return (self._event(format_, *pair, known) for pair in zip(ids.tolist(), passwords, strict=True))
+    def go_live(self, report: Callable[[list[Found]], None]) -> None:
+        """From now on, what is found goes into the potfile, and then to `report`."""
 
-    def _event(self, format_: Format, target: int, password: bytes, known: bool) -> Found:
-        hashes = self.hashes
-        line = hashes.canonical(target) + b":" + spell(password)
-        return Found(format_.name, hashes.hashes.item(target), hashes.accounts(target), password, known, line)
+        def publish(format_: Format, ids: NDArray[np.int32], passwords: Strings, origins: Origins) -> None:
+            hits = zip(ids.tolist(), passwords, origins or [None] * len(ids), strict=True)
+            found = [self._event(format_, target, password, False, origin) for target, password, origin in hits]
+            if self.potfile:
+                self.potfile.append((event.canonical, event.password) for event in found)
+            report(found)
+
+        self.findings.publish = publish
+
+    def _event(self, format_: Format, target: int, password: bytes, known: bool, origin: Origin | None = None) -> Found:
+        hashes, notes = self.hashes, []
+        if format_.truncates is not None and len(password) >= format_.truncates:
+            notes.append(f"{format_.name} reads only the first {format_.truncates} bytes, so only those are proven")
+        written, canonical = hashes.hashes.item(target), hashes.canonical(target)
+        return Found(
+            format_.name, written, hashes.accounts(target), password, known, canonical, target, origin, tuple(notes)
+        )
 
     def known_events(self) -> Iterator[Found]:
-        return (event for known in self.known for event in self.events(*known, known=True))
+        for format_, ids, passwords in self._known:
+            for target, password in zip(ids.tolist(), passwords, strict=True):
+                yield self._event(format_, target, password, True)
 
     @functools.cached_property
     def _known_places(self) -> NDArray[np.int32]:
-        places = np.zeros((len(self.hashes), 2), np.int32)
-        for number, (_, ids, _) in enumerate(self.known):
+        places = np.full((len(self.hashes), 2), -1, np.int32)
+        for number, (_, ids, _) in enumerate(self._known):
             places[ids, 0], places[ids, 1] = number, np.arange(len(ids))
         return places
 
-    def known_event(self, target: int) -> Found:
+    def shown(self, target: int) -> Found | None:
+        """What `--show` prints for a target, if anything."""
         number, place = self._known_places[target].tolist()
-        format_, _, passwords = self.known[number]
+        if number < 0:
+            return None
+        format_, _, passwords = self._known[number]
         return self._event(format_, target, passwords.item(place), True)
+
+    def showable(self) -> NDArray[np.bool_]:
+        """The targets that `shown` has something for."""
+        return self.cracked
 
     def loaded(self) -> Loaded:
         formats = {targets.format.name: len(targets) for targets in self.hashes.sets}
-        return Loaded(self.hashes.name, len(self.hashes), formats, self.findings.count, self.known_events)
+        return Loaded(self.hashes.name, len(self.hashes), formats, self.findings.tally()[1], self.known_events)

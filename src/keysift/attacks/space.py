@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiler import Bytes, Word
+from ..events import Origin
 from ..native.packing import Intake
 from ..native.strings import Strings
 
@@ -52,6 +53,7 @@ class Batch:
     growth: int = 0  # the most bytes that a step adds
     rejected: int = 0  # candidates that were left out, because the format can't take them
     order: Indices | None = None  # of ready-made words: which one each item is
+    explain: Callable[[Indices, Indices], list[Origin]] | None = None  # for items and steps, as `recall`
 
     @property
     def items(self) -> int:

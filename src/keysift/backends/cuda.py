@@ -19,11 +19,11 @@ OUT_OF_MEMORY, NO_DEVICE = 2, 100
 
 def _check(result: tuple[Any, ...]) -> Any:
     status, *values = result
-    if status:
+    if int(status):
         message = f"{status.name} ({int(status)})"
-        if isinstance(status, driver.CUresult) and status == OUT_OF_MEMORY:
+        if isinstance(status, driver.CUresult) and int(status) == OUT_OF_MEMORY:
             raise OutOfMemory(message)
-        raise (DeviceLost if status in FATAL else DeviceError)(message)
+        raise (DeviceLost if int(status) in FATAL else DeviceError)(message)
     return values[0] if len(values) == 1 else values
 
 
@@ -46,7 +46,7 @@ def compile_source(source: str, target: str) -> bytes:
     try:
         options = [f"--gpu-architecture={target}".encode(), b"--disable-warnings"]
         (status,) = nvrtc.nvrtcCompileProgram(program, len(options), options)
-        if status:
+        if int(status):
             log = bytearray(_check(nvrtc.nvrtcGetProgramLogSize(program)))
             _check(nvrtc.nvrtcGetProgramLog(program, log))
             raise BuildError(status.name, log.rstrip(b"\0").decode(errors="replace"))
@@ -59,11 +59,13 @@ def compile_source(source: str, target: str) -> bytes:
 
 
 def _attribute(card: Any, name: str) -> int:
-    return int(_check(driver.cuDeviceGetAttribute(driver.CUdevice_attribute[f"CU_DEVICE_ATTRIBUTE_{name}"], card)))
+    return int(
+        _check(driver.cuDeviceGetAttribute(getattr(driver.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}"), card))
+    )
 
 
 def describe() -> list[DeviceInfo]:
-    if (started := driver.cuInit(0))[0] == NO_DEVICE:
+    if int((started := driver.cuInit(0))[0]) == NO_DEVICE:
         return []
     _check(started)
     version = _check(driver.cuDriverGetVersion())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import re
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -20,8 +21,9 @@ INSTALL = {
 }
 DRIVER = {
     "cuda": "install NVIDIA's driver, and check that nvidia-smi lists the card",
-    "opencl": "install the card maker's OpenCL driver (or PoCL, to use the CPU), which adds a file to /etc/OpenCL/vendors",
+    "opencl": "install the card maker's OpenCL driver, which adds a file to /etc/OpenCL/vendors",
 }
+NO_DRIVER = re.compile(r'libcuda|nvcuda|"cuda" is an NVIDIA driver library')
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class Machine:
         except DeviceError as error:
             found, cause = [], str(error).strip().splitlines()[0]
             step = INSTALL[backend] if "nvrtc" in cause.lower() else DRIVER[backend]
-            self.problems.append(Problem(backend, cause, step, absent="libcuda" in cause or "nvcuda" in cause))
+            self.problems.append(Problem(backend, cause, step, absent=bool(NO_DRIVER.search(cause))))
         for info in (info for info in found if not info.targets):
             step = (
                 "install keysift's extra 'cuda12', which goes back to sm_50" if backend == "cuda" else DRIVER[backend]

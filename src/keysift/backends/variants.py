@@ -19,6 +19,7 @@ class Layout:
     chains: int = 1  # how many vector registers a word should span, to hide a long chain of dependent steps
     scalar: bool = False  # table look-ups dominate, so a CPU should interleave scalars instead of using vectors
     shared_bytes: int = 0  # in `shared` arrays, for each lane
+    bitsliced: bool = False  # each bit of a word belongs to another candidate
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def _apply(variant: Variant, info: DeviceInfo, overrides: Overrides) -> Variant:
 
 def usual(info: DeviceInfo, layout: Layout, overrides: Overrides) -> Variant:
     if info.backend == "cpu":
-        width = 4 if layout.scalar else max(info.vector_bits // layout.bits, 1) * layout.chains
+        width = 3 if layout.scalar else max(info.vector_bits // layout.bits, 1) * layout.chains
         return _apply(Variant(width, 1, info.targets[0]), info, overrides)
     balance = 50 if info.backend == "cuda" and layout.bits == 32 and not layout.scalar else 0
     return _apply(Variant(1, 128 if info.kind == "gpu" else WARP, info.targets[0], balance), info, overrides)

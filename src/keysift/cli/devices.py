@@ -124,7 +124,6 @@ def run_benchmark(mode: str | None, settings: Settings, cancelled: threading.Eve
                 )
             else:
                 cost = f"cost {','.join(map(str, format_.usual))}" if format_.usual else ""
-                _print(
-                    f"{format_.name:<18}{terminal.speed(rate):>11}  {cost:<16}{'; '.join(map(device_line, done.devices))}"
-                )
+                where = "; ".join(map(device_line, done.devices))
+                _print(f"{format_.name:<18}{terminal.speed(rate):>11}  {cost:<16}{where}")
     return 0

@@ -10,6 +10,7 @@ from collections import Counter
 from typing import Any
 
 from ..events import DeviceReport, Done, Event, Found, Loaded, Notice, Outcome, Skipped, Status
+from ..store.potfile import spell
 from . import terminal
 from .terminal import count, duration, safe, speed
 
@@ -69,7 +70,7 @@ class Display:
 
     def found(self, event: Found) -> None:
         self._clear()
-        line = event.line
+        line = event.canonical + b":" + spell(event.password)
         if sys.stdout.isatty() and not self.quiet:  # for people; a script gets the potfile's line alone
             notes = (
                 [event.format.encode()] * self._ambiguous + event.accounts[:5] + [b"..."] * (len(event.accounts) > 5)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..api.targets import Targets
 from ..errors import InputError
 from ..job import Job
+from ..store.potfile import spell
 from . import terminal
 from .display import Display, JsonDisplay, text_of, write_json
 
@@ -34,7 +35,7 @@ def list_hashes(job: Job, display: Display, *, cracked: bool) -> int:
         entries = wanted = wanted[np.argsort(hashes.first_lines[wanted], kind="stable")]
 
     for entry, target in zip(entries.tolist(), wanted.tolist(), strict=True):
-        found = targets.known_event(target) if cracked else None
+        found = targets.shown(target) if cracked else None
         if isinstance(display, JsonDisplay) and found:
             display.found(found)
         elif isinstance(display, JsonDisplay):
@@ -42,5 +43,7 @@ def list_hashes(job: Job, display: Display, *, cracked: bool) -> int:
             write_json("left", False, hash=text_of(hashes.hashes.item(target)), accounts=accounts)
         else:
             account = hashes.entry_accounts.item(entry) + b":" if by_account and hashes.entry_accounts else b""
-            terminal.write_result(account + (found.line if found else hashes.canonical(target)))
+            terminal.write_result(
+                account + (found.canonical + b":" + spell(found.password) if found else hashes.canonical(target))
+            )
     return 0

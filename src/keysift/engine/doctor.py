@@ -49,7 +49,7 @@ def self_tests(machine: Machine, info: DeviceInfo, settings: Settings, formats: 
                 rig.close()
             if failures:
                 meanwhile = "jobs use the plainer variant by themselves" if variant else "leave this device out with -d"
-                step = f"update the driver ({info.driver}), and report this output if that doesn't help; meanwhile, {meanwhile}"
+                step = f"update the driver, and report this output if that doesn't help; meanwhile, {meanwhile}"
             yield SelfTest(format_.name, variant is not None, variant, failures.copy(), step)
             failures.clear()
     finally:

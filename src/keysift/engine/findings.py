@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..attacks.space import pieces
 from ..attacks.words import MOST_EXPANDED, words_batch
 from ..backends.machine import Machine
 from ..errors import WrongResults
+from ..events import Origin
 from ..formats.definition import Format
 from ..formats.targets import TargetSet
 from ..job import Settings
@@ -23,6 +24,9 @@ from ..native.strings import Strings
 from .rig import Rig
 
 FREE_SECONDS, SHARE = 1.0, 0.02  # for independent checks: this much at first, then this share of the time
+
+Origins = Sequence[Origin] | None
+Publisher = Callable[[Format, NDArray[np.int32], Strings, Origins], None]
 
 
 class Verifier:
@@ -90,34 +94,40 @@ class Verifier:
 
 
 class Findings:
-    def __init__(
-        self, count: int, verifier: Verifier, publish: Callable[[Format, NDArray[np.int32], Strings], None]
-    ) -> None:
+    def __init__(self, count: int, verifier: Verifier, publish: Publisher) -> None:
         """`publish` gets targets and their passwords, each target once. They count as found when it returns."""
         self.found, self.count = np.zeros(count, bool), 0
         self.verifier, self.publish = verifier, publish
         self.all_found = threading.Event()
         self._lock = threading.Lock()
 
+    def tally(self) -> tuple[int, int]:
+        """How many targets there are, and how many are found, as the user counts them."""
+        return len(self.found), self.count
+
     def news(self, targets: TargetSet, rows: NDArray[Any]) -> NDArray[np.intp]:
         """The places of the hits worth checking: one for each target that isn't found, if the kernel is exact."""
         fresh = np.flatnonzero(~self.found[targets.ids[rows]])
         return fresh if targets.format.weak else fresh[np.sort(np.unique(rows[fresh], return_index=True)[1])]
 
-    def record(self, targets: TargetSet, rows: NDArray[Any], passwords: Strings) -> None:
+    def record(self, targets: TargetSet, rows: NDArray[Any], passwords: Strings, origins: Origins) -> None:
         """A device's hits."""
-        right = self.accept(targets, rows, passwords)
+        right = self.accept(targets, rows, passwords, origins)
         if not right.all() and targets.format.confirm is None:
             raise WrongResults(f"the host refused {int((~right).sum())} of its hits")
 
-    def accept(self, targets: TargetSet, rows: NDArray[Any], passwords: Strings) -> NDArray[np.bool_]:
+    def accept(
+        self, targets: TargetSet, rows: NDArray[Any], passwords: Strings, origins: Origins = None
+    ) -> NDArray[np.bool_]:
         """Publish the passwords that are right, and say which those are."""
         right = self.verifier.check(targets, rows, passwords)
         with self._lock:
             new = np.flatnonzero(right & ~self.found[targets.ids[rows]])
             new = new[np.sort(np.unique(rows[new], return_index=True)[1])]
             if len(new):
-                self.publish(targets.format, ids := targets.ids[rows[new]], passwords[new])
+                self.publish(
+                    targets.format, ids := targets.ids[rows[new]], passwords[new], origins and [origins[i] for i in new]
+                )
                 self.found[ids] = True
                 self.count += len(new)
             if self.count == len(self.found):

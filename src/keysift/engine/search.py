@@ -72,9 +72,7 @@ class Search:
         meters = [rig.meter for rig in self.rigs if rig.meter.began]
         seconds = max((m.ended for m in meters), default=0) - min((m.began or 0 for m in meters), default=0)
         rejected = max(part.rejected for part in self.scheduler.parts)
-        return Done(
-            outcome, len(self.findings.found), self.findings.count, self._tested(), rejected, max(seconds, 0), reports
-        )
+        return Done(outcome, *self.findings.tally(), self._tested(), rejected, max(seconds, 0), reports)
 
     def _supervise(self, first_item: int) -> Outcome:
         next_status = next_save = time.monotonic()
@@ -176,6 +174,4 @@ class Search:
             seconds_left = left * (now - then) / done if done > 0 else None
         seconds = now - (self._started or now)
         reports = [rig.report() for rig in self._active]
-        return Status(
-            len(self.findings.found), self.findings.count, tested, speed, fraction, seconds, seconds_left, reports
-        )
+        return Status(*self.findings.tally(), tested, speed, fraction, seconds, seconds_left, reports)

@@ -84,7 +84,9 @@ class Worker:
         targets = part.remaining.targets
         hits = hits[self.findings.news(targets, table.rows[hits[:, 2]])]
         if len(hits):
-            self.findings.record(targets, table.rows[hits[:, 2]], batch.recall(hits[:, 0], hits[:, 1]))
+            items, steps = hits[:, 0], hits[:, 1]
+            origins = batch.explain(items, steps) if batch.explain else None
+            self.findings.record(targets, table.rows[hits[:, 2]], batch.recall(items, steps), origins)
         return kernel if result.complete else None
 
     def _seconds_ahead(self, tile: Tile) -> float:

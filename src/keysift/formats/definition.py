@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..backends.variants import Layout
 from ..compiler import Bytes, Value, Word
@@ -31,6 +31,7 @@ class Salt:
 
     data: Bytes
     numbers: list[Word]
+    scratch: Any = None
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,9 @@ class Format:
     sample_salt: bytes = b""
     cheapest: Numbers = ()
     usual: Numbers = ()
+    example: bytes = b""  # a hash of the password "keysift1", or of as much of that as the format takes
+    # The working memory of one hash, in bytes, for a memory-hard format.
+    memory: Callable[[Numbers], int] | None = None
     truncates: int | None = None  # only this many bytes of a password count
 
     # For a target that isn't simply compared with what `compute` gives: (that, a reader of the words of the

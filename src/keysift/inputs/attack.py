@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from ..attacks.charsets import parse_mask
 from ..attacks.hybrid import HybridAttack
@@ -15,12 +16,12 @@ from .text import STANDARD_INPUT
 from .wordlist import Wordlists
 
 
-def load_attack(job: Job, folder: str = "") -> tuple[Attack, list[str]]:
+def load_attack(job: Job, folder: str, warn: Callable[[str], None]) -> tuple[Attack, list[str]]:
     """The attack, and the files that it reads. Relative paths start from `folder`."""
     operands = list(job.operands)
 
     def wordlists(names: list[str]) -> Wordlists:
-        return Wordlists([name if name == STANDARD_INPUT else os.path.join(folder, name) for name in names])
+        return Wordlists([name if name == STANDARD_INPUT else os.path.join(folder, name) for name in names], job, warn)
 
     if job.attack == 0:
         words = wordlists(operands or [STANDARD_INPUT])

@@ -15,8 +15,10 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..events import Skipped
+from ..formats import find_format
 from ..formats.definition import BadHash, Bare, Format, Record
 from ..formats.targets import TargetSet
+from ..job import Job
 from ..native.hash_lines import find_digests
 from ..native.lines import decode_hex_rows, split_lines
 from ..native.strings import SLACK, Strings, padded
@@ -90,9 +92,9 @@ def _stacked(parts: list[Strings]) -> Strings:
     return Strings(parts[0].text, np.concatenate([p.starts for p in parts]), np.concatenate([p.lengths for p in parts]))
 
 
-def load_hashes(target: str, only: Format | None = None, username: bool = False) -> HashList:
-    """`target` is a file, `-`, or one hash."""
-    reader = LineReader(only, username)
+def load_hashes(job: Job) -> HashList:
+    """The job's target is a file, `-`, or one hash."""
+    target, reader = job.target, LineReader(find_format(job.mode) if job.mode else None, job.username)
     literal = target != text.STANDARD_INPUT and not os.path.exists(target)
     name = COMMAND_LINE if literal else text.label(target)
     loader = _Loader(name, reader, padded(os.fsencode(target)) if literal else text.read_whole(target))

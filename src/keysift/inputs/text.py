@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..native.lines import split_lines
 from ..native.strings import SLACK, padded
 
 STANDARD_INPUT = "-"
@@ -73,6 +74,11 @@ def line_blocks(path: str) -> Iterator[NDArray[np.uint8]]:
             rest += block
     if rest:
         yield padded(rest)
+
+
+def read_lines(path: str) -> list[bytes]:
+    """For small files: rules, masks, charsets."""
+    return list(split_lines(read_whole(path)))
 
 
 def read_whole(path: str) -> NDArray[np.uint8]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from ..job import Job
 from ..native.lines import decode_hex_words, split_lines
 from ..native.strings import SLACK, Strings
 from . import text
@@ -15,7 +16,8 @@ USUAL_LINE = 10  # bytes, until some lines have been seen
 class Wordlists:
     """Several files, read as one."""
 
-    def __init__(self, paths: Sequence[str]) -> None:
+    def __init__(self, paths: Sequence[str], job: Job, warn: Callable[[str], None]) -> None:
+        self._job, self._warn = job, warn
         self.paths = list(paths)
         streams = [
             p == text.STANDARD_INPUT or (os.path.exists(p) and not os.path.isfile(p) and not os.path.isdir(p))

@@ -66,7 +66,7 @@ class Strings:
         return self.text[start : start + int(self.lengths[index])].tobytes()
 
     def distinct(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        """Numbers the different strings as they first appear. Gives each string's number, and each number's first place."""
+        """Numbers the strings as they first appear. Gives each string's number, and each number's first place."""
         numbers, firsts = np.empty(len(self), np.int32), np.empty(len(self), np.int32)
         table = np.zeros(1 << (len(self) * 3 // 2 + 1).bit_length(), np.uint64)
         count = _distinct(*self.columns, len(self), table, len(table) - 1, numbers, firsts)

@@ -1,4 +1,4 @@
-"""Checkpoints: JSON that holds a job, fingerprints of its inputs, and the work that is left. docs/sessions.md has the format."""
+"""Checkpoints: JSON that holds a job, fingerprints of its inputs, and the work that is left. See docs/sessions.md."""
 
 from __future__ import annotations
 

@@ -12,18 +12,19 @@ from ..errors import StorageError
 from ..paths import data_folder
 from .locks import lock
 
-NEEDS_HEX = re.compile(r"[\x00-\x1f\x7f-\x9f:\udc80-\udcff]|\A\$HEX\[([0-9a-fA-F]{2})*\]\Z")
+NEEDS_HEX = re.compile(r"[\x00-\x1f\x7f-\x9f\udc80-\udcff]|\A\$HEX\[([0-9a-fA-F]{2})*\]\Z")
 
 
-def spell(password: bytes) -> bytes:
+def spell(password: bytes, separator: bytes = b":") -> bytes:
     """As it is, if that is plain text that can't be misread; otherwise as `$HEX[..]`."""
-    if NEEDS_HEX.search(password.decode(errors="surrogateescape")):
+    if separator in password or NEEDS_HEX.search(password.decode(errors="surrogateescape")):
         return b"$HEX[%b]" % password.hex().encode()
     return password
 
 
 class Potfile:
-    def __init__(self, path: str | None) -> None:
+    def __init__(self, path: str | None, separator: str = ":") -> None:
+        self.separator = separator.encode()
         self.path = Path(path) if path else data_folder() / "keysift.potfile"
 
     @contextlib.contextmanager
@@ -43,9 +44,9 @@ class Potfile:
         with self._opened("Choose another with --potfile-path, or none with --potfile-disable"):
             pass
 
-    def append(self, lines: Iterable[bytes]) -> None:
-        """Returns once they are on the disk."""
-        data = b"".join(line + b"\n" for line in lines)
+    def append(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
+        """Hashes and their passwords. Returns once they are on the disk."""
+        data = b"".join(hash_ + self.separator + spell(word, self.separator) + b"\n" for hash_, word in entries)
         with self._opened("A password was found but not saved; make room, then go on with --restore") as descriptor:
             lock(descriptor, wait=True)
             if size := os.fstat(descriptor).st_size:
