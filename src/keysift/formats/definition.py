@@ -76,6 +76,7 @@ class Format:
     cheapest: Numbers = ()
     usual: Numbers = ()
     example: bytes = b""  # a hash of the password "keysift1", or of as much of that as the format takes
+    limits: str = ""  # a few words on the costs and salts that it takes, for the docs and --hash-info
     # The working memory of one hash, in bytes, for a memory-hard format.
     memory: Callable[[Numbers], int] | None = None
     truncates: int | None = None  # only this many bytes of a password count
