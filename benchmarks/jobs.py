@@ -164,7 +164,8 @@ def measure(name: str, options: list[str]) -> None:
     )
     rate = done["tested"] / done["seconds"]
     print(
-        f"{name:<9}{rate:10.4g} H/s, {done['seconds']:.2f} s of {result.wall:.2f} s, host {result.host_bytes >> 20} MiB; {devices}",
+        f"{name:<9}{rate:10.4g} H/s, {done['seconds']:.2f} s of {result.wall:.2f} s,",
+        f"host {result.host_bytes >> 20} MiB; {devices}",
         flush=True,
     )
 

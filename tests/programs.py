@@ -63,7 +63,8 @@ def random_program(seed, lanes):
             a, b = value(pool, depth - 1), value(pool, depth - 1)
             wide = from_halves(a, b)
             return rng.choice([
-                lambda: a + b, lambda: a + b + value(pool, 0) + 9, lambda: a - b, lambda: a * b, lambda: a & b, lambda: a | b,
+                lambda: a + b, lambda: a + b + value(pool, 0) + 9, lambda: a - b, lambda: a * b,
+                lambda: a & b, lambda: a | b,
                 lambda: a ^ ~b, lambda: a << b, lambda: a >> b, lambda: a // (b & 7), lambda: a % (b >> 20),
                 lambda: rotl(a, b), lambda: rotr(a, 7), lambda: funnel(a, b, value(pool, 0)), lambda: bswap(a),
                 lambda: trailing_zeros(a), lambda: select(test(pool), a, b), lambda: maximum(a, b),

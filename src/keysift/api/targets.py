@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -50,7 +51,7 @@ class Targets:
         """From now on, what is found goes into the potfile, and then to `report`."""
 
         def publish(format_: Format, ids: NDArray[np.int32], passwords: Strings, origins: Origins) -> None:
-            hits = zip(ids.tolist(), passwords, origins or [None] * len(ids), strict=True)
+            hits = itertools.zip_longest(ids.tolist(), passwords, origins or ())
             found = [self._event(format_, target, password, False, origin) for target, password, origin in hits]
             if self.potfile:
                 self.potfile.append((event.canonical, event.password) for event in found)

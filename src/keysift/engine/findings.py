@@ -126,7 +126,10 @@ class Findings:
             new = new[np.sort(np.unique(rows[new], return_index=True)[1])]
             if len(new):
                 self.publish(
-                    targets.format, ids := targets.ids[rows[new]], passwords[new], origins and [origins[i] for i in new]
+                    targets.format,
+                    ids := targets.ids[rows[new]],
+                    passwords[new],
+                    origins and [origins[i] for i in new.tolist()],
                 )
                 self.found[ids] = True
                 self.count += len(new)
