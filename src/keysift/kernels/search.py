@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import inspect
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..attacks.space import Generator
-from ..compiler import Buffer, Bytes, hot, loop, param, trace
+from ..compiler import Buffer, Bytes, Word, hot, loop, param, trace
 from ..compiler.ir import Program
 from ..compiler.stages import split
 from ..formats.definition import Format, Salt
 from .compare import Comparison
-from .grid import locate
+from .grid import Place, locate
 
 
 @dataclass(frozen=True)
@@ -31,19 +32,26 @@ class Spec:
         return self, _source_of(self.format)
 
     def recipe(self, lanes: int) -> tuple[list[Program], dict[str, int]]:
+        if self.format.memory is not None:
+            return importlib.import_module(".memory_hard", __package__).recipe(self, lanes)  # type: ignore[no-any-return]
         facts = {"lanes": lanes}
         stages = split(trace("search", lambda: facts.update(key=self._search(lanes)), lanes))
         return stages.programs, facts | {"state_bytes": 4 * stages.state_words * lanes}
 
-    def _search(self, lanes: int) -> int:
-        format_ = self.format
-        place = locate(lanes, len(format_.cheapest))
+    def locate(self, pairs: int, position: Word | None = None) -> Place:
+        """A group has `pairs` pairs of item and salt. By default, this lane's is the one with its number."""
+        return locate(pairs, len(self.format.cheapest), position)
+
+    def salt_at(self, place: Place) -> Salt:
+        longest = self.format.longest_salt
         length = place.salt_length if self.salt_length is None else self.salt_length
         start = place.salt * param("salt_stride") + 1
-        data = (
-            Bytes.view(Buffer("salts"), start, length, format_.longest_salt) if format_.longest_salt else Bytes.of(b"")
-        )
-        salt = Salt(data.copy(), place.numbers)
+        data = Bytes.view(Buffer("salts"), start, length, longest) if longest else Bytes.of(b"")
+        return Salt(data.copy(), place.numbers)
+
+    def _search(self, lanes: int) -> int:
+        format_, place = self.format, self.locate(lanes)
+        salt = self.salt_at(place)
         candidate = self.generator.start(place.item)
         comparison = Comparison(format_, place, self.lone)
         if format_.slow:  # a chunk is one step
