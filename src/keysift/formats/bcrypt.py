@@ -71,6 +71,8 @@ FORMATS = [
         sample_salt=b"saltsaltsaltsalt",
         cheapest=(4,),
         usual=(5,),
+        example=b"$2b$05$saltsaltsaltsaltsaltsOVGD71Y0bO5OoLQAecYPHofMr.THaCha",
+        limits=f"cost 4 to {HIGHEST_COST}",
         truncates=KEY_BYTES,
     )
 ]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ..compiler import Bytes, Value, Var, join, loop, loop_while, when, word
 from ..primitives.merkle import Hash, Stream
-from ..primitives.sha2 import sha512
+from ..primitives.sha2 import sha256, sha512
 from . import parsing, references
 from .definition import Format, Numbers, Record, Salt, Tagged
 from .md5crypt import stretch
@@ -38,7 +38,9 @@ def _compute(hash_: Hash, password: Bytes, setting: Salt) -> Bytes:
     return stretch(hash_, digest, p, s, setting.numbers[0])
 
 
-def _sha_crypt(hash_: Hash, mode: int, tag: str, order: Sequence[int], cost: int) -> Format:
+def _sha_crypt(hash_: Hash, mode: int, tag: str, order: Sequence[int], blocks: float, example: bytes) -> Format:
+    """`blocks` is what a round takes on average, with a typical password and salt."""
+
     def parse(text: bytes) -> Record:
         rest, rounds = text[3:], USUAL_ROUNDS
         if rest.startswith(b"rounds="):
@@ -63,11 +65,30 @@ def _sha_crypt(hash_: Hash, mode: int, tag: str, order: Sequence[int], cost: int
         layout=hash_.layout,
         longest_salt=LONGEST_SALT,
         slow=True,
-        cost=lambda numbers: cost * numbers[0],
+        cost=lambda numbers: blocks * hash_.cost * numbers[0],
         sample_salt=b"saltsaltsaltsalt",
         cheapest=(FEWEST_ROUNDS,),
         usual=(USUAL_ROUNDS,),
+        example=example,
+        limits=f"up to {parsing.MOST_ROUNDS:,} rounds; salt up to {LONGEST_SALT} bytes",
     )
 
 
-FORMATS = [_sha_crypt(sha512, 1800, "6", [i + 21 * ((i + 2 - k) % 3) for i in range(21) for k in range(3)] + [63], 25)]
+FORMATS = [
+    _sha_crypt(
+        sha256,
+        7400,
+        "5",
+        [i + 10 * ((2 - i - k) % 3) for i in range(10) for k in range(3)] + [30, 31],
+        1.7,
+        b"$5$saltsalt$4rxUmHbRJTh4BgNvW4hBcbf146FJfwNIRFm5GOm10KC",
+    ),
+    _sha_crypt(
+        sha512,
+        1800,
+        "6",
+        [i + 21 * ((i + 2 - k) % 3) for i in range(21) for k in range(3)] + [63],
+        1.2,
+        b"$6$saltsalt$PFLhGejkeUs4YYBuuD8byVVRLmR8yo7BEhx2XUkD.mfZZJrW653jAIOg/pmI7gmblWJhtOwvzWc5qQ64g2MWG0",
+    ),
+]

@@ -28,7 +28,9 @@ FORMATS = [
         reference=_reference,
         layout=md5.layout,
         longest_salt=256,
-        cost=lambda _: 3,
+        cost=lambda _: 2.5,
         sample_salt=b"x7!",
+        example=b"99d6014e9a47ea1918348cb9c8b4b2f4:x7!",
+        limits="salt up to 256 bytes",
     )
 ]

@@ -13,6 +13,7 @@ from . import parsing, references
 from .definition import BadHash, Bare, Format, Numbers, Record, Salt, Tagged
 
 LONGEST_NAME = 256  # in bytes of UTF-16
+NAME_LIMIT = f"user name up to {LONGEST_NAME // 2} characters"
 
 
 def _nt_reference(password: bytes, *_: object) -> bytes:
@@ -36,12 +37,20 @@ def _parse_mscash2(text: bytes) -> Record:
     return Record(parsing.from_hex(digest, "digest", 16), _name_as_salt(name), (count,))
 
 
+def _mscash(password: Bytes, salt: Salt) -> Bytes:
+    return md4(md4(password), salt.data)
+
+
+def _mscash_reference(password: bytes, name: bytes, *_: object) -> bytes:
+    return references.digest("md4", _nt_reference(password) + name)
+
+
 def _mscash2(password: Bytes, salt: Salt) -> Bytes:
-    return pbkdf2(sha1, md4(md4(password), salt.data), salt.data, salt.numbers[0], 16)
+    return pbkdf2(sha1, _mscash(password, salt), salt.data, salt.numbers[0], 16)
 
 
 def _mscash2_reference(password: bytes, name: bytes, numbers: Numbers) -> bytes:
-    return hashlib.pbkdf2_hmac("sha1", references.digest("md4", _nt_reference(password) + name), name, numbers[0], 16)
+    return hashlib.pbkdf2_hmac("sha1", _mscash_reference(password, name), name, numbers[0], 16)
 
 
 FORMATS = [
@@ -55,7 +64,24 @@ FORMATS = [
         reference=_nt_reference,
         intake=Intake(utf16=True),
         layout=md4.layout,
-        cost=lambda _: 0.7,
+        cost=lambda _: md4.cost,
+        example=b"5247a55741eab1aa3f1773efb4f648d5",
+    ),
+    Format(
+        name="mscash",
+        mode=1100,
+        title="Windows domain cached credentials",
+        syntax=Bare(salted=True, convert_salt=_name_as_salt),
+        compute=_mscash,
+        digest_size=16,
+        reference=_mscash_reference,
+        intake=Intake(utf16=True),
+        layout=md4.layout,
+        longest_salt=LONGEST_NAME,
+        cost=lambda _: 2 * md4.cost,
+        sample_salt=_name_as_salt(b"alice"),
+        example=b"a4c184754eb06efd382be571766fb05e:alice",
+        limits=NAME_LIMIT,
     ),
     Format(
         name="mscash2",
@@ -69,9 +95,11 @@ FORMATS = [
         layout=sha1.layout,
         longest_salt=LONGEST_NAME,
         slow=True,
-        cost=lambda numbers: 6 * (numbers[0] + 2),
+        cost=lambda numbers: 2 * sha1.cost * (numbers[0] + 2),
         sample_salt=_name_as_salt(b"alice"),
         cheapest=(3,),
         usual=(10240,),
+        example=b"$DCC2$10240#alice#c7a68aff2c234413ba4863e85784aa15",
+        limits=f"up to {parsing.MOST_ROUNDS:,} rounds; {NAME_LIMIT}",
     ),
 ]

@@ -23,8 +23,10 @@ class Hmac:
         self.outer = hash_.absorb(hash_.start(), [item ^ 0x5C5C5C5C for item in block])
 
     def __call__(self, *parts: Part) -> Bytes:
-        size = self.hash.block_size
-        return self.hash(self.hash(*parts, state=self.inner, before=size), state=self.outer, before=size)
+        return self.finish(self.hash(*parts, state=self.inner, before=self.hash.block_size))
+
+    def finish(self, inner_digest: Bytes) -> Bytes:
+        return self.hash(inner_digest, state=self.outer, before=self.hash.block_size)
 
 
 def pbkdf2(hash_: Hash, password: Bytes, salt: Part, rounds: Value, size: int) -> Bytes:

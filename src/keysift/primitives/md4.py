@@ -26,4 +26,4 @@ def _md4(*words: Word) -> list[Word]:
     return [old + new for old, new in zip(state, (a, b, c, d), strict=True)]
 
 
-md4 = Hash("md4", _md4, INITIAL, 16, Layout(chains=4), big_endian=False)
+md4 = Hash("md4", _md4, INITIAL, 16, Layout(chains=4), big_endian=False, cost=0.7)

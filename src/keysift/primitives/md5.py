@@ -31,4 +31,4 @@ def _md5(*words: Word) -> list[Word]:
     return [old + new for old, new in zip(state, (a, b, c, d), strict=True)]
 
 
-md5 = Hash("md5", _md5, INITIAL, 16, Layout(chains=4), big_endian=False)
+md5 = Hash("md5", _md5, INITIAL, 16, Layout(chains=4), big_endian=False, cost=1)

@@ -20,6 +20,11 @@ class Hash:
     size: int  # of the digest, in bytes
     layout: Layout
     big_endian: bool
+    cost: float  # of a block, in MD5 blocks
+
+    @property
+    def title(self) -> str:
+        return self.name.upper().replace("SHA", "SHA-")
 
     @property
     def block_size(self) -> int:
@@ -107,6 +112,28 @@ class Hash:
         for i in loop(blocks):
             running.write(self.absorb(running.all(), array.read(size, i * size)))
         return running.all()
+
+
+class Padded:
+    """A message that is laid out once and hashed many times. It follows `before` bytes, a whole number of blocks."""
+
+    def __init__(self, hash_: Hash, *parts: Part, before: int = 0) -> None:
+        self.hash, message = hash_, join(*parts)
+        if message.fixed:
+            self._array, self._blocks = Array.of(hash_._padded(message, before)), hash_._blocks(message.length)
+        else:
+            self._array = Array(hash_._room(message.capacity))
+            self._blocks = hash_._pad(self._array, fill(self._array, [message]), before)
+        self._first = self._array.read(hash_.block_size // 4)
+
+    def digest(self, *, state: Sequence[Word] | None = None, head: Sequence[Word] = ()) -> Bytes:
+        """`head` takes the place of the message's first words."""
+        hash_, size = self.hash, len(self._first)
+        running = Array.of(hash_.absorb(state or hash_.start(), [*head, *self._first[len(head) :]]))
+        if not isinstance(self._blocks, int) or self._blocks > 1:
+            for i in loop(1, self._blocks):
+                running.write(hash_.absorb(running.all(), self._array.read(size, i * size)))
+        return hash_.digest(running.all())
 
 
 class Stream:
