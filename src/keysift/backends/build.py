@@ -15,7 +15,7 @@ from ..errors import BuildError
 from ..paths import cache_folder, replace_file
 from . import cache
 from .device import Device, DeviceInfo, Entry
-from .variants import WARP, Layout, Variant
+from .variants import WARP, Layout, Variant, power_of_two_within
 
 # Given the lanes in a group, a recipe traces its programs, and says what their user must know about them.
 Recipe = Callable[[int], tuple[list[Program], dict[str, int]]]
@@ -41,7 +41,7 @@ def emit(recipe: Recipe, layout: Layout, info: DeviceInfo, variant: Variant) -> 
     else:
         dialect = emit_c.CUDA if info.backend == "cuda" else emit_c.OPENCL
         room = info.shared_memory // max(layout.shared_bytes * variant.width, 1)
-        threads = 1 << min(WARP, info.largest_work_group, room or WARP).bit_length() - 1
+        threads = variant.team if layout.team else power_of_two_within(WARP, info.largest_work_group, room or WARP)
         programs, facts = recipe(threads * variant.width)
         programs = lower(programs, Lowering(threads, variant.width, lockstep=False, balance=variant.balance))
         source = emit_c.emit_c(programs, dialect, use_shared=room > 0)
@@ -56,7 +56,7 @@ def emit(recipe: Recipe, layout: Layout, info: DeviceInfo, variant: Variant) -> 
 def module_key(identity: object, info: DeviceInfo, variant: Variant) -> str:
     """`identity` must tell apart, by its `repr`, any two recipes that trace differently."""
     machine = (info.backend, info.name, info.driver, info.shared_memory, info.largest_work_group)
-    return cache.key_of(identity, machine, variant.width, variant.target, variant.balance)
+    return cache.key_of(identity, machine, variant.width, variant.target, variant.balance, variant.team)
 
 
 def cached(key: str) -> Module | None:

@@ -20,6 +20,8 @@ class Layout:
     scalar: bool = False  # table look-ups dominate, so a CPU should interleave scalars instead of using vectors
     shared_bytes: int = 0  # in `shared` arrays, for each lane
     bitsliced: bool = False  # each bit of a word belongs to another candidate
+    # If a group is a team that shares one hash: the most lanes that can be of use in a CPU's vector, and on a GPU.
+    team: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,11 @@ class Variant:
     work_group: int
     target: str
     balance: int = 0  # see `regroup_sums`
+    team: int = 1  # the threads that share one hash, if the layout has teams
 
     def __str__(self) -> str:
-        return f"width {self.width}, work-group {self.work_group}, {self.target}" + f", balance {self.balance}" * (
-            self.balance > 0
-        )
+        extras = f", balance {self.balance}" * (self.balance > 0) + f", team {self.team}" * (self.team > 1)
+        return f"width {self.width}, work-group {self.work_group}, {self.target}{extras}"
 
 
 @dataclass(frozen=True)
@@ -57,10 +59,27 @@ def _apply(variant: Variant, info: DeviceInfo, overrides: Overrides) -> Variant:
         )
         target = f"{'compute' if wanted // 10 < card // 10 else 'sm'}_{wanted}"
     work_group = min(overrides.work_group or variant.work_group, info.largest_work_group)
-    return Variant(min(width, LARGEST_GPU_WIDTH), work_group, target, variant.balance)
+    return replace(variant, width=min(width, LARGEST_GPU_WIDTH), work_group=work_group, target=target)
+
+
+def power_of_two_within(*limits: int) -> int:
+    return 1 << max(min(limits), 1).bit_length() - 1
+
+
+def _cooperative(info: DeviceInfo, bits: int, team: tuple[int, int], overrides: Overrides) -> Variant:
+    if info.backend == "cpu":
+        width = overrides.width or min(info.vector_bits // bits, team[0])
+        return Variant(power_of_two_within(width, team[1]), 1, info.targets[0])
+    # OpenCL on a CPU pays dearly for barriers. A GPU holds few hashes, so small work-groups spread them best.
+    threads, work_group = (team[1], WARP) if info.kind == "gpu" else (1, 1)
+    variant = _apply(Variant(1, work_group, info.targets[0]), info, replace(overrides, width=1))
+    threads = power_of_two_within(threads, info.largest_work_group)
+    return replace(variant, work_group=max(variant.work_group // threads, 1) * threads, team=threads)
 
 
 def usual(info: DeviceInfo, layout: Layout, overrides: Overrides) -> Variant:
+    if layout.team:
+        return _cooperative(info, layout.bits, layout.team, overrides)
     if info.backend == "cpu":
         width = 3 if layout.scalar else max(info.vector_bits // layout.bits, 1) * layout.chains
         return _apply(Variant(width, 1, info.targets[0]), info, overrides)
@@ -71,6 +90,8 @@ def usual(info: DeviceInfo, layout: Layout, overrides: Overrides) -> Variant:
 def rivals(info: DeviceInfo, layout: Layout, overrides: Overrides) -> list[Variant]:
     """The usual variant, and others that differ from it in one way."""
     base = usual(info, layout, overrides)
+    if layout.team or layout.bitsliced:  # wider ones only spill
+        return [base]
     if info.backend == "cpu":
         register = max(info.vector_bits // layout.bits, 1)
         widths = (2, 3, 4) if layout.scalar else [register * n for n in (1, 2, 3, 4)]

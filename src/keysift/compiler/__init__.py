@@ -1,9 +1,10 @@
 """The tracing compiler. These names are the language that hashes and kernels are written in."""
 
 from .control import function, hot, loop, loop_while, trace, when
-from .stages import long_loop
+from .stages import long_loop, long_stage
 from .storage import Array, Buffer, Storage, Table, Var
 from .strings import Bytes, Part, hex_digits, join
+from .teams import Scratch, Team
 from .words import (
     Value,
     Word,
@@ -32,8 +33,10 @@ __all__ = [
     "Buffer",
     "Bytes",
     "Part",
+    "Scratch",
     "Storage",
     "Table",
+    "Team",
     "Value",
     "Var",
     "Word",
@@ -50,6 +53,7 @@ __all__ = [
     "join",
     "lane",
     "long_loop",
+    "long_stage",
     "loop",
     "loop_while",
     "maximum",

@@ -42,6 +42,11 @@ class Builder:
             node = self._interned[key] = self.effect(op, bits, args, attr)
         return node
 
+    def cut(self) -> None:
+        """End a stage. What the next one works out again is not merged with this one's, so needn't be saved for it."""
+        self.effect("cut")
+        self._interned.clear()
+
     @contextmanager
     def region(self, op: str, args: tuple[Node, ...] = (), attr: Any = None) -> Iterator[None]:
         node, outer = self.effect(op, 0, args, attr), self.block

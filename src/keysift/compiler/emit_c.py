@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .ir import Function, Memory, Node, Program, functions_of, interface, walk
+from .ir import COLLECTIVE, Function, Memory, Node, Program, functions_of, interface, walk
 
 TYPES = {1: "bool", 8: "u8", 16: "u16", 32: "u32", 64: "u64"}
 INFIX = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^"}
@@ -28,13 +28,16 @@ class Dialect:
     kernel: str
     function: str
     buffer: str
+    restrict: str
     table: str
     shared: str
     thread: str
     atomic_add: str
     atomic_max: str
     shuffle: str
-    shuffle_needs_memory: bool
+    barrier: str
+    prefetch: str
+    has_warps: bool  # if not, only a whole work-group can shuffle or wait at a barrier
 
 
 CUDA = Dialect(
@@ -60,14 +63,17 @@ HELPER u32 mad32(u32 a, u32 b, u32 c) {
 """,
     kernel='extern "C" __global__ void',
     function="static __device__ __noinline__",
-    buffer="{const}{type} *__restrict__",
+    buffer="{const}{type} *",
+    restrict="__restrict__",
     table="static __device__ const",
     shared="__shared__",
     thread="blockIdx.x * (u64)blockDim.x + threadIdx.x",
     atomic_add="atomicAdd",
     atomic_max="atomicMax",
-    shuffle="const {type} {name} = __shfl_sync(__activemask(), {value}, {source}, {threads});",
-    shuffle_needs_memory=False,
+    shuffle="const {type} {name} = __shfl_sync(members, {value}, {source}, {threads});",
+    barrier="__syncwarp(members);",
+    prefetch='asm volatile("prefetch.global.L2 [%0];" :: "l"(__cvta_generic_to_global(&{cell})));',
+    has_warps=True,
 )
 OPENCL = Dialect(
     prelude="typedef unsigned long u64;\n#define HELPER static inline\n"
@@ -83,7 +89,8 @@ HELPER u32 mad32(u32 a, u32 b, u32 c) { return a * b + c; }
 """,
     kernel="__kernel void",
     function="static __attribute__((noinline))",
-    buffer="__global {const}{type} *restrict",
+    buffer="__global {const}{type} *",
+    restrict="restrict",
     table="__constant",
     shared="__local",
     thread="get_global_id(0)",
@@ -91,20 +98,18 @@ HELPER u32 mad32(u32 a, u32 b, u32 c) { return a * b + c; }
     atomic_max="atomic_max",
     shuffle="barrier(CLK_LOCAL_MEM_FENCE); exchange[lane] = {value}; barrier(CLK_LOCAL_MEM_FENCE); "
     "const {type} {name} = ({type})exchange[{source}];",
-    shuffle_needs_memory=True,
+    barrier="barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
+    prefetch="prefetch(&{cell}, 1);",
+    has_warps=False,
 )
-
-
-def shared_bytes(program: Program) -> int:
-    """The shared memory that one lane declares."""
-    memories = (node.attr for node in walk(program.body) if node.op == "declare")
-    return sum(memory.size * memory.bits // 8 for memory in memories if memory.space == "shared")
 
 
 def needs_whole_work_group(program: Program, dialect: Dialect) -> bool:
     """Whether a work-group must be exactly one group of lanes."""
-    shuffles = dialect.shuffle_needs_memory and any(node.op == "shuffle" for node in walk(program.body))
-    return shuffles or shared_bytes(program) > 0
+    return any(
+        (node.op in COLLECTIVE and not dialect.has_warps) or (node.op == "declare" and node.attr.space != "private")
+        for node in walk(program.body)
+    )
 
 
 def emit_c(programs: list[Program], dialect: Dialect, *, use_shared: bool = True) -> str:
@@ -142,15 +147,20 @@ class _Printer:
         buffers, scalars = interface(program)
         written = {node.attr.name for node in nodes if node.op.startswith(("store", "atomic"))}
         formal = ["const u32 first_group", "const u32 group_count"]
+        ops = {node.op for node in nodes}
         for name, bits in buffers.items():
-            formal.append(f"{dialect.buffer.format(const='const ' * (name not in written), type=TYPES[bits])} b_{name}")
+            pointer = dialect.buffer.format(const="const " * (name not in written), type=TYPES[bits])
+            # A compiler may move the accesses of a restricted pointer across a barrier.
+            formal.append(f"{pointer}{dialect.restrict * (name not in written or 'barrier' not in ops)} b_{name}")
         formal += [f"const {TYPES[bits]} p_{name}" for name, bits in scalars.items()]
         self.lines.append(f"{dialect.kernel} {program.name}({', '.join(formal)}) {{")
         for memory in (node.attr for node in nodes if node.op == "declare" and self.is_shared(node.attr)):
-            self.lines.append(
-                f"  {dialect.shared} {TYPES[memory.bits]} {self.name(memory)}[{memory.size * self.threads}];"
-            )
-        if dialect.shuffle_needs_memory and any(node.op == "shuffle" for node in nodes):
+            array = f"{self.name(memory)}[{memory.size * (self.threads if memory.per_lane else 1)}]"
+            self.lines.append(f"  {dialect.shared} {TYPES[memory.bits]} {array} __attribute__((aligned(16)));")
+        if dialect.has_warps and ops & COLLECTIVE:  # the threads of this warp that are in this group
+            first = "0" if needs_whole_work_group(program, dialect) else f"(threadIdx.x & {32 - self.threads})"
+            self.lines.append(f"  const u32 members = {(1 << self.threads) - 1:#x}U << {first};")
+        elif "shuffle" in ops:
             self.lines.append(f"  {dialect.shared} u64 exchange[{self.threads}];")
         self.lines += [
             f"  const u64 thread = {dialect.thread};",
@@ -161,7 +171,7 @@ class _Printer:
         self.lines.append("}")
 
     def is_shared(self, memory: Memory) -> bool:
-        return self.use_shared and memory.space == "shared"
+        return memory.space == "group" or (self.use_shared and memory.space == "shared")
 
     def cell(self, memory: Memory, index: str) -> str:
         if memory.space == "buffer":
@@ -169,7 +179,7 @@ class _Printer:
         if memory.space == "table" and memory not in self.names:
             values = ", ".join(f"{value:#x}U{'L' * (memory.bits == 64)}" for value in memory.values)
             self.tables.append(f"{self.dialect.table} {TYPES[memory.bits]} {self.name(memory)}[] = {{{values}}};")
-        if self.is_shared(memory):  # each lane has its own bank
+        if self.is_shared(memory) and memory.per_lane:  # each lane has its own bank
             return f"{self.name(memory)}[{index} * {self.threads} + lane]"
         return f"{self.name(memory)}[{index}]"
 
@@ -197,6 +207,10 @@ class _Printer:
                     if self.is_shared(node.attr)
                     else f"{TYPES[node.attr.bits]} {self.name(node.attr)}[{node.attr.size}];"
                 )
+            case "barrier":
+                return self.dialect.barrier
+            case "prefetch":
+                return self.dialect.prefetch.format(cell=self.cell(node.attr, args[0]))
             case "store":
                 return f"{guard}{self.cell(node.attr, args[0])} = {args[1]};"
             case "atomic_max":

@@ -97,7 +97,7 @@ class _Body:
     def __init__(self, module: _Module, body: list[Node]) -> None:
         self.module, self.width = module, module.width
         self.varying = Uniformity(body).varying if self.width > 1 else set()
-        self.consecutive: set[Node] = set()  # lane i holds lane 0's value plus i
+        self.consecutive: dict[Node, str] = {}  # lane i holds this scalar plus i
         self.names: dict[Node | Memory, str] = {}
         self.numbers = itertools.count()
         self.allocas: list[str] = []
@@ -137,6 +137,8 @@ class _Body:
     def element(self, node: Node, lane: str = "0") -> str:
         if node not in self.varying:
             return self.value(node, False)
+        if lane == "0" and node in self.consecutive:
+            return self.consecutive[node]
         return self.put(f"extractelement {self.typed(node, True)}, i32 {lane}")
 
     def intrinsic(self, name: str, result: str, *arguments: tuple[str, str]) -> str:
@@ -184,15 +186,26 @@ class _Body:
                 self.names[node] = self.access(node, node.attr)
             elif node.op.startswith("atomic"):
                 self.names[node] = self.atomic(node)
-            else:
+            elif node.op == "prefetch":  # for reading, into the nearest cache
+                place = self.pointer(node.attr, f"i{node.attr.bits}", node.args[0])
+                self.intrinsic("prefetch.p0", "void", ("ptr", place), ("i32", "0"), ("i32", "3"), ("i32", "1"))
+            elif node.op != "barrier":
                 self.names[node] = self.expression(node)
+                self.note_if_consecutive(node)
+
+    def note_if_consecutive(self, node: Node) -> None:
+        sources = [arg for arg in node.args if arg in self.varying]
+        if node.op == "lane":
+            self.consecutive[node] = "0"
+        elif len(sources) == 1 and sources[0] in self.consecutive:
+            if node.op == "add":
+                self.consecutive[node] = self.put(f"add i{node.bits} {', '.join(map(self.element, node.args))}")
+            elif (node.op, sources[0].bits, node.bits) == ("cast", 32, 64):
+                self.consecutive[node] = self.put(f"zext i32 {self.element(sources[0])} to i64")
 
     def expression(self, node: Node) -> str:
         op, args, vector = node.op, node.args, node in self.varying
         type_ = self.module.type(node.bits, vector)
-        shifted = op == "add" and sum(arg in self.varying for arg in args) == 1
-        if op == "lane" or ((shifted or (op, node.bits) == ("cast", 64)) and not self.consecutive.isdisjoint(args)):
-            self.consecutive.add(node)
         match op:
             case "param":
                 return f"%param.{node.attr}"
@@ -263,7 +276,7 @@ class _Body:
     def base(self, memory: Memory) -> str:
         if memory.space == "table":
             return self.module.table(memory)
-        return self.names[memory] if memory.per_lane else f"%buffer.{memory.name}"
+        return f"%buffer.{memory.name}" if memory.space == "buffer" else self.names[memory]
 
     def pointer(self, memory: Memory, cell: str, index: Node, lane: str = "0") -> str:
         offset = self.element(index, lane)

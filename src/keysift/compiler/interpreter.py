@@ -51,7 +51,7 @@ class _Group:
                 self.values[node] = callee.results
             elif node.op == "return":
                 self.results = {lane: [self.get(arg, lane) for arg in node.args] for lane in active}
-            elif node.op != "cut":
+            elif node.op not in ("cut", "barrier", "prefetch"):
                 self.values[node] = {lane: self.evaluate(node, lane, active) & ones(node.bits) for lane in active}
         return active
 
@@ -82,8 +82,8 @@ class _Group:
 
     def access(self, op: str, memory: Memory, lane: int, index: int, value: int = 0) -> int:
         cells: Any
-        if memory.per_lane:
-            cells = self.arrays[memory][lane]
+        if memory in self.arrays:
+            cells = self.arrays[memory][lane if memory.per_lane else 0]
         else:
             cells = memory.values if memory.space == "table" else self.arguments[memory.name]
         old = int(cells[index])

@@ -12,6 +12,8 @@ Effects (they keep their order):
     declare, load, store                   on the `Memory` in `attr`; a store may have a third argument, a mask
     atomic_add, atomic_max                 on a buffer; the same optional mask; `atomic_add` gives the old value
     shuffle, any                           across the group: another lane's value; whether any lane's bit is set
+    barrier                                the group's earlier loads and stores are done before its later ones
+    prefetch                               a hint that an element of the buffer in `attr` will be loaded soon
     if, loop, exit_unless                  structured control; `exit_unless` stands directly in a loop's body
     cut, return                            the end of a stage; a function's results
 """
@@ -39,9 +41,12 @@ class Node:
 
 @dataclass(eq=False)
 class Memory:
-    """Storage. `private` and `shared` are per lane; they differ only in where a GPU keeps them."""
+    """Storage. `private` and `shared` are per lane; they differ only in where a GPU keeps them.
 
-    space: Literal["private", "shared", "buffer", "table"]
+    A `group` array is one for all the lanes of a group.
+    """
+
+    space: Literal["private", "shared", "group", "buffer", "table"]
     bits: int
     size: int = 0
     name: str = ""  # of a buffer
@@ -111,6 +116,7 @@ ARITHMETIC: dict[str, Callable[..., int]] = {
 LEAVES = frozenset({"const", "param", "group", "lane", "argument"})
 PURE = LEAVES | ARITHMETIC.keys() | {"select", "call", "result", "uniform"}
 WRITES = frozenset({"store", "atomic_add", "atomic_max"})
+COLLECTIVE = frozenset({"shuffle", "barrier"})  # every lane of the group must get to these together
 
 
 @functools.cache

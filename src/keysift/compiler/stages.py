@@ -7,6 +7,7 @@ loop, and of the code before, between and after them. What a later stage needs g
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from .control import hot, loop, trace, when
@@ -24,16 +25,27 @@ UNROLLED_COPY = 32
 
 def long_loop(count: Value) -> Iterator[Word]:
     """`loop(count)`, which the engine may pause after any iteration. It can't stand in a branch or loop."""
-    builder, counts = TRACE.get(), Buffer(STEP_COUNTS)
+    with long_stage(count) as (first, end):
+        yield from loop(first, end)
+
+
+@contextmanager
+def long_stage(count: Value, weight: Value = 1) -> Iterator[tuple[Word, Word]]:
+    """A long loop that the caller writes: the body runs once in each launch, and must do the steps `first` to `end`.
+
+    Those may be none. If a step's cost depends on a hash's settings, `weight` says how, so that launches are paced
+    by work. The product of `count` and `weight` must be below 2**31.
+    """
+    builder, counts, work = TRACE.get(), Buffer(STEP_COUNTS), word(count) * weight
     if builder.block is not builder.body:
         raise TypeError("a long loop must be at the top level")
-    for slot, value in enumerate((word(count), ~word(count))):
+    for slot, value in enumerate((work, ~work)):
         with when(counts[slot] < value):
             counts.atomic_max(slot, value)
-    builder.effect("cut")
+    builder.cut()
     with hot():
-        yield from loop(param("step_first"), minimum(count, param("step_end")))
-    builder.effect("cut")
+        yield param("step_first") // weight, minimum(count, param("step_end") // weight)
+    builder.cut()
 
 
 @dataclass(frozen=True)
@@ -95,9 +107,12 @@ def _needs(part: list[Node], live: set[Node]) -> list[Node | Memory]:
     used: dict[Node | Memory, None] = {}
     for node in nodes:
         used |= dict.fromkeys(arg for arg in node.args if arg.op != "const")
-        if isinstance(node.attr, Memory) and node.attr.per_lane:
+        if isinstance(node.attr, Memory) and node.attr.space not in ("buffer", "table"):
             used[node.attr] = None
-    return [item for item in used if item not in own]
+    needs = [item for item in used if item not in own]
+    if any(isinstance(item, Memory) and not item.per_lane for item in needs):
+        raise TypeError("a group's array is used outside the stage that made it")
+    return needs
 
 
 def _each(memory: Memory) -> Iterator[Value]:

@@ -52,6 +52,14 @@ class Array(Storage):
         return self.read(self.memory.size)
 
 
+class GroupArray(Storage):
+    """Words that the lanes of a group share. It can't be kept over the start or the end of a long loop."""
+
+    def __init__(self, size: int, bits: int = 32) -> None:
+        super().__init__(Memory("group", bits, size))
+        TRACE.get().effect("declare", attr=self.memory)
+
+
 class Var:
     """A word that branches and loops can change."""
 
@@ -89,6 +97,9 @@ class Buffer(Storage):
 
     def __init__(self, name: str, bits: int = 32) -> None:
         super().__init__(Memory("buffer", bits, name=name))
+
+    def prefetch(self, index: Value) -> None:
+        TRACE.get().effect("prefetch", 0, (word(index).node,), self.memory)
 
     def atomic_add(self, index: Value, value: Value) -> Word:
         return Word(self._write("atomic_add", 32, index, value))

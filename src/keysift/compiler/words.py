@@ -182,3 +182,8 @@ def uniform(value: Word) -> Word:
 def shuffle(value: Word, source: Word) -> Word:
     """`value` as lane `source` of this group holds it. Every lane of the group must get here."""
     return Word(TRACE.get().effect("shuffle", value.bits, (value.node, node_of(source, 32))))
+
+
+def barrier() -> None:
+    """It must stand between one lane's store and another's access to that place. Every lane must get here."""
+    TRACE.get().effect("barrier")

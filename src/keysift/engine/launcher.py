@@ -23,6 +23,7 @@ from .pacing import Pacer
 
 CHUNK_WORK = 4096  # MD5 blocks for one lane in one group: enough to bury the set-up, and short on any device
 STATE_FILLS, STATE_BYTES = 8, 4 << 20  # a slow kernel works on so many fills of the device at a time, or so many bytes
+CPU_SCRATCH = 16 << 20  # a CPU thread takes several memory-hard hashes at a time only while they fit in this
 
 
 @dataclass(eq=False)
@@ -69,6 +70,7 @@ class Result:
     hits: list[NDArray[np.uint32]] = field(default_factory=list)  # rows of item, step and table row
     seconds: float = 0
     complete: bool = False
+    fill: int = 0  # the pairs that the device can run at once, as far as its memory goes
 
     def all_hits(self) -> NDArray[np.uint32]:
         return np.concatenate([np.empty((0, HIT_WORDS), np.uint32), *self.hits])
@@ -107,8 +109,9 @@ class _Sweep:
         self, launcher: Launcher, kernel: Kernel, batch: Batch, table: Table, paired: bool, probe: bool
     ) -> None:
         self.launcher, self.kernel, self.batch, self.table, self.probe = launcher, kernel, batch, table, probe
-        self.result = Result()
+        self.result = Result(fill=kernel.fill * kernel.lanes)
         self.hit_room = max(launcher.budget.hit_room // (4 * HIT_WORDS), kernel.lanes)
+        self.cost = kernel.spec.format.cost(tuple(table.runs[-1, 3:].tolist()))  # of the dearest
         self.chunk = self._chunk()
         self.grid = Grid(batch.buckets, table.runs, kernel.lanes, batch.steps, self.chunk, paired)
         arrays = batch.buffers | table.buffers | self.grid.buffers
@@ -123,18 +126,32 @@ class _Sweep:
         if kernel.spec.format.slow:
             return 1
         groups = -(-self.batch.items * int(self.table.runs[:, 1].sum()) // kernel.lanes)
-        cost = kernel.spec.format.cost(tuple(self.table.runs[-1, 3:].tolist()))
+        cost = self.cost * (32 if kernel.spec.format.layout.bitsliced else 1)  # a lane holds that many candidates
         most = max(min(int(CHUNK_WORK / cost), self.hit_room // kernel.lanes, steps * groups // (8 * kernel.fill)), 1)
         return -(-steps // -(-steps // most))  # chunks of even size
 
+    def _plan_memory(self) -> int:
+        """Size the buffers that each group needs a part of, and return how many groups have room in them."""
+        kernel, budget = self.kernel, self.launcher.budget
+        if not (state := kernel.module.facts["state_bytes"]):
+            return self.grid.size
+        each, wanted = {"state": state}, max(STATE_FILLS * kernel.fill, STATE_BYTES // state)
+        if (memory := kernel.spec.format.memory) is not None:
+            each["scratch"] = self.scalars["scratch_bytes"] = max(
+                memory(tuple(numbers)) for numbers in self.table.runs[:, 3:].tolist()
+            )
+            if self.launcher.info.kind == "cpu":
+                wanted = kernel.fill * max(CPU_SCRATCH // each["scratch"], 1)
+        spare = budget.total - sum(array.nbytes for array in self.arrays.values()) - sum(self.sizes.values())
+        room = max(int(min(spare * 15 // 16, budget.largest) * budget.share) // sum(each.values()), 1)
+        fill = min(kernel.fill, room)
+        at_once = min(self.grid.size, wanted, room - room % fill)
+        self.result.fill = fill * kernel.lanes
+        self.sizes |= {name: at_once * size for name, size in each.items()}
+        return at_once
+
     def run(self) -> None:
-        budget, last = self.launcher.budget, len(self.kernel.stages) - 1
-        at_once = self.grid.size
-        if state := self.kernel.module.facts["state_bytes"]:
-            spare = budget.total - sum(array.nbytes for array in self.arrays.values()) - sum(self.sizes.values())
-            wanted = max(STATE_FILLS * self.kernel.fill, STATE_BYTES // state)
-            at_once = max(min(at_once, wanted, int(min(spare * 7 // 8, budget.largest) * budget.share) // state), 1)
-            self.sizes["state"] = at_once * state
+        at_once, last = self._plan_memory(), len(self.kernel.stages) - 1
         self.launcher.memory.arrange(self.arrays, self.sizes)
         self._clear("hit_count")
         for groups in pieces(range(self.grid.size), at_once):
@@ -161,14 +178,14 @@ class _Sweep:
         """Run a stage over the groups, so many at a time."""
         fill, target = self.kernel.stages[stage].fill, self.launcher.target
         pacer = self._pacer(stage, self.launcher.info.units)
+        # Setting up a memory-hard hash takes longer the dearer it is.
+        load = self.chunk, self.cost if self.kernel.spec.format.memory else 1
         while groups:
-            count = pacer.allow((self.chunk, self._weight(groups[:1])), target)
-            count = min(count, pacer.allow((self.chunk, self._weight(groups[:count])), target))
+            count = pacer.allow((*load, self._weight(groups[:1])), target)
+            count = min(count, pacer.allow((*load, self._weight(groups[:count])), target))
             count -= count % fill if count > fill else 0
             part, groups = groups[:count], groups[count:]
-            pacer.record(
-                len(part), (self.chunk, self._weight(part)), launch(stage, part), target, whole=len(part) == count
-            )
+            pacer.record(len(part), (*load, self._weight(part)), launch(stage, part), target, whole=len(part) == count)
 
     def _iterate(self, stage: int, groups: range) -> None:
         """Run a long loop in all the groups, so many iterations at a time."""

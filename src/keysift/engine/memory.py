@@ -12,6 +12,7 @@ from ..backends.device import Device, DeviceInfo
 from ..errors import OutOfMemory
 
 SMALLEST_TOTAL, SMALLEST_SHARE = 1 << 20, 1 / (1 << 20)
+MOST_SLACK = 1 << 26  # a buffer gets some, so that it isn't made anew for every slightly larger tile
 
 
 class OverBudget(OutOfMemory):
@@ -58,6 +59,11 @@ class Budget:
         return self._room(0.04, 3 << 20)
 
 
+def largest_hash(budget: Budget) -> int:
+    """The most working memory that one hash may need. The rest is enough for the buffers of a small tile."""
+    return min(budget.total - min(budget.total // 8, 1 << 24), budget.largest)
+
+
 class DeviceMemory:
     def __init__(self, device: Device, budget: Budget) -> None:
         self._device, self._budget = device, budget
@@ -75,7 +81,9 @@ class DeviceMemory:
             raise OverBudget(f"the smallest piece of work needs {sum(needs.values()):,} bytes")
         held = {name: size for name, (_, size) in self._buffers.items()}
         grown = {
-            name: min(size + size // 8, budget.largest) for name, size in needs.items() if size > held.get(name, 0)
+            name: min(size + min(size // 8, MOST_SLACK), budget.largest)
+            for name, size in needs.items()
+            if size > held.get(name, 0)
         }
         if sum((held | grown).values()) > budget.total:
             grown = needs

@@ -96,6 +96,8 @@ def locate(lanes: int, number_count: int, position: Word | None = None) -> Place
     # Only the group's first pair needs a real division. For the others, the quotient is small.
     ahead = first_pair % items + position
     wraps = select(items >= lanes, cast(ahead >= items, 32), ahead * ((1 << 21) // items + 1) >> 21)
+    if lanes > 1024:  # past that, the reciprocal isn't exact
+        wraps = ahead // items
     real = first_pair + position < field["pairs"]
     index = select(real, ahead - wraps * items, 0)
     item_number = field["first_item"] + index

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 
 from ..builder import Builder
-from ..ir import PURE, Memory, Node, constant
+from ..ir import COLLECTIVE, PURE, Memory, Node, constant
 from .uniformity import Uniformity
 
 
@@ -35,8 +35,8 @@ class _Interleaver:
 
     def visit(self, node: Node) -> list[Node]:
         build, copies = self.builder, range(self.copies)
-        if node.op == "shuffle":
-            raise ValueError("lanes that shuffle can't be interleaved")
+        if node.op in COLLECTIVE:
+            raise ValueError("lanes that work together can't be interleaved")
         if node.op == "lane":
             lane = build.pure("lane", 32)
             return [build.pure("add", 32, (lane, constant(32, c * self.threads))) for c in copies]

@@ -20,9 +20,9 @@ def live_nodes(body: list[Node]) -> set[Node]:
     def scan(block: list[Node], region: Node | None) -> None:
         for node in block:
             parent[node] = region
-            if node.op == "declare" or (node.op in WRITES and node.attr.per_lane):
+            if (node.op == "declare" or node.op in WRITES) and node.attr.per_lane:
                 writers[node.attr].append(node)
-            elif node.op in WRITES or node.op == "return":
+            elif node.op in WRITES or node.op in ("declare", "barrier", "prefetch", "return"):
                 pending.append(node)
             elif node.body is not None:
                 scan(node.body, node)
