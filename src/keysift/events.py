@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import enum
+import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 class Outcome(enum.IntEnum):
@@ -14,6 +15,14 @@ class Outcome(enum.IntEnum):
     EXHAUSTED = 1
     INTERRUPTED = 2
     TIME_LIMIT = 4
+
+
+@dataclass(frozen=True)
+class Controls:
+    """What flows the other way: any thread can set these."""
+
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    paused: threading.Event = field(default_factory=threading.Event)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +76,7 @@ class Notice:
 class DeviceReport:
     backend: str
     name: str
+    kind: str
     vector_width: int  # these three are of the kernel that last ran
     work_group: int
     tuned: bool
@@ -87,6 +97,12 @@ class Status:
     seconds: float
     seconds_left: float | None
     devices: list[DeviceReport]
+    progress: tuple[int, int]  # pairs done or no longer needed, and all; the second is 0 if it is unknown
+    salts: tuple[int, int]  # those with no target left, and all
+    restore_point: int  # every item before it is done
+    rejected: int
+    paused: bool
+    outcome: Outcome | None  # of the last status
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,7 @@ class Settings:
     """Where and how to search. They change no result, and a restore may change them."""
 
     backend: str | None = None
+    ignored_backends: tuple[str, ...] = ()
     devices: tuple[int, ...] = ()
     device_kinds: tuple[str, ...] = ()
     device_memory: int | None = None
@@ -58,3 +59,16 @@ class Settings:
     watch_temperature: bool = True
     pause_temperature: int | None = None
     stop_temperature: int | None = None
+
+
+@dataclass(frozen=True)
+class Output:
+    """What to write beside the potfile, and how results are spelled. A restore keeps it."""
+
+    outfile: str | None = None
+    fields: tuple[int, ...] = (1, 2)  # hashcat's numbers
+    outfile_json: bool = False
+    autohex: bool = True
+    debug_mode: int | None = None
+    debug_file: str | None = None
+    remove: bool = False

@@ -6,7 +6,6 @@ import contextlib
 import dataclasses
 import platform
 import tempfile
-import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,12 +14,13 @@ from ..backends.device import DeviceInfo
 from ..backends.machine import BACKENDS, Machine
 from ..engine.benchmark import benchmark
 from ..engine.doctor import self_tests, typical_formats
-from ..events import Event, Notice, Outcome
+from ..events import Controls, Event, Notice, Outcome
 from ..formats import all_formats, find_format
 from ..job import Settings
 from ..paths import cache_folder, data_folder
 from . import terminal
-from .display import device_line, write_json
+from .display import write_json
+from .status import device_line
 
 
 def _print(text: str) -> None:
@@ -106,14 +106,14 @@ def _folder_problems() -> Sequence[dict[str, Any]]:
     return problems
 
 
-def run_benchmark(mode: str | None, settings: Settings, cancelled: threading.Event, *, as_json: bool) -> int:
+def run_benchmark(mode: str | None, settings: Settings, controls: Controls, *, as_json: bool) -> int:
     def show(event: Event) -> None:
         if isinstance(event, Notice):
             terminal.say(event.text)
 
     with contextlib.closing(Machine()) as machine:
         for format_ in [find_format(mode)] if mode else all_formats():
-            done = benchmark(format_, settings, machine, show, cancelled)
+            done = benchmark(format_, settings, machine, show, controls)
             if done.outcome == Outcome.INTERRUPTED:
                 return int(done.outcome)
             rate = done.tested / done.seconds

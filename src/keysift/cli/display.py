@@ -7,15 +7,17 @@ import json
 import sys
 import time
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
-from ..events import DeviceReport, Done, Event, Found, Loaded, Notice, Outcome, Skipped, Status
-from ..store.potfile import spell
+from ..events import Done, Event, Found, Loaded, Notice, Outcome, Skipped, Status
+from ..job import Job, Output
+from ..store.results import Speller
 from . import terminal
+from .status import device_line, summary
 from .terminal import count, duration, safe, speed
 
-SKIPPED_SHOWN = 10
-PLAIN_STATUS_SECONDS = 10
+SKIPPED_SHOWN, ACCOUNTS_SHOWN, STATUS_SECONDS = 10, 5, 10
 ENDINGS = {
     Outcome.CRACKED: "All found",
     Outcome.EXHAUSTED: "Exhausted",
@@ -24,60 +26,72 @@ ENDINGS = {
 }
 
 
-def device_line(device: DeviceReport) -> str:
-    facts = [f"vector width {device.vector_width}"] if device.vector_width else ["starting"]
-    facts += [f"work-group {device.work_group}"] * (device.backend != "cpu" and device.work_group > 0)
-    facts += ["tuned"] * device.tuned + [f"{device.temperature} °C"] * (device.temperature is not None)
-    return f"{device.name} ({device.backend}): {', '.join(facts)}"
-
-
-def status_line(status: Status) -> str:
-    parts = [] if status.fraction is None else [f"{status.fraction:.1%}"]
-    parts += [speed(status.speed), f"{status.found:,} of {status.targets:,} found", f"{duration(status.seconds)} gone"]
-    return ", ".join(parts + ([] if status.seconds_left is None else [f"{duration(status.seconds_left)} left"]))
+@dataclasses.dataclass
+class Style:
+    quiet: bool = False
+    status: bool = False  # print one at intervals, even if quiet, and at the end
+    status_seconds: float = STATUS_SECONDS
+    status_for_scripts: Callable[[Status], str] | None = None
+    hint: str = ""  # beneath the live status
 
 
 class Display:
     """Plain lines, and on a terminal a live status beneath them."""
 
-    def __init__(self, *, quiet: bool) -> None:
-        self.quiet = quiet
+    def __init__(self, job: Job, output: Output, style: Style) -> None:
+        self.style, self.output, self.speller = style, output, Speller(job, output)
         self._live: Any = None
         self._skipped: list[Skipped] = []
-        self._status_due = time.monotonic() + PLAIN_STATUS_SECONDS
-        self._ambiguous = False
+        self._status_due = time.monotonic() + style.status_seconds
+        self._status_asked = self._ambiguous = False
+        self._noted: set[str] = set()
 
     def show(self, event: Event) -> None:
         match event:
             case Found():
                 self.found(event)
+                self._annotate(event)
             case Skipped():
                 self._skipped.append(event)
             case Loaded():
                 self.report_skipped()
                 self.loaded(event)
             case Notice():
+                self.report_skipped()
                 self.say(event.text)
-            case Status() if not self.quiet:
+            case Status():
+                self.report_skipped()
                 self.status(event)
             case Done():
                 self.close()
                 self.done(event)
 
     def say(self, text: str) -> None:
-        self._clear()
+        self.close()
         terminal.say(text)
 
+    def ask_for_status(self) -> None:
+        self._status_asked = True
+
     def found(self, event: Found) -> None:
-        self._clear()
-        line = event.canonical + b":" + spell(event.password)
-        if sys.stdout.isatty() and not self.quiet:  # for people; a script gets the potfile's line alone
-            notes = (
-                [event.format.encode()] * self._ambiguous + event.accounts[:5] + [b"..."] * (len(event.accounts) > 5)
-            )
+        if self.output.outfile:
+            return
+        self.close()
+        line = self.speller.result(event)
+        if sys.stdout.isatty() and not self.style.quiet:  # for people; a script gets the line alone
+            notes = [event.format.encode()] * self._ambiguous + event.accounts[:ACCOUNTS_SHOWN]
+            notes += [b"..."] * (len(event.accounts) > ACCOUNTS_SHOWN)
             line += b"  (%b)" % b", ".join(notes) if notes else b""
         terminal.write_result(line)
         sys.stdout.flush()
+
+    def _annotate(self, event: Found) -> None:
+        if self.output.debug_mode and not self.output.debug_file:
+            self.say(safe(self.speller.debug(event)))
+        for note in event.notes:
+            if note not in self._noted:
+                self._noted.add(note)
+                self.say(f"Note: {note}.")
 
     def report_skipped(self) -> None:
         for skipped in self._skipped[:SKIPPED_SHOWN]:
@@ -91,51 +105,62 @@ class Display:
 
     def loaded(self, event: Loaded) -> None:
         self._ambiguous = len(event.formats) > 1
-        if not self.quiet:
+        if not self.style.quiet:
             formats = ", ".join(f"{number:,} as {name}" for name, number in event.formats.items())
             known = f" {event.known_count:,} already in the potfile; --show prints them." * bool(event.known_count)
             self.say(f"{event.file}: {count(event.targets, 'hash', 'hashes')} ({formats}).{known}")
 
     def status(self, event: Status) -> None:
-        if not sys.stderr.isatty():
-            if time.monotonic() >= self._status_due:
-                self._status_due += PLAIN_STATUS_SECONDS
-                self.say("; ".join([status_line(event), *map(device_line, event.devices)]))
-        elif event.seconds:  # a short job never pays for importing rich
-            from rich.console import Console, Group
-            from rich.live import Live
-            from rich.progress_bar import ProgressBar
-            from rich.text import Text
+        style, live = self.style, sys.stderr.isatty() and not self.style.quiet
+        if event.outcome is not None:
+            due = style.status or (style.status_for_scripts is not None and not style.quiet)
+        elif due := time.monotonic() >= self._status_due:
+            self._status_due = time.monotonic() + style.status_seconds
+            due = style.status or not (live or style.quiet)
+        if due or self._status_asked:
+            self._status_asked = False
+            if style.status_for_scripts is None:
+                self.say("; ".join([summary(event), *map(device_line, event.devices)]))
+            else:
+                self.close()
+                print(style.status_for_scripts(event), flush=True)
+        if live and event.seconds and event.outcome is None:  # a short job never pays for importing rich
+            self._draw(event)
 
-            if self._live is None:
-                keep: dict[str, Any] = {"redirect_stdout": False, "redirect_stderr": False}
-                self._live = Live(console=Console(stderr=True), auto_refresh=False, transient=True, **keep)
-            lines = [Text(status_line(event)), *(Text(safe(device_line(each)), "dim") for each in event.devices)]
-            bar: list[Any] = [] if event.fraction is None else [ProgressBar(1, event.fraction, 60), Text()]
+    def _draw(self, event: Status) -> None:
+        from rich.console import Console, Group
+        from rich.live import Live
+        from rich.progress_bar import ProgressBar
+        from rich.text import Text
+
+        if self._live is None:
+            keep: dict[str, Any] = {"redirect_stdout": False, "redirect_stderr": False}
+            self._live = Live(console=Console(stderr=True), auto_refresh=False, transient=True, **keep)
             self._live.start()
-            self._live.update(Group(*bar, *lines), refresh=True)
+        small_print = [*map(device_line, event.devices), *filter(None, [self.style.hint])]
+        bar: list[Any] = [] if event.fraction is None else [ProgressBar(1, event.fraction, 60), Text()]
+        self._live.update(Group(*bar, Text(summary(event)), *(Text(safe(s), "dim") for s in small_print)), refresh=True)
 
     def done(self, event: Done) -> None:
-        if not self.quiet:
-            rate = f" in {duration(event.seconds)} ({speed(event.tested / event.seconds)})" if event.seconds else ""
+        self.report_skipped()
+        if not self.style.quiet:
+            rate = (
+                f" in {duration(event.seconds)} ({speed(event.tested / event.seconds)})" if event.seconds > 0.1 else ""
+            )
             self.say(
                 f"{ENDINGS[event.outcome]}: {event.found:,} of {event.targets:,} found, {event.tested:,} tested{rate}."
             )
             for device in (device for device in event.devices if device.launches):
                 self.say(device_line(device))
         if event.rejected:
-            self.say(
-                f"Not tested: {count(event.rejected, 'candidate')} that a format can't take (too long, or not UTF-8)."
-            )
+            causes = "too long or short, or in the wrong encoding"
+            self.say(f"Not tested: {count(event.rejected, 'candidate')} that a format can't take ({causes}).")
 
-    def _clear(self) -> None:
-        """The next status draws it again, below whatever was printed."""
+    def close(self) -> None:
+        """Take the live status away. The next one is drawn below whatever is printed meanwhile."""
         if self._live is not None:
             self._live.stop()
             self._live = None
-
-    def close(self) -> None:
-        self._clear()
 
 
 def text_of(data: bytes) -> str:
@@ -157,7 +182,7 @@ class JsonDisplay(Display):
         super().show(event)
 
     def found(self, event: Found) -> None:
-        self._clear()
+        self.close()
         fields = {"format": event.format, "hash": text_of(event.hash), "accounts": list(map(text_of, event.accounts))}
         write_json("found", not event.known, **fields, password_hex=event.password.hex(), known=event.known)
 

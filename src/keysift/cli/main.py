@@ -7,34 +7,38 @@ import contextlib
 import os
 import signal
 import sys
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
 from ..errors import InputError, KeysiftError
-from ..events import Done, Outcome
-from ..job import Job
-from . import arguments, terminal
-from .display import Display, JsonDisplay
+from ..events import Controls, Done, Outcome
+from ..job import Job, Output
+from . import arguments, keys, status, terminal
+from .display import Display, JsonDisplay, Style
+from .options import Parser
 
 ERROR = 255
 
 
 def run() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread for each core, for nothing
-    status = main(sys.argv[1:])
+    if "_ARGCOMPLETE" in os.environ:
+        from argcomplete import autocomplete
+
+        autocomplete(Parser())
+    exit_status = main(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(OSError):
             stream.flush()
-    os._exit(status)  # a background compile need not be waited for
+    os._exit(exit_status)  # a background compile need not be waited for
 
 
 def main(words: Sequence[str]) -> int:
     try:
-        status = _dispatch(arguments.parse(words))
+        exit_status = _dispatch(arguments.parse(words))
         sys.stdout.flush()
-        return status
+        return exit_status
     except KeysiftError as error:
         terminal.say(f"keysift: {error}")
     except (KeyboardInterrupt, BrokenPipeError):
@@ -49,30 +53,59 @@ def main(words: Sequence[str]) -> int:
 def _dispatch(options: argparse.Namespace) -> int:
     """The imports wait until here, so that `--help` and a mistyped option answer at once."""
     command = options.words.pop(0) if options.words[:1] in (["crack"], ["doctor"]) else "crack"
-    display = (JsonDisplay if options.json else Display)(quiet=options.quiet)
-    if command == "doctor" or options.backend_info or options.benchmark:
-        from . import devices
+    if options.completion:
+        from argcomplete import shellcode
 
-        if options.words:
-            raise InputError(f"{options.words[0]}: doctor, -I and -b take no operands")
-        settings = arguments.settings_of(options)
-        if options.benchmark:
-            return devices.run_benchmark(options.mode, settings, _cancelled_by_signals(), as_json=options.json)
-        return devices.examine(options.mode, settings, as_json=options.json, test=command == "doctor")
-    if options.show or options.left:
-        from .listing import list_hashes
-
-        return list_hashes(arguments.job_of(options), display, cracked=options.show)
-    if options.keyspace:
-        from ..api.cracking import keyspace
-
-        print(keyspace(arguments.job_of(options, with_target=False)))
+        print(shellcode(["keysift"], shell=options.completion))
         return 0
-    with contextlib.closing(display):
-        return _crack(options, display)
+    if command == "doctor" or options.backend_info or options.benchmark or options.hash_info:
+        return _describe(options, doctor=command == "doctor")
+    if options.keyspace or options.stdout:
+        return _candidates(arguments.job_of(options, with_target=False), options)
+    if options.show or options.left or options.identify:
+        from . import listing
+
+        job = arguments.job_of(options)
+        display = _display(job, arguments.output_of(options), options)
+        return (
+            listing.identify(job, display)
+            if options.identify
+            else listing.list_hashes(job, display, cracked=options.show)
+        )
+    return _crack(options)
 
 
-def _crack(options: argparse.Namespace, display: Display) -> int:
+def _describe(options: argparse.Namespace, *, doctor: bool) -> int:
+    from . import devices, listing
+
+    if options.words:
+        raise InputError(f"{options.words[0]}: doctor, -I, -b and --hash-info take no operands")
+    if options.hash_info:
+        return listing.describe_formats(options.mode, as_json=options.json)
+    settings = arguments.settings_of(options)
+    if options.benchmark:
+        return devices.run_benchmark(options.mode, settings, _controlled_by_signals(), as_json=options.json)
+    return devices.examine(options.mode, settings, as_json=options.json, test=doctor)
+
+
+def _candidates(job: Job, options: argparse.Namespace) -> int:
+    from ..inputs.attack import load_attack
+
+    attack, _ = load_attack(job, "", terminal.say)
+    print(attack.keyspace())
+    return 0
+
+
+def _display(job: Job, output: Output, options: argparse.Namespace) -> Display:
+    style = Style(bool(options.quiet), bool(options.status), options.status_timer or Style.status_seconds)
+    if options.status_json:
+        style.status_for_scripts = lambda event: status.as_json(event, job, options.session or "keysift")
+    elif options.machine_readable:
+        style.status_for_scripts = status.as_columns
+    return (JsonDisplay if options.json else Display)(job, output, style)
+
+
+def _crack(options: argparse.Namespace) -> int:
     from ..api.cracking import crack
     from ..store import checkpoint
 
@@ -80,34 +113,39 @@ def _crack(options: argparse.Namespace, display: Display) -> int:
     path = path or (None if options.session is None else checkpoint.path_of(options.session))
     restored = None
     if options.restore:
-        if options.words or arguments.given(options, Job):
-            raise InputError(
-                "--restore takes the job from its checkpoint; only options for devices and output can change"
-            )
+        if options.words or arguments.given(options, Job) or arguments.given(options, Output):
+            raise InputError("--restore takes the job from its checkpoint; only devices and the display can change")
         restored = checkpoint.read(path := path or checkpoint.latest_unnamed())
-    job = restored.job if restored else arguments.job_of(options)
+    job, output = (
+        (restored.job, restored.output) if restored else (arguments.job_of(options), arguments.output_of(options))
+    )
     settings = arguments.settings_of(options, restored.settings if restored else None)
     session = False if options.restore_disable else path or True
-    status = ERROR
-    events = crack(job, settings, session=session, restored=restored, cancelled=_cancelled_by_signals())
-    with contextlib.closing(events):
-        for event in events:
+    display, controls, exit_status = _display(job, output, options), _controlled_by_signals(), ERROR
+    with contextlib.ExitStack() as cleanup:
+        cleanup.callback(display.close)
+        if keys.available() and job.operands and "-" not in (job.target, *job.operands):
+            actions = {"s": display.ask_for_status, "p": controls.paused.set, "r": controls.paused.clear}
+            cleanup.enter_context(keys.listening(actions | dict.fromkeys("qc", controls.cancelled.set)))
+            display.style.hint = keys.HINT
+        events = crack(job, settings, output, session=session, restored=restored, controls=controls)
+        for event in cleanup.enter_context(contextlib.closing(events)):
             display.show(event)
             if isinstance(event, Done):
-                status = int(event.outcome)
-    return status
+                exit_status = int(event.outcome)
+    return exit_status
 
 
-def _cancelled_by_signals() -> threading.Event:
-    """The first signal asks for a checkpoint and an orderly end; a second ends the process at once."""
-    cancelled = threading.Event()
+def _controlled_by_signals() -> Controls:
+    """The first signal asks for a checkpoint and an orderly end; a second doesn't wait for that."""
+    controls = Controls()
 
     def handle(*_: object) -> None:
-        if cancelled.is_set():
-            os._exit(int(Outcome.INTERRUPTED))
-        cancelled.set()
+        if controls.cancelled.is_set():
+            raise KeyboardInterrupt
+        controls.cancelled.set()
 
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):
             signal.signal(number, handle)
-    return cancelled
+    return controls

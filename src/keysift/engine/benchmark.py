@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import dataclasses
-import threading
 from collections.abc import Callable
 
 from ..attacks.charsets import parse_mask
 from ..attacks.mask import MaskAttack
 from ..backends.machine import Machine
-from ..events import Done, Event
+from ..events import Controls, Done, Event
 from ..formats.definition import Format, Record
 from ..formats.targets import TargetSet
 from ..job import Settings
@@ -24,14 +23,14 @@ OUTSIDE = b"\x01 not in the mask"
 
 
 def benchmark(
-    format_: Format, settings: Settings, machine: Machine, emit: Callable[[Event], None], cancelled: threading.Event
+    format_: Format, settings: Settings, machine: Machine, emit: Callable[[Event], None], controls: Controls
 ) -> Done:
     """Generation, comparison, self-tests and the slow start of a job all count."""
     digest = format_.reference(OUTSIDE[: format_.intake.longest], format_.sample_salt, format_.cheapest)
     targets = TargetSet.of_records(format_, [Record(digest, format_.sample_salt, format_.usual)])
     findings = Findings(1, Verifier(lambda _: b"", lambda _: None), lambda *_: None)
     attack = MaskAttack([parse_mask("?a" * min(max(LENGTH, format_.intake.shortest), format_.intake.longest))])
-    scheduler = Scheduler([Part(Remaining(targets, findings.found), Ledger(0))], attack, None, lambda: 0)
+    scheduler = Scheduler([Part(Remaining(targets, findings.found), Ledger(0))], attack, 0, None, lambda: 0)
     specialise = "always" if settings.specialise == "auto" else settings.specialise
     settings = dataclasses.replace(settings, specialise=specialise, runtime=settings.runtime or SECONDS)
-    return Search(scheduler, findings, settings, machine, emit, cancelled).run()
+    return Search(scheduler, findings, settings, machine, emit, controls).run()

@@ -31,6 +31,7 @@ class Rows:
 class Remaining:
     def __init__(self, targets: TargetSet, found: NDArray[np.bool_]) -> None:
         self.targets, self._found = targets, found
+        self.all_salts = len(targets.salts)
         self.row_bytes = bytes_per_row(targets)
         self._costs = np.array([targets.format.cost(numbers) for numbers in targets.numbers])
         self._tables: OrderedDict[object, Table] = OrderedDict()
@@ -38,8 +39,8 @@ class Remaining:
         self._seen, self._due = -1, 0.0
         self.refresh(0)
 
-    def refresh(self, found_count: int) -> None:
-        if found_count == self._seen or time.monotonic() < self._due:
+    def refresh(self, found_count: int, *, now: bool = False) -> None:
+        if found_count == self._seen or (time.monotonic() < self._due and not now):
             return
         self._live = np.flatnonzero(~self._found[self.targets.ids])
         salt_of = self.targets.salt_of[self._live]
@@ -57,6 +58,10 @@ class Remaining:
         first, end = np.searchsorted(self._live, [rows.start, rows.stop]).tolist()
         first_salt, end_salt = np.searchsorted(self._heads, [first + 1, end]).tolist()
         return first, end, first_salt - 1, end_salt
+
+    def salts(self, rows: range) -> int:
+        first, end, first_salt, end_salt = self._places(rows)
+        return end_salt - first_salt if first < end else 0
 
     def work(self, rows: range) -> float:
         """For one candidate, in MD5 blocks."""

@@ -172,6 +172,7 @@ class Rig:
         return DeviceReport(
             self.info.backend,
             self.info.name,
+            self.info.kind,
             vector_width=kernel.variant.width if kernel else 0,
             work_group=kernel.work_group(min(1, len(kernel.stages) - 1)) if kernel else 0,
             tuned=bool(kernel and kernel.tuned),

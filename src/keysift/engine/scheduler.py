@@ -46,11 +46,23 @@ class Tile:
     rows: Rows
 
 
+@dataclass(frozen=True)
+class Progress:
+    pairs: tuple[int, int]  # done, and all
+    salts: tuple[int, int]
+    restore_point: int
+    work: float  # in MD5 blocks, for the targets that are left
+    work_left: float | None  # None if the attack can't tell
+
+
 class Scheduler:
     """Fast formats go through the candidates first, together; then the slow ones, which share the time evenly."""
 
-    def __init__(self, parts: list[Part], attack: Attack, stop: int | None, found_count: Callable[[], int]) -> None:
-        self.parts, self._attack, self._stop, self._found_count = parts, attack, stop, found_count
+    def __init__(
+        self, parts: list[Part], attack: Attack, start: int, stop: int | None, found_count: Callable[[], int]
+    ) -> None:
+        """The job is the items from `start` to `stop`; the ledgers say what is left of it."""
+        self.parts, self._attack, self._start, self._stop, self._found_count = parts, attack, start, stop, found_count
         rounds = [[part for part in parts if part.format.slow == slow] for slow in (False, True)]
         self._rounds = list(filter(None, rounds)) if attack.repeatable else [parts]
         self._current: list[Part] = []
@@ -140,24 +152,34 @@ class Scheduler:
         with self._changed:
             return not self._unread and not any(part.ledger.ready or part.ledger.issued for part in self.parts)
 
-    def whole_work(self, start: int) -> float | None:
-        """From item `start`, for the targets that are left."""
-        candidates = self._attack.estimate(start, self._stop)
-        return (
-            None if candidates is None else _real(candidates) * sum(part.remaining.work_in_all for part in self.parts)
-        )
-
-    def work_left(self) -> float | None:
-        """In MD5 blocks; None if the attack can't tell."""
+    def progress(self) -> Progress:
         with self._changed:
-            total = 0.0
+            whole = self._attack.estimate(self._start, self._stop)
+            pairs_left, work_left, points = 0, 0.0, []
             for part in self.parts:
-                untouched = self._attack.estimate(part.ledger.cursor, self._stop) if part in self._unread else 0
-                if untouched is None:
-                    return None
-                total += _real(untouched) * part.remaining.work_in_all
-                total += sum(_real(box.candidates) * part.remaining.work(box.rows) for box in part.ledger.boxes())
-            return total
+                remaining, ledger = part.remaining, part.ledger
+                remaining.refresh(self._found_count(), now=self._closed)
+                untouched = self._attack.estimate(ledger.cursor, self._stop) if part in self._unread else 0
+                everything = range(len(remaining.targets))
+                for candidates, rows in [
+                    (untouched or 0, everything),
+                    *((b.candidates, b.rows) for b in ledger.boxes()),
+                ]:
+                    pairs_left += candidates * remaining.salts(rows)
+                    work_left += _real(candidates) * remaining.work(rows)
+                points.append(min([ledger.cursor, *(box.items.start for box in ledger.boxes())]))
+            salts = sum(part.remaining.all_salts for part in self.parts)
+            live = sum(part.remaining.salts(range(len(part.remaining.targets))) for part in self.parts)
+            work = _real(whole or 0) * sum(part.remaining.work_in_all for part in self.parts)
+            known = whole is not None
+            pairs = (whole or 0) * salts
+            return Progress(
+                (max(pairs - pairs_left, 0), pairs),
+                (salts - live, salts),
+                min(points),
+                work,
+                work_left if known else None,
+            )
 
     def snapshot(self) -> dict[str, tuple[int, list[Box]]]:
         """For each format, its cursor and its boxes."""

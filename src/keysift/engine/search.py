@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import threading
 import time
 from collections import deque
@@ -10,7 +11,7 @@ from collections.abc import Callable
 from ..backends.device import DeviceInfo
 from ..backends.machine import Machine
 from ..errors import DeviceError
-from ..events import Done, Event, Notice, Outcome, Status
+from ..events import Controls, Done, Event, Notice, Outcome, Status
 from ..job import Settings
 from .findings import Findings
 from .rig import Rig
@@ -31,11 +32,11 @@ class Search:
         settings: Settings,
         machine: Machine,
         emit: Callable[[Event], None],
-        cancelled: threading.Event,
+        controls: Controls,
         save: Callable[[], None] = lambda: None,
     ) -> None:
         self.scheduler, self.findings, self.settings, self.machine = scheduler, findings, settings, machine
-        self.emit, self.cancelled, self.save = emit, cancelled, save
+        self.emit, self.controls, self.save = emit, controls, save
         self.selector = Selector(machine, settings, self._notify)
         self.rigs: list[Rig] = []
         self._active: list[Rig] = []
@@ -48,13 +49,12 @@ class Search:
     def _notify(self, text: str) -> None:
         self.emit(Notice(text))
 
-    def run(self, first_item: int = 0) -> Done:
-        """`first_item` is where the job began, in this run or an earlier one; progress is shown from there."""
+    def run(self) -> Done:
         try:
             if not self.findings.all_found.is_set():
                 self.save()
-                self._start(self.selector.first(self.scheduler.work_left()))
-            outcome = self._supervise(first_item)
+                self._start(self.selector.first(self.scheduler.progress().work_left))
+            outcome = self._supervise()
         finally:
             self._over.set()
             self.scheduler.close()
@@ -71,10 +71,10 @@ class Search:
             outcome = Outcome.CRACKED
         meters = [rig.meter for rig in self.rigs if rig.meter.began]
         seconds = max((m.ended for m in meters), default=0) - min((m.began or 0 for m in meters), default=0)
-        rejected = max(part.rejected for part in self.scheduler.parts)
-        return Done(outcome, *self.findings.tally(), self._tested(), rejected, max(seconds, 0), reports)
+        self.emit(last := dataclasses.replace(self._status(outcome), devices=reports))
+        return Done(outcome, last.targets, last.found, last.tested, last.rejected, max(seconds, 0), reports)
 
-    def _supervise(self, first_item: int) -> Outcome:
+    def _supervise(self) -> Outcome:
         next_status = next_save = time.monotonic()
         while True:
             now, runtime = time.monotonic(), self.settings.runtime
@@ -84,7 +84,7 @@ class Search:
                 return Outcome.CRACKED
             if self.scheduler.finished:
                 return Outcome.EXHAUSTED
-            if self.cancelled.is_set():
+            if self.controls.cancelled.is_set():
                 return Outcome.INTERRUPTED
             if runtime is not None and self._started is not None and now - self._started >= runtime:
                 return Outcome.TIME_LIMIT
@@ -93,12 +93,15 @@ class Search:
                 next_status = now + STATUS_SECONDS
                 if not all([self._cool_enough(rig) for rig in self._active]):  # noqa: C419 (reads every sensor)
                     return Outcome.INTERRUPTED
-                self.emit(self._status(now, self.scheduler.whole_work(first_item)))
+                self.emit(self._status(None))
             if now >= next_save + CHECKPOINT_SECONDS:
                 next_save = now
                 self.save()
             self._wake.wait(TICK)
             self._wake.clear()
+            if self.controls.paused.is_set() and self._started is not None:  # the clock stops too
+                self._started += time.monotonic() - now
+                self._history.clear()
 
     def _start(self, devices: list[DeviceInfo]) -> None:
         for info in devices:
@@ -117,7 +120,7 @@ class Search:
         self._wake.set()
 
     def _may_go_on(self, rig: Rig) -> bool:
-        while rig.paused and not self._over.wait(TICK):
+        while (rig.paused or self.controls.paused.is_set()) and not self._over.wait(TICK):
             pass
         self._started = self._started or time.monotonic()
         if self.findings.all_found.is_set():
@@ -158,20 +161,31 @@ class Search:
             rig.paused = hot
         return True
 
-    def _tested(self) -> int:
-        return sum(rig.meter.tested for rig in self.rigs)
-
-    def _status(self, now: float, whole_work: float | None) -> Status:
-        left, tested = self.scheduler.work_left(), self._tested()
-        if self._started is not None:
-            self._history.append((now, tested, left))
+    def _status(self, outcome: Outcome | None) -> Status:
+        now, progress = time.monotonic(), self.scheduler.progress()
+        left, tested = progress.work_left, sum(rig.meter.tested for rig in self.rigs)
+        if self._started is not None and not self._history:
+            self._history.append((self._started, 0, left) if outcome is not None else (now, tested, left))
         then, tested_then, left_then = self._history[0] if self._history else (now, tested, left)
-        speed = (tested - tested_then) / (now - then) if now > then else 0.0
+        if self._history:
+            self._history.append((now, tested, left))
         fraction = seconds_left = None
-        if left is not None and whole_work:
-            fraction = min(max(1 - left / whole_work, 0), 1)
+        if left is not None:
+            fraction = min(max(1 - left / progress.work, 0), 1) if progress.work else 1
             done = max((left_then or 0) - left, (tested - tested_then) * self.scheduler.cheapest)
-            seconds_left = left * (now - then) / done if done > 0 else None
-        seconds = now - (self._started or now)
-        reports = [rig.report() for rig in self._active]
-        return Status(*self.findings.tally(), tested, speed, fraction, seconds, seconds_left, reports)
+            seconds_left = left * (now - then) / done if done > 0 and outcome is None else None
+        return Status(
+            *self.findings.tally(),
+            tested,
+            speed=(tested - tested_then) / (now - then) if now > then else 0.0,
+            fraction=fraction,
+            seconds=now - (self._started or now),
+            seconds_left=seconds_left,
+            devices=[rig.report() for rig in self._active],
+            progress=progress.pairs if left is not None else (tested, 0),
+            salts=progress.salts,
+            restore_point=progress.restore_point,
+            rejected=max(part.rejected for part in self.scheduler.parts),
+            paused=self.controls.paused.is_set() or any(rig.paused for rig in self._active),
+            outcome=outcome,
+        )

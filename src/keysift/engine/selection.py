@@ -35,7 +35,8 @@ class Selector:
         asked = settings.backend or settings.devices or settings.device_kinds or settings.cuda_arch
         if not asked and work is not None and work < TINY_WORK:
             return self._use(self.machine.devices(["cpu"]))
-        devices = self.machine.devices([settings.backend] if settings.backend and not settings.devices else BACKENDS)
+        backends = [settings.backend] if settings.backend else self._backends()
+        devices = self.machine.devices(BACKENDS if settings.devices else backends)  # -d counts them all
         if beyond := [number for number in settings.devices if not 1 <= number <= len(devices)]:
             raise InputError(f"-d {beyond[0]}: there are {len(devices)} devices; keysift -I lists them")
         devices = [
@@ -44,6 +45,7 @@ class Selector:
             if number in (settings.devices or [number])
             and info.kind in (settings.device_kinds or [info.kind])
             and settings.backend in (None, info.backend)
+            and info.backend not in settings.ignored_backends
         ]
         if not devices:
             causes = [str(p) for p in self.machine.problems if settings.backend in (None, p.backend)]
@@ -59,9 +61,14 @@ class Selector:
         """The same card through another back end; or, if no other device is left, the CPU."""
         if self.settings.backend:
             return []
-        unused = [info for info in self.machine.devices() if (info.backend, info.index) not in self._places()]
+        unused = [
+            info for info in self.machine.devices(self._backends()) if (info.backend, info.index) not in self._places()
+        ]
         twins = [info for info in unused if info.kind != "cpu" and len(_once_each([failed, info])) == 1]
         return self._use(twins[:1] or [info for info in unused if info.backend == "cpu" and not others_left])
+
+    def _backends(self) -> list[str]:
+        return [backend for backend in BACKENDS if backend not in self.settings.ignored_backends]
 
     def _places(self) -> set[tuple[str, int]]:
         return {(info.backend, info.index) for info in self._used}

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, StorageError
-from ..job import Job, Settings
+from ..job import Job, Output, Settings
 from ..paths import data_folder, replace_file
 from .locks import lock
 
@@ -30,7 +30,8 @@ HASHED_WHOLE, SAMPLES, SAMPLE_SIZE = 64 << 20, 64, 1 << 16
 class Left:
     """One format's remaining work: all items from `cursor` on, and some boxes before it."""
 
-    order: str  # what the numbers refer to: the attack's order, and the fingerprint of the rows
+    order: str  # of the attack: what the numbers of items and steps refer to
+    rows: str  # a fingerprint of what the numbers of rows refer to
     cursor: int
     boxes: tuple[tuple[int, ...], ...]  # the start and stop of items, of steps, and of rows
 
@@ -42,6 +43,7 @@ class Checkpoint:
     settings: Settings
     inputs: dict[str, str]
     left: dict[str, Left]  # a format that is missing starts from the beginning
+    output: Output
 
 
 def fingerprint(path: str) -> str:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import StorageError
 from ..paths import data_folder
-from .locks import lock
+from .appending import AppendedFile
 
 NEEDS_HEX = re.compile(r"[\x00-\x1f\x7f-\x9f\udc80-\udcff]|\A\$HEX\[([0-9a-fA-F]{2})*\]\Z")
 
@@ -24,37 +22,15 @@ def spell(password: bytes, separator: bytes = b":") -> bytes:
 
 class Potfile:
     def __init__(self, path: str | None, separator: str = ":") -> None:
-        self.separator = separator.encode()
         self.path = Path(path) if path else data_folder() / "keysift.potfile"
-
-    @contextlib.contextmanager
-    def _opened(self, consequence: str) -> Iterator[int]:
-        try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            descriptor = os.open(self.path, os.O_RDWR | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
-            try:
-                yield descriptor
-            finally:
-                os.close(descriptor)
-        except OSError as error:
-            raise StorageError(f"{self.path}: can't write the potfile: {error.strerror}. {consequence}") from None
+        self._separator, self._file = separator.encode(), AppendedFile(self.path, "the potfile")
 
     def prepare(self) -> None:
-        """Fail now, rather than at the first password."""
-        with self._opened("Choose another with --potfile-path, or none with --potfile-disable"):
-            pass
+        with contextlib.suppress(OSError):  # opening the file reports it
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._file.prepare()
 
     def append(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
         """Hashes and their passwords. Returns once they are on the disk."""
-        data = b"".join(hash_ + self.separator + spell(word, self.separator) + b"\n" for hash_, word in entries)
-        with self._opened("A password was found but not saved; make room, then go on with --restore") as descriptor:
-            lock(descriptor, wait=True)
-            if size := os.fstat(descriptor).st_size:
-                os.lseek(descriptor, size - 1, os.SEEK_SET)
-                if os.read(descriptor, 1) != b"\n":  # a crash tore the last line
-                    data = b"\n" + data
-            view = memoryview(data)
-            while view:
-                view = view[os.write(descriptor, view) :]
-            if self.path.is_file():  # not /dev/null
-                os.fsync(descriptor)
+        separator = self._separator
+        self._file.append(b"".join(hash_ + separator + spell(word, separator) + b"\n" for hash_, word in entries))

@@ -1,0 +1,176 @@
+"""Every option. One whose `dest` is a field of `Job`, `Settings` or `Output` sets that field."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any, NoReturn
+
+from .. import __version__
+from ..backends.variants import WIDTHS
+from ..errors import InputError
+from . import values
+from .values import listed, number
+
+USAGE = """keysift [crack] [options] TARGET [WORDLIST|MASK]...
+       keysift doctor [--json]"""
+DESCRIPTION = """Recovers passwords from hashes that you are authorised to test.
+TARGET is a hash list, a shadow, passwd, htpasswd or pwdump file, - for standard input, or one hash."""
+EXIT = "Exit status: 0 all found, 1 exhausted, 2 interrupted, 4 time limit, 255 error."
+WORKLOAD_MS = {1: 2.0, 2: 12.0, 3: 100.0, 4: 480.0}
+WHEN = ("auto", "always", "never")
+SHELLS = ("bash", "zsh", "fish", "powershell")
+ON: dict[str, Any] = {"action": "store_const", "const": True}
+OFF: dict[str, Any] = {"action": "store_const", "const": False}
+WHOLE, DEGREES = number(int, 1), number(int, 0, 150)
+
+# hashcat's options that keysift lacks, and what to do instead.
+UNSUPPORTED = {
+    "-g --generate-rules": "write the rules to a file, and use -r",
+    "-S --slow-candidates": "any axis of a job fills the device, so leave it out",
+    "-n --kernel-accel -u --kernel-loops": "launches are sized by time; use --launch-ms",
+    "--keep-guessing": "every hit is confirmed, so the first is right",
+    "--self-test-disable": "self-tests are what makes 'not found' mean something, and take milliseconds",
+    "-t --markov-threshold --markov-hcstat2 --markov-classic": "masks have one order, or --markov-disable",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self) -> None:
+        style = argparse.RawDescriptionHelpFormatter
+        super().__init__("keysift", USAGE, DESCRIPTION, EXIT, formatter_class=style, allow_abbrev=False)
+        self.valued: dict[str, str] = {}  # each spelling of an option that takes a value, and its long one
+        self.add_argument("words", nargs="*", help=argparse.SUPPRESS)
+        self.add_argument("-V", "--version", action="version", version=f"keysift {__version__}")
+        for section in (_targets, _candidates, _instead, _output, _stored, _devices):
+            section(self)
+        for names, instead in UNSUPPORTED.items():
+            self.add_argument(*names.split(), action=_Refuse, nargs="?", const=instead, help=argparse.SUPPRESS)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (keysift --help lists the options)")
+
+    def section(self, title: str, *, exclusive: bool = False) -> Any:
+        group: Any = self.add_argument_group(title)
+        group = group.add_mutually_exclusive_group() if exclusive else group
+
+        def add(names: str, dest: str | None, help: str, value: str | None = None, **more: Any) -> None:
+            if value is not None:
+                self.valued |= dict.fromkeys(names.split(), names.split()[-1])
+                more["metavar"] = value
+            group.add_argument(*names.split(), dest=dest, help=help, **(more if more else ON))
+
+        return add
+
+
+class _Refuse(argparse.Action):
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: str | None = None) -> None:
+        raise InputError(f"{option_string} is not supported: {self.const}")
+
+
+def _targets(parser: Parser) -> None:
+    add = parser.section("hashes")
+    add("-m --hash-type", "mode", "a format's name or hashcat number; default: identify each line", "MODE")
+    add("--username", None, "every line begins with an account's name")
+    add("--hex-salt", None, "salts are in hexadecimal")
+    add("-p --separator", None, "for hash lists, results and the potfile; default ':'", "C", type=values.separator)
+
+
+def _candidates(parser: Parser) -> None:
+    add = parser.section("candidates")
+    attacks = "0 wordlist (default), 1 two wordlists, 3 mask, 6 words + mask, 7 mask + words, 9 word i for hash i"
+    add("-a --attack-mode", "attack", attacks, "N", type=number(int, 0))
+    add("-r --rules-file", "rules", "apply these rules; repeat it to stack them", "FILE", action="append")
+    add("-j --rule-left", None, "one rule for the left, or only, wordlist", "RULE")
+    add("-k --rule-right", None, "one rule for the right wordlist", "RULE")
+    add("--loopback", None, "put the passwords that are found through the rules too")
+    for n in range(1, 5):
+        add(f"-{n} --custom-charset{n}", None, f"the characters of ?{n}, or a .hcchr file", "CS")
+    add("--hex-charset", None, "charsets and mask literals are in hexadecimal")
+    add("-i --increment", None, "try the mask's shorter prefixes first")
+    add("--increment-min", None, "the shortest of them", "N", type=WHOLE)
+    add("--increment-max", None, "the longest of them", "N", type=WHOLE)
+    add("--markov-disable", "markov", "keep charsets in their plain order", **OFF)
+    add("--hex-wordlist", None, "each word is in hexadecimal")
+    add("--wordlist-autohex-disable", "wordlist_autohex", "don't decode $HEX[..] words", **OFF)
+    add("--encoding-from", None, "the wordlists' encoding", "NAME", type=values.encoding)
+    add("--encoding-to", None, "the encoding to hash words in; default UTF-8", "NAME", type=values.encoding)
+    add("-s --skip", None, "leave out the first N units of the keyspace", "N", type=number(int, 0))
+    add("-l --limit", None, "stop after N units of the keyspace", "N", type=WHOLE)
+    add("--runtime", None, "stop after S seconds of cracking", "S", type=number(float, 0.001, 1e9))
+
+
+def _instead(parser: Parser) -> None:
+    add = parser.section("instead of cracking", exclusive=True)
+    add("--show", None, "print the passwords that the potfile has for TARGET")
+    add("--left", None, "print the hashes that it has none for")
+    add("--identify", None, "print the formats that TARGET fits")
+    add("--stdout", None, "print the candidates; takes no TARGET")
+    add("--keyspace", None, "print the attack's size, in the units of --skip; takes no TARGET")
+    add("--hash-info --example-hashes", None, "describe every format, or that of -m")
+    add("-I --backend-info", None, "list the devices")
+    add("-b --benchmark", None, "measure every format, or that of -m")
+    add("--restore", None, "go on from a checkpoint")
+    add("--completion", None, f"print the code that completes options in {', '.join(SHELLS)}", "SHELL", choices=SHELLS)
+
+
+def _output(parser: Parser) -> None:
+    add = parser.section("output")
+    fields = "1 hash, 2 password, 3 password in hex, 4 candidate's number, 5 Unix time, 6 seconds gone; default 1,2"
+    debug = "for each rule's hit: 1 rule, 2 word, 3 both, 4 and the password, 5 and the wordlist"
+    add("--json", None, "print events, one JSON object a line")
+    add("--quiet", None, "print only results and warnings")
+    add("-o --outfile", None, "append results to FILE instead of printing them", "FILE")
+    add("--outfile-format", "fields", fields, "N,..", type=listed(number(int, 1, 6)))
+    add("--outfile-json", None, "results as JSON, in hexadecimal")
+    add("--outfile-autohex-disable", "autohex", "results hold raw bytes, never $HEX[..]", **OFF)
+    add("--debug-mode", None, debug, "N", type=number(int, 1, 5))
+    add("--debug-file", None, "append those lines to FILE; default: standard error", "FILE")
+    add("--status", None, "print a status at intervals, and at the end")
+    add("--status-timer", None, "the interval; default 10", "S", type=number(float, 0.1, 1e9))
+    add("--status-json", None, "as hashcat's JSON, on standard output")
+    add("--machine-readable", None, "as hashcat's tab-separated line, on standard output")
+
+
+def _stored(parser: Parser) -> None:
+    add = parser.section("stored files")
+    add("--potfile-path", "potfile", "the potfile to use", "FILE")
+    add("--potfile-disable", "use_potfile", "neither read nor write one", **OFF)
+    add("--remove", None, "take the cracked lines out of TARGET")
+    add("--session", None, "the checkpoint's name", "NAME")
+    add("--restore-file-path", None, "the checkpoint's file", "FILE")
+    add("--restore-disable", None, "write no checkpoint")
+
+
+def _devices(parser: Parser) -> None:
+    add = parser.section("devices")
+    add(
+        "--backend",
+        None,
+        "only cpu, cuda or opencl: fail rather than fall back",
+        "NAME",
+        choices=("cpu", "cuda", "opencl"),
+    )
+    for backend in ("cuda", "opencl"):
+        add(
+            f"--backend-ignore-{backend}",
+            "ignored_backends",
+            f"leave {backend} out",
+            action="append_const",
+            const=backend,
+        )
+    add("-d --backend-devices", "devices", "devices, as -I numbers them", "N,..", type=listed(WHOLE))
+    add("-D --opencl-device-types", "device_kinds", "1 CPU, 2 GPU, 3 other", "N,..", type=listed(values.device_kind))
+    add("--threads", None, "CPU threads; default: every usable core", "N", type=number(int, 1, 4096))
+    add("--device-memory", None, "hold at most this much on each device, such as 384M", "SIZE", type=values.size)
+    add("--launch-ms", None, "time target for a launch; default 100", "N", type=number(float, 0.1, 5000))
+    add("-w --workload-profile", None, "1 to 4: a target of 2, 12, 100 or 480 ms", "N", type=int, choices=WORKLOAD_MS)
+    add("--backend-vector-width", "vector_width", "lanes for each thread", "N", type=int, choices=WIDTHS)
+    add("--force-scalar", "vector_width", "a vector width of 1", action="store_const", const=1)
+    add("-T --kernel-threads", "work_group", "work-group size", "N", type=number(int, 1, 1024))
+    add("--cuda-arch", None, "the architecture to compile for", "sm_XX", type=values.architecture)
+    add("--specialise", None, "kernels for exact lengths: auto (long jobs), always or never", "WHEN", choices=WHEN)
+    add("--tune", None, "measure widths and work-groups: auto (long jobs), always or never", "WHEN", choices=WHEN)
+    add("--hwmon-disable", "watch_temperature", "read no temperatures", **OFF)
+    add("--hwmon-temp-retain", "pause_temperature", "pause a device this hot", "C", type=DEGREES)
+    add("--hwmon-temp-abort", "stop_temperature", "checkpoint and stop; default 90 for a card", "C", type=DEGREES)
+    add("-O --optimized-kernel-enable --force --logfile-disable", "no_effect", "accepted; keysift needs none of them")

@@ -1,0 +1,91 @@
+"""A status, for people and in hashcat's two formats for scripts."""
+
+from __future__ import annotations
+
+import json
+import time
+
+from ..events import DeviceReport, Outcome, Status
+from ..job import Job
+from .terminal import duration, speed
+
+RUNNING, PAUSED = 3, 4
+CODES = {Outcome.EXHAUSTED: 5, Outcome.CRACKED: 6, Outcome.INTERRUPTED: 8, Outcome.TIME_LIMIT: 11}
+NO_MASK = 0xFFFFFFFF
+
+
+def device_line(device: DeviceReport) -> str:
+    facts = [f"vector width {device.vector_width}"] if device.vector_width else ["starting"]
+    facts += [f"work-group {device.work_group}"] * (device.backend != "cpu" and device.work_group > 0)
+    facts += ["tuned"] * device.tuned + [f"{device.temperature} °C"] * (device.temperature is not None)
+    return f"{device.name} ({device.backend}): {', '.join(facts)}"
+
+
+def summary(status: Status) -> str:
+    parts = [] if status.fraction is None else [f"{status.fraction:.1%}"]
+    parts += ["paused" if status.paused else speed(status.speed), f"{status.found:,} of {status.targets:,} found"]
+    parts += [f"{duration(status.seconds)} gone"]
+    return ", ".join(parts + ([] if status.seconds_left is None else [f"{duration(status.seconds_left)} left"]))
+
+
+def _code(status: Status) -> int:
+    return CODES[status.outcome] if status.outcome is not None else PAUSED if status.paused else RUNNING
+
+
+def _speed(status: Status, device: DeviceReport) -> int:
+    """Its share of the recent speed."""
+    return round(status.speed * device.tested / max(sum(each.tested for each in status.devices), 1))
+
+
+def _guess(job: Job, status: Status) -> dict[str, object]:
+    operands: list[str | None] = [*job.operands] or [None]
+    custom = any(job.charsets)
+    base, modifier = operands[0], operands[-1] if job.attack in (1, 6, 7) else job.rules[0] if job.rules else None
+    if job.attack == 7:
+        base, modifier = modifier, base
+    modes = {1: 7, 3: 9 + custom, 6: 11 + custom, 7: 13 + custom}
+    mask = {3: base, 6: modifier, 7: modifier}.get(job.attack)
+    percent = round(100 * (status.fraction or 0), 2)
+    return {
+        "guess_base": base,
+        "guess_base_count": 1,
+        "guess_base_offset": 1,
+        "guess_base_percent": percent,
+        "guess_mask_length": NO_MASK if mask is None else len(mask.replace("??", "x").replace("?", "")),
+        "guess_mod": modifier,
+        "guess_mod_count": 1,
+        "guess_mod_offset": 1,
+        "guess_mod_percent": percent,
+        "guess_mode": modes.get(job.attack, (1 if job.operands else 4) + bool(job.rules)),
+    }
+
+
+def as_json(status: Status, job: Job, session: str) -> str:
+    now = time.time()
+    unknown = dict.fromkeys(("util", "fanspeed", "corespeed", "memoryspeed", "buslanes"), -1)
+    devices = [
+        {"device_id": number, "device_name": device.name, "device_type": device.kind.upper()}
+        | {"speed": _speed(status, device), "temp": -1 if device.temperature is None else device.temperature, **unknown}
+        for number, device in enumerate(status.devices, 1)
+    ]
+    fields = {"session": session, "guess": _guess(job, status), "status": _code(status), "target": job.target}
+    fields |= {"progress": status.progress, "restore_point": status.restore_point}
+    fields |= {"recovered_hashes": [status.found, status.targets], "recovered_salts": status.salts}
+    fields |= {"rejected": status.rejected, "devices": devices, "time_start": int(now - status.seconds)}
+    return json.dumps(fields | {"estimated_stop": int(min(now + (status.seconds_left or 0), 2**63 - 1))})
+
+
+def as_columns(status: Status) -> str:
+    devices = status.devices
+    fields = {
+        "STATUS": [_code(status)],
+        "SPEED": [value for device in devices for value in (_speed(status, device), 1000)],
+        "EXEC_RUNTIME": [device.longest_launch_ms for device in devices],
+        "CURKU": [status.restore_point],
+        "PROGRESS": status.progress,
+        "RECHASH": [status.found, status.targets],
+        "RECSALT": status.salts,
+        "REJECTED": [status.rejected],
+        "UTIL": [-1] * len(devices),
+    }
+    return "".join(f"{item}\t" for name, values in fields.items() for item in (name, *values))  # type: ignore[misc]
