@@ -16,7 +16,7 @@ from . import text
 def claims(path: str, hashes: Strings, separator: str) -> Iterator[tuple[NDArray[np.int64], Strings]]:
     """In batches: places in `hashes`, and a possible password for each."""
     index = TextIndex(hashes)
-    for block in text.line_blocks(path):
+    for block in text.TextFile(path, lenient=True).blocks():
         places, passwords = index.matches(split_lines(block), ord(separator))
         passwords = concatenate([passwords])  # one line may match twice
         decode_hex_words(passwords)

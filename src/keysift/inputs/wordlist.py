@@ -1,47 +1,146 @@
-"""Wordlists, streamed in constant memory."""
+"""Wordlists, streamed in constant memory. Every line is one word, even if it can't be used."""
 
 from __future__ import annotations
 
+import codecs
 import os
 from collections.abc import Callable, Iterator, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
 from ..job import Job
-from ..native.lines import decode_hex_words, split_lines
-from ..native.strings import SLACK, Strings
-from . import text
+from ..native.lines import decode_all_hex, decode_hex_words, split_lines
+from ..native.packing import LONGEST_PASSWORD
+from ..native.strings import Strings, concatenate, padded, repeated, stacked
+from .sniffing import WIDE
+from .source import STANDARD_INPUT, Source, label, unreadable
+from .text import TextFile
 
 USUAL_LINE = 10  # bytes, until some lines have been seen
+UNUSABLE = bytes(LONGEST_PASSWORD + 1)  # stands in for a word, so that it keeps its number and is counted as rejected
+CONVERTED_AT_ONCE = 1 << 12
 
 
 class Wordlists:
-    """Several files, read as one."""
+    """Several files, read as one. A folder stands for all the files under it."""
 
     def __init__(self, paths: Sequence[str], job: Job, warn: Callable[[str], None]) -> None:
         self._job, self._warn = job, warn
-        self.paths = list(paths)
-        streams = [
-            p == text.STANDARD_INPUT or (os.path.exists(p) and not os.path.isfile(p) and not os.path.isdir(p))
-            for p in paths
-        ]
-        for path, stream in zip(paths, streams, strict=True):
-            if not stream:
-                text.check_readable(path)
-        self.repeatable = not any(streams)
-        self._size = sum(map(os.path.getsize, paths)) if self.repeatable else None
+        self._warned: set[str] = set()
+        self._from = _codec("--encoding-from", job.encoding_from)
+        self._to = _codec("--encoding-to", job.encoding_to)
+        self.paths = [file for path in paths for file in _files(path)]
+        streams = {p for p in self.paths if p == STANDARD_INPUT or (os.path.exists(p) and not os.path.isfile(p))}
+        for path in self.paths:
+            if path not in streams:  # opening a named pipe would use it up
+                Source(path).close()
+        self.repeatable = not streams
+        self._size = sum(map(os.path.getsize, self.paths)) if self.repeatable else None
         self._words = None if self._size is None else -(-self._size // USUAL_LINE)
         self._counted = False
 
     def chunks(self) -> Iterator[Strings]:
         words = size = 0
+        assumed = next((name for name in WIDE if name.startswith(self._from)), None)
         for path in self.paths:
-            for block in text.line_blocks(path):
-                lines = split_lines(block)
-                decode_hex_words(lines)
-                words, size = words + len(lines), size + len(block) - SLACK
+            file, before = TextFile(path, assumed), words
+            for block in file.blocks():
+                lines = self._decoded(split_lines(block), file, "utf-8" if assumed else self._from, words - before)
+                words += len(lines)
                 if self._size is not None and not self._counted:
-                    self._words = max(words * self._size // size, words)
+                    self._words = max(words * self._size // (size + file.source.consumed), words)
                 yield lines
+            size += file.source.consumed
+            if words == before:
+                self._warn_once(path, f"{label(path)}: it holds no words")
         self._words, self._counted = words, True
 
     def estimate(self) -> int | None:
         return self._words
+
+    def _decoded(self, words: Strings, file: TextFile, encoding: str, first: int) -> Strings:
+        bad_hex = np.zeros(0, bool)
+        if self._job.hex_wordlist:
+            bad_hex = decode_all_hex(words)
+            self._report(file, first, bad_hex, "not pairs of hex digits, which --hex-wordlist needs")
+        elif self._job.wordlist_autohex:
+            decode_hex_words(words)
+        encoding = "utf-8" if file.encoding or file.marked else encoding  # what a file says of itself comes first
+        if encoding != self._to:
+            words, failed = _convert(words, encoding, self._to)
+            self._report(file, first, failed, f"it can't be converted from {encoding} to {self._to}")
+        if bad_hex.any():
+            words = stacked([words, Strings.of([UNUSABLE])])[np.where(bad_hex, len(words), np.arange(len(words)))]
+        return words
+
+    def _report(self, file: TextFile, first: int, unusable: NDArray[np.bool_], why: str) -> None:
+        if unusable.any():
+            line = first + int(unusable.argmax()) + 1
+            self._warn_once(file.path + why, f"{label(file.path)}, line {line}: {why}. Such words count as rejected")
+
+    def _warn_once(self, topic: str, message: str) -> None:
+        if topic not in self._warned:
+            self._warned.add(topic)
+            self._warn(message)
+
+
+def _files(path: str) -> list[str]:
+    """In an order that depends on the names alone. Hidden files in a folder are some program's, and are left out."""
+    if path == STANDARD_INPUT or not os.path.isdir(path):
+        return [path]
+
+    def refuse(error: OSError) -> None:
+        raise unreadable(error.filename, error)
+
+    files, seen = [], set()
+    for folder, folders, names in os.walk(path, onerror=refuse, followlinks=True):
+        if (real := os.path.realpath(folder)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        files += [os.path.join(folder, name) for name in sorted(names) if not name.startswith(".")]
+    if not files:
+        raise InputError(f"{path}: the folder holds no wordlists")
+    return files
+
+
+def _codec(option: str, name: str | None) -> str:
+    try:
+        "a".encode(name or "utf-8")
+        return codecs.lookup(name or "utf-8").name.removesuffix("-sig")
+    except (LookupError, ValueError):
+        raise InputError(f"{option} {name}: no such encoding. Examples are utf-8, iso-8859-1 and cp1251") from None
+
+
+def _convert(words: Strings, source: str, target: str) -> tuple[Strings, NDArray[np.bool_]]:
+    """The words in another encoding, and which of them could not be converted."""
+    parts, failed = [], np.zeros(len(words), bool)
+    for first in range(0, len(words), CONVERTED_AT_ONCE):
+        some = words[first : first + CONVERTED_AT_ONCE]
+        if (part := _convert_together(some, source, target)) is None:
+            converted = []
+            for place, word in enumerate(some, first):
+                try:
+                    converted.append(word.decode(source).encode(target))
+                except UnicodeError:
+                    converted.append(UNUSABLE)
+                    failed[place] = True
+            part = Strings.of(converted)
+        parts.append(part)
+    return stacked(parts), failed
+
+
+def _convert_together(words: Strings, source: str, target: str) -> Strings | None:
+    """As lines of one text, unless a word can't be converted or holds a line end."""
+    joined = concatenate([words, repeated(b"\n", len(words))])
+    text = joined.text[: int(joined.lengths.sum())].tobytes()
+    try:
+        if b"\r" in text or "\n".encode(source) != b"\n" or "\n".encode(target) != b"\n":
+            return None
+        lines = split_lines(padded(text.decode(source).encode(target)))
+    except UnicodeError:
+        return None
+    return lines if len(lines) == len(words) else None

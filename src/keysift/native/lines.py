@@ -5,21 +5,22 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiler import Table, Word, cast, loop, loop_while, minimum, trailing_zeros, when
+from ..compiler import Table, Value, Word, any_bits, cast, loop, loop_while, minimum, select, trailing_zeros, when
 from .jit import Column, counter, native
 from .strings import SLACK, Strings
 
 NOT_HEX = 0xFF
 DIGITS = Table((int(chr(c), 16) if chr(c) in "0123456789abcdefABCDEF" else NOT_HEX for c in range(256)), 8)
 EACH_BYTE = 0x0101010101010101
-PIECE = 1 << 24
+GATHER = 0x0102040810204080  # a product's top byte holds the lowest bits of the other factor's bytes
+LF, CR = 10, 13
 
 
 def hex_value(byte: Word) -> Word:
     return cast(DIGITS[byte], 64)
 
 
-def find_byte(text: Column, start: Word, end: Word, byte: int) -> Word:
+def find_byte(text: Column, start: Word, end: Word, byte: Value) -> Word:
     """The first place of `byte` from `start` on, or `end`."""
 
     def marks(at: Word) -> Word:
@@ -33,17 +34,25 @@ def find_byte(text: Column, start: Word, end: Word, byte: int) -> Word:
 
 
 def split_lines(text: NDArray[np.uint8]) -> Strings:
-    """`text` ends with the slack. The lines lack their LF, and any CRs before it."""
+    """`text` ends with the slack. A line ends in LF, with any CRs before it, or in a CR alone."""
     size = len(text) - SLACK
-    most = 1 + sum(int(np.count_nonzero(text[at : min(at + PIECE, size)] == 10)) for at in range(0, size, PIECE))
+    marks = np.empty(size // 64 + 1, np.uint64)
+    most = 1 + _mark_line_ends(text, size, marks)
     starts, lengths = np.empty(most, np.int64), np.empty(most, np.int32)
-    count = _split(text, size, starts, lengths)
+    count = _split(text, size, marks, starts, lengths)
     return Strings(text, starts[:count], lengths[:count])
 
 
 def decode_hex_words(words: Strings) -> None:
     """Replace each well-formed `$HEX[..]` by its bytes, in place."""
     _decode_marked(*words.columns, len(words))
+
+
+def decode_all_hex(words: Strings) -> NDArray[np.bool_]:
+    """Replace each string of hex digits by its bytes, in place. Says which strings were something else."""
+    wrong = np.zeros(len(words), bool)
+    _decode_all(*words.columns, len(words), wrong)
+    return wrong
 
 
 def decode_hex_rows(text: NDArray[np.uint8], starts: NDArray[np.int64], rows: NDArray[np.uint8], size: int) -> None:
@@ -56,30 +65,70 @@ def _decode(text: Column, start: Word, size: Word, target: Column, place: Word) 
         target[place + i] = hex_value(text[start + 2 * i]) << 4 | hex_value(text[start + 2 * i + 1])
 
 
-@native(text=8, starts=64, lengths=32)
-def _split(text: Column, size: Word, starts: Column, lengths: Column) -> Word:
-    start, count = counter(), counter()
-    with loop_while(lambda: start.value < size):
-        newline = find_byte(text, start.value, size, 10)
-        end = counter(newline)
-        with loop_while(lambda: (more := end.value > start.value) & (text[end.value - cast(more, 64)] == 13)):
-            end.value -= 1
-        starts[count.value], lengths[count.value] = start.value, minimum(end.value - start.value, 2**31 - 1)
-        start.value, count.value = newline + 1, count.value + 1
-    return count.value
+def _all_hex(text: Column, start: Word, end: Word) -> Word:
+    seen = counter()
+    for i in loop(start, end):
+        seen.value |= hex_value(text[i])
+    return (seen.value != NOT_HEX) & (end - start & 1 == 0)
+
+
+def _line_end_bits(eight: Word) -> Word:
+    """The top bit of each byte that is a CR or an LF, moved down to be its lowest."""
+    low = 0x7F * EACH_BYTE
+    lf, cr = ((other & low) + low | other for other in (eight ^ LF * EACH_BYTE, eight ^ CR * EACH_BYTE))
+    return ~(lf & cr) >> 7 & EACH_BYTE
+
+
+@native(text=8, marks=64)
+def _mark_line_ends(text: Column, size: Word, marks: Column) -> Word:
+    """A bit for each byte, so that `_split` has one unpredictable branch for 64 bytes, not one for each line."""
+    total = counter()
+    for group in loop(size >> 6):
+        bits = [_line_end_bits(text.peek(64 * group + 8 * i, 8)) for i in range(8)]
+        marks[group] = any_bits(each * GATHER >> 56 << 8 * i for i, each in enumerate(bits))
+        total.value += sum(bits[1:], bits[0]) * EACH_BYTE >> 56
+    last = counter()
+    for i in loop(size & 63):
+        last.value |= (_line_end_bits(text[(size & ~63) + i]) & 1) << i
+    marks[size >> 6] = last.value
+    return total.value + (size & 63)
+
+
+@native(text=8, marks=64, starts=64, lengths=32)
+def _split(text: Column, size: Word, marks: Column, starts: Column, lengths: Column) -> Word:
+    start, count, returns = counter(), counter(), counter()  # `returns` counts the CRs that stand right before `start`
+    for group in loop((size >> 6) + 1):
+        bits = counter(marks[group])
+        with loop_while(lambda: bits.value != 0):  # noqa: B023
+            at = 64 * group + trailing_zeros(bits.value)
+            starts[count.value], lengths[count.value] = start.value, at - start.value
+            run, is_return = select(at == start.value, returns.value, 0), text[at] == CR
+            count.value += 1 - select(is_return, 0, run)
+            start.value, returns.value = at + 1, select(is_return, run + 1, 0)
+            bits.value &= bits.value - 1
+    starts[count.value], lengths[count.value] = start.value, size - start.value
+    return count.value + cast(start.value < size, 64)
 
 
 @native(text=8, starts=64, lengths=32)
 def _decode_marked(text: Column, starts: Column, lengths: Column, count: Word) -> None:
     for row in loop(count):
         start, length = starts[row], lengths[row]
-        with when((text.peek(start, 5) == int.from_bytes(b"$HEX[", "little")) & (length >= 6) & (length & 1 == 0)):
-            seen = counter()
-            for i in loop(5, length - 1):
-                seen.value |= hex_value(text[start + i])
-            with when((seen.value != NOT_HEX) & (text[start + length - 1] == ord("]"))):
+        with when((text.peek(start, 5) == int.from_bytes(b"$HEX[", "little")) & (length >= 6)):
+            with when(_all_hex(text, start + 5, start + length - 1) & (text[start + length - 1] == ord("]"))):
                 lengths[row] = length - 6 >> 1
                 _decode(text, start + 5, length - 6 >> 1, text, start)
+
+
+@native(text=8, starts=64, lengths=32, wrong=8)
+def _decode_all(text: Column, starts: Column, lengths: Column, count: Word, wrong: Column) -> None:
+    for row in loop(count):
+        start, length = starts[row], lengths[row]
+        fine = _all_hex(text, start, start + length)
+        wrong[row] = cast(~fine, 64)
+        with when(fine):
+            lengths[row] = length >> 1
+            _decode(text, start, length >> 1, text, start)
 
 
 @native(text=8, starts=64, rows=8)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -61,6 +62,15 @@ class Strings:
     def __getitem__(self, index: Index) -> Strings:
         return Strings(self.text, self.starts[index], self.lengths[index])
 
+    def after(self, count: NDArray[Any] | int) -> Strings:
+        """Each without its first `count` bytes."""
+        gone = np.minimum(self.lengths, count).astype(np.int32, copy=False)
+        return Strings(self.text, self.starts + gone, self.lengths - gone)
+
+    def cut(self, count: NDArray[Any] | int) -> Strings:
+        """The first `count` bytes of each."""
+        return Strings(self.text, self.starts, np.clip(count, 0, self.lengths).astype(np.int32, copy=False))
+
     def item(self, index: int) -> bytes:
         start = int(self.starts[index])
         return self.text[start : start + int(self.lengths[index])].tobytes()
@@ -71,6 +81,23 @@ class Strings:
         table = np.zeros(1 << (len(self) * 3 // 2 + 1).bit_length(), np.uint64)
         count = _distinct(*self.columns, len(self), table, len(table) - 1, numbers, firsts)
         return numbers, firsts[:count].copy()
+
+
+def repeated(item: bytes, count: int) -> Strings:
+    return Strings(padded(item), np.zeros(count, np.int64), np.full(count, len(item), np.int32))
+
+
+def stacked(parts: Sequence[Strings]) -> Strings:
+    """One column below the other. Parts that share a text go on sharing it."""
+    if len(parts) == 1:
+        return parts[0]
+    texts = {id(part.text): part.text for part in parts}
+    offsets = dict(zip(texts, itertools.accumulate(map(len, texts.values()), initial=0), strict=False))
+    return Strings(
+        parts[0].text if len(texts) == 1 else np.concatenate(list(texts.values())),
+        np.concatenate([part.starts + offsets[id(part.text)] for part in parts]),
+        np.concatenate([part.lengths for part in parts]),
+    )
 
 
 def concatenate(parts: Sequence[Strings]) -> Strings:

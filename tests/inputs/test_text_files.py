@@ -1,0 +1,151 @@
+"""However a file is saved, packed or joined, it gives the same lines, or an error that names it."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import random
+import re
+import sys
+import tarfile
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from keysift.errors import InputError
+from keysift.inputs import text
+from keysift.inputs.rewrite import without_lines
+from keysift.native.lines import split_lines
+from keysift.native.strings import padded
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+PACKERS = {"gzip": gzip.compress, "xz": lzma.compress, "zstd": zstd.compress, "bzip2": bz2.compress}
+ENCODINGS = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
+
+
+def read(data):
+    Path("file").write_bytes(data)
+    return text.read_lines("file")
+
+
+def some_lines(rng, count):
+    letters = rng.choice(["abc 19$:", "abcdé€ ", "ключ", "木上🌳水火土金日月"])
+    return ["".join(rng.choices(letters, k=rng.randint(2, 12))) for _ in range(count)]
+
+
+@pytest.fixture(params=[False, True], ids=["whole", "small blocks"])
+def blocks(request, monkeypatch):
+    if request.param:
+        monkeypatch.setattr(text, "FIRST_BLOCK", 301)
+        monkeypatch.setattr(text, "BLOCK", 37)
+
+
+def test_lines_end_as_a_regular_expression_says():
+    rng = random.Random(1)
+    for _ in range(500):
+        data = bytes(rng.choices(b"\r\n\r\nab\x8a\x0b\x0c\x8d", k=rng.randrange(200)))
+        expected = re.split(rb"\r*\n|\r", data)
+        assert list(split_lines(padded(data))) == expected[: -1 if expected[-1] == b"" else None]
+
+
+def test_any_way_of_saving_gives_the_same_lines(blocks):
+    rng = random.Random(2)
+    for _ in range(400):
+        lines = ["first", *some_lines(rng, rng.randint(1, 60))]
+        ends = rng.choice([["\n"], ["\r\n"], ["\r"], ["\r\r\n"], ["\n", "\r\n", "\r"]])
+        content = "".join(line + rng.choice(ends) for line in lines)
+        content = rng.choice(["", "\ufeff"]) + rng.choice([content, content.rstrip("\r\n")])
+        data = (content + rng.choice(["", "\x1a", "\0" * 9])).encode(rng.choice(ENCODINGS))
+        data = rng.choice([bytes, bytes, *PACKERS.values()])(data)
+        assert read(data) == [line.encode() for line in lines]
+
+
+@pytest.mark.parametrize("first", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("second", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+def test_joined_files(first, second):
+    data = "oak\r\nélan\r\n".encode(first) + "maple\r\nключ\r\n".encode(second)
+    assert read(data) == [word.encode() for word in ("oak", "élan", "maple", "ключ")]
+
+
+def test_a_mark_separates_files_that_lack_their_last_line_end():
+    assert read(b"oak" + codecs.BOM_UTF8 + b"elm\n") == [b"oak", b"elm"]
+    assert read("\ufeffoak".encode("utf-16-le") + "\ufeffelm".encode("utf-16-be")) == [b"oak", b"elm"]
+    assert read(b"oak\nash\n" + "elm\nfir\n".encode("utf-16-be")) == [b"oak", b"ash", b"elm", b"fir"]
+
+
+def test_other_bytes_stay_as_they_are():
+    lines = [b" a ", b"\xe9t\xe9", b"a\0b", b"", b"\x1a", b"\tz\x0c", b"\0", b"end"]
+    assert read(b"\n".join(lines)) == lines
+
+
+def test_an_endless_line_hides_nothing(monkeypatch):
+    monkeypatch.setattr(text, "LONGEST_LINE", 1 << 15)
+    monkeypatch.setattr(text, "BLOCK", 1 << 14)
+    first, long, last = read(b"oak\n" + b"x" * 500_000 + b"\nelm\n")
+    assert (first, last) == (b"oak", b"elm") and 256 < len(long) < 100_000
+
+
+@pytest.mark.parametrize("name", PACKERS)
+def test_members_follow_each_other(name):
+    pack = PACKERS[name]
+    assert read(pack(b"oak\nma") + pack(b"") + pack(b"ple\n" * 200_000) + bytes(8)) == [
+        *(b"oak", b"maple"),
+        *[b"ple"] * 199_999,
+    ]
+
+
+@pytest.mark.parametrize("name", PACKERS)
+def test_damage_is_an_error_after_the_good_part(name):
+    good, second = PACKERS[name](b"oak\nelm\n"), PACKERS[name](b"maple\n")
+    for bad in [*(second[:size] for size in range(1, len(second))), b"junk" + second, b"\xff" + second[1:]]:
+        Path("file").write_bytes(good + bad)
+        lines = []
+        with pytest.raises(InputError, match=f"^file: the {name} data is (cut short|damaged)"):
+            for block in text.TextFile("file").blocks():
+                lines += split_lines(block)
+        assert lines[:2] == [b"oak", b"elm"]
+
+
+@pytest.mark.parametrize("tail", [b"m", b"\x00\xd8a\x00\n\x00"])
+def test_damaged_utf16(tail):
+    with pytest.raises(InputError, match="file: the UTF-16-LE text is damaged"):
+        read("oak\nel".encode("utf-16") + tail)
+
+
+def test_binary_files_are_refused_by_name():
+    zipped, tarred = io.BytesIO(), io.BytesIO()
+    with zipfile.ZipFile(zipped, "w") as archive:
+        archive.writestr("words", "oak\n")
+    with tarfile.open(fileobj=tarred, mode="w:gz") as archive:
+        archive.addfile(tarfile.TarInfo("words"))
+    noise = random.Random(3).randbytes(3000)
+    for data, kind in [(zipped.getvalue(), "ZIP"), (tarred.getvalue(), "tar"), (noise, "binary")]:
+        with pytest.raises(InputError, match=f"^file: this is .*{kind}.*not a text file"):
+            read(data)
+
+
+def test_rewriting_changes_nothing_else():
+    rng = random.Random(4)
+    for _ in range(200):
+        lines = [line + rng.choice(["\n", "\r\n", "\r"]) for line in ["first", *some_lines(rng, 8)]] + ["last"]
+        mark, padding, encoding = rng.choice(["", "\ufeff"]), rng.choice(["", "\x1a"]), rng.choice(ENCODINGS)
+        gone = rng.sample(range(len(lines)), rng.randint(0, len(lines)))
+        Path("file").write_bytes((mark + "".join(lines) + padding).encode(encoding))
+        left = "".join(line for number, line in enumerate(lines) if number not in gone)
+        assert without_lines("file", gone) == (mark + left + padding).encode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("data", "why"),
+    [(gzip.compress(b"oak\n"), "gzip"), (b"oak\n" + "elm\n".encode("utf-16"), "joined"), (b"", "changed")],
+)
+def test_rewriting_refuses(data, why):
+    Path("file").write_bytes(data)
+    with pytest.raises(InputError, match=f"^file: .*{why}"):
+        without_lines("file", [0])
