@@ -33,8 +33,10 @@ def wide_encoding(sample: bytes) -> str | None:
     """By its byte-order mark; without one, by the zeros that ASCII letters and line ends have in these encodings."""
     if marked := next((name for name in WIDE if sample.startswith(MARK.encode(name))), None):
         return marked
-    head = sample.partition(b"\0")[0]
-    if b"\0" not in sample.rstrip(b"\0") or (len(head) > 4 and b"\n" in head[:-1] and is_plain(head)):
+    if b"\0" not in sample.rstrip(b"\0"):
+        return None
+    head, end, _ = re.split(rb"(\0|\xff\xfe|\xfe\xff)", sample, maxsplit=1)
+    if is_plain(head) and (end != b"\0" or (len(head) > 4 and b"\n" in head[:-1])):  # it turns wide only later
         return None
     best, most, foreign = None, 0, not is_plain(sample.replace(b"\0", b""))
     for name in WIDE:
