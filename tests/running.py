@@ -1,5 +1,6 @@
 """Runs keysift as its users do: in this process, or as a command."""
 
+import base64
 import contextlib
 import hashlib
 import json
@@ -9,14 +10,24 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from keysift.api.cracking import crack as crack_job
-from keysift.events import Done, Found, Notice, Skipped
+from keysift.events import Controls, Done, Found, Loaded, Notice, Skipped, Status
 from keysift.job import Job, Settings
+from keysift.store import checkpoint
 
 COMMAND = [sys.executable, "-m", "keysift"]
 
 
 def md5(word):
     return hashlib.md5(word).hexdigest()
+
+
+def vbulletin(word, salt):
+    return md5(md5(word).encode() + salt).encode() + b":" + salt
+
+
+def pbkdf2_line(word, salt, rounds):
+    key = hashlib.pbkdf2_hmac("sha256", word, salt, rounds)
+    return b"sha256:%d:%b:%b" % (rounds, base64.b64encode(salt), base64.b64encode(key))
 
 
 def write(name, lines):
@@ -54,12 +65,29 @@ class Result:
         return self.of(Done)[0]
 
 
-def crack(target, *operands, machine=None, **options):
-    """The options are the fields of Job and Settings. By default it runs on the CPU, without a potfile."""
+def _collect(job, settings, until=None, **options):
+    events, controls = [], Controls()
+    with contextlib.closing(crack_job(job, settings, controls=controls, **options)) as stream:
+        for event in stream:
+            events += [event, *event.known()] if isinstance(event, Loaded) else [event]
+            if until and isinstance(event, Status) and event.devices and until(event):
+                controls.cancelled.set()
+    return Result(events)
+
+
+def crack(target, *operands, machine=None, session=False, until=None, **options):
+    """The options are the fields of Job and Settings. By default it runs on the CPU, without a potfile.
+
+    It is interrupted at the first status that `until` accepts.
+    """
     options = {"backend": "cpu", "use_potfile": False} | options
     job = Job(target, operands, **{name: options.pop(name) for name in Job.__annotations__ if name in options})
-    with contextlib.closing(crack_job(job, Settings(**options), session=False, machine=machine)) as events:
-        return Result(list(events))
+    return _collect(job, Settings(**options), until, session=session, machine=machine)
+
+
+def restore(path, **settings):
+    saved = checkpoint.read(path)
+    return _collect(saved.job, Settings(**{"backend": "cpu"} | settings), session=path, restored=saved)
 
 
 def command(*arguments, status=None, **options):

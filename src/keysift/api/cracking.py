@@ -7,8 +7,11 @@ import dataclasses
 import os
 import queue
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..attacks.space import Attack
 from ..backends.machine import Machine
@@ -16,7 +19,7 @@ from ..engine.remaining import Remaining
 from ..engine.scheduler import Part, Scheduler
 from ..engine.search import Search
 from ..errors import InputError, StorageError
-from ..events import Controls, Done, Event, Found, Notice, Outcome
+from ..events import Controls, Done, Event, Found, Notice, Outcome, Skipped
 from ..inputs import text
 from ..inputs.attack import load_attack
 from ..job import Job, Output, Settings
@@ -24,6 +27,7 @@ from ..store import checkpoint
 from ..store.checkpoint import Checkpoint
 from ..store.potfile import Potfile
 from ..store.results import ResultFiles
+from .removal import Remover
 from .sessions import Keeper
 from .targets import Targets
 
@@ -46,7 +50,7 @@ def crack(
     """
     state = restored or Checkpoint(os.getcwd(), job, settings, {}, {}, output or Output())
     state = dataclasses.replace(state, settings=settings)
-    events: queue.SimpleQueue[list[Event] | BaseException | None] = queue.SimpleQueue()
+    events: queue.SimpleQueue[Iterable[Event] | BaseException | None] = queue.SimpleQueue()
     run = _Run(state, restored is not None, session, controls or Controls(), machine or Machine(), events.put)
 
     def main() -> None:
@@ -77,7 +81,7 @@ class _Run:
     where: Path | bool
     controls: Controls
     machine: Machine
-    send: Callable[[list[Event]], None]
+    send: Callable[[Iterable[Event]], None]
 
     def __post_init__(self) -> None:
         self.folder = self.state.folder if self.restoring else ""
@@ -86,8 +90,11 @@ class _Run:
         potfile = job.potfile and os.path.join(self.folder, job.potfile)
         self.job = dataclasses.replace(job, target=target if os.path.exists(target) else job.target, potfile=potfile)
 
+    def emit(self, event: Event) -> None:
+        self.send([event])
+
     def notify(self, text: str) -> None:
-        self.send([Notice(text)])
+        self.emit(Notice(text))
 
     def run(self, cleanup: contextlib.ExitStack) -> None:
         job, output = self.job, self.state.output
@@ -101,15 +108,17 @@ class _Run:
         keeper.check_inputs()
         if job.use_potfile:
             Potfile(job.potfile).prepare()
+        remover = Remover(job.target) if output.remove else None
         result_files = ResultFiles(job, output, self.folder)
 
         targets = Targets(job, self.notify)
         cleanup.callback(targets.findings.verifier.close)
-        self.send([*targets.hashes.skipped, targets.loaded()])
+        self.send(targets.hashes.skipped)
+        self.emit(targets.loaded())
 
         def report(found: list[Found]) -> None:
             result_files.write(found)
-            self.send([*found])
+            self.send(found)
 
         targets.go_live(report)
         parts = [
@@ -124,6 +133,9 @@ class _Run:
             with contextlib.suppress(StorageError):
                 keeper.save(scheduler)
             raise
+        if remover is not None:
+            remover.remove(targets)
+            keeper.note_inputs()
         if keeper.session is not None and done.outcome in FINISHED:
             keeper.session.finish()
         elif keeper.session is not None:
@@ -131,12 +143,15 @@ class _Run:
             self.notify(f"To go on: keysift --restore {checkpoint.option_for(keeper.session.path)}")
         if done.outcome == Outcome.EXHAUSTED:
             _refuse_skip_past_end(job, attack)
-        self.send([done])
+        self.emit(done)
 
     def _search(self, targets: Targets, scheduler: Scheduler, settings: Settings, save: Callable[[], None]) -> Done:
-        return Search(
-            scheduler, targets.findings, settings, self.machine, lambda e: self.send([e]), self.controls, save
-        ).run()
+        def refuse(ids: NDArray[np.int32], reason: str) -> None:
+            hashes = targets.hashes
+            lines = np.sort(hashes.entry_lines[np.isin(hashes.entry_targets, ids)])
+            self.send([Skipped(hashes.name, line + 1, reason) for line in lines.tolist()])
+
+        return Search(scheduler, targets.findings, settings, self.machine, self.emit, self.controls, save, refuse).run()
 
 
 def _refuse_skip_past_end(job: Job, attack: Attack) -> None:

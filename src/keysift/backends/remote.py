@@ -44,14 +44,18 @@ class RemoteDevice:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            pipesize=PIPE_SIZE if sys.platform == "linux" and os.geteuid() == 0 else -1,
             start_new_session=True,  # Ctrl-C is for the parent, which then ends the launch in good order
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
         )
+        if sys.platform == "linux":
+            import fcntl
+
+            with contextlib.suppress(OSError):  # past the user's quota, it stays small
+                fcntl.fcntl(self._process.stdin or 0, fcntl.F_SETPIPE_SZ, PIPE_SIZE)
         self._requests: queue.SimpleQueue[object] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._last_words: deque[bytes] = deque(maxlen=1)
-        self._closed = False
+        self._lost: str | None = None  # why the process is gone
         threading.Thread(target=self._carry, daemon=True).start()
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -74,21 +78,22 @@ class RemoteDevice:
         self._replies.put(DeviceLost(f"its process ended with status {status}" + f" ({said})" * bool(said)))
 
     def call(self, seconds: float, method: str, *arguments: object) -> Any:
-        if self._closed:
-            raise DeviceLost("its process has ended")
+        if self._lost:
+            raise DeviceLost(self._lost)
         self._requests.put((method, arguments))
         try:
             result = self._replies.get(timeout=seconds)
         except queue.Empty:
             result = DeviceLost(f"it hung: no answer to '{method}' in {seconds:g} s")
         if isinstance(result, DeviceLost):
+            self._lost = str(result)
             self.close()
         if isinstance(result, DeviceError):
             raise result
         return result
 
     def compile(self, source: str, target: str) -> bytes:
-        was_alive = not self._closed
+        was_alive = not self._lost
         try:
             return bytes(self.call(self.deadlines.building, "compile", source, target))
         except DeviceLost as error:
@@ -117,6 +122,6 @@ class RemoteDevice:
         return float(self.call(self.deadlines.launching, "launch", kernel, groups, work_group, buffers, scalars))
 
     def close(self) -> None:
-        self._closed = True
+        self._lost = self._lost or "its process was closed"
         self._process.kill()
         self._requests.put(None)

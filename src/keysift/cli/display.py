@@ -41,7 +41,8 @@ class Display:
     def __init__(self, job: Job, output: Output, style: Style) -> None:
         self.style, self.output, self.speller = style, output, Speller(job, output)
         self._live: Any = None
-        self._skipped: list[Skipped] = []
+        self._skipped_shown = 0
+        self._skipped: Counter[tuple[str, str]] = Counter()  # the lines not shown, by file and reason
         self._status_due = time.monotonic() + style.status_seconds
         self._status_asked = self._ambiguous = False
         self._noted: set[str] = set()
@@ -52,7 +53,7 @@ class Display:
                 self.found(event)
                 self._annotate(event)
             case Skipped():
-                self._skipped.append(event)
+                self.skipped(event)
             case Loaded():
                 self.report_skipped()
                 self.loaded(event)
@@ -93,15 +94,21 @@ class Display:
                 self._noted.add(note)
                 self.say(f"Note: {note}.")
 
+    def skipped(self, event: Skipped) -> None:
+        if self._skipped_shown < SKIPPED_SHOWN:
+            self._skipped_shown += 1
+            self.say(f"{event.file}, line {event.line}: {event.reason}")
+        else:
+            self._skipped[event.file, event.reason] += 1
+
     def report_skipped(self) -> None:
-        for skipped in self._skipped[:SKIPPED_SHOWN]:
-            self.say(f"{skipped.file}, line {skipped.line}: {skipped.reason}")
-        reasons = Counter(skipped.reason for skipped in self._skipped[SKIPPED_SHOWN:])
-        for reason, lines in reasons.most_common(SKIPPED_SHOWN):
-            self.say(f"{self._skipped[0].file}, {count(lines, 'more line')}: {reason}")
-        if rest := sum(lines for _, lines in reasons.most_common()[SKIPPED_SHOWN:]):
-            self.say(f"{self._skipped[0].file}, {count(rest, 'more line')} for other reasons; --json lists them all")
+        reasons = self._skipped.most_common()
+        for (file, reason), lines in reasons[:SKIPPED_SHOWN]:
+            self.say(f"{file}, {count(lines, 'more line')}: {reason}")
+        if rest := sum(lines for _, lines in reasons[SKIPPED_SHOWN:]):
+            self.say(f"{count(rest, 'more line')} gave no target for other reasons; --json lists them all")
         self._skipped.clear()
+        self._skipped_shown = 0
 
     def loaded(self, event: Loaded) -> None:
         self._ambiguous = len(event.formats) > 1
@@ -176,10 +183,9 @@ def write_json(event: str, flush: bool = True, /, **fields: object) -> None:
 class JsonDisplay(Display):
     """The events of docs/scripting.md on standard output. Messages still go to standard error."""
 
-    def show(self, event: Event) -> None:
-        if isinstance(event, Skipped):
-            write_json("skipped", file=event.file, line=event.line, reason=event.reason)
-        super().show(event)
+    def skipped(self, event: Skipped) -> None:
+        write_json("skipped", file=event.file, line=event.line, reason=event.reason)
+        super().skipped(event)
 
     def found(self, event: Found) -> None:
         self.close()

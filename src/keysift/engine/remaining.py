@@ -36,19 +36,31 @@ class Remaining:
         self._costs = np.array([targets.format.cost(numbers) for numbers in targets.numbers])
         self._tables: OrderedDict[object, Table] = OrderedDict()
         self._lock = threading.Lock()
+        self._possible: NDArray[np.bool_] | bool = True
         self._seen, self._due = -1, 0.0
         self.refresh(0)
 
     def refresh(self, found_count: int, *, now: bool = False) -> None:
         if found_count == self._seen or (time.monotonic() < self._due and not now):
             return
-        self._live = np.flatnonzero(~self._found[self.targets.ids])
+        self._live = np.flatnonzero(~self._found[self.targets.ids] & self._possible)
         salt_of = self.targets.salt_of[self._live]
         self._heads = np.flatnonzero(np.diff(salt_of, prepend=-1))  # where each salt starts in `_live`
         self._salt_costs = self._costs[self.targets.numbers_of[salt_of[self._heads]]]
         self._cost_sums = np.append(0, np.cumsum(self._salt_costs))
         self.work_in_all = float(self._cost_sums[-1])
         self._seen, self._due = found_count, time.monotonic() + SECONDS_PER_ROW * len(self._live)
+
+    def leave_out(self, most_memory: int) -> list[tuple[NDArray[np.int32], int]]:
+        """The targets that need more, with how much."""
+        targets = self.targets
+        if targets.format.memory is None:
+            return []
+        needs = np.array([targets.format.memory(each) for each in targets.numbers])[targets.numbers_of[targets.salt_of]]
+        self._possible, seen, self._seen = needs <= most_memory, self._seen, -1
+        self.refresh(seen, now=True)
+        beyond = (needs > most_memory) & ~self._found[targets.ids]
+        return [(targets.ids[beyond & (needs == need)], need) for need in np.unique(needs[beyond]).tolist()]
 
     def __bool__(self) -> bool:
         return len(self._live) > 0

@@ -16,7 +16,7 @@ from ..errors import DeviceError, DeviceLost, OutOfMemory, WrongResults
 from ..events import DeviceReport
 from ..formats.definition import Format
 from ..job import Settings
-from .launcher import Kernel, Launcher, Meter
+from .launcher import Kernel, Launcher, Meter, Result
 from .memory import Budget, OverBudget
 from .scheduler import Appetite, Scheduler, Tile
 from .selftest import Probe
@@ -94,16 +94,16 @@ class Rig:
                 if format_.layout.shared_bytes or self.info.kind == "cpu"
                 else 512
             )
-            fill = self.info.units * threads * width
+            fill = self.info.units * (1 if format_.memory else threads * width)
         if format_.intake.by_length and self.info.kind == "cpu":
             fill *= 16  # each length pads out its last group
         first = 0 if format_ in self.rates else 1e6 * self.info.units
         work = self.rates.get(format_, 0) * max(TILE_SECONDS, self.launch_seconds) + first
         return Appetite(work, fill, self.budget.table_room)
 
-    def learn(self, kernel: Kernel, work: float, seconds: float) -> None:
-        format_ = kernel.spec.format
-        self.kernel, self._fills[format_] = kernel, kernel.fill * kernel.lanes
+    def learn(self, kernel: Kernel, work: float, result: Result) -> None:
+        format_, seconds = kernel.spec.format, result.seconds
+        self.kernel, self._fills[format_] = kernel, result.fill
         rate, old = work / max(seconds, 1e-6), self.rates.get(format_, 0)
         if rate > old or seconds > TILE_SECONDS / 4:  # a scrap of work says nothing against the rate
             self.rates[format_] = rate

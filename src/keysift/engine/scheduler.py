@@ -7,7 +7,11 @@ import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..attacks.space import Attack, Window
+from ..errors import InputError
 from ..formats.definition import Format
 from ..kernels.grid import MOST_PAIRS
 from .ledger import Box, Ledger, size_of
@@ -71,6 +75,7 @@ class Scheduler:
         self._unread = set(parts)
         self.cheapest = min(part.format.cost(part.remaining.targets.numbers[0]) for part in parts)
         self._reading = self._closed = False
+        self.failure: InputError | None = None  # of a damaged wordlist, whose good part is tried all the same
         self._changed = threading.Condition()
 
     def take(self, appetite: Callable[[Format], Appetite], *, wait: bool) -> Tile | None:
@@ -104,9 +109,11 @@ class Scheduler:
         self._changed.release()
         try:
             window = next(self._source, None) if wanted else None
+        except InputError as error:
+            window, self.failure = None, error
         finally:
             self._changed.acquire()
-        self._reading = False  # not after a failure: the end of a damaged list must not pass for its end
+        self._reading = False
         if window is None:
             self._unread.difference_update(self._current)
             self._current = []
@@ -136,6 +143,11 @@ class Scheduler:
         windows = self._windows[part]
         window = windows[bisect.bisect_right(windows, box.items.start, key=lambda window: window.stop)]
         return Tile(part, part.ledger.issue(box, items, steps, row_count), window, rows)
+
+    def leave_out(self, most_memory: int) -> list[tuple[Format, NDArray[np.int32], int]]:
+        """Give up the targets that need more memory than this. Returns them, by format and by what they need."""
+        with self._changed:
+            return [(part.format, *group) for part in self.parts for group in part.remaining.leave_out(most_memory)]
 
     def settle(self, tile: Tile, *, done: bool, rejected: int = 0) -> None:
         """A tile that isn't done is dealt out again."""

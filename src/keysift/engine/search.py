@@ -8,12 +8,16 @@ import time
 from collections import deque
 from collections.abc import Callable
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..backends.device import DeviceInfo
 from ..backends.machine import Machine
-from ..errors import DeviceError
+from ..errors import DeviceError, InputError
 from ..events import Controls, Done, Event, Notice, Outcome, Status
 from ..job import Settings
 from .findings import Findings
+from .memory import Budget, largest_hash
 from .rig import Rig
 from .scheduler import Scheduler
 from .selection import Selector
@@ -34,7 +38,10 @@ class Search:
         emit: Callable[[Event], None],
         controls: Controls,
         save: Callable[[], None] = lambda: None,
+        refuse: Callable[[NDArray[np.int32], str], None] = lambda *_: None,
     ) -> None:
+        """`save` writes a checkpoint. `refuse` reports targets that can't be searched here, and why."""
+        self.refuse = refuse
         self.scheduler, self.findings, self.settings, self.machine = scheduler, findings, settings, machine
         self.emit, self.controls, self.save = emit, controls, save
         self.selector = Selector(machine, settings, self._notify)
@@ -53,7 +60,9 @@ class Search:
         try:
             if not self.findings.all_found.is_set():
                 self.save()
-                self._start(self.selector.first(self.scheduler.progress().work_left))
+                devices = self.selector.first(self.scheduler.progress().work_left)
+                self._leave_out_too_large(devices)
+                self._start(devices)
             outcome = self._supervise()
         finally:
             self._over.set()
@@ -83,6 +92,8 @@ class Search:
             if self.findings.all_found.is_set():
                 return Outcome.CRACKED
             if self.scheduler.finished:
+                if self.scheduler.failure is not None:
+                    raise self.scheduler.failure
                 return Outcome.EXHAUSTED
             if self.controls.cancelled.is_set():
                 return Outcome.INTERRUPTED
@@ -102,6 +113,17 @@ class Search:
             if self.controls.paused.is_set() and self._started is not None:  # the clock stops too
                 self._started += time.monotonic() - now
                 self._history.clear()
+
+    def _leave_out_too_large(self, devices: list[DeviceInfo]) -> None:
+        budgets = [Budget.of(info, self.settings.device_memory) for info in devices]
+        most, reason = min(map(largest_hash, budgets)), ""
+        for format_, ids, need in self.scheduler.leave_out(most):
+            reason = (
+                f"{format_.name}: one guess needs {need / 2**20:,.1f} MiB, and the device can give {most / 2**20:,.1f}"
+            )
+            self.refuse(ids, reason)
+        if reason and not self.findings.count and not any(part.remaining for part in self.scheduler.parts):
+            raise InputError(f"no hash fits the memory at hand. {reason}")
 
     def _start(self, devices: list[DeviceInfo]) -> None:
         for info in devices:

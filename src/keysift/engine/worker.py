@@ -78,7 +78,7 @@ class Worker:
             part.seconds += result.seconds
             if result.complete:
                 work = batch.items * batch.steps * rows.salts * rows.cost
-                rig.learn(kernel, work, result.seconds)
+                rig.learn(kernel, work, result)
                 workshop.record(kernel, special, work, result.seconds)
         hits = result.all_hits().astype(np.intp)
         targets = part.remaining.targets

@@ -1,0 +1,68 @@
+"""NVRTC needs no card, so every machine with the extra can check that the CUDA kernels compile."""
+
+import pytest
+
+from keysift.attacks.charsets import parse_mask
+from keysift.attacks.mask import MaskAttack
+from keysift.attacks.words import words_batch
+from keysift.backends import build, variants
+from keysift.backends.device import DeviceInfo
+from keysift.engine.doctor import typical_formats
+from keysift.errors import BuildError
+from keysift.formats import all_formats, find_format
+from keysift.kernels.search import Spec
+from keysift.native.strings import Strings
+
+
+@pytest.fixture(scope="module")
+def cuda(request):
+    try:
+        from keysift.backends import cuda
+
+        cuda.architectures()
+    except Exception as error:
+        (pytest.fail if "nvrtc" in request.config.getoption("--require") else pytest.skip)(f"no NVRTC: {error}")
+    return cuda
+
+
+def compile_for(cuda, spec, architecture):
+    info = DeviceInfo("cuda", 0, "", "gpu", "", (f"sm_{architecture}",), 1, 1 << 30, 1 << 30, 48 << 10, 1024)
+    variant = variants.usual(info, spec.format.layout, variants.Overrides())
+    source, _, _ = build.emit(spec.recipe, spec.format.layout, info, variant)
+    assert cuda.compile_source(source, variant.target).startswith(b"\x7fELF")
+
+
+def general(format_):
+    return Spec(format_, words_batch(Strings.of([]), format_.intake).general)
+
+
+@pytest.mark.parametrize("format_", all_formats(), ids=lambda format_: format_.name)
+def test_every_format_for_the_oldest_target(cuda, format_):
+    compile_for(cuda, general(format_), cuda.architectures()[0])
+
+
+@pytest.mark.parametrize("format_", typical_formats(), ids=lambda format_: format_.name)
+def test_each_kind_of_kernel_for_the_newest_target(cuda, format_):
+    compile_for(cuda, general(format_), cuda.architectures()[-1])
+
+
+@pytest.mark.parametrize("which", [0, -1])
+def test_mask_kernels(cuda, which):
+    ntlm, window = find_format("ntlm"), next(MaskAttack([parse_mask("?a" * 8)]).windows(0))
+    batch = next(window.batches(range(10), range(window.steps), ntlm.intake, 1 << 20))
+    for spec in (Spec(ntlm, batch.general), Spec(ntlm, batch.special, 0), Spec(ntlm, batch.special, 0, lone=True)):
+        compile_for(cuda, spec, cuda.architectures()[which])
+
+
+def test_the_target_is_the_card_or_the_nearest_known(cuda):
+    known = [75, 80, 86, 90]
+    assert cuda.targets_for(86, known) == ("sm_86", "compute_86", "compute_75")
+    assert cuda.targets_for(89, known) == ("sm_86", "compute_86", "compute_75")
+    assert cuda.targets_for(120, known) == ("compute_90", "compute_75")
+    assert cuda.targets_for(61, known) == ()
+
+
+def test_a_failure_keeps_the_log(cuda):
+    with pytest.raises(BuildError) as failure:
+        cuda.compile_source("oops;", f"sm_{cuda.architectures()[0]}")
+    assert "kernel.cu(1): error" in failure.value.log
