@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..backends.variants import Layout
-from ..compiler import Bytes, Value, Word
+from ..compiler import Bytes, Scratch, Value, Word
 from ..native.packing import Intake
 
 Numbers = tuple[int, ...]
@@ -31,7 +31,7 @@ class Salt:
 
     data: Bytes
     numbers: list[Word]
-    scratch: Any = None
+    scratch: Scratch | None = None  # the hash's working memory, if the format has `memory`
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,9 @@ class Format:
     # For a target that isn't simply compared with what `compute` gives: (that, a reader of the words of the
     # record's digest) to whether they fit. It runs for each target of the salt.
     matches: Callable[[Bytes, Callable[[Value], Word]], Word] | None = None
+    # If such targets are of several kinds, digests of each kind for (password, salt, numbers), for the self-tests.
+    # With a bit of its first word changed, none of them fits.
+    samples: Callable[[bytes, bytes, Numbers], list[bytes]] | None = None
     # If the kernel checks only a part of a hash, the whole check: (password, the hash as it stood in the input).
     confirm: Callable[[bytes, bytes], bool] | None = None
     # Wrong passwords do get past the kernel, so `confirm` must see every hit, however many there are.

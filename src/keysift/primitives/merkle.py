@@ -30,7 +30,7 @@ class Hash:
     def block_size(self) -> int:
         return 2 * self.layout.bits
 
-    def __call__(self, *parts: Part, state: Sequence[Word] | None = None, before: int = 0) -> Bytes:
+    def __call__(self, *parts: Part, state: Sequence[Word] | None = None, before: Value = 0) -> Bytes:
         """The digest of the parts. `state` is that after `before` bytes, a whole number of blocks."""
         message, state = join(*parts), state or self.start()
         if not message.fixed:
@@ -91,7 +91,7 @@ class Hash:
         bits = word(length) * 8
         return [word(0), bswap(bits)] if self.big_endian else [bits, word(0)]
 
-    def _padded(self, message: Bytes, before: int) -> list[Word]:
+    def _padded(self, message: Bytes, before: Value) -> list[Word]:
         count = self._room(message.capacity) - 2
         return join(message, b"\x80").words(count - 2) + self._length_words(before + message.capacity)
 
