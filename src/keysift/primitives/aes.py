@@ -1,0 +1,126 @@
+"""AES after FIPS 197, and CMAC after NIST SP 800-38B.
+
+A block is four words of a string, so each word is a column, with row 0 in its low byte.
+"""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Sequence
+
+from ..compiler import Array, Bytes, Table, Word, bswap, function, funnel, loop, maximum, rotl, rotr, select, word
+
+MIX, UNMIX = (2, 1, 1, 3), (14, 9, 13, 11)  # the first column of the matrix in MixColumns, and of its inverse
+
+
+def _times(a: int, b: int) -> int:
+    """In GF(2^8), modulo x^8 + x^4 + x^3 + x + 1."""
+    product = 0
+    for bit in reversed(range(8)):
+        product = product << 1 ^ (product >> 7) * 0x11B ^ (b >> bit & 1) * a
+    return product
+
+
+@functools.cache
+def _s_box(inverse: bool) -> list[int]:
+    """The reciprocal of a byte, then an affine map."""
+    if inverse:
+        return sorted(range(256), key=_s_box(False).__getitem__)
+    powers = [1]  # of 3, which generates the field
+    while len(powers) < 255:
+        powers.append(_times(powers[-1], 3))
+    reciprocals = [0] + [powers[-powers.index(byte)] for byte in range(1, 256)]
+    return [functools.reduce(operator.xor, (b * 0x101 >> by & 0xFF for by in range(4, 9)), 0x63) for b in reciprocals]
+
+
+@functools.cache
+def _table(inverse: bool, factors: tuple[int, ...] = (1,)) -> Table:
+    """For each byte, the column that it gives if it stands alone in row 0: substituted, then mixed by `factors`."""
+    return Table(int.from_bytes(bytes(_times(byte, f) for f in factors), "little") for byte in _s_box(inverse))
+
+
+def _column(table: Table, rows: Sequence[Word]) -> Word:
+    """Row r is taken from `rows[r]`. The matrices are circulant, so one table serves all rows."""
+    return functools.reduce(operator.xor, (rotl(table[item >> 8 * r & 0xFF], 8 * r) for r, item in enumerate(rows)))
+
+
+def _sub_word(item: Word) -> Word:
+    return _column(_table(False), [item] * 4)
+
+
+@function
+def _aes_expand(*key: Word) -> list[Word]:
+    w, constant = list(key), 1
+    for i in range(len(key), 4 * (len(key) + 7)):
+        last = w[-1]
+        if i % len(key) == 0:
+            last, constant = _sub_word(rotr(last, 8)) ^ constant, _times(constant, 2)
+        elif len(key) == 8 and i % 4 == 0:
+            last = _sub_word(last)
+        w.append(w[-len(key)] ^ last)
+    return w
+
+
+def _rounds(inverse: bool, block: Sequence[Word], keys: Sequence[Word]) -> list[Word]:
+    state = [item ^ key for item, key in zip(block, keys, strict=False)]
+    shift = -1 if inverse else 1
+    for first in range(4, len(keys), 4):
+        table = _table(inverse, UNMIX if inverse else MIX) if first + 4 < len(keys) else _table(inverse)
+        state = [_column(table, [state[(c + shift * r) % 4] for r in range(4)]) ^ keys[first + c] for c in range(4)]
+    return state
+
+
+@function
+def _aes_encrypt(*words: Word) -> list[Word]:
+    return _rounds(False, words[:4], words[4:])
+
+
+@function
+def _aes_decrypt(*words: Word) -> list[Word]:
+    return _rounds(True, words[:4], words[4:])
+
+
+@function
+def _aes_unmix(*key: Word) -> list[Word]:
+    """InvMixColumns alone: the substitution cancels the one in the table."""
+    return [_column(_table(True, UNMIX), [_sub_word(item)] * 4) for item in key]
+
+
+class Aes:
+    """The key has a fixed length of 16, 24 or 32 bytes, and is expanded once, here."""
+
+    def __init__(self, key: Bytes) -> None:
+        self._keys = _aes_expand(*key.words())
+
+    def encrypt(self, block: Sequence[Word]) -> Sequence[Word]:
+        return _aes_encrypt(*block, *self._keys)
+
+    def decrypt(self, block: Sequence[Word]) -> Sequence[Word]:
+        """By the equivalent inverse cipher. The compiler shares its keys between calls, and hoists them from loops."""
+        keys = self._keys
+        middle = [item for first in range(len(keys) - 8, 0, -4) for item in _aes_unmix(*keys[first : first + 4])]
+        return _aes_decrypt(*block, *keys[-4:], *middle, *keys[:4])
+
+
+def _doubled(block: Sequence[Word]) -> list[Word]:
+    """In GF(2^128), with the block as a big-endian number."""
+    a, b, c, d = map(bswap, block)
+    return [bswap(item) for item in (funnel(a, b, 1), funnel(b, c, 1), funnel(c, d, 1), d << 1 ^ (a >> 31) * 0x87)]
+
+
+def cmac(key: Bytes, message: Bytes) -> Bytes:
+    cipher, length = Aes(key), word(message.length)
+    last, whole = maximum(length, 1) - 1 >> 4, (length != 0) & (length & 15 == 0)
+    once = _doubled(cipher.encrypt([word(0)] * 4))
+    subkey = [select(whole, k1, k2) for k1, k2 in zip(once, _doubled(once), strict=True)]
+
+    def padded(index: Word) -> Word:
+        inside = 4 * index < length
+        marker = select(index == length >> 2, word(0x80) << (length & 3) * 8, 0)
+        return select(inside, message.at(select(inside, index, 0)), 0) | marker
+
+    state = Array.of([0] * 4)
+    for i in loop(last + 1):
+        state.write(cipher.encrypt([state[k] ^ padded(4 * i + k) ^ select(i == last, subkey[k], 0) for k in range(4)]))
+    return Bytes.of_words(state.all())
