@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,57 +12,80 @@ from numpy.typing import NDArray
 from ..engine.findings import Findings, Origins, Verifier
 from ..events import Found, Loaded, Origin
 from ..formats.definition import Format
+from ..formats.lm import HALF, WHOLE
 from ..inputs.hashlist import load_hashes
 from ..inputs.potfile_entries import claims
 from ..job import Job
 from ..native.strings import Strings, concatenate
 from ..store.potfile import Potfile
+from .lm import Halves
 
 
 class Targets:
     def __init__(self, job: Job, notify: Callable[[str], None]) -> None:
         self.hashes = load_hashes(job)
-        self.sets = self.hashes.sets  # what the engine searches
+        self.lm = Halves.of(self.hashes, notify)
+        self.sets = self.lm.sets if self.lm else self.hashes.sets  # what the engine searches
         self.potfile = Potfile(job.potfile, job.separator) if job.use_potfile else None
         self._known: list[tuple[Format, NDArray[np.int32], Strings]] = []
-        self.findings = Findings(len(self.hashes), Verifier(self.hashes.hashes.item, notify), self._remember)
+        verifier = Verifier(self.hashes.hashes.item, notify)
+        self.findings = Findings(len(self.hashes), verifier, self._remember, len(self.lm.set) if self.lm else 0)
+        if self.lm:
+            self.lm.attach(self.findings)
         if self.potfile and self.potfile.path.is_file() and self.potfile.path.stat().st_size:
             self._look_up(str(self.potfile.path), job.separator)
 
     @property
     def cracked(self) -> NDArray[np.bool_]:
         """For each target of the hash list."""
-        return self.findings.found
+        return self.findings.found[: len(self.hashes)]
 
     def _remember(self, format_: Format, ids: NDArray[np.int32], passwords: Strings, _: Origins) -> None:
-        self._known.append((format_, ids, concatenate([passwords])))
+        if format_ is not HALF:
+            self._known.append((format_, ids, concatenate([passwords])))
 
     def _look_up(self, path: str, separator: str) -> None:
         """An entry counts only for a format that it verifies against."""
-        rows_of = [np.full(len(self.hashes), -1, np.int32) for _ in self.sets]
-        for targets, rows in zip(self.sets, rows_of, strict=True):
+        sets = [targets for targets in self.sets if targets.format is not HALF]
+        rows_of = [np.full(len(self.hashes), -1, np.int32) for _ in sets]
+        for targets, rows in zip(sets, rows_of, strict=True):
             rows[targets.ids] = np.arange(len(targets), dtype=np.int32)
         for ids, passwords in claims(path, self.hashes.hashes, separator):
-            for targets, rows in zip(self.sets, rows_of, strict=True):
+            for targets, rows in zip(sets, rows_of, strict=True):
                 if len(chosen := np.flatnonzero((rows[ids] >= 0) & ~self.findings.found[ids])):
                     self.findings.accept(targets, rows[ids[chosen]], passwords[chosen])
+            if self.lm:
+                self.lm.offer(ids, passwords)
+        if self.lm:
+            for halves, passwords in claims(path, self.lm.texts, separator):
+                self.lm.offer_halves(halves, passwords)
 
     def go_live(self, report: Callable[[list[Found]], None]) -> None:
         """From now on, what is found goes into the potfile, and then to `report`."""
 
         def publish(format_: Format, ids: NDArray[np.int32], passwords: Strings, origins: Origins) -> None:
+            if self.lm and format_ is HALF:
+                self._save(self.lm.entries(ids, passwords))
+                return
             hits = itertools.zip_longest(ids.tolist(), passwords, origins or ())
             found = [self._event(format_, target, password, False, origin) for target, password, origin in hits]
-            if self.potfile:
-                self.potfile.append((event.canonical, event.password) for event in found)
+            if format_ is not WHOLE:  # its halves are saved already
+                self._save((event.canonical, event.password) for event in found)
             report(found)
 
         self.findings.publish = publish
+
+    def _save(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
+        if self.potfile:
+            self.potfile.append(entries)
 
     def _event(self, format_: Format, target: int, password: bytes, known: bool, origin: Origin | None = None) -> Found:
         hashes, notes = self.hashes, []
         if format_.truncates is not None and len(password) >= format_.truncates:
             notes.append(f"{format_.name} reads only the first {format_.truncates} bytes, so only those are proven")
+        if self.lm and format_ is WHOLE:
+            notes += self.lm.notes(target, password)
+            known = known and bool(password)  # the empty one needs no potfile
         written, canonical = hashes.hashes.item(target), hashes.canonical(target)
         return Found(
             format_.name, written, hashes.accounts(target), password, known, canonical, target, origin, tuple(notes)
@@ -84,14 +107,17 @@ class Targets:
         """What `--show` prints for a target, if anything."""
         number, place = self._known_places[target].tolist()
         if number < 0:
-            return None
+            part = self.lm and self.lm.partial(target)
+            return self._event(WHOLE, target, part, True) if part else None
         format_, _, passwords = self._known[number]
         return self._event(format_, target, passwords.item(place), True)
 
     def showable(self) -> NDArray[np.bool_]:
         """The targets that `shown` has something for."""
-        return self.cracked
+        return self.cracked | self.lm.half_found() if self.lm else self.cracked
 
     def loaded(self) -> Loaded:
-        formats = {targets.format.name: len(targets) for targets in self.hashes.sets}
+        formats = {targets.format.name: len(targets) for targets in self.sets}
+        if self.lm:
+            formats[HALF.name] = len(self.lm.targets)
         return Loaded(self.hashes.name, len(self.hashes), formats, self.findings.tally()[1], self.known_events)

@@ -15,6 +15,7 @@ from ..attacks.words import MOST_EXPANDED, words_batch
 from ..backends.machine import Machine
 from ..errors import WrongResults
 from ..events import Origin
+from ..formats.bitsliced import parts_of
 from ..formats.definition import Format
 from ..formats.targets import TargetSet
 from ..job import Settings
@@ -51,7 +52,7 @@ class Verifier:
         rest = np.flatnonzero(~asked)
         for part in pieces(range(len(rest)), MOST_EXPANDED // 4):
             chosen = rest[part.start : part.stop]
-            right[chosen[self._by_kernel(targets, rows[chosen], passwords[chosen])]] = True
+            right[chosen[self.by_kernel(targets, rows[chosen], passwords[chosen])]] = True
         for i in rest[right[rest]].tolist() if targets.format.weak else ():
             right[i] = bool(self._independently(targets, int(rows[i]), passwords.item(i)))
         return right
@@ -68,7 +69,7 @@ class Verifier:
         except ValueError:
             return None
 
-    def _by_kernel(self, targets: TargetSet, rows: NDArray[Any], passwords: Strings) -> NDArray[np.intp]:
+    def by_kernel(self, targets: TargetSet, rows: NDArray[Any], passwords: Strings) -> NDArray[np.intp]:
         """The places of the right ones."""
         with self._lock:
             if self._rig is None:
@@ -94,16 +95,22 @@ class Verifier:
 
 
 class Findings:
-    def __init__(self, count: int, verifier: Verifier, publish: Publisher) -> None:
-        """`publish` gets targets and their passwords, each target once. They count as found when it returns."""
-        self.found, self.count = np.zeros(count, bool), 0
+    def __init__(self, count: int, verifier: Verifier, publish: Publisher, helpers: int = 0) -> None:
+        """`publish` gets targets and their passwords, each target once. They count as found when it returns.
+
+        After the user's `count` targets come `helpers` more, which are searched for their sake: LM's halves.
+        """
+        self.found = np.zeros(count + helpers, bool)
+        self.count = 0  # of those that are set in `found`
         self.verifier, self.publish = verifier, publish
+        self.follow_up: Publisher = lambda *_: None  # gets the same next, and may find more from it
         self.all_found = threading.Event()
-        self._lock = threading.Lock()
+        self._wanted, self._missing = count, count
+        self._lock = threading.RLock()
 
     def tally(self) -> tuple[int, int]:
         """How many targets there are, and how many are found, as the user counts them."""
-        return len(self.found), self.count
+        return self._wanted, self._wanted - self._missing
 
     def news(self, targets: TargetSet, rows: NDArray[Any]) -> NDArray[np.intp]:
         """The places of the hits worth checking: one for each target that isn't found, if the kernel is exact."""
@@ -120,19 +127,28 @@ class Findings:
         self, targets: TargetSet, rows: NDArray[Any], passwords: Strings, origins: Origins = None
     ) -> NDArray[np.bool_]:
         """Publish the passwords that are right, and say which those are."""
-        right = self.verifier.check(targets, rows, passwords)
+        owners, parts = parts_of(targets.format, passwords)
+        right = np.flatnonzero(self.verifier.check(targets, rows[owners], parts))
+        ids = targets.ids[rows[owners[right]]]
+        self.grant(targets.format, ids, parts[right], origins and [origins[i] for i in owners[right].tolist()])
+        return np.bincount(owners[right], minlength=len(rows)) > 0
+
+    def grant(self, format_: Format, ids: NDArray[np.int32], passwords: Strings, origins: Origins = None) -> None:
+        """Publish passwords that are known to be right."""
         with self._lock:
-            new = np.flatnonzero(right & ~self.found[targets.ids[rows]])
-            new = new[np.sort(np.unique(rows[new], return_index=True)[1])]
+            new = np.flatnonzero(~self.found[ids])
+            new = new[np.sort(np.unique(ids[new], return_index=True)[1])]
             if len(new):
-                self.publish(
-                    targets.format,
-                    ids := targets.ids[rows[new]],
-                    passwords[new],
-                    origins and [origins[i] for i in new.tolist()],
-                )
-                self.found[ids] = True
-                self.count += len(new)
-            if self.count == len(self.found):
+                news = format_, ids[new], passwords[new], origins and [origins[i] for i in new]
+                self.publish(*news)
+                self.close(ids[new])
+                self.follow_up(*news)
+
+    def close(self, ids: NDArray[np.int32]) -> None:
+        """End the search for these, which are distinct and not found yet."""
+        with self._lock:
+            self.found[ids] = True
+            self.count += len(ids)
+            self._missing -= int((ids < self._wanted).sum())
+            if not self._missing:
                 self.all_found.set()
-        return right

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import functools
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..attacks.space import Batch
 from ..errors import WrongResults
+from ..formats.bitsliced import parts_of
 from ..formats.definition import Format, Record
 from ..formats.targets import TargetSet
 from ..kernels.search import Spec
@@ -25,7 +27,7 @@ class Probe:
 
     batch: Batch
     table: Table
-    hits: frozenset[tuple[int, int, int]]
+    hits: Counter[tuple[int, ...]]  # of item, step and row
 
     @staticmethod
     def of(kernel: Kernel) -> Probe:
@@ -33,16 +35,19 @@ class Probe:
 
     def check(self, launcher: Launcher, kernel: Kernel) -> None:
         found = launcher.run(kernel, self.batch, self.table, probe=True).all_hits().tolist()
-        hits = set(map(tuple, found))
-        if missed := len(self.hits - hits):
-            raise WrongResults(f"it missed {missed} of {len(self.hits)} known answers")
-        if len(found) != len(self.hits):
-            raise WrongResults(f"it matched {len(found) - len(self.hits)} wrong passwords")
+        hits = Counter(map(tuple, found))
+        if missed := (self.hits - hits).total():
+            raise WrongResults(f"it missed {missed} of {self.hits.total()} known answers")
+        if extra := (hits - self.hits).total():
+            raise WrongResults(f"it matched {extra} wrong passwords")
 
 
 @functools.lru_cache(maxsize=1024)
-def _digest(format_: Format, password: bytes, salt: bytes) -> bytes:
-    return format_.reference(password, salt, format_.cheapest)
+def _digests(format_: Format, password: bytes, salt: bytes) -> tuple[bytes, ...]:
+    """Those that the password fits."""
+    if format_.samples:
+        return tuple(format_.samples(password, salt, format_.cheapest))
+    return (format_.reference(password, salt, format_.cheapest),)
 
 
 @functools.lru_cache(maxsize=256)
@@ -52,21 +57,19 @@ def _probe(spec: Spec, lanes: int, key: int) -> Probe:
         salt = (salt * spec.salt_length)[: spec.salt_length]
     batch = spec.generator.rehearsal(max(lanes, 2), format_.intake)
     items, steps = (index.reshape(-1) for index in np.indices((batch.items, batch.steps)))
-    digests = [_digest(format_, password, salt) for password in batch.recall(items, steps)]
+    owners, passwords = parts_of(format_, batch.recall(items, steps))
+    answers = [_digests(format_, password, salt) for password in passwords]
 
     records, labels = [], []
-    for label, digest in enumerate(dict.fromkeys(digests)):
-        near = (
-            [] if spec.lone or format_.matches else [_altered(digest, word) for word in (0, format_.digest_words - 1)]
-        )
-        for each in dict.fromkeys([digest, *near]):
+    altered = () if spec.lone else (0,) if format_.matches else (0, format_.digest_words - 1)
+    for label, digests in enumerate(dict.fromkeys(answers)):
+        for each in dict.fromkeys([*digests, *(_altered(digest, word) for digest in digests for word in altered)]):
             records.append(Record(each, salt, format_.cheapest))
             labels.append(label)
     table = Table.of(TargetSet.of_records(format_, records), np.arange(len(records)), key, np.array(labels))
     places = {records[row].digest: place for place, row in enumerate(table.rows.tolist())}
-    return Probe(
-        batch, table, frozenset(zip(items.tolist(), steps.tolist(), map(places.__getitem__, digests), strict=True))
-    )
+    cases = zip(items[owners].tolist(), steps[owners].tolist(), answers, strict=True)
+    return Probe(batch, table, Counter((item, step, places[each]) for item, step, digests in cases for each in digests))
 
 
 def _altered(digest: bytes, word: int) -> bytes:

@@ -14,6 +14,12 @@ from .table import FILTER_BITS, filter_place
 HIT_WORDS = 3  # item, step, row of the table
 
 
+def passes_filter(key: Word) -> Word:
+    """It holds if any digest in the table has this key, and seldom otherwise."""
+    sieve = Buffer("filter")[filter_place(key, param("filter_shift"))]
+    return functools.reduce(Word.__and__, (sieve >> (key >> f) for f in FILTER_BITS)) & 1 != 0
+
+
 class Comparison:
     """Made before the loop over steps, and applied in it."""
 
@@ -40,9 +46,7 @@ class Comparison:
                 self._check(words, step, self._bound(0))
         else:
             self.key = earliest(words)
-            key = words[self.key]
-            sieve = Buffer("filter")[filter_place(key, param("filter_shift"))]
-            with when(functools.reduce(Word.__and__, (sieve >> (key >> f) for f in FILTER_BITS)) & 1 != 0, rare=True):
+            with when(passes_filter(words[self.key]), rare=True):
                 self._search(words, step)
 
     def _search(self, words: Sequence[Word], step: Word) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import importlib
 import inspect
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,9 @@ from ..attacks.space import Generator
 from ..compiler import Buffer, Bytes, Word, hot, loop, param, trace
 from ..compiler.ir import Program
 from ..compiler.stages import split
+from ..formats.bitsliced import Bitsliced
 from ..formats.definition import Format, Salt
+from . import bitsliced, memory_hard
 from .compare import Comparison
 from .grid import Place, locate
 
@@ -33,7 +34,9 @@ class Spec:
 
     def recipe(self, lanes: int) -> tuple[list[Program], dict[str, int]]:
         if self.format.memory is not None:
-            return importlib.import_module(".memory_hard", __package__).recipe(self, lanes)  # type: ignore[no-any-return]
+            return memory_hard.recipe(self, lanes)
+        if isinstance(self.format, Bitsliced):
+            return bitsliced.recipe(self, self.format, lanes)
         facts = {"lanes": lanes}
         stages = split(trace("search", lambda: facts.update(key=self._search(lanes)), lanes))
         return stages.programs, facts | {"state_bytes": 4 * stages.state_words * lanes}

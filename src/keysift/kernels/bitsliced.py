@@ -1,0 +1,139 @@
+"""The search kernel for bitsliced DES. A lane has 32 *slots*, each with its own pair of item and salt.
+
+Keys are made one slot at a time and transposed into planes. The results are transposed back for the filter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ..attacks.affixes import Affixed
+from ..compiler import Array, Bytes, Value, Var, Word, any_bits, hot, lane, loop, maximum, select, trace, when, word
+from ..compiler.ir import Program
+from ..formats.bitsliced import Bitsliced
+from ..primitives.des import Keys
+from .compare import Comparison, passes_filter
+from .grid import Place
+
+if TYPE_CHECKING:
+    from .search import Spec
+
+SLOTS = 32
+KEY_WORDS = 2
+
+
+def recipe(spec: Spec, format_: Bitsliced, lanes: int) -> tuple[list[Program], dict[str, int]]:
+    program = trace("search", lambda: _Search(spec, format_, lanes).run(), lanes)
+    return [program], {"lanes": SLOTS * lanes, "key": 0, "state_bytes": 0}
+
+
+def transposed(words: Sequence[Word]) -> list[Word]:
+    """Bit i of word j becomes bit j of word i."""
+    rows = list(words)
+    for size in (16, 8, 4, 2, 1):
+        low = 0xFFFFFFFF // ((1 << size) + 1)
+        for i in (i for i in range(SLOTS) if not i & size):
+            a, b = rows[i], rows[i + size]
+            rows[i], rows[i + size] = a & low | b << size & ~low, a >> size & low | b & ~low
+    return rows
+
+
+class _Search:
+    def __init__(self, spec: Spec, format_: Bitsliced, lanes: int) -> None:
+        self.spec, self.format, self.lanes = spec, format_, lanes
+        self.first = spec.locate(SLOTS * lanes, word(0))
+        self.salt = spec.salt_at(self.first)
+        self.most_parts = -(-format_.intake.longest // (format_.part_size or format_.intake.longest))
+        self.indices, salts, wanted = Array(SLOTS), Array(SLOTS), Array(SLOTS)
+        for slot in loop(SLOTS):
+            place = self._place(slot)
+            self.indices[slot] = place.item.index
+            if format_.salt_bits:
+                salts[slot] = format_.salt_bits(spec.salt_at(place))
+            if digest := Comparison(format_, place, spec.lone).wanted:
+                wanted[slot] = digest[0]
+        self.salt_planes = transposed(salts.all()) if format_.salt_bits else []
+        self.wanted_planes = transposed(wanted.all()) if spec.lone else []
+
+    def _place(self, slot: Word) -> Place:
+        return self.spec.locate(SLOTS * self.lanes, slot * self.lanes + lane())
+
+    def run(self) -> None:
+        generator = self.spec.generator
+        with hot():
+            if isinstance(generator, Affixed) and generator.length is not None:
+                self._run_affixed(generator.length if generator.before else 4 * KEY_WORDS)
+                return
+            for step in loop(self.first.first_step, self.first.end_step):
+                words, longest = self._gather(step)
+                for part in self._parts(longest):
+                    self._test(self._keys(words, part), step)
+
+    def _run_affixed(self, reach: int) -> None:
+        """A step changes the same bits of every key, all in the first `reach` bytes. So the planes are made once."""
+        first = self.first
+        words, _ = self._gather(first.first_step)
+        candidate = self.spec.generator.start(first.item)
+        opening = candidate(first.first_step)
+        for part in self._parts(opening.length):
+            keys, before = self._keys(words, part), Array.of(self._key(opening, part))
+            for step in loop(first.first_step, first.end_step):
+                key = self._key(candidate(step), part)
+                changes = Bytes.of_words([old ^ new for old, new in zip(before.all(), key, strict=True)])
+                before.write(key)
+                for number, (byte, bit) in enumerate(self.format.key_bits):
+                    if byte < reach:
+                        keys[number] ^= 0 - (changes.byte(byte) >> bit & 1)
+                self._test(keys, step)
+
+    def _parts(self, length: Value) -> Iterable[Value]:
+        size = self.format.part_size
+        if size is None or (isinstance(length, int) and length <= size):
+            return [0]
+        return loop(maximum(word(length + size - 1) // size, 1))
+
+    def _key(self, password: Bytes, part: Value) -> list[Word]:
+        words = self.format.compute(password, self.salt).words()
+        key = words[:KEY_WORDS]
+        for other in range(1, self.most_parts):
+            key = [select(word(part) == other, words[KEY_WORDS * other + i], key[i]) for i in range(KEY_WORDS)]
+        return key
+
+    def _gather(self, step: Word) -> tuple[Array, Word]:
+        """Each word of the keys, slot by slot; and the length of the longest candidate."""
+        words, longest = Array(self.most_parts * KEY_WORDS * SLOTS), Var(0)
+        for slot in loop(SLOTS):
+            password = self.spec.generator.start(replace(self.first.item, index=self.indices[slot]))(step)
+            for i, value in enumerate(self.format.compute(password, self.salt).words()):
+                words[i * SLOTS + slot] = value
+            longest.value = maximum(longest.value, password.length)
+        return words, longest.value
+
+    def _keys(self, words: Array, part: Value) -> Keys:
+        keys = Keys()
+        planes = [transposed(words.read(SLOTS, (part * KEY_WORDS + i) * SLOTS)) for i in range(KEY_WORDS)]
+        for number, (byte, bit) in enumerate(self.format.key_bits):
+            keys[number] = planes[byte // 4][byte % 4 * 8 + bit]
+        return keys
+
+    def _test(self, keys: Keys, step: Word) -> None:
+        block = self.format.cipher(keys, self.salt_planes)
+        planes = [block[bit ^ 7] for bit in range(64)]  # as the bits of little-endian words
+        if not self.spec.lone:
+            self._look_up(planes, step)
+            return
+        misses = any_bits(ours ^ theirs for ours, theirs in zip(planes, self.wanted_planes, strict=False))
+        with when(~misses != 0, rare=True):
+            self._look_up(planes, step)
+
+    def _look_up(self, planes: list[Word], step: Word) -> None:
+        firsts, other_planes = Array.of(transposed(planes[:32])), Array.of(planes[32:])
+        for slot in loop(SLOTS):
+            with when(passes_filter(first := firsts[slot]), rare=True):
+                second = Var(0)
+                for bit in loop(32):
+                    second.value |= (other_planes[bit] >> slot & 1) << bit
+                result = Bytes.of_words([first, second.value])
+                Comparison(self.format, self._place(slot), lone=False).apply(result, step)

@@ -1,0 +1,110 @@
+"""DES (FIPS 46-3), bitsliced: a *plane* is a word that holds the same bit of 32 different blocks or keys.
+
+Permutations then cost nothing, and an S-box is a circuit. Bits are numbered from 0, the leftmost first.
+"""
+
+from __future__ import annotations
+
+import itertools
+import operator
+import string
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..backends.variants import Layout
+from ..compiler import Array, Table, Value, Word, loop, word
+from .des_circuits import CIRCUITS
+
+HALF_KEY = 28
+LAYOUT = Layout(bitsliced=True, shared_bytes=4 * 4 * HALF_KEY)
+
+
+def _from_one(*places: int) -> list[int]:
+    return [place - 1 for place in places]
+
+
+INITIAL = [first - 8 * i for first in (57, 59, 61, 63, 56, 58, 60, 62) for i in range(8)]
+EXPANSION = [(4 * box + i - 1) % 32 for box in range(8) for i in range(6)]
+PERMUTATION = _from_one(
+    16, 7, 20, 21, 29, 12, 28, 17, 1, 15, 23, 26, 5, 18, 31, 10,
+    2, 8, 24, 14, 32, 27, 3, 9, 19, 13, 30, 6, 22, 11, 4, 25,
+)  # fmt: skip
+CHOICE_1 = [
+    8 * row + column
+    for column, rows in ((0, 8), (1, 8), (2, 8), (3, 4), (6, 8), (5, 8), (4, 8))
+    for row in range(7, 7 - rows, -1)
+] + [27, 19, 11, 3]
+CHOICE_2 = _from_one(
+    14, 17, 11, 24, 1, 5, 3, 28, 15, 6, 21, 10, 23, 19, 12, 4, 26, 8, 16, 7, 27, 20, 13, 2,
+    41, 52, 31, 37, 47, 55, 30, 40, 51, 45, 33, 48, 44, 49, 39, 56, 34, 53, 46, 42, 50, 36, 29, 32,
+)  # fmt: skip
+TURNS = Table(itertools.accumulate((1, 1, 2, 2, 2, 2, 2, 2, 1, 2, 2, 2, 2, 2, 2, 1)), 64)
+
+OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+    ">": lambda x, y: x & ~y,
+    "<": lambda x, y: ~x & y,
+}
+
+
+def substitute(box: int, inputs: Sequence[Word]) -> list[Word]:
+    """Six planes to four."""
+    signals = list(inputs)
+    for gate in CIRCUITS[box].split():
+        text = gate.removeprefix("~")
+        value, *others = (signals[string.ascii_letters.index(letter)] for letter in text[::2])
+        for operation, other in zip(text[1::2], others, strict=True):
+            value = OPERATIONS[operation](value, other)
+        signals.append(value if text == gate else ~value)
+    return signals[-4:]
+
+
+class Keys:
+    """Each half of the key is stored twice in a row, so turning it only moves the place where a round reads."""
+
+    def __init__(self) -> None:
+        self._planes = Array(4 * HALF_KEY, shared=True)
+
+    @staticmethod
+    def _place(chosen: int) -> int:
+        return chosen + chosen // HALF_KEY * HALF_KEY
+
+    def __getitem__(self, bit: int) -> Word:
+        """The bits are numbered 0 to 55, without those for parity."""
+        return self._planes[self._place(CHOICE_1.index(bit + bit // 7))]
+
+    def __setitem__(self, bit: int, plane: Word) -> None:
+        place = self._place(CHOICE_1.index(bit + bit // 7))
+        self._planes[place] = self._planes[place + HALF_KEY] = plane
+
+    def of_round(self, turn: Word, box: int) -> list[Word]:
+        return [self._planes[turn + self._place(chosen)] for chosen in CHOICE_2[6 * box : 6 * box + 6]]
+
+
+def _round(changed: list[Word], other: list[Word], keys: Keys, turn: Word, salt: Sequence[Word]) -> None:
+    def expanded(place: int) -> Word:
+        plane, pair = other[EXPANSION[place]], place % 24
+        if pair >= len(salt):
+            return plane
+        return plane ^ (other[EXPANSION[pair]] ^ other[EXPANSION[pair + 24]]) & salt[pair]
+
+    for box in (0, 4, 1, 5, 2, 3, 6, 7):  # boxes that the salt couples stand together
+        inputs = [expanded(6 * box + i) ^ key for i, key in enumerate(keys.of_round(turn, box))]
+        for i, output in enumerate(substitute(box, inputs)):
+            changed[PERMUTATION.index(4 * box + i)] ^= output
+
+
+def encrypt(keys: Keys, block: int, times: int = 1, salt: Sequence[Word] = ()) -> list[Word]:
+    """One block under all the keys. Where plane i of `salt` is set, bits i and i + 24 of the expansion swap."""
+    start: list[Value] = [word(-(block >> 63 - bit & 1)) for bit in INITIAL]
+    state = Array.of(start)
+    for _ in loop(times) if times > 1 else [0]:
+        for pair in loop(8):
+            left, right = state.read(32), state.read(32, 32)
+            _round(left, right, keys, TURNS[2 * pair], salt)
+            _round(right, left, keys, TURNS[2 * pair + 1], salt)
+            state.write(left + right)
+        state.write(state.read(32, 32) + state.read(32))
+    return [state[INITIAL.index(bit)] for bit in range(64)]
