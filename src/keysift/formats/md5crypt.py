@@ -55,7 +55,7 @@ def _md5_crypt(name: str, mode: int, title: str, tag: bytes, scheme: str, exampl
         layout=md5.layout,
         longest_salt=LONGEST_SALT,
         slow=True,
-        cost=lambda _: 2 * ROUNDS,
+        cost=lambda _: 1.3 * ROUNDS,
         sample_salt=b"saltsalt",
         example=example,
         limits=f"salt up to {LONGEST_SALT} bytes",

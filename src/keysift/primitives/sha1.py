@@ -24,4 +24,4 @@ def _sha1(*words: Word) -> list[Word]:
     return [old + new for old, new in zip(state, (a, b, c, d, e), strict=True)]
 
 
-sha1 = Hash("sha1", _sha1, (*INITIAL, 0xC3D2E1F0), 20, Layout(), big_endian=True, cost=3)
+sha1 = Hash("sha1", _sha1, (*INITIAL, 0xC3D2E1F0), 20, Layout(), big_endian=True, cost=2.5)

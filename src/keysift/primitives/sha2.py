@@ -48,5 +48,5 @@ def _sha2(*words: Word) -> list[Word]:
     return [old + new for old, new in zip(state, (a, b, c, d, e, f, g, h), strict=True)]
 
 
-sha256 = Hash("sha256", _sha2, _square_root_fractions(PRIMES[:8], 32), 32, Layout(), big_endian=True, cost=7)
-sha512 = Hash("sha512", _sha2, _square_root_fractions(PRIMES[:8], 64), 64, Layout(bits=64), big_endian=True, cost=20)
+sha256 = Hash("sha256", _sha2, _square_root_fractions(PRIMES[:8], 32), 32, Layout(), big_endian=True, cost=5.5)
+sha512 = Hash("sha512", _sha2, _square_root_fractions(PRIMES[:8], 64), 64, Layout(bits=64), big_endian=True, cost=15)
