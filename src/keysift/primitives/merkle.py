@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ..backends.variants import Layout
-from ..compiler import Array, Bytes, Part, Value, Var, Word, bswap, join, loop, when, word
+from ..compiler import Array, Bytes, Part, Value, Var, Word, bswap, join, loop, select, when, word
 from ..compiler.control import WordFunction
 from ..compiler.strings import append, fill, regroup, words_in
 
@@ -33,6 +33,8 @@ class Hash:
     def __call__(self, *parts: Part, state: Sequence[Word] | None = None, before: Value = 0) -> Bytes:
         """The digest of the parts. `state` is that after `before` bytes, a whole number of blocks."""
         message, state = join(*parts), state or self.start()
+        if not message.fixed and self._blocks(message.capacity) == 1:
+            return self.digest(self.absorb(state, self._one_block(message, before)))
         if not message.fixed:
             array = Array(self._room(message.capacity))
             return self.digest(self._run(state, array, self._pad(array, fill(array, [message]), before)))
@@ -94,6 +96,13 @@ class Hash:
     def _padded(self, message: Bytes, before: Value) -> list[Word]:
         count = self._room(message.capacity) - 2
         return join(message, b"\x80").words(count - 2) + self._length_words(before + message.capacity)
+
+    def _one_block(self, message: Bytes, before: Value) -> list[Word]:
+        """Padded with no run-time index, so a message that is in registers stays there."""
+        length, words = word(message.length), message.words(self.block_size // 4 - 2)
+        for i in range(message.capacity // 4 + 1):
+            words[i] |= select(length >> 2 == i, word(0x80) << (length & 3) * 8, 0)
+        return words + self._length_words(before + length)
 
     def _pad(self, array: Array, length: Value, before: Value) -> Value:
         blocks = self._blocks(length)
