@@ -129,8 +129,9 @@ class Findings:
         """Publish the passwords that are right, and say which those are."""
         owners, parts = parts_of(targets.format, passwords)
         right = np.flatnonzero(self.verifier.check(targets, rows[owners], parts))
+        hits: list[int] = owners[right].tolist() if origins else []
         ids = targets.ids[rows[owners[right]]]
-        self.grant(targets.format, ids, parts[right], origins and [origins[i] for i in owners[right].tolist()])
+        self.grant(targets.format, ids, parts[right], origins and [origins[i] for i in hits])
         return np.bincount(owners[right], minlength=len(rows)) > 0
 
     def grant(self, format_: Format, ids: NDArray[np.int32], passwords: Strings, origins: Origins = None) -> None:
