@@ -10,7 +10,7 @@ from ..formats import all_formats
 from ..formats.definition import BadHash, Bare, Format, Record, Tagged
 
 HEX = re.compile(rb"[0-9A-Fa-f]+(?=:|\s*$)")
-PWDUMP = re.compile(rb"([^:]*):\d{1,10}:[^:]*:([^:]*):(?!-?\d+:)")
+PWDUMP = re.compile(rb"([^:]*):\d{1,10}:(?!\d{1,10}:)[^:]*:([^:]*):(?!-?\d+:)")
 UNIX_TAIL = re.compile(rb"(:-?\d*){6}:[^:]*\s*$|:\d+:\d+:[^:]*:[^:]*:[^:]*$")  # what follows in shadow, or in passwd
 NO_PASSWORD = re.compile(rb"[!*]*|x|\*(LK|NP)\*|!!?\*?|NP")
 
