@@ -129,9 +129,8 @@ class Findings:
         """Publish the passwords that are right, and say which those are."""
         owners, parts = parts_of(targets.format, passwords)
         right = np.flatnonzero(self.verifier.check(targets, rows[owners], parts))
-        hits: list[int] = owners[right].tolist() if origins else []
         ids = targets.ids[rows[owners[right]]]
-        self.grant(targets.format, ids, parts[right], origins and [origins[i] for i in hits])
+        self.grant(targets.format, ids, parts[right], origins and [origins[i] for i in owners[right].tolist()])
         return np.bincount(owners[right], minlength=len(rows)) > 0
 
     def grant(self, format_: Format, ids: NDArray[np.int32], passwords: Strings, origins: Origins = None) -> None:
@@ -140,7 +139,7 @@ class Findings:
             new = np.flatnonzero(~self.found[ids])
             new = new[np.sort(np.unique(ids[new], return_index=True)[1])]
             if len(new):
-                news = format_, ids[new], passwords[new], origins and [origins[i] for i in new]
+                news = format_, ids[new], passwords[new], origins and [origins[i] for i in new.tolist()]
                 self.publish(*news)
                 self.close(ids[new])
                 self.follow_up(*news)
