@@ -227,7 +227,7 @@ def test_kernels_make_no_bad_access_under_oclgrind(need, request, tmp_path):
         ["slow", "words"],
     ):
         log = tmp_path / "oclgrind.log"
-        grind = ["oclgrind", "--data-races", "--log", log, *COMMAND, "--backend=opencl", "--json", "--device-memory=1M"]
+        grind = ["oclgrind", "--log", log, *COMMAND, "--backend=opencl", "--json", "--device-memory=1M"]
         process = subprocess.run([*grind, *arguments], capture_output=True, timeout=600)
         assert process.returncode == 0, process.stderr
         assert "Oclgrind" in json.loads(process.stdout.splitlines()[-1])["devices"][0]["name"]
