@@ -1,123 +1,144 @@
-"""Finds the hash in one line of a hash list, shadow, passwd or pwdump file, and says why if there is none."""
+"""Reads a line whose fields stand between colons: shadow, passwd, htpasswd, pwdump and its kin, or `user:hash`."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
 
-from ..formats import all_formats
-from ..formats.definition import BadHash, Bare, Format, Record, Tagged
+from .entries import Absence, Entry, Hash, Miss, Reading, Status
+from .spellings import BLANK_LM, BLANKS, DIGEST, NO_HASH, Spellings
 
-HEX = re.compile(rb"[0-9A-Fa-f]+(?=:|\s*$)")
-PWDUMP = re.compile(rb"([^:]*):\d{1,10}:(?!\d{1,10}:)[^:]*:([^:]*):(?!-?\d+:)")
-UNIX_TAIL = re.compile(rb"(:-?\d*){6}:[^:]*\s*$|:\d+:\d+:[^:]*:[^:]*:[^:]*$")  # what follows in shadow, or in passwd
-NO_PASSWORD = re.compile(rb"[!*]*|x|\*(LK|NP)\*|!!?\*?|NP")
-
-
-class Span(NamedTuple):
-    start: int
-    end: int
-
-
-class Entry(NamedTuple):
-    account: Span
-    hash: Span
-    formats: tuple[Format, ...]
-    record: Record | None = None  # of a tagged hash; bare digests are decoded later, all at once
-
-
-class LineReader:
-    def __init__(self, only: Format | None, username: bool) -> None:
-        self.only, self.username = only, username
-        self.formats: Sequence[Format] = [only] if only else all_formats()
-        self._tagged = [(f, f.syntax) for f in all_formats() if isinstance(f.syntax, Tagged)]
-        self._starts = re.compile(b"|".join(b"(%b)" % syntax.start for _, syntax in self._tagged))
-        self.bare: dict[tuple[int, bool], tuple[Format, ...]] = {}  # by the number of digits, and whether salted
-        for format_ in self.formats:
-            if isinstance(format_.syntax, Bare):
-                shape = 2 * format_.digest_size, format_.syntax.salted
-                self.bare[shape] = (*self.bare.get(shape, ()), format_)
-        self.longest_salt = max((f.longest_salt for formats in self.bare.values() for f in formats), default=0)
-
-    def read(self, line: bytes) -> list[Entry]:
-        """Nothing for a blank line or a comment. Raises BadHash for any other line that gives no target."""
-        first = len(line) - len(line.lstrip())
-        if first == len(line) or line[first] == ord("#"):
-            return []
-        if dump := PWDUMP.match(line, first):
-            return self._pwdump(dump)
-        colon = line.find(b":", first)
-        if colon < 0 and self.username:
-            raise BadHash("no ':' between an account and its hash, which --username needs")
-        if colon < 0 or (not self.username and self._begins_with_hash(line, first, colon)):
-            return [self._hash(line, Span(0, 0), first, len(line))]
-        start, tail = colon + 1, UNIX_TAIL.search(line, colon + 1)
-        end = tail.start() if tail else len(line)
-        if NO_PASSWORD.fullmatch(line[start:end].strip()):
-            raise BadHash(_why_no_hash(line[start:end].strip()))
-        start = end - len(line[start:end].lstrip(b"! \t").removeprefix(b"*LK*"))  # a locked account keeps its hash
-        return [self._hash(line, Span(first, colon), start, end)]
-
-    def _begins_with_hash(self, line: bytes, first: int, colon: int) -> bool:
-        """As against an account's name, which may look like a hash itself."""
-        if tag := self._starts.match(line, first):
-            return b"$" in tag[0] or b":" in tag[0] or not line[colon:].strip(b": ")
-        digits = HEX.match(line, first)
-        if digits is None or len(digits[0]) < 16:
-            return False
-        second = HEX.match(line, colon + 1)
-        follows = self._starts.match(line, colon + 1) or (second and (len(second[0]), False) in self.bare)
-        return (len(digits[0]), True) in self.bare or not follows
-
-    def _pwdump(self, dump: re.Match[bytes]) -> list[Entry]:
-        formats = tuple(format_ for format_ in self.formats if format_.name == "ntlm")
-        if not formats:
-            raise BadHash(f"a pwdump line, which holds no {self.formats[0].name} hash")
-        if not HEX.fullmatch(dump[2]):
-            raise BadHash("the account has no NT hash")
-        if len(dump[2]) != 32:
-            raise BadHash(f"{len(dump[2])} hex digits; an NT hash has 32")
-        return [Entry(Span(*dump.span(1)), Span(*dump.span(2)), formats)]
-
-    def _hash(self, line: bytes, account: Span, start: int, end: int) -> Entry:
-        if tag := self._starts.match(line, start, end):
-            format_, syntax = self._tagged[(tag.lastindex or 1) - 1]
-            if self.only not in (None, format_):
-                raise BadHash(f"a {format_.name} hash, but -m asks for {self.formats[0].name}")
-            text = b":".join(line[start:end].split(b":", syntax.fields)[: syntax.fields]).rstrip()
-            try:
-                return Entry(account, Span(start, start + len(text)), (format_,), syntax.parse(text))
-            except BadHash as error:
-                raise BadHash(f"{format_.name}: {error}") from None
-        digits = HEX.match(line, start, end)
-        if digits is None:
-            scheme = re.match(rb"\$[\w-]{1,16}\$|\{[\w-]{1,16}\}", line[start:end])
-            raise BadHash(
-                f"the scheme {scheme[0].decode()} is not supported" if scheme else "no hash of a known format"
-            )
-        count, salted = len(digits[0]), line.startswith(b":", digits.end(), end)
-        if (formats := self.bare.get((count, salted))) is None:
-            raise BadHash(self._why_no_format(count, salted))
-        if salted and end - digits.end() - 1 > self.longest_salt:
-            raise BadHash(f"the salt has {end - digits.end() - 1} bytes; the limit is {self.longest_salt}")
-        return Entry(account, Span(start, end if salted else digits.end()), formats)
-
-    def _why_no_format(self, count: int, salted: bool) -> str:
-        if not self.bare:
-            return f"{count} hex digits, which is not how {self.formats[0].name} is written"
-        nearest = min(self.bare, key=lambda shape: (abs(shape[0] - count), shape[1] != salted))
-        title = self.bare[nearest][0].title
-        if nearest[0] != count:
-            return f"{count} hex digits; {title} has {nearest[0]}"
-        return (
-            f"something follows the digest, but {title} has no salt"
-            if salted
-            else f"no ':' and salt, which {title} needs"
-        )
+_ABSENT = rb"NO (?:LM-)?PASSWORD\**+|\*++|X++|"
+PWDUMP = re.compile(
+    rb"(?P<account>[^:]*+):(?:\d{0,10}+:|(?=(?i:%b):|[0-9A-Fa-f]{32}:[0-9A-Fa-f]{32}:::))" % BLANK_LM
+    + rb" ?(?P<lm>[0-9A-Fa-f]{20,}+|%b):(?P<nt>[^:\s]{20,}+|%b)(?![^:\s])" % (_ABSENT, _ABSENT)
+)
+SAMBA_FLAGS = re.compile(rb":\[([A-Z ]{1,16})\]")
+# What follows the hash in shadow, in passwd, and in BSD's master.passwd.
+UNIX_TAIL = re.compile(
+    rb"(?::-?\d*+){5}:(?P<expiry>-?\d*+)(?::[^:]*+)?$|:-?\d++:-?\d++(?::[^:]*+:\d*+:\d*+)?(?::[^:]*+){3}$"
+)
+LOCKED_WITHOUT_HASH = re.compile(rb"[!*]++|!?\*(?:LK|NP|LOCKED)\*[!*]*+|NP|!locked")
+CACHED = re.compile(
+    rb"[^:]*[/\\](?P<user>[^:/\\]++):(?P<hash>[0-9A-Fa-f]{32}:(?P=user))(?:: \([^()]*+\))?$"
+    rb"|(?P<name>[^:]++):(?P<digest>[0-9A-Fa-f]{32}):[\w.-]*+:[\w.-]++:::$"
+)
+NOT_PASSWORD_HASHES = {
+    "a Kerberos key, which keysift doesn't attack": rb"[^:]*+:(?:aes\d++-cts|de[sc]3?-cbc|rc4.hmac|0x[0-9a-f]{1,8}:)",
+    "a secret that is stored in the clear, not a hash": rb"[^:]*+:(?:CLEARTEXT|plain_password_hex):",
+    "a key, not a password's hash": rb"(?:dpapi_\w++|NL\$KM):",
+    "NetNTLM is not supported": rb"[^:]*+::[^:]*+:[0-9A-Fa-f]{16,}+:[0-9A-Fa-f]{32,}+:[0-9A-Fa-f]{16}",
+    "a message of the program that made the dump": rb"Impacket v|\[[-*+!]\] (?!.*:::)",
+}
+NOT_PASSWORD_HASH = re.compile(b"|".join(b"(%b)" % start for start in NOT_PASSWORD_HASHES.values()))
+MARKUP = re.compile(rb"[\[{(]\s*+[\"'{(]|\"[^\"]*+\"\s*+:|<[?!/\w]|\(\d++,|(?i:insert\s++into|values\s*+\()")
+DIGEST_INSIDE = re.compile(rb"(?<![0-9A-Za-z])[0-9A-Fa-f]{32,}+(?![0-9A-Za-z])|\$\w{1,8}\$[!-~]{16}")
+NAME = re.compile(rb"[^\s,;|\"]++")
 
 
-def _why_no_hash(field: bytes) -> str:
+def read_known(line: bytes, spellings: Spellings) -> Reading | None:
+    """If the line has one of the layouts that can't be mistaken for another."""
+    if MARKUP.match(line) and DIGEST_INSIDE.search(line):
+        return [Miss("a hash inside JSON, XML or SQL; export the hashes as a list or as CSV")]
+    if (colon := line.find(b":")) < 0:
+        return None
+    if (dump := PWDUMP.match(line)) and (dump["lm"] or dump["nt"]) and not _is_salted_digest(dump, spellings):
+        return _pwdump(dump, spellings)
+    if other := NOT_PASSWORD_HASH.match(line):
+        return [Miss(list(NOT_PASSWORD_HASHES)[(other.lastindex or 1) - 1])]
+    end = line.find(b":", colon + 1)
+    if end < 0:
+        return None
+    if tail := UNIX_TAIL.match(line, end):
+        return _unix(line[:colon], line[colon + 1 : end].strip(BLANKS), tail["expiry"] in (b"0", b"1"), spellings)
+    if cached := CACHED.match(line):
+        text = cached["hash"] or cached["digest"] + b":" + cached["name"]
+        return [entry_or_miss(line[:colon], spellings.read(text, name="mscash"))]
+    return None
+
+
+def read_plain(line: bytes, spellings: Spellings, username: bool) -> Reading:
+    """`[account:]hash[:salt]`. With `username`, a first field is an account even if it looks like a hash."""
+    separator = next((each for each in spellings.separators if each in line), None)
+    if separator is None:
+        return [entry_or_miss(b"", spellings.read(line))]
+    account, _, rest = line.partition(separator)
+    alone = NO_HASH if username else spellings.read(line)
+    if isinstance(alone, Hash) and (alone.kind.digits or len(alone.text) > len(account)):
+        return [Entry(b"", alone)]
+    if not username and (digest := DIGEST.fullmatch(account)) and len(digest[2]) > 24:
+        if not rest.strip(b":" + BLANKS):
+            return [entry_or_miss(b"", spellings.read(account))]
+        if spellings.only is None or isinstance(spellings.read(rest), str):
+            return [entry_or_miss(b"", alone)]
+    account, rest = unquoted(account), rest.lstrip(BLANKS)
+    field = rest.rstrip(b":" + BLANKS)
+    if separator not in field and (rest.count(b":") > 1 or spellings.only) and not spellings.needs_salt:
+        rest = field  # only empty fields follow
+    if (why := absence(field)) and NAME.fullmatch(account) and isinstance(alone, str) and alone == NO_HASH:
+        return [hashless(account, why)]
+    found = spellings.read(unquoted(rest) if rest.startswith((b'"', b"'")) else rest, unsure_salt=True)
+    if isinstance(found, str) and separator != b":":
+        found = either(found, spellings.read(rest.partition(separator)[0]))
+    if isinstance(found, str) and (isinstance(alone, Hash) or found == NO_HASH):
+        return [entry_or_miss(b"", alone)]
+    return [entry_or_miss(account, found)]
+
+
+def either(first: Hash | str, second: Hash | str) -> Hash | str:
+    return second if isinstance(first, str) and isinstance(second, Hash) else first
+
+
+def unquoted(cell: bytes) -> bytes:
+    """Also as a spreadsheet marks text: `="..."` or `'...`."""
+    cell = cell.strip(BLANKS)
+    if cell.startswith((b'"', b"'", b'="')):
+        cell = cell.removeprefix(b"=")
+        return cell[1:].removesuffix(cell[:1]).strip(BLANKS)
+    return cell
+
+
+def absence(field: bytes) -> Absence | None:
     if field == b"x":
-        return "the account's hash is in the shadow file"
-    return "the account is locked, and has no hash" if field else "the account has no password"
+        return Absence.IN_SHADOW
+    return Absence.NO_PASSWORD if not field else Absence.LOCKED if LOCKED_WITHOUT_HASH.fullmatch(field) else None
+
+
+def hashless(account: bytes, why: Absence, status: int = 0) -> Miss:
+    return Miss(why, account, status | Status.LOCKED if why is Absence.LOCKED else status)
+
+
+def entry_or_miss(account: bytes, found: Hash | str, status: int = 0) -> Entry | Miss:
+    return Miss(found) if isinstance(found, str) else Entry(account, found, status)
+
+
+def _unix(account: bytes, field: bytes, expired: bool, spellings: Spellings) -> Reading:
+    status = Status.DISABLED if expired else 0
+    if why := absence(field):
+        return [hashless(account, why, status)]
+    return [entry_or_miss(account, spellings.read(field, sure=True), status)]
+
+
+def _is_salted_digest(dump: re.Match[bytes], spellings: Spellings) -> bool:
+    """As `user:5:digest:salt` is, where a pwdump line has two fields of 32 characters."""
+    return spellings.needs_salt and not dump.string.startswith(b":::", dump.end())
+
+
+def _pwdump(dump: re.Match[bytes], spellings: Spellings) -> Reading:
+    account, lm, nt = dump.groups()
+    rest, status = dump.string[dump.end() :], 0
+    flags = samba[1] if (samba := SAMBA_FLAGS.match(rest)) else b""
+    if b"D" in flags or b"disabled" in rest.lower():
+        status |= Status.DISABLED
+    if b"L" in flags:
+        status |= Status.LOCKED
+    stored = [
+        name
+        for name, text in (("ntlm", nt), ("lm", lm))
+        if text.strip(b"*X") and not text.startswith(b"NO ") and text.lower() != BLANK_LM
+    ]
+    if not stored:
+        return [hashless(account, Absence.NO_PASSWORD if b"N" in flags else Absence.NOT_STORED, status)]
+    if wanted := [name for name in stored if spellings.wants(name)]:
+        fields = {"ntlm": nt, "lm": b"%b:%b:" % (lm, nt)}  # the NT hash shows the case, even if -m leaves it out
+        return [entry_or_miss(account, spellings.read(fields[name], name=name), status) for name in wanted]
+    return [Miss(f"a pwdump line that holds no {spellings.only and spellings.only.name} hash")]

@@ -1,23 +1,63 @@
-"""Finds what a potfile claims about some hashes. Nothing here checks the claims."""
+"""Finds what a potfile, hashcat's or John's, claims about some hashes. Nothing here checks the claims."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..native.hash_lines import TextIndex
+from ..native.hash_lines import find, runs, starts_with
 from ..native.lines import decode_hex_words, split_lines
+from ..native.pot_lines import DigestIndex
 from ..native.strings import Strings, concatenate
-from . import text
+from .text import TextFile
+
+Claims = tuple[NDArray[np.int64], Strings]
+
+WPA_KEY_DIGITS, WPA_NETWORK_FIELD = 64, 5
 
 
-def claims(path: str, hashes: Strings, separator: str) -> Iterator[tuple[NDArray[np.int64], Strings]]:
-    """In batches: places in `hashes`, and a possible password for each."""
-    index = TextIndex(hashes)
-    for block in text.TextFile(path, lenient=True).blocks():
-        places, passwords = index.matches(split_lines(block), ord(separator))
-        passwords = concatenate([passwords])  # one line may match twice
-        decode_hex_words(passwords)
-        yield places, passwords
+def claims(path: str, hashes: Strings, separator: str) -> Iterator[Claims]:
+    """In batches: places in `hashes`, and a possible password for each. The likeliest reading of a line comes first."""
+    index, networks = DigestIndex(hashes, ord(separator)), _networks(hashes)
+    for block in TextFile(path, lenient=True).blocks():
+        lines = split_lines(block)
+        yield from _readings(*index.matches(lines))
+        if networks:
+            yield from _readings(*_by_network(lines, networks, separator.encode()))
+
+
+def _readings(places: NDArray[np.int64], written: Strings) -> Iterator[Claims]:
+    if not len(places):
+        return
+    passwords = concatenate([written])  # one line may match twice
+    decode_hex_words(passwords)
+    yield places, passwords
+    if len(rows := np.flatnonzero(passwords.lengths != written.lengths)):  # John writes `$HEX[..]` as it is
+        yield places[rows], written[rows]
+    if len(rows := np.flatnonzero(runs(passwords, bytes(range(128)))[0] < passwords.lengths)):
+        # Both programs may hash bytes as Latin-1, and John stores Latin-1 passwords as UTF-8.
+        yield places[rows], Strings.of(word.decode("latin-1").encode() for word in passwords[rows])
+        narrowed = (word.decode(errors="replace").encode("latin-1", "replace") for word in passwords[rows])
+        yield places[rows], Strings.of(narrowed)
+
+
+def _networks(hashes: Strings) -> dict[bytes, list[int]]:
+    """The WPA hashes, by their network's name in hex."""
+    networks, rows = defaultdict(list), np.flatnonzero(starts_with(hashes, b"WPA*"))
+    for row, text in zip(rows.tolist(), hashes[rows], strict=True):
+        networks[text.split(b"*")[WPA_NETWORK_FIELD].lower()].append(row)
+    return networks
+
+
+def _by_network(lines: Strings, networks: dict[bytes, list[int]], separator: bytes) -> Claims:
+    """For WPA, hashcat writes `key*network:password`."""
+    places, passwords = [], []
+    for rest in lines[find(lines, b"*") == WPA_KEY_DIGITS].after(WPA_KEY_DIGITS + 1):
+        network, _, password = rest.partition(separator)
+        rows = networks.get(network.lower(), [])
+        places += rows
+        passwords += [password] * len(rows)
+    return np.array(places, np.int64), Strings.of(passwords)

@@ -11,6 +11,7 @@ import numpy as np
 from ..errors import InputError
 from ..native.lines import split_lines
 from ..native.strings import SLACK, padded
+from .reading import spans_lines
 from .source import STANDARD_INPUT, unreadable
 from .text import PADDING, TextFile, label
 
@@ -24,7 +25,10 @@ def without_lines(path: str, line_numbers: Iterable[int]) -> bytes:
     if path == STANDARD_INPUT or not Path(path).is_file():
         raise refusal("it is not a file")
     file = TextFile(path)
-    count = len(split_lines(file.whole()))
+    lines = split_lines(file.whole())
+    count = len(lines)
+    if spans_lines(lines):
+        raise refusal("its records span several lines")
     if file.source.compression:
         raise refusal(f"it is compressed with {file.source.compression}")
     if not file.uniform:

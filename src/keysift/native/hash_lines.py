@@ -1,4 +1,4 @@
-"""The two passes over hash lists and potfiles that are too long for Python: finding hex digests, and matching lines."""
+"""The passes over hash lists that are too long for Python: finding digests, cells and other runs of bytes."""
 
 from __future__ import annotations
 
@@ -7,129 +7,147 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiler import Word, cast, loop, loop_while, select, when, word
+from ..compiler import Word, cast, loop, loop_while, maximum, select, when, word
 from .jit import Column, counter, native
 from .lines import NOT_HEX, find_byte, hex_value
-from .strings import Strings, mix
+from .strings import Strings, padded
 
 MOST_DIGITS = 255
 UNSALTED, SALTED = 1, 2
-COLON = ord(":")
+QUOTE, SPACE = b'" '
+
+
+def byte_set(members: bytes) -> NDArray[np.bool_]:
+    return np.isin(np.arange(256), list(members))
 
 
 def find_digests(
-    lines: Strings, unsalted: Collection[int], salted: Collection[int], longest_salt: int
+    lines: Strings, shapes: Collection[tuple[int, bool]], separator: int, not_in_names: bytes
 ) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     """For the lines that are plainly `[account:]digest[:salt]`, where the digest starts and how many digits it has.
 
-    The arguments list the digit counts that are wanted. Any other line gets 0 digits.
+    A shape is a count of digits, and whether a salt follows. Any other line gets 0 digits.
     """
-    kinds = np.array([UNSALTED * (n in unsalted) + SALTED * (n in salted) for n in range(MOST_DIGITS + 1)], np.uint8)
+    kinds = np.zeros(MOST_DIGITS + 1, np.uint8)
+    for count, salted in shapes:
+        kinds[count] |= SALTED if salted else UNSALTED
     offsets, digits = np.zeros(len(lines), np.uint8), np.zeros(len(lines), np.uint8)
-    _find_digests(*lines.columns, len(lines), kinds, longest_salt, offsets, digits)
+    stops = byte_set(not_in_names + bytes([separator]))
+    _find_digests(*lines.columns, len(lines), kinds, separator, stops, offsets, digits)
     return offsets, digits
 
 
-@native(text=8, starts=64, lengths=32, kinds=8, offsets=8, digits=8)
+@native(text=8, starts=64, lengths=32, kinds=8, stops=8, offsets=8, digits=8)
 def _find_digests(
-    text: Column,
-    starts: Column,
-    lengths: Column,
-    count: Word,
-    kinds: Column,
-    longest_salt: Word,
-    offsets: Column,
-    digits: Column,
-) -> None:
+    text: Column, starts: Column, lengths: Column, count: Word,
+    kinds: Column, separator: Word, stops: Column, offsets: Column, digits: Column,
+) -> None:  # fmt: skip
     def digest_at(start: Word, end: Word) -> Word:
         at = counter(start)
         with loop_while(lambda: (at.value < end) & (hex_value(text[at.value]) != NOT_HEX)):
             at.value += 1
         size = select(at.value - start <= MOST_DIGITS, at.value - start, 0)
-        has_salt = (text[at.value] == COLON) & (end - at.value - 1 <= longest_salt)
-        kind = select(at.value == end, UNSALTED, select(has_salt, word(SALTED, 64), 0))
+        kind = select(at.value == end, UNSALTED, select(text[at.value] == separator, word(SALTED, 64), 0))
         return select(kinds[size] & kind != 0, size, 0)
 
     for row in loop(count):
         start, end = starts[row], starts[row] + lengths[row]
         digits[row] = size = digest_at(start, end)
-        with when((size == 0) & (text[start] > ord("#"))):  # not a comment, and no quote or space in front
-            second = find_byte(text, start, end, COLON) + 1
-            with when((second < end) & (second - start <= 255)):
-                colons = counter()
-                for i in loop(second, end):
-                    colons.value += cast(text[i] == COLON, 64)
-                with when(colons.value < 5):  # more may be a passwd or shadow line
-                    offsets[row], digits[row] = second - start, digest_at(second, end)
+        with when(size == 0):
+            at = counter(start)
+            with loop_while(lambda: (at.value < end) & (stops[text[at.value]] == 0)):  # noqa: B023
+                at.value += 1
+            second = at.value + 1
+            with when((second < end) & (text[at.value] == separator) & (second - start <= 255)):
+                size = digest_at(second, end)
+                with when(find_byte(text, second + size + 1, end, separator) == end):  # or it has other fields
+                    offsets[row], digits[row] = second - start, size
 
 
-class TextIndex:
-    """Finds the lines that begin with one of some strings and a separator, whatever their case.
-
-    It compares 64-bit codes, so what it finds must be checked.
-    """
-
-    def __init__(self, strings: Strings) -> None:
-        self._codes = np.empty(len(strings), np.uint64)
-        self._heads = np.zeros(1 << len(strings).bit_length(), np.uint32)
-        self._chain = np.empty(len(strings), np.uint32)
-        _index(*strings.columns, len(strings), self._codes, self._heads, len(self._heads) - 1, self._chain)
-
-    def matches(self, lines: Strings, separator: int = COLON) -> tuple[NDArray[np.int64], Strings]:
-        """Which string each match is of, and the rest of its line."""
-        room = len(lines)
-        while True:
-            which, rest = (
-                np.empty(room, np.int64),
-                Strings(lines.text, np.empty(room, np.int64), np.empty(room, np.int32)),
-            )
-            table = (self._codes, self._heads, len(self._heads) - 1, self._chain)
-            count = _match(*lines.columns, len(lines), separator, *table, room, which, rest.starts, rest.lengths)
-            if count <= room:
-                return which[:count], rest[:count]
-            room = count
+def runs(strings: Strings, members: bytes) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """For each string, how many of these bytes it begins with, and the most that it has in a row."""
+    leading, longest = np.empty(len(strings), np.int32), np.empty(len(strings), np.int32)
+    _runs(*strings.columns, len(strings), byte_set(members), leading, longest)
+    return leading, longest
 
 
-def _fold(code: Word, byte: Word) -> Word:
-    return (code ^ (byte | 0x20)) * 0x100000001B3
-
-
-def _slot(code: Word, mask: Word) -> Word:
-    return mix(code, code >> 29) & mask
-
-
-@native(text=8, starts=64, lengths=32, codes=64, heads=32, chain=32)
-def _index(
-    text: Column, starts: Column, lengths: Column, count: Word, codes: Column, heads: Column, mask: Word, chain: Column
+@native(text=8, starts=64, lengths=32, members=8, leading=32, longest=32)
+def _runs(
+    text: Column, starts: Column, lengths: Column, count: Word, members: Column, leading: Column, longest: Column
 ) -> None:
     for row in loop(count):
-        code = counter(1)
-        for i in loop(starts[row], starts[row] + lengths[row]):
-            code.value = _fold(code.value, text[i])
-        codes[row] = code.value
-    for row in loop(count):  # apart from the hashing, so that many cache misses overlap
-        slot = _slot(codes[row], mask)
-        chain[row], heads[slot] = heads[slot], row + 1
+        start, run, first, most = starts[row], counter(), counter(), counter()
+        for i in loop(lengths[row]):
+            run.value = (run.value + 1) * members[text[start + i]]
+            first.value += cast(run.value > i, 64)
+            most.value = maximum(most.value, run.value)
+        leading[row], longest[row] = first.value, most.value
 
 
-@native(text=8, starts=64, lengths=32, codes=64, heads=32, chain=32, which=64, rest_starts=64, rest_lengths=32)
-def _match(
-    text: Column, starts: Column, lengths: Column, count: Word, separator: Word,
-    codes: Column, heads: Column, mask: Word, chain: Column,
-    room: Word, which: Column, rest_starts: Column, rest_lengths: Column,
-) -> Word:  # fmt: skip
-    found = counter()
+def find(strings: Strings, needle: bytes) -> NDArray[np.int32]:
+    """Where it first stands in each string, or -1."""
+    places = np.empty(len(strings), np.int32)
+    _find(*strings.columns, len(strings), padded(needle), len(needle), places)
+    return places
+
+
+def starts_with(strings: Strings, prefix: bytes) -> NDArray[np.bool_]:
+    return find(strings.cut(len(prefix)), prefix) >= 0
+
+
+def ends_with(strings: Strings, suffix: bytes) -> NDArray[np.bool_]:
+    return starts_with(strings.after(np.maximum(strings.lengths - len(suffix), 0)), suffix)
+
+
+@native(text=8, starts=64, lengths=32, needle=8, places=32)
+def _find(
+    text: Column, starts: Column, lengths: Column, count: Word, needle: Column, size: Word, places: Column
+) -> None:
     for row in loop(count):
-        code, end = counter(1), starts[row] + lengths[row]
-        for i in loop(starts[row], end):
-            with when(text[i] == separator):
-                link = counter(heads[_slot(code.value, mask)])
-                with loop_while(lambda: link.value != 0):  # noqa: B023
-                    with when(codes[link.value - 1] == code.value):
-                        with when(found.value < room):
-                            which[found.value] = link.value - 1
-                            rest_starts[found.value], rest_lengths[found.value] = i + 1, end - i - 1
-                        found.value += 1
-                    link.value = chain[link.value - 1]
-            code.value = _fold(code.value, text[i])
-    return found.value
+        start, end, place = starts[row], starts[row] + lengths[row], counter(-1)
+        at = counter(find_byte(text, start, end, needle[0]))
+        with loop_while(lambda: at.value + size <= end):  # noqa: B023
+            differs = counter()
+            for i in loop(size):
+                differs.value |= text[at.value + i] ^ needle[i]
+            place.value = select(differs.value == 0, at.value - start, place.value)
+            at.value = select(differs.value == 0, end, find_byte(text, at.value + 1, end, needle[0]))
+        places[row] = place.value
+
+
+def column(lines: Strings, separator: int, index: int, *, trim: bool = False) -> tuple[Strings, NDArray[np.int32]]:
+    """One cell of each line, without the double quotes around it; and how many cells each line has.
+
+    `trim` takes off spaces. The count is 0 where a quote is left open, or stands inside this cell.
+    """
+    cells = Strings(lines.text, np.empty(len(lines), np.int64), np.empty(len(lines), np.int32))
+    counts = np.empty(len(lines), np.int32)
+    _column(*lines.columns, len(lines), separator, index, SPACE if trim else 256, cells.starts, cells.lengths, counts)
+    return cells, counts
+
+
+@native(text=8, starts=64, lengths=32, cell_starts=64, cell_lengths=32, counts=32)
+def _column(
+    text: Column, starts: Column, lengths: Column, count: Word, separator: Word, index: Word, blank: Word,
+    cell_starts: Column, cell_lengths: Column, counts: Column,
+) -> None:  # fmt: skip
+    for row in loop(count):
+        start, end = starts[row], starts[row] + lengths[row]
+        first, size, number, quoted = counter(start), counter(), counter(), counter()
+        for i in loop(start, end):
+            quoted.value ^= cast(text[i] == QUOTE, 64)
+            splits = (text[i] == separator) & (quoted.value == 0)
+            first.value += cast(number.value < index, 64)
+            size.value += cast((number.value == index) & ~splits, 64)
+            number.value += cast(splits, 64)
+        with loop_while(lambda: (size.value > 0) & (text[first.value] == blank)):  # noqa: B023
+            first.value, size.value = first.value + 1, size.value - 1
+        with loop_while(lambda: (some := size.value > 0) & (text[first.value + size.value - cast(some, 64)] == blank)):  # noqa: B023
+            size.value -= 1
+        with when(size.value > 1):
+            with when((text[first.value] == QUOTE) & (text[first.value + size.value - 1] == QUOTE)):
+                first.value, size.value = first.value + 1, size.value - 2
+        last = first.value + size.value
+        regular = (quoted.value == 0) & (find_byte(text, first.value, last, QUOTE) == last)
+        cell_starts[row], cell_lengths[row] = first.value, size.value
+        counts[row] = select(regular, number.value + 1, 0)

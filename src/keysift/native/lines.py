@@ -65,7 +65,7 @@ def _decode(text: Column, start: Word, size: Word, target: Column, place: Word) 
         target[place + i] = hex_value(text[start + 2 * i]) << 4 | hex_value(text[start + 2 * i + 1])
 
 
-def _all_hex(text: Column, start: Word, end: Word) -> Word:
+def all_hex(text: Column, start: Word, end: Word) -> Word:
     seen = counter()
     for i in loop(start, end):
         seen.value |= hex_value(text[i])
@@ -115,7 +115,7 @@ def _decode_marked(text: Column, starts: Column, lengths: Column, count: Word) -
     for row in loop(count):
         start, length = starts[row], lengths[row]
         with when((text.peek(start, 5) == int.from_bytes(b"$HEX[", "little")) & (length >= 6)):
-            with when(_all_hex(text, start + 5, start + length - 1) & (text[start + length - 1] == ord("]"))):
+            with when(all_hex(text, start + 5, start + length - 1) & (text[start + length - 1] == ord("]"))):
                 lengths[row] = length - 6 >> 1
                 _decode(text, start + 5, length - 6 >> 1, text, start)
 
@@ -124,7 +124,7 @@ def _decode_marked(text: Column, starts: Column, lengths: Column, count: Word) -
 def _decode_all(text: Column, starts: Column, lengths: Column, count: Word, wrong: Column) -> None:
     for row in loop(count):
         start, length = starts[row], lengths[row]
-        fine = _all_hex(text, start, start + length)
+        fine = all_hex(text, start, start + length)
         wrong[row] = cast(~fine, 64)
         with when(fine):
             lengths[row] = length >> 1

@@ -1,0 +1,119 @@
+"""Goes through the lines of a hash list, and hands each to the reader of its layout."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from ..native.hash_lines import find
+from ..native.strings import Strings
+from . import bulk, cells
+from .entries import Absence, Collector, Entry, Miss, Reading
+from .layouts import DIGEST_INSIDE, read_known, read_plain, unquoted
+from .ldif import is_ldif, read_ldif
+from .spellings import BLANKS, NO_HASH, Spellings
+from .tables import LONG_TOKEN, SAMPLE_LINES, Table, find_table, is_heading, read_stray_row
+
+BOX = "─━═│┃║┌┐└┘├┤┬┴┼┏┓┡┩┳╇".encode()
+# What a table has besides its header and rows: rules, empty rows, the separator's name, the count of rows.
+FURNITURE = re.compile(
+    rb"[-+=|:,;_\"'\s%b]*+|\"?(?i:sep)=.?\"?[,;\t]*+|\(\d++ rows?( affected)?\)|\d++ rows? (in set|selected).*" % BOX
+)
+INVISIBLE = re.compile(rb"\xc2\xa0|\xe2\x80[\x8b\x8e\x8f\xaf]|(?<![\x80-\xff])\xa0")  # pasted along from a page
+
+
+def read_hash_lines(lines: Strings, spellings: Spellings, username: bool, collector: Collector) -> None:
+    sample = list(lines[:SAMPLE_LINES])
+    if is_ldif(sample):
+        for number, reading in read_ldif(lines, spellings):
+            collector.add(number, reading)
+        return
+    if table := find_table(sample, spellings):
+        rows = bulk.read_table(lines, table, spellings, collector)
+        collector.notes.update({table.doubt: None} if table.doubt else {})
+    else:
+        rows = bulk.read_digests(lines, spellings, username, collector)
+        if len(rows) > SAMPLE_LINES:
+            rows = bulk.read_pwdump(lines, rows, spellings, collector)
+            rows = np.append(rows[:SAMPLE_LINES], bulk.skip_junk(lines, rows[SAMPLE_LINES:], spellings, collector))
+    rows = rows[lines.lengths[rows] > 0]
+    reader, unread = LineReader(spellings, username, table, collector.notes), 0
+    for row, line in zip(rows.data, lines[rows], strict=True):
+        if row >= unread:
+            record = _record_at(lines, row, line, table)
+            collector.add(row, reader.read(b"\n".join(record)))
+            unread = row + len(record)
+
+
+def spans_lines(lines: Strings) -> bool:
+    """Whether some record of this hash list has more than one line."""
+    sample = list(lines[:SAMPLE_LINES])
+    table = find_table(sample, Spellings(None))
+    rows = np.flatnonzero(find(lines, b'"') >= 0) if table else np.empty(0, np.intp)
+    records = (_record_at(lines, row, line, table) for row, line in zip(rows.data, lines[rows], strict=True))
+    return is_ldif(sample) or any(len(record) > 1 for record in records)
+
+
+def _record_at(lines: Strings, row: int, line: bytes, table: Table | None) -> list[bytes]:
+    """`line`, and any that continue it."""
+    if table is None or not line.count(b'"') % 2:
+        return [line]
+    return cells.continued(line, lines[row + 1 : row + cells.MOST_LINES], table.separator, table.width)
+
+
+class LineReader:
+    def __init__(self, spellings: Spellings, username: bool, table: Table | None, notes: dict[str, None]) -> None:
+        self._spellings, self._username, self._table, self._notes = spellings, username, table, notes
+
+    def read(self, line: bytes) -> Reading:
+        """Nothing for a blank line, a comment, or a table's header and furniture."""
+        table = self._table
+        if (table and line == table.header) or FURNITURE.fullmatch(line.strip(BLANKS)):
+            return []
+        if (text := line.lstrip(BLANKS)).startswith(b"#"):
+            if table and table.header and _has_entry(reading := self._row(line, table)) and not text.startswith(b"# "):
+                return reading  # a name or a number may begin with it
+            hidden = LONG_TOKEN.search(text) and _has_entry(self._any_layout(text.lstrip(b"# "), strays=False))
+            return [Miss("a hash that is commented out with '#'")] if hidden else []
+        reading = self._row(line, table) if table else self._any_layout(text)
+        if not _has_entry(reading) and not line.isascii() and (visible := INVISIBLE.sub(b" ", line)) != line:
+            return self.read(visible)
+        return [] if reading[0] == Miss(NO_HASH) and is_heading(text) else reading
+
+    def _row(self, line: bytes, table: Table) -> Reading:
+        if len(line) >= cells.LONGEST_ROW:
+            return self._any_layout(line)
+        row = cells.split(line, table.separator)
+        reading = table.read(row, self._spellings)
+        if _has_entry(reading) or (table.header and len(row) == table.width):
+            return reading
+        # It may come from another list. But a row that has lost its shape must not lose its salt unnoticed.
+        other = self._any_layout(line.lstrip(BLANKS), strays=table.salt is None or table.header is None)
+        is_row = len(row) == table.width or (len(row) > 1 and not isinstance(reading[0][0], Absence))
+        return other if _has_entry(other) or not is_row else reading
+
+    def _any_layout(self, line: bytes, *, strays: bool = True) -> Reading:
+        spellings = self._spellings
+        if line[:1] in (b'"', b"'", b"=") and line.count(line[-1:]) <= 2:  # a spreadsheet's only column
+            line = unquoted(line)
+        if known := read_known(line, spellings):
+            return known
+        plain = read_plain(line, spellings, self._username)
+        if _has_entry(plain) or not strays or len(line) >= cells.LONGEST_ROW:
+            return plain
+        if not LONG_TOKEN.search(line) and b"E+" not in line:
+            return plain
+        stray, doubt = read_stray_row(line, spellings, colons=plain[0][0] == NO_HASH)
+        if _has_entry(stray):
+            self._notes.update({doubt: None} if doubt else {})
+            return stray
+        if plain[0] != Miss(NO_HASH):
+            return plain
+        if stray[0] == Miss(NO_HASH) and DIGEST_INSIDE.search(line):
+            return [Miss("a hash stands inside other text; give it a line or a column of its own")]
+        return stray
+
+
+def _has_entry(reading: Reading) -> bool:
+    return Entry in map(type, reading)

@@ -1,0 +1,148 @@
+"""Reads one hash in any of the ways that programs spell it, and says why if it is none."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections import defaultdict
+
+from ..formats import all_formats, lm
+from ..formats.definition import BadHash, Bare, Format, Tagged
+from .entries import Hash, Kind
+
+NO_HASH = "no hash of a known format"
+HEX_DIGITS = b"0123456789abcdefABCDEF"
+BLANK_LM = b"aad3b435b51404ee" * 2
+BLANKS = b" \t\0\x0b\x0c\x1a"
+SHORTEST_HASH = 13
+FEWEST_DIGITS = 12  # that are taken for an attempt at a digest
+
+JOHN_TAGS = {
+    b"$NT$": "ntlm",
+    b"$3$$": "ntlm",
+    b"$LM$": "lm",
+    b"$MD4$": "md4",
+    b"$SHA256$": "sha256",
+    b"$SHA512$": "sha512",
+    b"$dynamic_0$": "md5",
+    b"$dynamic_1$": "md5-pass-salt",
+    b"$dynamic_4$": "md5-salt-pass",
+    b"$dynamic_6$": "vbulletin",
+    b"$dynamic_24$": "sha1-pass-salt",
+    b"$dynamic_25$": "sha1-salt-pass",
+    b"$dynamic_26$": "sha1",
+}
+DIGEST = re.compile(rb"(%b|0[xX]|\\{1,2}x|)([0-9A-Fa-f]++)" % b"|".join(map(re.escape, JOHN_TAGS)))
+# A lock, which leaves the hash as it was, and a label that LDAP, Dovecot or Django puts before a crypt string.
+WRAPPING = re.compile(
+    rb"(!++|\*LK\*|\*LOCKED\*|\*(?=\$))?(?:\{(?i:[\w-]{0,8}crypt|argon2\w{0,2})\}(!)?|bcrypt\$(?=\$)|argon2(?=\$argon2))?"
+)
+SCHEME = re.compile(rb"\$[\w-]{1,16}[$,](?=.{12})|\{[A-Z][A-Z\d.-]{1,16}\}|[a-z][a-z\d_]{2,16}\$(?=[^$\s]*+\$\S{16})")
+SPREADSHEET_NUMBER = re.compile(rb"\d(?:[.,]\d{1,20})?E\+\d{2,3}$", re.IGNORECASE)
+SPOILT_DIGEST = re.compile(rb"([0-9A-Fa-f]++)[^0-9A-Fa-f:,;|\t]{1,3}+([0-9A-Fa-f]*+)$")
+UNTAGGED_CRYPT = re.compile(rb"[./0-9A-Za-z]{13}")
+# About one real descrypt hash in a thousand looks like this too; it is reported, and -m takes it.
+WORDS = re.compile(rb"(?:[A-Z]?[a-z]{3,}+[./]?)++\d*+|[a-z]\.[a-z]++\d*+|[A-Z]++\d*+|[0-9a-f]++|[0-9A-F]++|[a-z./]++")
+
+
+class Spellings:
+    def __init__(self, only: Format | None, separator: bytes = b":") -> None:
+        self.only, self.separators = only, tuple(dict.fromkeys([separator, b":"]))
+        self._tagged = [(Kind((f,)), f.syntax) for f in all_formats() if isinstance(f.syntax, Tagged)]
+        self._starts = re.compile(b"|".join(b"(%b)" % syntax.start for _, syntax in self._tagged))
+        self.shapes: dict[tuple[int, bool], tuple[Format, ...]] = defaultdict(tuple)  # by digits, and whether salted
+        for format_ in (*all_formats(), lm.WHOLE):
+            if isinstance(format_.syntax, Bare) and self.wants(format_.name):
+                self.shapes[2 * format_.digest_size, format_.syntax.salted] += (format_,)
+        self.shapes = dict(self.shapes)
+        self.needs_salt = bool(self.shapes) and all(salted for _, salted in self.shapes)
+        self.kind = functools.cache(self._kind)
+
+    def wants(self, name: str) -> bool:
+        return self.only is None or self.only.name == name
+
+    def read(
+        self, field: bytes, *, name: str | None = None, sure: bool = False, unsure_salt: bool = False
+    ) -> Hash | str:
+        """The hash that `field` begins with, or the reason why there is none.
+
+        `name` is the format of a bare digest, if its place shows that. `sure` says that a hash belongs in this place.
+        `unsure_salt` says that what follows a digest may be another field.
+        """
+        wrapping = WRAPPING.match(field)
+        assert wrapping is not None
+        text, locked = field[wrapping.end() :], wrapping.lastindex is not None
+        tag = self._starts.match(text)
+        if tag and not (UNTAGGED_CRYPT.fullmatch(tag[0]) and self._is_prose(tag[0], sure or wrapping.end() > 0)):
+            return self._read_tagged(text, tag, locked)
+        digest = DIGEST.match(text)
+        if digest is None or not (digest[1] or len(digest[2]) >= FEWEST_DIGITS):
+            return self._why_not(text, tag is not None)
+        prefix, end = digest[1], digest.end()
+        salted = text.startswith(self.separators, end) or (prefix in JOHN_TAGS and text.startswith(b"$", end))
+        if not salted and text[end:].strip(BLANKS):
+            return self._why_not(text, tag is not None)
+        if salted and (name or prefix in JOHN_TAGS) and not self._has_salt(JOHN_TAGS.get(prefix, name)):
+            salted = False  # other fields follow
+        elif salted and text.startswith(b"$HEX$", end):
+            text = b"%b$$HEX[%b]" % (text[:end], text[end + 5 :])
+        kind = self.kind(len(digest[2]), salted, JOHN_TAGS.get(prefix, name), len(prefix), unsure_salt)
+        return kind if isinstance(kind, str) else Hash(text, kind, None, locked)
+
+    def _is_prose(self, text: bytes, sure: bool) -> bool:
+        return not sure and WORDS.fullmatch(text) is not None and not (self.only and self.only.name == "descrypt")
+
+    @staticmethod
+    @functools.cache
+    def _has_salt(name: str | None) -> bool:
+        return any(f.name == name and isinstance(f.syntax, Bare) and f.syntax.salted for f in all_formats())
+
+    def _read_tagged(self, text: bytes, tag: re.Match[bytes], locked: bool) -> Hash | str:
+        kind, syntax = self._tagged[(tag.lastindex or 1) - 1]
+        name, fields = kind.formats[0].name, syntax.fields if b":" in tag[0] else 1
+        text = b":".join(text.split(b":", fields)[:fields]).rstrip(BLANKS)
+        if not self.wants(name):
+            return self._unwanted(name)
+        try:
+            return Hash(text, kind, syntax.parse(text), locked)
+        except BadHash as error:
+            return f"{name}: {error}"
+
+    def _unwanted(self, name: str) -> str:
+        return f"a {name} hash, but -m asks for {self.only and self.only.name}"
+
+    def _kind(
+        self, digits: int, salted: bool, name: str | None = None, prefix: int = 0, unsure_salt: bool = False
+    ) -> Kind | str:
+        if name is not None and not self.wants(name):
+            return self._unwanted(name)
+        shapes = {
+            shape: fitting
+            for shape, formats in self.shapes.items()
+            if (fitting := tuple(format_ for format_ in formats if name in (None, format_.name)))
+        }
+        if formats := shapes.get((digits, salted)):
+            others = shapes.get((digits, False), ()) if salted and unsure_salt else ()
+            return Kind(formats + tuple(f for f in others if f is not lm.WHOLE), digits, salted, prefix)
+        count = f"{digits} hex digits" if digits < 1000 else "1,000 hex digits or more"
+        if not shapes:
+            return f"{count}, which is not how {self.only and self.only.name} is written"
+        nearest = min(shapes, key=lambda shape: (abs(shape[0] - digits), shape[1] != salted))
+        title = shapes[nearest][0].title
+        if nearest[0] != digits:
+            return f"{count}; {title} has {nearest[0]}"
+        return f"something follows the digest, but {title} has no salt" if salted else f"no salt, which {title} needs"
+
+    def _why_not(self, text: bytes, like_descrypt: bool) -> str:
+        text = text.rstrip(BLANKS)
+        if like_descrypt and self.only is None:
+            return "13 characters that read as a word or a number; if they are a hash, give -m descrypt"
+        if SPREADSHEET_NUMBER.match(text):
+            return "a number in scientific notation: a spreadsheet has rounded the digest. Export the column as text"
+        if scheme := SCHEME.match(text):
+            return f"the scheme {scheme[0].decode()} is not supported"
+        if re.fullmatch(rb"\*[0-9A-Fa-f]{40}", text):
+            return "a MySQL hash, which is not supported"
+        if (spoilt := SPOILT_DIGEST.match(text)) and len(spoilt[1]) + len(spoilt[2]) >= 2 * FEWEST_DIGITS:
+            return f"character {len(spoilt[1]) + 1} of the digest is not a hex digit"
+        return NO_HASH
