@@ -1,7 +1,7 @@
 """The tracing compiler. These names are the language that hashes and kernels are written in."""
 
 from .control import function, hot, loop, loop_while, trace, when
-from .stages import long_loop, long_stage
+from .stages import long_loop, long_stage, overlap, stretches
 from .storage import Array, Buffer, Storage, Table, Var
 from .strings import Bytes, Part, hex_digits, join
 from .teams import Scratch, Team
@@ -25,6 +25,7 @@ from .words import (
     shuffle,
     trailing_zeros,
     uniform,
+    wide_product,
     word,
 )
 
@@ -58,14 +59,17 @@ __all__ = [
     "loop_while",
     "maximum",
     "minimum",
+    "overlap",
     "param",
     "rotl",
     "rotr",
     "select",
     "shuffle",
+    "stretches",
     "trace",
     "trailing_zeros",
     "uniform",
     "when",
+    "wide_product",
     "word",
 ]

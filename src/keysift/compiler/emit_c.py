@@ -60,6 +60,11 @@ HELPER u32 mad32(u32 a, u32 b, u32 c) {
   asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(c) : "r"(a), "r"(b), "r"(c));
   return c;
 }
+HELPER u64 mul_wide32(u32 a, u32 b) {
+  u64 product;
+  asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
+  return product;
+}
 """,
     kernel='extern "C" __global__ void',
     function="static __device__ __noinline__",
@@ -86,6 +91,7 @@ HELPER u64 bswap64(u64 a) { return join32(bswap32((u32)a), bswap32(high64(a))); 
 HELPER u32 ctz32(u32 a) { return popcount(~a & (a - 1)); }
 HELPER u64 ctz64(u64 a) { return popcount(~a & (a - 1)); }
 HELPER u32 mad32(u32 a, u32 b, u32 c) { return a * b + c; }
+HELPER u64 mul_wide32(u32 a, u32 b) { return (u64)a * b; }
 """,
     kernel="__kernel void",
     function="static __attribute__((noinline))",

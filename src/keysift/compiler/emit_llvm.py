@@ -249,6 +249,9 @@ class _Body:
         match op:
             case "mad":
                 return self.put(f"add {type_} {self.put(f'mul {type_} {a}, {rest[0]}')}, {rest[1]}")
+            case "mul_wide":
+                a, b = (self.put(f"zext {source} {factor} to {type_}") for factor in (a, rest[0]))
+                return self.put(f"mul {type_} {a}, {b}")
             case "shl" | "shr":
                 by = self.put(f"and {type_} {rest[0]}, {self.number(bits - 1, bits, vector)}")
                 return self.put(f"{'shl' if op == 'shl' else 'lshr'} {type_} {a}, {by}")

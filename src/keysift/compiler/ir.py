@@ -93,6 +93,7 @@ ARITHMETIC: dict[str, Callable[..., int]] = {
     "add": lambda n, a, b: a + b,
     "sub": lambda n, a, b: a - b,
     "mul": lambda n, a, b: a * b,
+    "mul_wide": lambda n, a, b: a * b,
     "mad": lambda n, a, b, c: a * b + c,
     "div": lambda n, a, b: a // max(b, 1),
     "mod": lambda n, a, b: a % max(b, 1),

@@ -16,7 +16,7 @@ from .passes.rewrite import Copier
 from .passes.schedule import live_nodes
 from .passes.uniformity import Uniformity
 from .storage import Buffer, Storage
-from .words import TRACE, Value, Word, cast, from_halves, group, halves, lane, minimum, param, uniform, word
+from .words import TRACE, Value, Word, cast, from_halves, group, halves, lane, maximum, minimum, param, uniform, word
 
 # The stage before a long loop reports the largest count, and the complement of the smallest, in this buffer.
 STEP_COUNTS = "step_counts"
@@ -46,6 +46,17 @@ def long_stage(count: Value, weight: Value = 1) -> Iterator[tuple[Word, Word]]:
     with hot():
         yield param("step_first") // weight, minimum(count, param("step_end") // weight)
     builder.cut()
+
+
+def overlap(first: Word, end: Word, begin: Word, length: Word) -> tuple[Word, Word]:
+    """Of the `length` steps from `begin`, those that lie between `first` and `end`, counted from `begin`."""
+    return maximum(first, begin) - begin, minimum(maximum(end, begin) - begin, length)
+
+
+def stretches(first: Word, end: Word, length: Word) -> Iterator[tuple[Word, Word, Word]]:
+    """A loop over the stretches of `length` steps that `first` to `end` touches: each one's number and overlap."""
+    for number in loop(first // length, (end + length - 1) // length):
+        yield number, *overlap(first, end, number * length, length)
 
 
 @dataclass(frozen=True)

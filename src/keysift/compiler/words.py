@@ -141,6 +141,11 @@ def from_halves(high: Value, low: Value) -> Word:
     return apply("join", high, low, result=64)
 
 
+def wide_product(a: Word, b: Word) -> Word:
+    """All 64 bits of the product of two 32-bit words."""
+    return apply("mul_wide", a, b, result=64)
+
+
 def select(condition: Word, yes: Value, no: Value) -> Word:
     bits = bits_of(yes, no)
     return Word(TRACE.get().pure("select", bits, (node_of(condition, 1), node_of(yes, bits), node_of(no, bits))))
