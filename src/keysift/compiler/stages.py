@@ -50,7 +50,8 @@ def long_stage(count: Value, weight: Value = 1) -> Iterator[tuple[Word, Word]]:
 
 def overlap(first: Word, end: Word, begin: Word, length: Word) -> tuple[Word, Word]:
     """Of the `length` steps from `begin`, those that lie between `first` and `end`, counted from `begin`."""
-    return maximum(first, begin) - begin, minimum(maximum(end, begin) - begin, length)
+    start, stop = (minimum(maximum(step, begin), begin + length) - begin for step in (first, end))
+    return start, stop
 
 
 def stretches(first: Word, end: Word, length: Word) -> Iterator[tuple[Word, Word, Word]]:
