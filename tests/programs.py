@@ -16,6 +16,7 @@ from keysift.compiler import (
     from_halves,
     function,
     funnel,
+    gate,
     group,
     halves,
     lane,
@@ -29,6 +30,7 @@ from keysift.compiler import (
     trace,
     trailing_zeros,
     when,
+    wide_product,
     word,
 )
 
@@ -71,6 +73,7 @@ def random_program(seed, lanes):
                 lambda: cast(test(pool), 32), lambda: TABLE[a & 15] + BYTES[b & 15], lambda: array[a & 7],
                 lambda: sum(_mix(a, b)), lambda: halves(rotl(wide, a) + bswap(wide))[0],
                 lambda: halves(rotr(wide, 41) * (wide >> b) ^ cast(a, 64))[1], lambda: cast(trailing_zeros(wide), 32),
+                lambda: gate(lambda x, y, z: x & ~y ^ z, a, b, value(pool, 0)), lambda: sum(halves(wide_product(a, b))),
             ])()  # fmt: skip
 
         def test(pool):

@@ -37,7 +37,8 @@ def emit(recipe: Recipe, layout: Layout, info: DeviceInfo, variant: Variant) -> 
         programs, facts = recipe(variant.width)
         vector = 1 if layout.scalar else variant.width & -variant.width  # always a power of two
         programs = lower(programs, Lowering(vector, variant.width // vector))
-        source, whole = emit_llvm.emit_llvm(programs), [False] * len(programs)
+        avx512 = info.vector_bits == 512 and variant.target == info.targets[0]
+        source, whole = emit_llvm.emit_llvm(programs, avx512=avx512), [False] * len(programs)
     else:
         dialect = emit_c.CUDA if info.backend == "cuda" else emit_c.OPENCL
         room = info.shared_memory // max(layout.shared_bytes * variant.width, 1)

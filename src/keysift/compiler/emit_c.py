@@ -56,6 +56,11 @@ HELPER u32 bswap32(u32 a) { return __byte_perm(a, 0, 0x0123); }
 HELPER u64 bswap64(u64 a) { return join32(bswap32((u32)a), bswap32(high64(a))); }
 HELPER u32 ctz32(u32 a) { return __popc(~a & (a - 1)); }
 HELPER u64 ctz64(u64 a) { return __popcll(~a & (a - 1)); }
+template <u32 table> HELPER u32 lop3(u32 a, u32 b, u32 c) {
+  asm("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(c) : "r"(a), "r"(b), "r"(c), "n"(table));
+  return c;
+}
+#define gate32(plain, a, b, c, table) lop3<table>(a, b, c)
 HELPER u32 mad32(u32 a, u32 b, u32 c) {
   asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(c) : "r"(a), "r"(b), "r"(c));
   return c;
@@ -90,6 +95,7 @@ HELPER u32 bswap32(u32 a) { return as_uint(as_uchar4(a).s3210); }
 HELPER u64 bswap64(u64 a) { return join32(bswap32((u32)a), bswap32(high64(a))); }
 HELPER u32 ctz32(u32 a) { return popcount(~a & (a - 1)); }
 HELPER u64 ctz64(u64 a) { return popcount(~a & (a - 1)); }
+#define gate32(plain, a, b, c, table) plain
 HELPER u32 mad32(u32 a, u32 b, u32 c) { return a * b + c; }
 HELPER u64 mul_wide32(u32 a, u32 b) { return (u64)a * b; }
 """,

@@ -43,8 +43,8 @@ done:
 }}"""
 
 
-def emit_llvm(programs: list[Program]) -> str:
-    module = _Module(programs[0].lanes)
+def emit_llvm(programs: list[Program], *, avx512: bool = False) -> str:
+    module = _Module(programs[0].lanes, avx512)
     for function in dict.fromkeys(f for program in programs for f in functions_of(program.body)):
         module.function(function)
     for program in programs:
@@ -53,8 +53,8 @@ def emit_llvm(programs: list[Program]) -> str:
 
 
 class _Module:
-    def __init__(self, width: int) -> None:
-        self.width = width
+    def __init__(self, width: int, avx512: bool) -> None:
+        self.width, self.avx512 = width, avx512
         self.globals: dict[str, str] = {}
         self.definitions: list[str] = []
         self.tables: dict[Memory, str] = {}
@@ -247,6 +247,11 @@ class _Body:
         if op in COMPARE:
             return self.put(f"icmp {COMPARE[op]} {source} {a}, {rest[0]}")
         match op:
+            case "gate" if vector and self.module.avx512 and self.width == 16:
+                inputs = [(type_, value) for value in rest[:3]]
+                return self.intrinsic("x86.avx512.pternlog.d.512", type_, *inputs, ("i32", str(node.args[-1].attr)))
+            case "gate":
+                return a
             case "mad":
                 return self.put(f"add {type_} {self.put(f'mul {type_} {a}, {rest[0]}')}, {rest[1]}")
             case "mul_wide":

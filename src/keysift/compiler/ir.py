@@ -95,6 +95,7 @@ ARITHMETIC: dict[str, Callable[..., int]] = {
     "mul": lambda n, a, b: a * b,
     "mul_wide": lambda n, a, b: a * b,
     "mad": lambda n, a, b, c: a * b + c,
+    "gate": lambda n, plain, a, b, c, table: plain,  # see `words.gate`
     "div": lambda n, a, b: a // max(b, 1),
     "mod": lambda n, a, b: a % max(b, 1),
     "and": lambda n, a, b: a & b,

@@ -6,7 +6,7 @@ import functools
 import operator
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from .builder import Builder
 from .ir import Node, constant, ones
@@ -122,6 +122,14 @@ def rotr(value: Word, by: Value) -> Word:
 def funnel(high: Value, low: Value, by: Value) -> Word:
     """The upper word of `high:low` shifted left."""
     return apply("funnel", high, low, by)
+
+
+def gate(logic: Callable[[Any, Any, Any], Any], a: Word, b: Word, c: Word) -> Word:
+    """`logic(a, b, c)`, bitwise on 32 bits, as one instruction where the hardware has one for any three inputs.
+
+    Compilers find most of these by themselves, but not all in a circuit whose gates have parts in common.
+    """
+    return apply("gate", logic(a, b, c), a, b, c, logic(0xF0, 0xCC, 0xAA) & 0xFF)
 
 
 def bswap(value: Word) -> Word:
