@@ -13,6 +13,10 @@ class StorageError(KeysiftError):
     """A result or checkpoint that could not be written or read."""
 
 
+class Unprovable(KeysiftError):
+    """A password passed every check that can run here, but the exact one can't. The message says what it needs."""
+
+
 class DeviceError(KeysiftError):
     """A device, or its driver, failed."""
 

@@ -30,6 +30,7 @@ class Job:
     wordlist_autohex: bool = True
     encoding_from: str | None = None
     encoding_to: str | None = None
+    keyfile: str | None = None
     username: bool = False
     hex_salt: bool = False
     separator: str = ":"

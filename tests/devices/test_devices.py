@@ -20,7 +20,7 @@ from keysift.job import Settings
 
 CUDA = DeviceInfo("cuda", 0, "Card", "gpu", "d", ("sm_86", "compute_86"), 8, 1 << 30, 1 << 30, bus="0000:01:00.0")
 CUDA = dataclasses.replace(CUDA, largest_work_group=1024, details={"compute capability": "8.6"})
-TWIN = dataclasses.replace(CUDA, backend="opencl")
+TWIN = dataclasses.replace(CUDA, backend="opencl", bus="0000:01:06.0")
 OTHER = dataclasses.replace(TWIN, index=1, bus="0000:02:00.0")
 POCL = dataclasses.replace(TWIN, index=2, name="pthread", kind="cpu", bus=None)
 CPU = dataclasses.replace(POCL, backend="cpu", index=0, name="Processor")

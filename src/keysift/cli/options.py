@@ -71,6 +71,7 @@ def _targets(parser: Parser) -> None:
     add = parser.section("hashes")
     add("-m --hash-type", "mode", "a format's name or hashcat number; default: identify each line", "MODE")
     add("--username", None, "every line begins with an account's name")
+    add("--keyfile", None, "the key file of a KeePass database", "FILE")
     add("--hex-salt", None, "salts are in hexadecimal")
     add("-p --separator", None, "for hash lists, results and the potfile; default ':'", "C", type=values.separator)
 

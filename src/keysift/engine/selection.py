@@ -13,12 +13,19 @@ from ..job import Settings
 TINY_WORK = 1e8  # MD5 blocks: a CPU is done with these before a card has started
 
 
+def _same_card(a: DeviceInfo, b: DeviceInfo) -> bool:
+    """Drivers can disagree about the slot in a PCI address, so a name and a bus are enough."""
+    if a.bus and b.bus:
+        return a.bus == b.bus or (a.name == b.name and a.bus.rpartition(":")[0] == b.bus.rpartition(":")[0])
+    return a.name == b.name
+
+
 def _once_each(devices: list[DeviceInfo]) -> list[DeviceInfo]:
     """A card that two back ends list is used through the first. So is the processor."""
     chosen: list[DeviceInfo] = []
     for info in devices:
         others = [other for other in chosen if other.backend != info.backend]
-        if not any(info.bus == o.bus if info.bus and o.bus else info.name == o.name for o in others):
+        if not any(_same_card(info, other) for other in others):
             if info.backend == "cpu":
                 chosen = [other for other in chosen if other.kind != "cpu"]
             chosen.append(info)

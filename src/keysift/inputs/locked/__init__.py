@@ -1,0 +1,35 @@
+"""Locked files, recognised by their content. Each module here that has a `READER` is found by itself."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import os
+import pkgutil
+
+from ...errors import InputError
+from ...job import Job
+from .lock import HEAD, BadFile, Lock, Reader
+
+
+@functools.cache
+def readers() -> list[Reader]:
+    modules = (importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__))
+    return [module.READER for module in modules if hasattr(module, "READER")]
+
+
+def locks_of(path: str, job: Job) -> list[Lock] | None:
+    """None if the file is of no kind that can be locked."""
+    if not os.path.isfile(path):
+        return None
+    try:
+        with open(path, "rb") as file:
+            head = file.read(HEAD)
+            if (reader := next((reader for reader in readers() if reader.recognises(head)), None)) is None:
+                return None
+            file.seek(0)
+            return reader.locks(file, path, job)
+    except BadFile as error:
+        raise InputError(f"{path}: {reader.title if reader else ''}, but {error}") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from None

@@ -1,0 +1,38 @@
+"""What a reader of locked files gives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from ...job import Job
+
+HEAD = 1024  # the bytes that a file is recognised by
+
+
+class BadFile(Exception):
+    """Says which it is: not encrypted, cut short, damaged, past a limit, or in a scheme that keysift lacks.
+
+    It completes the sentence "NAME: a ZIP archive, but ...".
+    """
+
+
+@dataclass(frozen=True)
+class Lock:
+    """One password to find. Most files have one; a capture has one for each handshake."""
+
+    format: str
+    line: bytes  # in hashcat's syntax. The format parses it, the potfile keeps it, and `extract` prints it
+    # The exact check, if it needs more of the file than the line holds. It may raise `Unprovable`.
+    prove: Callable[[bytes], bool] | None = None
+    caveat: str = ""  # for `extract`: why hashcat can't use the line, or can't be exact with it
+    hint: str = ""  # for when the password isn't found: another code page to try, for example
+
+
+@dataclass(frozen=True)
+class Reader:
+    title: str  # with its article: "a ZIP archive"
+    recognises: Callable[[bytes], bool]  # by the first HEAD bytes, or fewer; never true of a text file of hashes
+    # The file is seekable, open for reading, and closed afterwards: `prove` opens the path again.
+    locks: Callable[[BinaryIO, str, Job], list[Lock]]
