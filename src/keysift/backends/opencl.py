@@ -49,10 +49,6 @@ def _devices() -> list[Any]:
 
 def _bus(device: Any) -> str | None:
     with contextlib.suppress(cl.Error, AttributeError):
-        if "cl_khr_pci_bus_info" in device.extensions:
-            place = device.pci_bus_info_khr
-            return f"{place.pci_domain:04x}:{place.pci_bus:02x}:{place.pci_device:02x}.{place.pci_function}"
-    with contextlib.suppress(cl.Error, AttributeError):
         if "cl_nv_device_attribute_query" in device.extensions:
             return f"{device.pci_domain_id_nv:04x}:{device.pci_bus_id_nv:02x}:{device.pci_slot_id_nv:02x}.0"
         if "cl_amd_device_attribute_query" in device.extensions:
