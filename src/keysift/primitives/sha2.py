@@ -1,7 +1,8 @@
-"""SHA-256 and SHA-512, after FIPS 180-4."""
+"""SHA-256, SHA-384 and SHA-512, after FIPS 180-4."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from math import isqrt
 
 from ..backends.variants import Layout
@@ -50,3 +51,5 @@ def _sha2(*words: Word) -> list[Word]:
 
 sha256 = Hash("sha256", _sha2, _square_root_fractions(PRIMES[:8], 32), 32, Layout(), big_endian=True, cost=5.5)
 sha512 = Hash("sha512", _sha2, _square_root_fractions(PRIMES[:8], 64), 64, Layout(bits=64), big_endian=True, cost=15)
+# Its digest is only six words of the state's eight.
+sha384 = replace(sha512, name="sha384", initial=_square_root_fractions(PRIMES[8:16], 64), size=48)
