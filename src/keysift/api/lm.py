@@ -193,4 +193,6 @@ class Halves:
             return ["only one half of this LM hash is found"]
         if target in self._cased or (password.isascii() and not password.isupper()):
             return []
+        if not password.isascii():
+            return ["this is in upper case and in the system's OEM code page, and no NT hash shows the real password"]
         return ["LM ignores case, and no NT hash shows the real one"]

@@ -10,7 +10,7 @@ import numpy as np
 from ..engine.findings import Verifier
 from ..formats import find_format
 from ..formats.definition import Record
-from ..formats.lm import HALF
+from ..formats.lm import HALF, capitals
 from ..formats.targets import TargetSet
 from ..native.strings import Strings
 
@@ -22,8 +22,7 @@ def oem_spellings(password: bytes) -> list[bytes]:
     """What LM may have hashed for this password, which is UTF-8 or already in a code page."""
     spellings = [password.upper()]
     if not password.isascii():
-        text = password.decode(errors="replace")
-        upper = "".join(letter.upper() if len(letter.upper()) == 1 else letter for letter in text)
+        upper = capitals(password.decode(errors="replace"))
         spellings += [upper.encode(page, "replace") for page in CODE_PAGES]
     return [spelling for spelling in dict.fromkeys(spellings) if len(spelling) <= HALF.intake.longest]
 

@@ -13,12 +13,12 @@ KEY_BYTES = 8
 PATTERN = rb"[./0-9A-Za-z]{12}[.26AEIMQUYcgkosw](?![^:\s])"
 
 
-def _salt_bits(salt: Salt) -> Word:
+def _salt_bits(salt: Salt) -> list[Word]:
     def value(letter: Word) -> Word:
-        return letter - select(letter >= ord("a"), 59, select(letter >= ord("A"), 53, 46)) & 63
+        return letter - select(letter >= ord("a"), 59, select(letter >= ord("A"), 53, 46))
 
     letters = salt.data.words(1)[0]
-    return value(letters & 0xFF) | value(letters >> 8) << 6
+    return [value(letter) >> bit & 1 for letter in (letters & 0xFF, letters >> 8) for bit in range(6)]
 
 
 def _parse(text: bytes) -> Record:
@@ -39,7 +39,7 @@ FORMATS = [
         compute=lambda password, _: Bytes.of_words(password.words(2)),
         key_bits=[(byte, bit) for byte in range(KEY_BYTES) for bit in range(6, -1, -1)],
         salt_bits=_salt_bits,
-        cipher=lambda keys, salt: des.encrypt(keys, 0, 25, salt[:12]),
+        cipher=lambda keys, salt: des.encrypt(keys, 0, 25, salt),
         digest_size=8,
         reference=_reference,
         layout=des.LAYOUT,

@@ -46,15 +46,16 @@ class _Search:
         self.first = spec.locate(SLOTS * lanes, word(0))
         self.salt = spec.salt_at(self.first)
         self.most_parts = -(-format_.intake.longest // (format_.part_size or format_.intake.longest))
-        self.indices, salts, wanted = Array(SLOTS), Array(SLOTS), Array(SLOTS)
+        self.indices, salts, wanted = Array(SLOTS), Array.of([0] * SLOTS), Array(SLOTS)
         for slot in loop(SLOTS):
             place = self._place(slot)
             self.indices[slot] = place.item.index
-            if format_.salt_bits:
-                salts[slot] = format_.salt_bits(spec.salt_at(place))
+            bits = format_.salt_bits(spec.salt_at(place))
+            for i, bit in enumerate(bits):
+                salts[i] |= bit << slot
             if digest := Comparison(format_, place, spec.lone).wanted:
                 wanted[slot] = digest[0]
-        self.salt_planes = transposed(salts.all()) if format_.salt_bits else []
+        self.salt_planes = salts.read(len(bits))
         self.wanted_planes = transposed(wanted.all()) if spec.lone else []
 
     def _place(self, slot: Word) -> Place:
@@ -112,10 +113,11 @@ class _Search:
         return words, longest.value
 
     def _keys(self, words: Array, part: Value) -> Keys:
-        keys = Keys()
-        planes = [transposed(words.read(SLOTS, (part * KEY_WORDS + i) * SLOTS)) for i in range(KEY_WORDS)]
+        keys, first = Keys(), part * KEY_WORDS * SLOTS
+        for start in loop(first, first + KEY_WORDS * SLOTS, SLOTS):
+            words.write(transposed(words.read(SLOTS, start)), start)
         for number, (byte, bit) in enumerate(self.format.key_bits):
-            keys[number] = planes[byte // 4][byte % 4 * 8 + bit]
+            keys[number] = words[first + 8 * byte + bit]
         return keys
 
     def _test(self, keys: Keys, step: Word) -> None:

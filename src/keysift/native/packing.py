@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,7 @@ class Intake:
     longest: int = LONGEST_PASSWORD
     # Whether the hot loop depends on the password's length. If not, passwords of any lengths share a group.
     by_length: bool = True
+    oem: bool = False  # see `to_oem`; the limits then count bytes after that
 
     @property
     def capacity(self) -> int:
@@ -33,6 +35,7 @@ class Intake:
 
 def encode(strings: Strings, intake: Intake) -> Strings:
     """As the kernel takes them. One that is too short, too long or not UTF-8 gets the length REFUSED."""
+    strings = to_oem(strings) if intake.oem else strings
     lengths = strings.lengths
     if len(strings) and (lengths.max() > intake.longest or lengths.min() < intake.shortest):
         lengths = np.where((lengths > intake.longest) | (lengths < intake.shortest), np.int32(REFUSED), lengths)
@@ -41,6 +44,23 @@ def encode(strings: Strings, intake: Intake) -> Strings:
     result = Strings.empty(len(strings), 2 * int(lengths.sum(dtype=np.int64)))
     _to_utf16(strings.text, strings.starts, lengths, len(strings), *result.columns)
     return result
+
+
+def to_oem(strings: Strings) -> Strings:
+    """Latin-1's signs, where they stand in UTF-8, become capitals of code page 850. Other bytes stay."""
+    lengths = np.where(strings.lengths > LONGEST_PASSWORD, np.int32(0), strings.lengths)
+    result = Strings.empty(len(strings), int(lengths.sum(dtype=np.int64)))
+    _to_oem(strings.text, strings.starts, lengths, len(strings), _oem_capitals(), *result.columns)
+    result.lengths[strings.lengths > LONGEST_PASSWORD] = REFUSED
+    return result
+
+
+@functools.cache
+def _oem_capitals() -> NDArray[np.uint8]:
+    """By code point; 0 for one that stays."""
+    signs = [chr(point) for point in range(0xA0, 0x100)]
+    capitals = "".join(sign if sign in "µßÿ" else sign.upper() for sign in signs)  # those have none in Latin-1
+    return np.frombuffer(bytes(0xA0) + capitals.encode("cp850"), np.uint8)
 
 
 def pack_by_length(strings: Strings) -> tuple[NDArray[np.uint32], NDArray[np.int64], NDArray[np.int32]]:
@@ -99,6 +119,26 @@ def _pack_by_length(
 def _pack_rows(text: Column, starts: Column, lengths: Column, count: Word, rows: Column, stride: Word) -> None:
     for row in loop(count):
         _put(text, starts[row], lengths[row], rows, row * stride + 1)
+
+
+@native(text=8, starts=64, lengths=32, capitals=8, target=8, target_starts=64, target_lengths=32)
+def _to_oem(
+    text: Column, starts: Column, lengths: Column, count: Word, capitals: Column,
+    target: Column, target_starts: Column, target_lengths: Column,
+) -> None:  # fmt: skip
+    place = counter()
+    for row in loop(count):
+        at, end, first = counter(starts[row]), starts[row] + lengths[row], place.value
+        with loop_while(lambda: at.value < end):  # noqa: B023
+            lead, trail = text[at.value], text[at.value + 1]
+            target[place.value] = lead
+            with when((lead & 0xFE == 0xC2) & (trail >> 6 == 2) & (at.value + 1 < end), rare=True):
+                with when((capital := capitals[(lead & 3) << 6 | trail & 0x3F]) != 0):
+                    target[place.value] = capital
+                    at.value += 1
+            at.value += 1
+            place.value += 1
+        target_starts[row], target_lengths[row] = first, place.value - first
 
 
 def _code_point(text: Column, at: Word) -> tuple[Word, Word, Word]:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..backends.variants import Layout
-from ..compiler import Array, Table, Value, Word, loop, word
+from ..compiler import Array, Table, Value, Word, gate, loop, word
 from .des_circuits import CIRCUITS
 
 HALF_KEY = 28
@@ -49,16 +49,21 @@ OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-def substitute(box: int, inputs: Sequence[Word]) -> list[Word]:
-    """Six planes to four."""
-    signals = list(inputs)
-    for gate in CIRCUITS[box].split():
-        text = gate.removeprefix("~")
-        value, *others = (signals[string.ascii_letters.index(letter)] for letter in text[::2])
-        for operation, other in zip(text[1::2], others, strict=True):
-            value = OPERATIONS[operation](value, other)
-        signals.append(value if text == gate else ~value)
-    return signals[-4:]
+def substitute(box: int, inputs: Sequence[Word], onto: Sequence[Word]) -> list[Word]:
+    """Six planes to four, which are XORed onto four others."""
+    signals, gates = list(inputs), CIRCUITS[box].split()
+    for text in gates[:-4]:
+        signals.append(_evaluate(text, signals))
+    return [_evaluate(text, signals, plane) for text, plane in zip(gates[-4:], onto, strict=True)]
+
+
+def _evaluate(text: str, signals: Sequence[Word], onto: Word | None = None) -> Word:
+    formula, flip = text.removeprefix("~"), -text.startswith("~")
+    wires = [signals[string.ascii_letters.index(letter)] for letter in formula[::2]]
+    first, *rest = (OPERATIONS[symbol] for symbol in formula[1::2])
+    if onto is not None:
+        wires, rest = [*wires, onto], [operator.xor]
+    return gate(lambda a, b, c: rest[0](first(a, b), c) ^ flip, *wires) if rest else word(first(*wires))
 
 
 class Keys:
@@ -84,16 +89,18 @@ class Keys:
 
 
 def _round(changed: list[Word], other: list[Word], keys: Keys, turn: Word, salt: Sequence[Word]) -> None:
-    def expanded(place: int) -> Word:
+    def keyed(place: int, key: Word) -> Word:
         plane, pair = other[EXPANSION[place]], place % 24
         if pair >= len(salt):
-            return plane
-        return plane ^ (other[EXPANSION[pair]] ^ other[EXPANSION[pair + 24]]) & salt[pair]
+            return plane ^ key
+        swap = gate(lambda a, b, c: (a ^ b) & c, other[EXPANSION[pair]], other[EXPANSION[pair + 24]], salt[pair])
+        return gate(lambda a, b, c: a ^ b ^ c, plane, swap, key)
 
     for box in (0, 4, 1, 5, 2, 3, 6, 7):  # boxes that the salt couples stand together
-        inputs = [expanded(6 * box + i) ^ key for i, key in enumerate(keys.of_round(turn, box))]
-        for i, output in enumerate(substitute(box, inputs)):
-            changed[PERMUTATION.index(4 * box + i)] ^= output
+        inputs = [keyed(6 * box + i, key) for i, key in enumerate(keys.of_round(turn, box))]
+        places = [PERMUTATION.index(4 * box + i) for i in range(4)]
+        for place, plane in zip(places, substitute(box, inputs, [changed[place] for place in places]), strict=True):
+            changed[place] = plane
 
 
 def encrypt(keys: Keys, block: int, times: int = 1, salt: Sequence[Word] = ()) -> list[Word]:

@@ -1,0 +1,84 @@
+"""descrypt, and the bitsliced kernel that it shares with LM."""
+
+import itertools
+import random
+import runpy
+from pathlib import Path
+
+import pytest
+from passlib.hash import des_crypt
+from running import crack, write, write_words
+
+from keysift.compiler import Buffer, trace
+from keysift.compiler.interpreter import interpret
+from keysift.events import Found
+from keysift.primitives.des import substitute
+
+TOOL = runpy.run_path(Path(__file__).parents[2] / "tools/des_circuits.py")
+SALTS = ["".join(pair) for pair in itertools.product(des_crypt.salt_chars, repeat=2)]
+
+
+def crypt(word, salt="k5"):
+    return des_crypt.using(salt=salt).hash(word)
+
+
+@pytest.mark.parametrize("box", range(8))
+def test_circuit_is_the_standards_table(box):
+    cases, rows = range(64), TOOL["BOXES"][box].split()
+    memory = [
+        sum((case >> 5 - bit & 1) << case % 32 for case in half)
+        for half in (cases[:32], cases[32:])
+        for bit in range(6)
+    ]
+    memory += [0] * 8
+
+    def both_halves():
+        planes = Buffer("planes")
+        for half in (0, 1):
+            planes.write(substitute(box, planes.read(6, 6 * half), planes.read(4, 12 + 4 * half)), 12 + 4 * half)
+
+    interpret(trace("box", both_halves), range(1), {"planes": memory})
+    got = [sum((memory[12 + case // 32 * 4 + bit] >> case % 32 & 1) << 3 - bit for bit in range(4)) for case in cases]
+    assert got == [int(rows[case >> 4 & 2 | case & 1][case >> 1 & 15], 16) for case in cases]
+
+
+def test_few_words_against_many_salts(backend):
+    """Neighbouring slots then have different salts, and some salts have several digests."""
+    rng, words = random.Random(1), [b"alpha", b"bravo", b"gamma"]
+    hashes = {crypt(word, salt): word for salt in rng.sample(SALTS, 400) for word in rng.sample(words, 2)}
+    result = crack(write("hashes", hashes), write("words", words), backend=backend)
+    assert {event.hash.decode(): event.password for event in result.of(Found)} == hashes
+    assert result.notices == ""
+
+
+def test_only_eight_bytes_of_seven_bits_count():
+    hashes = [crypt(b"longer than eight"), crypt(b"cafi", "..")]
+    result = crack(write("hashes", hashes), write_words("words", [b"longer tail" + b"!" * 200, b"caf\xe9", b"longer "]))
+    assert [password[:9] for password in result.passwords] == [b"caf\xe9", b"longer ta"]
+    assert sorted(len(event.notes) for event in result.of(Found)) == [0, 1]
+
+
+@pytest.mark.parametrize("specialise", ["never", "always"])
+def test_mask(specialise):
+    words = [b"aa0000", b"zz9999", b"kq4821"]
+    hashes = [crypt(word, salt) for word, salt in zip(words, ("..", "..", "zz"), strict=True)]
+    result = crack(
+        write("hashes", hashes), "?1?1?d?d?d?d", attack=3, charsets=("akqz", None, None, None), specialise=specialise
+    )
+    assert (result.passwords, result.notices) == (sorted(words), "")
+
+
+def test_hybrid_whose_suffix_crosses_the_eighth_byte():
+    hashes = [crypt(b"cat42", "ab"), crypt(b"leopard7", "cd")]
+    result = crack(write("hashes", hashes), write("words", ["cat", "leopard"]), "?d?d", attack=6, specialise="always")
+    assert ([password[:8] for password in result.passwords], result.notices) == ([b"cat42", b"leopard7"], "")
+
+
+def test_an_account_may_look_like_a_hash():
+    lines = [f"administrator:{crypt(b'one')}", f"abcdefghijkl.:{crypt(b'two')}:19000:0:99999:7:::", "misunderstand"]
+    result = crack(write("shadow", lines), write("words", ["one", "two"]))
+    assert {event.password: event.accounts for event in result.of(Found)} == {
+        b"one": [b"administrator"],
+        b"two": [b"abcdefghijkl."],
+    }
+    assert list(result.skipped) == [3]

@@ -1,0 +1,69 @@
+"""Derives circuits for DES's S-boxes, and writes src/keysift/primitives/des_circuits.py.
+
+    python tools/des_circuits.py
+
+It needs a C compiler for the search in sbox_search.c, and a few minutes. The result depends only on the seed.
+"""
+
+import string
+import subprocess
+import tempfile
+import textwrap
+from pathlib import Path
+
+SEED, MOVES = 1, 3_500_000
+HERE = Path(__file__).parent
+SYMBOLS = {1: "&", 2: ">", 4: "<", 6: "^", 7: "|"}
+# FIPS 46-3, appendix 1: each box's four rows.
+BOXES = [
+    "e4d12fb83a6c5907 0f74e2d1a6cb9538 41e8d62bfc973a50 fc8249175b3ea06d",
+    "f18e6b34972dc05a 3d47f28ec01a69b5 0e7ba4d158c6932f d8a13f42b67c05e9",
+    "a09e63f51dc7b428 d709346a285ecbf1 d6498f30b12c5ae7 1ad069874fe3b52c",
+    "7de3069a1285bc4f d8b56f03472c1ae9 a690cb7df13e5284 3f06a1d8945bc72e",
+    "2c417ab6853fd0e9 eb2c47d150fa3986 421bad78f9c5630e b8c71e2d6f09a453",
+    "c1af92680d34e75b af427c9561de0b38 9ef528c3704a1db6 432c95fabe17608d",
+    "4b2ef08d3c975a61 d0b7491ae35c2f86 14bdc37eaf680592 6bd814a7950fe23c",
+    "d2846fb1a93e50c7 1fd8a374c56b0e92 7b419ce206adf358 21e74a8dfc90356b",
+]
+HEAD = '''"""Circuits for DES's eight S-boxes. tools/des_circuits.py writes this file.
+
+The letters a to f are a box's inputs, and each gate's result takes the next letter, with A after z. A gate is read
+from left to right, with x>y for x & ~y and x<y for ~x & y. The last four are the outputs; ~ inverts one.
+"""
+
+'''
+
+
+def truth_tables(box: str) -> list[int]:
+    """For each output, leftmost first. Bit i of a row's number is input i, leftmost first."""
+    rows = box.split()
+    bits = (f"{number:06b}"[::-1] for number in range(64))
+    values = [int(rows[int(each[0] + each[5], 2)][int(each[1:5], 2)], 16) for each in bits]
+    return [sum((value >> shift & 1) << number for number, value in enumerate(values)) for shift in (3, 2, 1, 0)]
+
+
+def derive(program: Path, box: str) -> list[str]:
+    tables = truth_tables(box)
+    normal = [f"{table ^ (table & 1) * (2**64 - 1):x}" for table in tables]
+    gates, names = [], string.ascii_letters
+    for line in subprocess.check_output([program, str(SEED), str(MOVES), *normal], text=True).splitlines():
+        a, inner, b, outer, c = map(int, line.split())
+        gates.append(names[a] + (SYMBOLS[inner] + names[b] if inner in SYMBOLS else "") + SYMBOLS[outer] + names[c])
+    return gates[:-4] + ["~" * (table & 1) + gate for table, gate in zip(tables, gates[-4:], strict=True)]
+
+
+def main() -> None:
+    lines = []
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder, "sbox_search")
+        subprocess.run(["cc", "-O3", "-march=native", "-o", program, HERE / "sbox_search.c"], check=True)
+        for number, box in enumerate(BOXES, 1):
+            gates = derive(program, box)
+            text = ' "\n    "'.join(textwrap.wrap(" ".join(gates), 110))
+            lines.append(f'    # S{number}: {len(gates) - 4} gates before the outputs\n    "{text}",\n')
+    target = HERE.parent / "src/keysift/primitives/des_circuits.py"
+    target.write_text(f"{HEAD}CIRCUITS = (\n{''.join(lines)})\n")
+
+
+if __name__ == "__main__":
+    main()
