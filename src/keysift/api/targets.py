@@ -13,6 +13,7 @@ from ..engine.findings import Findings, Origins, Verifier
 from ..events import Found, Loaded, Origin
 from ..formats.definition import Format
 from ..formats.lm import HALF, WHOLE
+from ..formats.targets import TargetSet
 from ..inputs.hashlist import load_hashes
 from ..inputs.potfile_entries import claims
 from ..job import Job
@@ -46,12 +47,10 @@ class Targets:
 
     def _look_up(self, path: str, separator: str) -> None:
         """An entry counts only for a format that it verifies against."""
-        sets = [targets for targets in self.sets if targets.format is not HALF]
-        rows_of = [np.full(len(self.hashes), -1, np.int32) for _ in sets]
-        for targets, rows in zip(sets, rows_of, strict=True):
-            rows[targets.ids] = np.arange(len(targets), dtype=np.int32)
+        sets = (targets for targets in self.sets if targets.format is not HALF)
+        maps = [(targets, rows) for targets in sets for rows in _rows_by_target(targets, len(self.hashes))]
         for ids, passwords in claims(path, self.hashes.hashes, separator):
-            for targets, rows in zip(sets, rows_of, strict=True):
+            for targets, rows in maps:
                 if len(chosen := np.flatnonzero((rows[ids] >= 0) & ~self.findings.found[ids])):
                     self.findings.accept(targets, rows[ids[chosen]], passwords[chosen])
             if self.lm:
@@ -121,3 +120,13 @@ class Targets:
         if self.lm:
             formats[HALF.name] = len(self.lm.targets)
         return Loaded(self.hashes.name, len(self.hashes), formats, self.findings.tally()[1], self.known_events)
+
+
+def _rows_by_target(targets: TargetSet, count: int) -> Iterator[NDArray[np.int32]]:
+    """Each target's row, or -1. It takes several such maps if a target's salt can be read in several ways."""
+    rows = np.arange(len(targets), dtype=np.int32)
+    while len(rows):
+        ids, row_of = targets.ids[rows], np.full(count, -1, np.int32)
+        row_of[ids] = rows
+        yield row_of
+        rows = rows[row_of[ids] != rows]
