@@ -48,6 +48,14 @@ class Found:
 
 
 @dataclass(frozen=True)
+class Candidate:
+    """A password that passed every check that can run here, but not the exact one. It is not saved."""
+
+    found: Found
+    why: str
+
+
+@dataclass(frozen=True)
 class Loaded:
     """The targets are read. `known` may give millions of events, so it makes them only if asked."""
 
@@ -116,4 +124,4 @@ class Done:
     devices: list[DeviceReport]
 
 
-Event = Found | Loaded | Skipped | Notice | Status | Done
+Event = Found | Candidate | Loaded | Skipped | Notice | Status | Done

@@ -7,7 +7,7 @@ import dataclasses
 import os
 import queue
 import threading
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +19,7 @@ from ..engine.remaining import Remaining
 from ..engine.scheduler import Part, Scheduler
 from ..engine.search import Search
 from ..errors import InputError, StorageError
-from ..events import Controls, Done, Event, Found, Notice, Outcome, Skipped
+from ..events import Candidate, Controls, Done, Event, Found, Notice, Outcome, Skipped
 from ..inputs import text
 from ..inputs.attack import load_attack
 from ..job import Job, Output, Settings
@@ -88,7 +88,9 @@ class _Run:
         job = self.state.job
         target = os.path.join(self.folder, job.target)
         potfile = job.potfile and os.path.join(self.folder, job.potfile)
-        self.job = dataclasses.replace(job, target=target if os.path.exists(target) else job.target, potfile=potfile)
+        keyfile = job.keyfile and os.path.join(self.folder, job.keyfile)
+        target = target if os.path.exists(target) else job.target
+        self.job = dataclasses.replace(job, target=target, potfile=potfile, keyfile=keyfile)
 
     def emit(self, event: Event) -> None:
         self.send([event])
@@ -103,7 +105,9 @@ class _Run:
         is_file = os.path.isfile(job.target)
         is_stream = job.target == text.STANDARD_INPUT or (os.path.exists(job.target) and not is_file)
         where = attack.repeatable and not is_stream and self.where
-        keeper = Keeper(self.state, where, [*files, *[job.target] * is_file], restoring=self.restoring)
+        keeper = Keeper(
+            self.state, where, [*files, *[job.target] * is_file, *filter(None, [job.keyfile])], restoring=self.restoring
+        )
         cleanup.callback(keeper.close)
         keeper.check_inputs()
         if job.use_potfile:
@@ -114,11 +118,11 @@ class _Run:
         targets = Targets(job, self.notify)
         cleanup.callback(targets.findings.verifier.close)
         self.send(targets.hashes.skipped)
-        self.emit(targets.loaded())
+        self.send([targets.loaded(), *map(Notice, targets.hashes.notes)])
 
-        def report(found: list[Found]) -> None:
-            result_files.write(found)
-            self.send(found)
+        def report(events: Sequence[Found | Candidate]) -> None:
+            result_files.write([event for event in events if isinstance(event, Found)])
+            self.send(events)
 
         targets.go_live(report)
         parts = [

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import dataclasses
 import json
+import os
 import sys
 import time
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from ..events import Done, Event, Found, Loaded, Notice, Outcome, Skipped, Status
+from ..events import Candidate, Done, Event, Found, Loaded, Notice, Outcome, Skipped, Status
 from ..job import Job, Output
+from ..store.potfile import spell
 from ..store.results import Speller
 from . import terminal
 from .status import device_line, summary
@@ -40,6 +42,7 @@ class Display:
 
     def __init__(self, job: Job, output: Output, style: Style) -> None:
         self.style, self.output, self.speller = style, output, Speller(job, output)
+        self._path = os.fsencode(job.target) if os.path.exists(job.target) else None
         self._live: Any = None
         self._skipped_shown = 0
         self._skipped: Counter[tuple[str, str]] = Counter()  # the lines not shown, by file and reason
@@ -52,6 +55,8 @@ class Display:
             case Found():
                 self.found(event)
                 self._annotate(event)
+            case Candidate():
+                self.candidate(event)
             case Skipped():
                 self.skipped(event)
             case Loaded():
@@ -78,7 +83,8 @@ class Display:
         if self.output.outfile:
             return
         self.close()
-        line = self.speller.result(event)
+        shown = dataclasses.replace(event, canonical=event.hash) if event.hash == self._path else event
+        line = self.speller.result(shown)  # a locked file's own line can be megabytes long
         if sys.stdout.isatty() and not self.style.quiet:  # for people; a script gets the line alone
             notes = [event.format.encode()] * self._ambiguous + event.accounts[:ACCOUNTS_SHOWN]
             notes += [b"..."] * (len(event.accounts) > ACCOUNTS_SHOWN)
@@ -86,13 +92,22 @@ class Display:
         terminal.write_result(line)
         sys.stdout.flush()
 
+    def candidate(self, event: Candidate) -> None:
+        self.say(
+            f"Possibly {safe(spell(event.found.password))}, for {safe(event.found.hash[:200])}; the search goes on."
+        )
+        self._note(event.why)
+
+    def _note(self, note: str) -> None:
+        if note not in self._noted:
+            self._noted.add(note)
+            self.say(f"Note: {note}.")
+
     def _annotate(self, event: Found) -> None:
         if self.output.debug_mode and not self.output.debug_file:
             self.say(safe(self.speller.debug(event)))
         for note in event.notes:
-            if note not in self._noted:
-                self._noted.add(note)
-                self.say(f"Note: {note}.")
+            self._note(note)
 
     def skipped(self, event: Skipped) -> None:
         if self._skipped_shown < SKIPPED_SHOWN:
@@ -187,10 +202,14 @@ class JsonDisplay(Display):
         write_json("skipped", file=event.file, line=event.line, reason=event.reason)
         super().skipped(event)
 
-    def found(self, event: Found) -> None:
+    def candidate(self, event: Candidate) -> None:
+        self.found(event.found, "candidate")
+        self._note(event.why)
+
+    def found(self, event: Found, kind: str = "found") -> None:
         self.close()
         fields = {"format": event.format, "hash": text_of(event.hash), "accounts": list(map(text_of, event.accounts))}
-        write_json("found", not event.known, **fields, password_hex=event.password.hex(), known=event.known)
+        write_json(kind, not event.known, **fields, password_hex=event.password.hex(), known=event.known)
 
     def loaded(self, event: Loaded) -> None:
         super().loaded(event)

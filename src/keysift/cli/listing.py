@@ -35,6 +35,8 @@ def _report_skipped(hashes: HashList, display: Display) -> None:
     for skipped in hashes.skipped:
         display.show(skipped)
     display.report_skipped()
+    for note in hashes.notes:
+        display.say(note)
 
 
 def list_hashes(job: Job, display: Display, *, cracked: bool) -> int:

@@ -52,7 +52,7 @@ def main(words: Sequence[str]) -> int:
 
 def _dispatch(options: argparse.Namespace) -> int:
     """The imports wait until here, so that `--help` and a mistyped option answer at once."""
-    command = options.words.pop(0) if options.words[:1] in (["crack"], ["doctor"]) else "crack"
+    command = options.words.pop(0) if options.words[:1] in (["crack"], ["doctor"], ["extract"]) else "crack"
     if options.completion:
         from argcomplete import shellcode
 
@@ -60,6 +60,12 @@ def _dispatch(options: argparse.Namespace) -> int:
         return 0
     if command == "doctor" or options.backend_info or options.benchmark or options.hash_info:
         return _describe(options, doctor=command == "doctor")
+    if command == "extract":
+        from .extracting import extract
+
+        if not options.words:
+            raise InputError("extract needs one or more locked files")
+        return 0 if extract(arguments.job_of(options), arguments.output_of(options), as_json=options.json) else ERROR
     if options.keyspace or options.stdout:
         return _candidates(arguments.job_of(options, with_target=False), options)
     if options.show or options.left or options.identify:

@@ -12,9 +12,10 @@ from . import values
 from .values import listed, number
 
 USAGE = """keysift [crack] [options] TARGET [WORDLIST|MASK]...
+       keysift extract FILE...
        keysift doctor [--json]"""
-DESCRIPTION = """Recovers passwords from hashes that you are authorised to test.
-TARGET is a hash list, a shadow, passwd, htpasswd or pwdump file, - for standard input, or one hash."""
+DESCRIPTION = """Recovers passwords from hashes and files that you are authorised to test.
+TARGET is a hash list, a shadow, passwd, htpasswd or pwdump file, a locked file, - for standard input, or one hash."""
 EXIT = "Exit status: 0 all found, 1 exhausted, 2 interrupted, 4 time limit, 255 error."
 WORKLOAD_MS = {1: 2.0, 2: 12.0, 3: 100.0, 4: 480.0}
 WHEN = ("auto", "always", "never")

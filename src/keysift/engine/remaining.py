@@ -48,7 +48,6 @@ class Remaining:
         self._heads = np.flatnonzero(np.diff(salt_of, prepend=-1))  # where each salt starts in `_live`
         self._salt_costs = self._costs[self.targets.numbers_of[salt_of[self._heads]]]
         self._cost_sums = np.append(0, np.cumsum(self._salt_costs))
-        self.work_in_all = float(self._cost_sums[-1])
         self._seen, self._due = found_count, time.monotonic() + SECONDS_PER_ROW * len(self._live)
 
     def leave_out(self, most_memory: int) -> list[tuple[NDArray[np.int32], int]]:
@@ -61,6 +60,10 @@ class Remaining:
         self.refresh(seen, now=True)
         beyond = (needs > most_memory) & ~self._found[targets.ids]
         return [(targets.ids[beyond & (needs == need)], need) for need in np.unique(needs[beyond]).tolist()]
+
+    @property
+    def work_in_all(self) -> float:
+        return float(self._cost_sums[-1])
 
     def __bool__(self) -> bool:
         return len(self._live) > 0
