@@ -1,0 +1,162 @@
+"""What holds for every format. A new one is covered as soon as it is defined."""
+
+import contextlib
+import random
+import re
+
+import numpy as np
+import pytest
+from running import crack, write
+
+from keysift.attacks.words import words_batch
+from keysift.backends.machine import Machine
+from keysift.engine.rig import Rig
+from keysift.events import Found
+from keysift.formats import all_formats, find_format
+from keysift.formats.definition import BadHash, Record, Tagged
+from keysift.formats.targets import TargetSet
+from keysift.job import Settings
+from keysift.kernels.search import Spec
+from keysift.kernels.table import Table
+from keysift.native.strings import Strings
+
+PASSWORD = b"keysift1"
+LETTERS = "aZ7~éжß€中😀"
+
+
+def cases(usual, *more):
+    """All formats on all back ends; outside the full matrix, those for which `usual(format, backend)` holds."""
+    return [
+        pytest.param(
+            f,
+            backend,
+            *more,
+            id="-".join([f.name, backend, *more]),
+            marks=() if usual(f, backend) else pytest.mark.matrix,
+        )
+        for backend in ("cpu", "opencl", "cuda")
+        for f in all_formats()
+    ]
+
+
+def first_of_its_layout(format_):
+    return format_ is next(other for other in all_formats() if other.layout == format_.layout)
+
+
+every_format = pytest.mark.parametrize("format_", all_formats(), ids=lambda format_: format_.name)
+
+
+@pytest.fixture(scope="module")
+def machine():
+    with contextlib.closing(Machine()) as machine:
+        yield machine
+
+
+def random_password(rng, length, format_):
+    """No zero bytes, which end a password for crypt."""
+    if not format_.intake.utf16:
+        return bytes(rng.choices(range(1, 256), k=length))
+    text = b""
+    while room := length - len(text):
+        text += rng.choice([letter for letter in map(str.encode, LETTERS) if len(letter) <= room])
+    return text
+
+
+def random_record(rng, format_, password, salt_length):
+    """With the oddest salt that the independent library takes."""
+    usual = format_.sample_salt
+    salts = [rng.randbytes(salt_length), bytes(rng.choices(usual or b"s", k=salt_length))]
+    for salt in (*salts, bytes(rng.sample(usual, len(usual)))):
+        with contextlib.suppress(ValueError):
+            return Record(format_.reference(password, salt, format_.cheapest), salt, format_.cheapest)
+    pytest.fail(f"the library refuses a password of {len(password)} bytes")
+
+
+def hits_in_pairs(workshop, format_, passwords, records):
+    """The passwords that fit their own record. The records' salts are of one length."""
+    batch = words_batch(Strings.of(passwords), format_.intake)
+    kernel = workshop.general(Spec(format_, batch.general))
+    targets = TargetSet.of_records(format_, records)
+    table = Table.of(targets, np.argsort(targets.ids)[batch.order], kernel.key, np.arange(batch.items))
+    items = workshop.launcher.run(kernel, batch, table, paired=True).all_hits()[:, 0]
+    return [passwords[place] for place in batch.order[items]]
+
+
+@pytest.mark.parametrize(("format_", "on"), cases(lambda f, backend: backend == "cpu" or first_of_its_layout(f)))
+def test_agrees_with_a_library_at_every_length(need, machine, format_, on):
+    rng, intake, longest = random.Random(format_.name), format_.intake, format_.longest_salt
+    salt_lengths = [0, longest, len(format_.sample_salt), *rng.choices(range(longest + 1), k=5)]
+    by_salt_length, passwords = {}, []
+    for length in range(intake.shortest, intake.longest + 1):
+        passwords.append(password := random_password(rng, length, format_))
+        record = random_record(rng, format_, password, rng.choice(salt_lengths))
+        by_salt_length.setdefault(len(record.salt), []).append((password, record))
+
+    notices, found = [], []
+    with contextlib.closing(Rig(machine, need(on), Settings(), notices.append)) as rig, rig.using() as workshop:
+        for pairs in by_salt_length.values():
+            found += hits_in_pairs(workshop, format_, *zip(*pairs, strict=True))
+    assert sorted(map(len, found)) == list(map(len, passwords))
+    assert not notices
+
+
+@pytest.mark.parametrize(
+    ("format_", "on", "specialise"),
+    cases(lambda _, backend: backend == "cpu", "always")
+    + cases(lambda f, backend: backend == "cpu" and first_of_its_layout(f), "never"),
+)
+def test_a_mask_cracks_the_example(need, machine, format_, on, specialise):
+    need(on)
+    password = PASSWORD[: format_.intake.longest]
+    options = {"mode": format_.name, "attack": 3, "backend": on, "specialise": specialise, "machine": machine}
+    result = crack(write("hashes", [format_.example]), "?1" + password[1:].decode(), charsets=("jkl",), **options)
+    assert [found.lower() for found in result.passwords] == [password]
+    assert not result.notices
+
+
+@every_format
+def test_the_example_is_identified_and_cracked_by_a_wordlist(machine, format_):
+    words = write("words", [b"maple", PASSWORD[: format_.intake.longest]])
+    result = crack(write("hashes", [format_.example]), words, machine=machine, specialise="never")
+    assert [(found.format, found.hash) for found in result.of(Found)] == [(format_.name, format_.example)]
+
+
+def mutated(rng, text):
+    for _ in range(rng.randint(1, 3)):
+        text = text[:10_000]
+        start = rng.randint(0, len(text))
+        end = start + rng.choice([0, 1, 1, 2, 8, len(text)])
+        inserts = [b"", rng.randbytes(1), bytes(rng.choices(b"$:*#=,.-/0a ")), b"9" * rng.choice([1, 9, 30, 5000])]
+        text = text[:start] + rng.choice([*inserts, text[start:end] * rng.choice([2, 300]), "²İ".encode()]) + text[end:]
+    return text
+
+
+@every_format
+def test_a_damaged_line_is_parsed_or_refused(format_):
+    rng, syntax, refused = random.Random(format_.name), format_.syntax, 0
+    if not isinstance(syntax, Tagged):
+        salt = format_.example.partition(b":")[2]
+        for _ in range(500 if syntax.convert_salt else 0):
+            with contextlib.suppress(BadHash):
+                assert len(syntax.convert_salt(mutated(rng, salt))) <= format_.longest_salt
+        return
+    for text in (mutated(rng, format_.example) for _ in range(1000)):
+        try:
+            record = syntax.parse(text if re.match(syntax.start, text) else format_.example)
+        except BadHash as error:
+            assert 0 < len(str(error)) < 200
+            refused += 1
+            continue
+        assert len(record.digest) == format_.digest_size
+        assert len(record.salt) <= format_.longest_salt
+        assert len(record.numbers) == len(format_.cheapest)
+        assert all(0 <= number < 1 << 32 for number in record.numbers)
+        assert format_.cost(record.numbers) > 0
+    assert refused
+
+
+@every_format
+def test_is_found_by_name_and_mode(format_):
+    assert find_format(format_.name.upper()) is format_
+    assert format_.mode is None or find_format(str(format_.mode)) is format_
+    assert 0 < format_.cost(format_.cheapest) <= format_.cost(format_.usual)
