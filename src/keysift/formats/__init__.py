@@ -22,7 +22,7 @@ def find_format(name: str) -> Format:
     """By its name, or by hashcat's mode number."""
     wanted = str(int(name)) if name.isascii() and name.isdigit() else name.lower()
     for format_ in all_formats():
-        if wanted == format_.name or (format_.mode is not None and wanted == str(format_.mode)):
+        if wanted == format_.name or wanted in (str(m) for m in (format_.mode, *format_.aliases) if m is not None):
             return format_
     known = ", ".join(f.name + f" ({f.mode})" * (f.mode is not None) for f in all_formats())
     raise InputError(f"-m {name}: no such format. There are: {known}")

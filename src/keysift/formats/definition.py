@@ -55,6 +55,8 @@ class Tagged:
 class Format:
     name: str
     mode: int | None  # hashcat's
+    aliases: tuple[int, ...] = ()  # further modes of hashcat's that mean this format
+    family: str = ""  # the name that users see, where several formats are one to them
     title: str
     syntax: Bare | Tagged
 
@@ -94,6 +96,10 @@ class Format:
 
     def __repr__(self) -> str:
         return f"Format({self.name})"
+
+    @property
+    def shown_name(self) -> str:
+        return self.family or self.name
 
     @property
     def digest_words(self) -> int:

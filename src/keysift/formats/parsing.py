@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import base64
 import binascii
+import functools
+import operator
 import string
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from .definition import BadHash
 
@@ -62,7 +64,13 @@ def from_base64(text: bytes, name: str, size: int | None = None, alphabet: bytes
 def from_crypt64(text: bytes, name: str, order: Sequence[int]) -> bytes:
     """crypt's little-endian base 64. `order[i]` is the place in the result of the i-th byte that the text holds."""
     check_letters(text, name, CRYPT64, -(-len(order) * 4 // 3))
-    stored = base64.b64decode((text + b"." * (-len(text) % 4))[::-1].translate(FROM_CRYPT64))[::-1]
+    stored = binascii.a2b_base64((text + b"." * (-len(text) % 4))[::-1].translate(FROM_CRYPT64))[::-1]
     if any(stored[len(order) :]):
         raise BadHash(f"the {name} ends in a character that it can't end in")
-    return bytes(byte for _, byte in sorted(zip(order, stored, strict=False)))
+    return bytes(_arranger(tuple(order))(stored))
+
+
+@functools.cache
+def _arranger(order: tuple[int, ...]) -> Callable[[bytes], Iterable[int]]:
+    places = sorted(range(len(order)), key=order.__getitem__)
+    return operator.itemgetter(*places) if len(places) > 1 else lambda stored: stored[: len(places)]
