@@ -39,8 +39,14 @@ def cases(usual, *more):
     ]
 
 
-def first_of_its_layout(format_):
-    return format_ is next(other for other in all_formats() if other.layout == format_.layout)
+def stands_for_its_layout(format_):
+    """One format each for vectors of 32 and of 64 bits, interleaved scalars, bitslicing and teams."""
+
+    def kind(layout):
+        return "team" if layout.team else (layout.bits, layout.scalar, layout.bitsliced)
+
+    alike = [other for other in all_formats() if kind(other.layout) == kind(format_.layout)]
+    return format_ is min(alike, key=lambda other: other.cost(other.cheapest))
 
 
 every_format = pytest.mark.parametrize("format_", all_formats(), ids=lambda format_: format_.name)
@@ -82,8 +88,9 @@ def hits_in_pairs(workshop, format_, passwords, records):
     return [passwords[place] for place in batch.order[items]]
 
 
-@pytest.mark.parametrize(("format_", "on"), cases(lambda f, backend: backend == "cpu" or first_of_its_layout(f)))
+@pytest.mark.parametrize(("format_", "on"), cases(lambda f, backend: backend == "cpu" or stands_for_its_layout(f)))
 def test_agrees_with_a_library_at_every_length(need, machine, format_, on):
+    device = need(on)
     rng, intake, longest = random.Random(format_.name), format_.intake, format_.longest_salt
     salt_lengths = [0, longest, len(format_.sample_salt), *rng.choices(range(longest + 1), k=5)]
     by_salt_length, passwords = {}, []
@@ -93,7 +100,7 @@ def test_agrees_with_a_library_at_every_length(need, machine, format_, on):
         by_salt_length.setdefault(len(record.salt), []).append((password, record))
 
     notices, found = [], []
-    with contextlib.closing(Rig(machine, need(on), Settings(), notices.append)) as rig, rig.using() as workshop:
+    with contextlib.closing(Rig(machine, device, Settings(), notices.append)) as rig, rig.using() as workshop:
         for pairs in by_salt_length.values():
             found += hits_in_pairs(workshop, format_, *zip(*pairs, strict=True))
     assert sorted(map(len, found)) == list(map(len, passwords))
@@ -103,7 +110,7 @@ def test_agrees_with_a_library_at_every_length(need, machine, format_, on):
 @pytest.mark.parametrize(
     ("format_", "on", "specialise"),
     cases(lambda _, backend: backend == "cpu", "always")
-    + cases(lambda f, backend: backend == "cpu" and first_of_its_layout(f), "never"),
+    + cases(lambda f, backend: backend == "cpu" and stands_for_its_layout(f), "never"),
 )
 def test_a_mask_cracks_the_example(need, machine, format_, on, specialise):
     need(on)
@@ -158,5 +165,6 @@ def test_a_damaged_line_is_parsed_or_refused(format_):
 @every_format
 def test_is_found_by_name_and_mode(format_):
     assert find_format(format_.name.upper()) is format_
-    assert format_.mode is None or find_format(str(format_.mode)) is format_
+    for mode in {format_.mode, *format_.aliases} - {None}:
+        assert find_format(str(mode)).shown_name == format_.shown_name
     assert 0 < format_.cost(format_.cheapest) <= format_.cost(format_.usual)
