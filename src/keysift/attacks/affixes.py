@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ..compiler import Buffer, Bytes, Word, join
 from ..native.packing import Intake, encode, pack_rows
 from ..native.strings import Strings, concatenate
 from .space import Batch, Generator, Indices, Item
-from .words import sample_text
+from .words import sample_text, unlimited
 
 
 @dataclass(frozen=True)
@@ -34,15 +34,15 @@ class Affixed:
         return candidate
 
     def rehearsal(self, count: int, intake: Intake) -> Batch:
-        length = 3 if self.length is None else self.length // (1 + intake.utf16)
-        room = Intake(intake.utf16, max(intake.shortest - length, 0), intake.longest - length, intake.by_length)
+        unit = 1 + intake.utf16
+        length = 3 if self.length is None else self.length // unit
+        left = replace(intake, shortest=max(intake.shortest - length, 0), longest=max(intake.longest - length, 0))
+        stems = self.base.rehearsal(count, left)
+        if self.length is None:  # stems of a fixed length may need more or less
+            sizes = stems.buckets[:, 0] // unit
+            length = min(max(length, intake.shortest - int(sizes.min())), intake.longest - int(sizes.max()))
         affixes = Strings.of(sample_text(length, variant) for variant in (2, 3))
-        return affixed(self.base.rehearsal(count, room), affixes, intake, before=self.before)
-
-
-def unlimited(intake: Intake) -> Intake:
-    """For a part of a candidate, which the format's shortest length doesn't bind."""
-    return Intake(intake.utf16, 0, intake.longest, intake.by_length)
+        return affixed(stems, affixes, intake, before=self.before)
 
 
 def affixed(stems: Batch, affixes: Strings, intake: Intake, *, before: bool) -> Batch:
@@ -63,4 +63,5 @@ def affixed(stems: Batch, affixes: Strings, intake: Intake, *, before: bool) -> 
         steps=len(affixes),
         growth=longest,
         rejected=stems.rejected * len(affixes),
+        order=stems.order,
     )

@@ -1,61 +1,115 @@
-"""Each word followed by each string of a mask."""
+"""Each word joined to each string of a mask, or to each word of a second list."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..native.packing import REFUSED, Intake, encode
+from ..native.packing import LONGEST_PASSWORD, REFUSED, Intake, encode
 from ..native.strings import Strings, concatenate
-from .affixes import affixed, unlimited
-from .charsets import Position
-from .mask import MOST_STEPS, Product
-from .space import Batch, Indices, Window, pieces
-from .words import WordAttack, WordSource, WordWindow, expand, words_batch
-
-
-def combine(words: Strings, affixes: Strings, intake: Intake, room: int, *, before: bool) -> Iterator[Batch]:
-    """In a kernel, but for the words that give some candidates that the format takes and some that it doesn't."""
-    plain = (words.lengths >= intake.shortest - affixes.lengths.min()) & (
-        words.lengths <= intake.longest - affixes.longest
-    )
-    if REFUSED in encode(affixes, unlimited(intake)).lengths:  # half a character may be whole once joined
-        plain[:] = False
-    if plain.any():
-        yield affixed(words_batch(words[plain], unlimited(intake)), affixes, intake, before=before)
-    # What lies past the limit can't matter, and a line may have megabytes.
-    rest = Strings(words.text, words.starts[~plain], np.minimum(words.lengths[~plain], intake.longest + 1))
-
-    def candidates(item: Indices, step: Indices) -> Strings:
-        return concatenate([affixes[step], rest[item]] if before else [rest[item], affixes[step]])
-
-    yield from expand(candidates, len(rest), len(affixes), intake, room)
+from .affixes import affixed
+from .mask import Mask, digits_batch
+from .shelf import Shelf
+from .space import Axis, Batch, Fit, Flags, Window, pieces
+from .words import MOST_EXPANDED, WordWindow, expand, refusal, unlimited, words_batch, words_that_fit
 
 
 @dataclass(frozen=True)
-class HybridWindow:
-    words: WordWindow
-    mask: Product
-    start: int
-    stop: int
-    steps: int
+class Joining:
+    """A pass of a `WordAttack`."""
 
-    def batches(self, items: range, steps: range, intake: Intake, room: int) -> Iterator[Batch]:
-        for part in pieces(steps, min(room // 2 // (2 * self.mask.longest + 8), MOST_STEPS)):
-            affixes = self.mask.strings(part.start, np.arange(len(part)))
-            for words in self.words.slices(items, intake, room // 2):
-                yield from combine(words, affixes, intake, room, before=False)
+    affixes: Mask | Shelf
+    before: bool = False
+
+    @property
+    def order(self) -> str:
+        return f"{self.affixes.order} {'before' if self.before else 'after'}"
+
+    @property
+    def steps(self) -> int:
+        return self.affixes.size
+
+    def window(self, start: int, words: Strings) -> Window:
+        return HybridWindow(start, words, self)
 
 
-class HybridAttack(WordAttack):
-    order = "words and mask 1"
+def _sorts(strings: Strings, intake: Intake) -> tuple[Flags, Flags]:
+    """Those that the format can take as a part of a password; and those that lack part of a character for that."""
+    short = strings.lengths <= intake.longest
+    whole = short & (encode(strings, unlimited(intake)).lengths != REFUSED)
+    return whole, short & ~whole
 
-    def __init__(self, source: WordSource, mask: Sequence[Position]) -> None:
-        super().__init__(source)
-        self.mask = Product(mask)
-        self.steps = self.mask.size
 
-    def window(self, words: WordWindow) -> Window:
-        return HybridWindow(words, self.mask, words.start, words.stop, self.steps)
+def _suits(words: Strings, shortest: int, longest: int, intake: Intake) -> Flags:
+    """Whether the format takes each word with affixes of all these lengths."""
+    return (words.lengths >= intake.shortest - shortest) & (words.lengths <= intake.longest - longest)
+
+
+class HybridWindow(WordWindow):
+    """Whichever there are more of fill the lanes: the words, or *across*, the affixes."""
+
+    def __init__(self, start: int, words: Strings, joining: Joining) -> None:
+        super().__init__(start, words, joining.steps)
+        self.affixes, self.before = joining.affixes, joining.before
+
+    def cuts(self, steps: range, size: int) -> Iterator[range]:
+        return self.affixes.cuts(steps, size)
+
+    def spell(self, items: Axis, steps: Axis) -> Strings:
+        parts = [self.words_at(items), self.affixes.strings(steps)][:: -1 if self.before else 1]
+        long = parts[0].lengths > LONGEST_PASSWORD - parts[1].lengths
+        joined = concatenate([Strings(p.text, p.starts, np.where(long, np.int32(0), p.lengths)) for p in parts])
+        joined.lengths[long] = REFUSED
+        return joined
+
+    def arrange(self, items: range, steps: range, fit: Fit) -> Iterator[Batch]:
+        most = min(words_that_fit(self.affixes.longest, fit.intake, fit.room // 2), MOST_EXPANDED, fit.most_items)
+        for some in self.slices(items, fit.intake, fit.room // 2):
+            short = self.words_at(some).lengths <= fit.intake.longest
+            yield from refusal(int((~short).sum()) * len(steps))
+            left = some.where(short)
+            if isinstance(self.affixes, Mask) and len(steps) > left.count and not fit.slow:
+                left, batches = self._across_mask(self.affixes, left, steps, fit)
+                yield from batches
+            for cut in map(Axis.of, self.cuts(steps, most) if left.count else ()):
+                yield from expand(self, left, cut, fit) if fit.slow else self._combine(left, cut, fit)
+
+    def _across_mask(self, mask: Mask, items: Axis, steps: range, fit: Fit) -> tuple[Axis, Iterator[Batch]]:
+        """The lanes work out the mask's strings themselves. Gives the items that can't be done so, and the batches."""
+        words, widths = self.words_at(items), mask.widths(fit.intake)
+        plain = _sorts(words, fit.intake)[0] & _suits(words, mask.shortest, mask.longest, fit.intake)
+        if widths is None or not plain.any():
+            return items, iter(())
+
+        def batch(part: range) -> Batch:
+            stems = digits_batch(mask, part, widths, fit.intake)
+            joined = affixed(stems, words[plain], fit.intake, before=not self.before)
+            return self.explained(joined, items.where(plain), Axis.of(part), across=True)
+
+        return items.where(~plain), map(batch, pieces(steps, fit.most_items))
+
+    def _combine(self, items: Axis, steps: Axis, fit: Fit) -> Iterator[Batch]:
+        """In a kernel, but for the words and affixes that give both candidates that the format takes and others."""
+        intake, words, affixes = fit.intake, self.words_at(items), self.affixes.strings(steps)
+        (whole_words, half_words), (whole_affixes, half_affixes) = _sorts(words, intake), _sorts(affixes, intake)
+        possible = int(whole_words.sum()) * int(whole_affixes.sum()) + int(half_words.sum()) * int(half_affixes.sum())
+        yield from refusal(items.count * steps.count - possible)
+
+        usual = whole_affixes & (affixes.lengths <= max(intake.longest - words.longest, intake.longest // 2))
+        if not usual.any():
+            usual = whole_affixes
+        lengths = affixes.lengths[usual]
+        plain = whole_words & _suits(words, int(lengths.min(initial=REFUSED)), int(lengths.max(initial=0)), intake)
+        if plain.any() and usual.any():
+            across = bool(usual.sum() > plain.sum())
+            stems, table = (affixes[usual], words[plain]) if across else (words[plain], affixes[usual])
+            batch = affixed(words_batch(stems, unlimited(intake)), table, intake, before=self.before != across)
+            yield self.explained(batch, items.where(plain), steps.where(usual), across=across)
+        for rows, columns in (
+            (whole_words & ~plain, usual),
+            (whole_words, whole_affixes & ~usual),
+            (half_words, half_affixes),
+        ):
+            yield from expand(self, items.where(rows), steps.where(columns), fit)

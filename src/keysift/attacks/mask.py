@@ -6,6 +6,7 @@ first word of the message. The other positions are the item, which each lane wor
 
 from __future__ import annotations
 
+import bisect
 import functools
 import itertools
 import math
@@ -18,44 +19,31 @@ from ..compiler import Array, Buffer, Bytes, Value, Var, Word, join, loop
 from ..compiler.strings import append, words_in
 from ..native.packing import REFUSED, Intake, encode, pack_rows
 from ..native.strings import Strings, concatenate
-from .affixes import affixed, unlimited
+from .affixes import affixed
 from .charsets import Position
-from .space import Batch, Indices, Item, Window, pieces
-from .words import expand, sample_text, words_batch
+from .product import Product
+from .space import Axis, Batch, Fit, Item, Window, fingerprint, pieces
+from .words import expand, refusal, sample_text, unlimited
 
 FEWEST_STEPS, MOST_STEPS, FEWEST_ITEMS = 64, 1 << 16, 4096
 MOST_PIECES, SMALLEST_PIECE = 1 << 16, 1 << 16
 LONGEST_SPECIALISED = 128
 
 
-class Product:
-    """All the strings that some positions can spell, numbered."""
-
+class Mask(Product):
     def __init__(self, positions: Sequence[Position]) -> None:
+        super().__init__([len(position) for position in positions])
         self.positions = tuple(positions)
-        self.radices = [len(position) for position in positions]
-        self.size = math.prod(self.radices)
-        self.firsts = [0, *itertools.accumulate(self.radices)]
-        self.longest = sum(max(map(len, position)) for position in positions)
+        self.shortest = sum(len(_by_width(position)[0][0]) for position in positions)
+        self.longest = sum(len(_by_width(position)[-1][0]) for position in positions)
 
     @functools.cached_property
     def symbols(self) -> Strings:
         return Strings.of(itertools.chain.from_iterable(self.positions))
 
-    def digits(self, number: int) -> list[int]:
-        digits = []
-        for radix in self.radices:
-            number, digit = divmod(number, radix)
-            digits.append(digit)
-        return digits
-
-    def strings(self, first: int, offsets: Indices) -> Strings:
-        """`first` may be past 2**64."""
-        parts, carry = [Strings.of([b""])[np.zeros(len(offsets), np.intp)]], offsets.astype(np.int64)
-        for radix, start, digit in zip(self.radices, self.firsts, self.digits(first), strict=False):
-            carry, chosen = np.divmod(carry + digit, radix)
-            parts.append(self.symbols[start + chosen])
-        return concatenate(parts)
+    @property
+    def order(self) -> str:
+        return fingerprint(b"\n".join(map(b"\0".join, self.positions)))
 
     def widths(self, intake: Intake) -> list[int] | None:
         """Each position's bytes in a kernel; None if a position's symbols differ in that, or can't be converted."""
@@ -97,7 +85,7 @@ class Digits:
         shape = self.shape or [(n, unit) for n in (30, 1, 7, 26, *[1] * intake.shortest)][: intake.longest]
         varying = [place for place, (radix, _) in enumerate(shape) if radix > 1]
         outer = varying[:1] + varying[-1:]  # only these show, and the run crosses a carry from one to the other
-        product = Product([
+        product = Mask([
             tuple(sample_text(width // unit, place % 8 + n % 2 * (place in outer)) for n in range(radix))
             for place, (radix, width) in enumerate(shape)
         ])  # fmt: skip
@@ -105,7 +93,7 @@ class Digits:
         return digits_batch(product, range(first, first + count), [width for _, width in shape], intake)
 
 
-def digits_batch(product: Product, items: range, widths: Sequence[int], intake: Intake) -> Batch:
+def digits_batch(product: Mask, items: range, widths: Sequence[int], intake: Intake) -> Batch:
     rows = zip(product.radices, product.digits(items.start), widths, product.firsts, strict=False)
     symbols = pack_rows(encode(product.symbols, unlimited(intake)))[:, 1:].reshape(-1)
     table = np.array([len(widths), *itertools.chain.from_iterable(rows)], np.uint32)
@@ -115,7 +103,7 @@ def digits_batch(product: Product, items: range, widths: Sequence[int], intake: 
         Digits(intake.capacity, shape if 0 < sum(widths) <= LONGEST_SPECIALISED else None),
         np.array([[sum(widths), len(items), 0]], np.int64),
         {"positions": table, "symbols": np.append(symbols, np.uint32(0))},
-        lambda offsets, _: product.strings(items.start, offsets),
+        lambda offsets, _: product.strings(Axis.at(items.start, offsets)),
     )
 
 
@@ -129,34 +117,38 @@ def _prefix_length(radices: Sequence[int]) -> int:
     return count
 
 
-class MaskWindow:
+class MaskWindow(Window):
     def __init__(self, start: int, positions: Sequence[Position]) -> None:
         cut = _prefix_length([len(position) for position in positions])
-        self.head, self.tail = Product(positions[:cut]), Product(positions[cut:])
-        self.start, self.stop, self.steps = start, start + self.tail.size, self.head.size
-        self.shortest = sum(min(map(len, position)) for position in positions)
+        self.head, self.tail = Mask(positions[:cut]), Mask(positions[cut:])
+        super().__init__(start, start + self.tail.size, self.head.size)
 
-    def batches(self, items: range, steps: range, intake: Intake, room: int) -> Iterator[Batch]:
-        local = range(items.start - self.start, items.stop - self.start)
-        widths, longest = self.tail.widths(intake), self.head.longest + self.tail.longest
-        fits = intake.shortest <= self.shortest and longest <= intake.longest
+    def spell(self, items: Axis, steps: Axis) -> Strings:
+        tails = self.tail.strings(replace(items, first=items.first - self.start))
+        return concatenate([self.head.strings(steps), tails]) if self.head.positions else tails
 
-        def candidates(item: Indices, step: Indices) -> Strings:
-            return concatenate([self.head.strings(steps.start, step), self.tail.strings(local.start, item)])
-
-        if self.shortest > intake.longest or longest < intake.shortest:
-            yield replace(words_batch(Strings.of([]), intake), rejected=len(items) * len(steps))
-        elif widths is None or self.head.widths(intake) is None or not fits:
-            yield from expand(candidates, len(items), len(steps), intake, room)
+    def arrange(self, items: range, steps: range, fit: Fit) -> Iterator[Batch]:
+        intake, head, tail = fit.intake, self.head, self.tail
+        shortest, longest = head.shortest + tail.shortest, head.longest + tail.longest
+        fits, widths = intake.shortest <= shortest and longest <= intake.longest, tail.widths(intake)
+        if shortest > intake.longest or longest < intake.shortest:
+            yield from refusal(len(items) * len(steps))
+        elif widths is None or head.widths(intake) is None or not fits:
+            yield from expand(self, Axis.of(items), Axis.of(steps), fit)
         else:
-            stems = digits_batch(self.tail, local, widths, intake)
-            for part in pieces(steps, room // (2 * self.head.longest + 8)):
-                yield affixed(stems, self.head.strings(part.start, np.arange(len(part))), intake, before=True)
+            stems = digits_batch(tail, range(items.start - self.start, items.stop - self.start), widths, intake)
+            for part in map(Axis.of, pieces(steps, fit.room // (2 * head.longest + 8))):
+                yield self.explained(affixed(stems, head.strings(part), intake, before=True), Axis.of(items), part)
 
 
-def _even_pieces(positions: Sequence[Position]) -> Iterator[Sequence[Position]]:
+@functools.lru_cache(maxsize=256)
+def _by_width(position: Position) -> list[Position]:
+    return [tuple(same) for _, same in itertools.groupby(sorted(position, key=len), len)]
+
+
+def even_pieces(positions: Sequence[Position]) -> Iterator[Sequence[Position]]:
     """Split a mask with multibyte characters into masks whose positions have one width each, if that pays."""
-    classes = [[tuple(same) for _, same in itertools.groupby(sorted(p, key=len), len)] for p in positions]
+    classes = [_by_width(position) for position in positions]
     count = math.prod(map(len, classes))
     if count <= MOST_PIECES and math.prod(map(len, positions)) >= count * SMALLEST_PIECE:
         return itertools.product(*classes)
@@ -164,20 +156,30 @@ def _even_pieces(positions: Sequence[Position]) -> Iterator[Sequence[Position]]:
 
 
 class MaskAttack:
-    order = "mask 1"
     repeatable = True
 
     def __init__(self, masks: Sequence[Sequence[Position]]) -> None:
         self._windows: list[MaskWindow] = []
-        for piece in itertools.chain.from_iterable(map(_even_pieces, masks)):
+        for piece in itertools.chain.from_iterable(map(even_pieces, masks)):
             self._windows.append(MaskWindow(self.keyspace(), piece))
+        self._before = [0, *itertools.accumulate(w.tail.size * w.steps for w in self._windows)]
+
+    @functools.cached_property
+    def order(self) -> str:
+        return f"masks {fingerprint(' '.join(w.head.order + w.tail.order for w in self._windows).encode())}"
 
     def windows(self, start: int) -> Iterator[Window]:
-        return (window for window in self._windows if window.stop > start)
+        return iter(self._windows[self._place(start) :])
 
     def keyspace(self) -> int:
         return self._windows[-1].stop if self._windows else 0
 
     def estimate(self, start: int, stop: int | None) -> int:
-        end = self.keyspace() if stop is None else stop
-        return sum(max(min(w.stop, end) - max(w.start, start), 0) * w.steps for w in self._windows)
+        return max(self._candidates_before(self.keyspace() if stop is None else stop) - self._candidates_before(start), 0)
+
+    def _place(self, item: int) -> int:
+        return bisect.bisect_right(self._windows, item, key=lambda window: window.stop)
+
+    def _candidates_before(self, item: int) -> int:
+        place = self._place(item)
+        return self._before[place] + sum((item - w.start) * w.steps for w in self._windows[place : place + 1])

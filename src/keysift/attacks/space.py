@@ -6,8 +6,11 @@ units of `--keyspace`, `--skip` and `--limit`, and fill the lanes; a fast kernel
 
 from __future__ import annotations
 
+import hashlib
+import itertools
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -19,6 +22,9 @@ from ..native.packing import Intake
 from ..native.strings import Strings
 
 Indices = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+
+MOST_SPELLED = 1 << 16  # candidates in one piece of `Window.candidates`
 
 
 @dataclass(frozen=True)
@@ -60,20 +66,100 @@ class Batch:
         return int(self.buckets[:, 1].sum())
 
 
-class Window(Protocol):
+@dataclass(frozen=True)
+class Axis:
+    """Numbers of items or of steps: a run of them, or those at some offsets. `first` may be past 2**64."""
+
+    first: int
+    count: int
+    chosen: Indices | None = None
+
+    @staticmethod
+    def of(run: range) -> Axis:
+        return Axis(run.start, run.stop - run.start)
+
+    @staticmethod
+    def at(first: int, offsets: Indices) -> Axis:
+        return Axis(first, len(offsets), offsets)
+
+    @property
+    def offsets(self) -> Indices:
+        return np.arange(self.count) if self.chosen is None else self.chosen
+
+    def take(self, places: Indices) -> Axis:
+        return Axis.at(self.first, places if self.chosen is None else self.chosen[places])
+
+    def where(self, flags: Flags) -> Axis:
+        return self.take(np.flatnonzero(flags))
+
+    def pick(self, strings: Strings, start: int) -> Strings:
+        """Ours, of strings that are numbered from `start`."""
+        rest = strings[self.first - start :]
+        return rest[: self.count] if self.chosen is None else rest[self.chosen]
+
+    def numbers(self) -> list[int]:
+        return [self.first + offset for offset in self.offsets.tolist()]
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What a batch must suit."""
+
+    intake: Intake
+    room: int  # bytes
+    slow: bool  # the hash costs far more than making its candidates on the host
+    most_items: int
+
+
+class Window(ABC):
     """A run of items that is at hand, each with the same number of steps."""
 
-    @property
-    def start(self) -> int: ...
+    def __init__(self, start: int, stop: int, steps: int) -> None:
+        self.start, self.stop, self.steps = start, stop, steps
 
-    @property
-    def stop(self) -> int: ...
+    @abstractmethod
+    def spell(self, items: Axis, steps: Axis) -> Strings:
+        """The candidate of each item with the step beside it. The steps lie in one of the `cuts`.
 
-    @property
-    def steps(self) -> int: ...
+        A length over LONGEST_PASSWORD stands for a candidate that is too long or was dropped, and has no text.
+        """
 
-    def batches(self, items: range, steps: range, intake: Intake, room: int) -> Iterator[Batch]:
-        """These candidates, in batches of at most `room` bytes."""
+    @abstractmethod
+    def arrange(self, items: range, steps: range, fit: Fit) -> Iterator[Batch]:
+        """See `batches`."""
+
+    def cuts(self, steps: range, size: int) -> Iterator[range]:
+        """Runs of steps that can be at hand together."""
+        return pieces(steps, size)
+
+    def origins(self, items: Axis, steps: Axis) -> list[Origin]:
+        return [Origin(item * self.steps + step) for item, step in zip(items.numbers(), steps.numbers(), strict=True)]
+
+    def batches(
+        self, items: range, steps: range, intake: Intake, room: int, *, slow: bool = False, most_items: int = 1 << 20
+    ) -> Iterator[Batch]:
+        """These candidates, in batches of at most `room` bytes. None has more items than `items` or `most_items`."""
+        return self.arrange(items, steps, Fit(intake, room, slow, most_items))
+
+    def candidates(self, items: range, steps: range) -> Iterator[Strings]:
+        """All of them, spelled on the host. Steps vary fastest."""
+        one_cut = len(list(itertools.islice(self.cuts(steps, MOST_SPELLED), 2))) == 1
+        for some in pieces(items, MOST_SPELLED // len(steps) if one_cut else 1):
+            for cut in self.cuts(steps, MOST_SPELLED):
+                yield self.spell(
+                    Axis.at(some.start, np.repeat(np.arange(len(some)), len(cut))),
+                    Axis.at(cut.start, np.tile(np.arange(len(cut)), len(some))),
+                )
+
+    def explained(self, batch: Batch, items: Axis, steps: Axis, *, across: bool = False) -> Batch:
+        """The batch is these items times these steps. If `across`, its items are our steps, and its steps our items."""
+
+        def explain(lanes: Indices, turns: Indices) -> list[Origin]:
+            lanes = lanes if batch.order is None else batch.order[lanes]
+            item, step = (turns, lanes) if across else (lanes, turns)
+            return self.origins(items.take(item), steps.take(step))
+
+        return replace(batch, explain=explain)
 
 
 class Attack(Protocol):
@@ -98,3 +184,12 @@ class Attack(Protocol):
 def pieces(whole: range, size: int) -> Iterator[range]:
     size = max(size, 1)
     return (range(first, min(first + size, whole.stop)) for first in range(whole.start, whole.stop, size))
+
+
+def overlap(start: int, stop: int, other_start: int, other_stop: int) -> int:
+    return max(min(stop, other_stop) - max(start, other_start), 0)
+
+
+def fingerprint(data: bytes) -> str:
+    """For an `order`."""
+    return hashlib.sha256(data).hexdigest()[:16]

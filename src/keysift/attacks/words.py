@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
 from ..compiler import Buffer, Bytes, Word
-from ..native.packing import REFUSED, Intake, encode, pack_by_length, pack_rows
+from ..events import Origin
+from ..native.packing import LONGEST_PASSWORD, REFUSED, Intake, encode, pack_by_length, pack_rows
 from ..native.strings import Strings
-from .space import Batch, Indices, Item, Window, pieces
+from .space import Axis, Batch, Fit, Indices, Item, Window, fingerprint, overlap, pieces
 
 MOST_EXPANDED = 1 << 20  # candidates that the host makes at a time
 
@@ -43,7 +44,7 @@ class Words:
 
     def rehearsal(self, count: int, intake: Intake) -> Batch:
         if self.length is not None:
-            lengths = [self.length // (1 + intake.utf16)]
+            lengths, intake = [self.length // (1 + intake.utf16)], unlimited(intake)
         else:
             lengths = sorted({min(max(length, intake.shortest), intake.longest) for length in (6, 67)})
         words = [sample_text(length, n % 2) for length in lengths for n in range(count)]
@@ -52,6 +53,11 @@ class Words:
 
 def sample_text(length: int, variant: int) -> bytes:
     return (b"%dKeysift-self-test" % variant * 16)[:length]
+
+
+def unlimited(intake: Intake) -> Intake:
+    """For a part of a candidate. Whoever joins the parts sees to the format's limits."""
+    return replace(intake, shortest=0, longest=LONGEST_PASSWORD)
 
 
 def words_batch(words: Strings, intake: Intake) -> Batch:
@@ -76,63 +82,120 @@ def words_batch(words: Strings, intake: Intake) -> Batch:
     )
 
 
+def refusal(count: int) -> Iterator[Batch]:
+    """Accounts for candidates that the format can't take, without making them."""
+    if count:
+        nothing = Words(0)
+        yield Batch(nothing, nothing, np.zeros((0, 3), np.int64), {}, lambda *_: Strings.of([]), rejected=count)
+
+
 def words_that_fit(longest: int, intake: Intake, room: int) -> int:
     return room // (min(longest, intake.longest) * (1 + intake.utf16) + 8)
 
 
-def expand(
-    candidates: Callable[[Indices, Indices], Strings], items: int, steps: int, intake: Intake, room: int
-) -> Iterator[Batch]:
+def expand(window: Window, items: Axis, steps: Axis, fit: Fit) -> Iterator[Batch]:
     """Make every candidate on the host. Slower than generating them in a kernel, but right for any of them."""
-    for part in pieces(range(items * steps), min(words_that_fit(intake.longest, intake, room), MOST_EXPANDED)):
-        yield words_batch(candidates(*np.divmod(np.arange(part.start, part.stop), steps)), intake)
+
+    def batch(part: range) -> Batch:
+        item, step = np.divmod(np.arange(part.start, part.stop), steps.count)
+        ready = words_batch(window.spell(items.take(item), steps.take(step)), fit.intake)
+
+        def explain(lanes: Indices, _: Indices) -> list[Origin]:
+            assert ready.order is not None
+            places = ready.order[lanes]
+            return window.origins(items.take(item[places]), steps.take(step[places]))
+
+        return replace(ready, explain=explain)
+
+    size = min(words_that_fit(fit.intake.longest, fit.intake, fit.room), MOST_EXPANDED, fit.most_items)
+    return map(batch, pieces(range(items.count * steps.count), size))
 
 
-@dataclass(frozen=True)
-class WordWindow:
-    start: int
-    words: Strings
-    steps: int = 1
+class WordWindow(Window):
+    """Each word as it is. A subclass adds steps."""
+
+    def __init__(self, start: int, words: Strings, steps: int = 1) -> None:
+        super().__init__(start, start + len(words), steps)
+        self.words = words
+
+    def words_at(self, items: Axis) -> Strings:
+        return items.pick(self.words, self.start)
+
+    def slices(self, items: range, intake: Intake, room: int) -> Iterator[Axis]:
+        return map(Axis.of, pieces(items, words_that_fit(self.words_at(Axis.of(items)).longest, intake, room)))
+
+    def spell(self, items: Axis, steps: Axis) -> Strings:
+        return self.words_at(items)
+
+    def rules_at(self, steps: Axis) -> list[bytes]:
+        return [b""] * steps.count
+
+    def origins(self, items: Axis, steps: Axis) -> list[Origin]:
+        rows = zip(items.numbers(), steps.numbers(), self.words_at(items), self.rules_at(steps), strict=True)
+        return [Origin(item * self.steps + step, word, rule) for item, step, word, rule in rows]
+
+    def arrange(self, items: range, steps: range, fit: Fit) -> Iterator[Batch]:
+        for some in self.slices(items, fit.intake, fit.room):
+            yield self.explained(words_batch(self.words_at(some), fit.intake), some, Axis.of(steps))
+
+
+class Pass(Protocol):
+    """What an attack does to every word."""
 
     @property
-    def stop(self) -> int:
-        return self.start + len(self.words)
+    def order(self) -> str: ...
 
-    def slices(self, items: range, intake: Intake, room: int) -> Iterator[Strings]:
-        words = self.words[items.start - self.start : items.stop - self.start]
-        for part in pieces(range(len(words)), words_that_fit(words.longest, intake, room)):
-            yield words[part.start : part.stop]
+    @property
+    def steps(self) -> int: ...
 
-    def batches(self, items: range, steps: range, intake: Intake, room: int) -> Iterator[Batch]:
-        return (words_batch(words, intake) for words in self.slices(items, intake, room))
+    def window(self, start: int, words: Strings) -> Window: ...
+
+
+class Unchanged:
+    order = "as they are"
+    steps = 1
+
+    def window(self, start: int, words: Strings) -> Window:
+        return WordWindow(start, words)
 
 
 class WordAttack:
-    """Each word as it is. A subclass adds steps."""
+    """Goes through the words once for each pass. Items are numbered on from one pass to the next."""
 
-    order = "words"
-    steps = 1
+    def __init__(self, source: WordSource, passes: Sequence[Pass] = (Unchanged(),)) -> None:
+        self.source, self.passes = source, passes
+        self._count: int | None = None
 
-    def __init__(self, source: WordSource) -> None:
-        self.source = source
+    @property
+    def order(self) -> str:
+        return f"words {fingerprint(repr([each.order for each in self.passes]).encode())}"
 
     @property
     def repeatable(self) -> bool:
         return self.source.repeatable
 
-    def window(self, words: WordWindow) -> Window:
-        return words
+    def over(self, source: WordSource) -> WordAttack:
+        """The same attack on other words."""
+        return WordAttack(source, self.passes)
 
     def windows(self, start: int) -> Iterator[Window]:
-        position = 0
-        for words in self.source.chunks():
-            if position + len(words) > start:
-                yield self.window(WordWindow(position, words))
-            position += len(words)
+        position, whole = 0, None  # a list that is one chunk is read once
+        for each in self.passes:
+            if self._count is not None and len(self.passes) > 1 and position + self._count <= start:
+                position += self._count
+                continue
+            first = position
+            for number, words in enumerate(whole or self.source.chunks()):
+                if position + len(words) > max(start, position):
+                    yield each.window(position, words)
+                position, whole = position + len(words), None if number else [words]
+            self._count = position - first
 
     def keyspace(self) -> int:
-        return sum(map(len, self.source.chunks()))
+        return sum(map(len, self.source.chunks())) * len(self.passes)
 
     def estimate(self, start: int, stop: int | None) -> int | None:
-        ends = [end for end in (self.source.estimate(), stop) if end is not None]
-        return max(min(ends) - start, 0) * self.steps if ends else None
+        if (count := self.source.estimate()) is None:
+            return None if stop is None else max(stop - start, 0) * self.passes[0].steps
+        end = count * len(self.passes) if stop is None else stop
+        return sum(overlap(n * count, (n + 1) * count, start, end) * each.steps for n, each in enumerate(self.passes))

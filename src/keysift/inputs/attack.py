@@ -3,38 +3,113 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from ..attacks.charsets import parse_mask
-from ..attacks.hybrid import HybridAttack
-from ..attacks.mask import MaskAttack
+from ..attacks.hybrid import Joining
+from ..attacks.mask import Mask, MaskAttack, even_pieces
+from ..attacks.shelf import Shelf
 from ..attacks.space import Attack
-from ..attacks.words import WordAttack
+from ..attacks.words import WordAttack, WordSource
 from ..errors import InputError
 from ..job import Job
+from .masks import Masks
 from .text import STANDARD_INPUT
 from .wordlist import Wordlists
 
+Warn = Callable[[str], None]
 
-def load_attack(job: Job, folder: str, warn: Callable[[str], None]) -> tuple[Attack, list[str]]:
+# For each attack: its name, the fewest and the most operands, and what they are.
+ATTACKS = {
+    0: ("wordlist", 0, None, ""),
+    1: ("combinator", 2, 2, "two wordlists"),
+    3: ("mask", 1, None, "a mask, such as '?l?l?l?l?d?d'"),
+    6: ("wordlist and mask", 2, None, "a wordlist and then a mask"),
+    7: ("mask and wordlist", 2, None, "a mask and then a wordlist"),
+    9: ("association", 0, None, ""),
+}
+
+
+def load_attack(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
     """The attack, and the files that it reads. Relative paths start from `folder`."""
-    operands = list(job.operands)
+    _refuse_nonsense(job)
+    operands = job.operands
 
-    def wordlists(names: list[str]) -> Wordlists:
-        return Wordlists([name if name == STANDARD_INPUT else os.path.join(folder, name) for name in names], job, warn)
+    def wordlists(names: Sequence[str]) -> Wordlists:
+        return Wordlists(_paths(names, folder), job, warn)
 
-    if job.attack == 0:
-        words = wordlists(operands or [STANDARD_INPUT])
-        if job.target == STANDARD_INPUT and STANDARD_INPUT in words.paths:
-            raise InputError("the hashes come from standard input, so the words can't; name a wordlist")
-        return WordAttack(words), words.paths
     if job.attack == 3:
-        if not operands:
-            raise InputError("-a 3 needs a mask, such as '?l?l?l?l?d?d'")
-        return MaskAttack([parse_mask(mask, job.charsets) for mask in operands]), []
-    if job.attack == 6:
-        if len(operands) < 2:
-            raise InputError("-a 6 needs a wordlist and then a mask")
-        words = wordlists(operands[:-1])
-        return HybridAttack(words, parse_mask(operands[-1], job.charsets)), words.paths
-    raise InputError(f"-a {job.attack}: no such attack. There are 0 (wordlist), 3 (mask) and 6 (wordlist and mask)")
+        masks = Masks(operands, job, folder, warn)
+        return MaskAttack(masks.masks), masks.paths
+    if job.attack == 1:
+        left, right = wordlists(operands[:1]), wordlists(operands[1:])
+        source = _rewritten(left, job.rule_left, "-j")
+        shelf = Shelf(_rewritten(right, job.rule_right, "-k"))
+        if not shelf.size:
+            raise InputError(f"{operands[1]}: it has no words, so -a 1 has nothing to join")
+        return WordAttack(source, [Joining(shelf)]), left.paths + right.paths
+    if job.attack in (6, 7):
+        before = job.attack == 7
+        words = wordlists(operands[1:] if before else operands[:-1])
+        masks = Masks([operands[0 if before else -1]], job, folder, warn)
+        if len(masks.masks) > 1 and not words.repeatable:
+            raise InputError("several masks need the words several times, so they can't come from a pipe; use a file")
+        parts = even_pieces if words.repeatable else lambda mask: [mask]
+        passes = [Joining(Mask(part), before) for mask in masks.masks for part in parts(mask)]
+        source = _rewritten(_rewritten(words, job.rule_left, "-j"), job.rule_right, "-k")
+        return WordAttack(source, passes), words.paths + masks.paths
+    words = wordlists(operands or [STANDARD_INPUT])
+    return word_attack(job, folder, warn, words), words.paths + _paths(job.rules, folder)
+
+
+def word_attack(job: Job, folder: str, warn: Warn, source: WordSource) -> WordAttack:
+    """These words under the job's `-j` and `-r`."""
+    source = _rewritten(source, job.rule_left, "-j")
+    if not job.rules:
+        return WordAttack(source)
+    from .rules import load_rules
+
+    return WordAttack(source, [load_rules(_paths(job.rules, folder), warn)])
+
+
+def _rewritten(source: WordSource, rule: str | None, option: str) -> WordSource:
+    if rule is None:
+        return source
+    from .rules import rewritten
+
+    return rewritten(source, rule, option)
+
+
+def _paths(names: Sequence[str], folder: str) -> list[str]:
+    return [name if name == STANDARD_INPUT else os.path.join(folder, name) for name in names]
+
+
+def _refuse_nonsense(job: Job) -> None:
+    if job.attack not in ATTACKS:
+        known = ", ".join(f"{number} ({name})" for number, (name, *_) in ATTACKS.items())
+        raise InputError(f"-a {job.attack}: no such attack. There are {known}")
+    _, fewest, most, needs = ATTACKS[job.attack]
+    if not fewest <= len(job.operands) <= (most or len(job.operands)):
+        raise InputError(f"-a {job.attack} needs {needs}")
+
+    masked = (3, 6, 7)
+    options = [
+        ("-r", bool(job.rules), (0, 9)),
+        ("-j", job.rule_left not in (None, ":"), (0, 1, 6, 7, 9)),
+        ("-k", job.rule_right not in (None, ":"), (1, 7)),
+        ("--increment", job.increment, masked),
+        ("--hex-charset", job.hex_charset, masked),
+        *((f"-{number}", charset is not None, masked) for number, charset in enumerate(job.charsets, 1)),
+    ]
+    for option, given, attacks in options:
+        if given and job.attack not in attacks:
+            raise InputError(f"{option} has no use in -a {job.attack}; it is for -a {', '.join(map(str, attacks))}")
+    for option, value in (("--increment-min", job.increment_min), ("--increment-max", job.increment_max)):
+        if value is not None and not job.increment:
+            raise InputError(f"{option} needs --increment")
+
+    lists = {0: job.operands or [STANDARD_INPUT], 3: [], 6: job.operands[:-1], 7: job.operands[1:]}
+    words = lists.get(0 if job.attack == 9 else job.attack, job.operands)
+    if job.target == STANDARD_INPUT and STANDARD_INPUT in words:
+        raise InputError("the hashes come from standard input, so the words can't; name a wordlist")
+    if [job.target, *words, *job.rules].count(STANDARD_INPUT) > 1:
+        raise InputError("standard input ('-') can be read only once; name a file")

@@ -1,0 +1,1 @@
+"""hashcat's rule language: one traced implementation, for kernels and for the host."""

@@ -1,0 +1,126 @@
+"""Applies rules inside a kernel, whose inner loop runs over them."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...compiler import Array, Buffer, Bytes, Value, Var, Word, cast, loop, loop_while, select, when
+from ...native.packing import LONGEST_PASSWORD, Intake, code_point
+from ...native.strings import Strings
+from ..space import Batch, Indices, Item
+from ..words import Words, sample_text, words_batch
+from .draft import Draft, InRegisters, LongDraft, ShortDraft
+from .functions import FUNCTIONS, TOPS, Function, arguments_in, dispatch, widened
+from .host import apply_rules
+from .syntax import parse_rule
+
+# Between them they have every function, and none takes a word of 6 bytes past 16.
+REHEARSED = ("$1^2]o2_i3-ss5T1D4[", "c r'5d{}*05+1-2", "uz1Z2y2Y1,3.4kK", "lO12x13p1R0t", "Cfe031e", "'5qL0L1")
+
+
+@dataclass(frozen=True)
+class Ruled:
+    """For UTF-16 the words and the rules' arguments must be ASCII.
+
+    Arithmetic on a byte can still leave ASCII. A result that isn't UTF-8 then counts as Latin-1.
+    """
+
+    size: int  # the most bytes that a word has at any point of a rule
+    uneven: bool  # lengths may depend on content: rules may purge, and at the full size, make up multibyte characters
+    utf16: bool
+
+    def start(self, item: Item) -> Callable[[Word], Bytes]:
+        codes, bounds = Buffer("rules"), Buffer("rule_bounds")
+        stem, short = Words(self.size).start(item)(item.index), self.size < LONGEST_PASSWORD
+        draft = ShortDraft(self.size) if short else LongDraft()
+        original: Callable[[Any], Word] = stem.words().__getitem__ if short else stem.copy().at
+
+        def perform(function: Function, code: Word) -> None:
+            function.code(draft, *arguments_in(code, len(function.arguments)))
+
+        def candidate(step: Word) -> Bytes:
+            draft.rewrite(item.length, original)
+            for at in loop(bounds[step], bounds[step + 1]):
+                code = codes[at]
+                wanted = ((n, f) for n, f in enumerate(FUNCTIONS) if self.uneven or f.letter != "@")
+                dispatch(code & 0xFF, {n: functools.partial(perform, f, code) for n, f in wanted})
+            return self._short_result(draft) if short else self._long_result(draft)
+
+        return candidate
+
+    def _short_result(self, draft: Draft) -> Bytes:
+        words, unit = list(map(draft.clean(), draft.indices(0))), 1 + self.utf16
+        if self.utf16:
+            words = [widened(four, half) for four in words for half in (0, 1)]
+        return InRegisters(words, draft.length * unit, self.size * unit)
+
+    def _long_result(self, draft: Draft) -> Bytes:
+        words, length = draft.clean(), draft.length
+        if not self.utf16:
+            return Bytes(words, length, self.size)
+        wide = Bytes(lambda i: widened(words(i >> 1), i & 1), 2 * length, 2 * self.size)
+        return _decoded(draft, wide) if self.uneven else wide
+
+    def batch(self, stems: Batch, rules: Strings, buffers: dict[str, NDArray[Any]]) -> Batch:
+        """The stems are bytes, in buckets by length. `buffers` are the rules' `tables`."""
+
+        def recall(items: Indices, steps: Indices) -> Strings:
+            results = apply_rules(stems.recall(items, steps), rules[steps])
+            return Strings.of(map(_as_utf8, results)) if self.utf16 else results
+
+        general = Ruled(LONGEST_PASSWORD, self.uneven, self.utf16)
+        return Batch(general, self, stems.buckets, stems.buffers | buffers, recall, len(rules), order=stems.order)
+
+    def rehearsal(self, count: int, intake: Intake) -> Batch:
+        full, texts = self.size == LONGEST_PASSWORD, list(REHEARSED)
+        if self.uneven:
+            texts += ["@e", *["'2o0ao1AL0L1"] * full]
+        rules = Strings.of(parse_rule(text.encode()) for text in texts)
+        words = Strings.of(sample_text(length, n % 2) for length in (6, 67)[: 1 + full] for n in range(count))
+        return self.batch(words_batch(words, Intake()), rules, tables(rules))
+
+
+def tables(rules: Strings) -> dict[str, NDArray[Any]]:
+    """The rules must lie end to end."""
+    bounds = np.append(0, np.cumsum(rules.lengths // 4)).astype(np.uint32)
+    return {"rules": rules.text[: 4 * int(bounds[-1]) + 4].view(np.uint32), "rule_bounds": bounds}
+
+
+def _as_utf8(result: bytes) -> bytes:
+    try:
+        result.decode()
+    except UnicodeDecodeError:
+        return result.decode("latin-1").encode()
+    return result
+
+
+def _decoded(draft: Draft, widened: Bytes) -> Bytes:
+    """In UTF-16, if the draft is UTF-8 and not just ASCII. Otherwise `widened`."""
+    units, count, at = Array(LONGEST_PASSWORD // 2 + 1), Var(0), Var(0)
+    high, wrong, words = Var(0), Var(0), draft.clean()
+    for i in draft.indices(draft.length):
+        high.value |= words(i) & TOPS
+
+    def add(unit: Value) -> None:
+        place = count.value >> 1
+        units[place] = select(count.value & 1 == 0, 0, units[place]) | unit << (count.value & 1) * 16
+        count.value += 1
+
+    with loop_while(lambda: (high.value != 0) & (wrong.value == 0) & (at.value < draft.length)):
+        point, size, fine = code_point(lambda place: cast(draft[cast(place, 32)], 64), cast(at.value, 64))
+        point, at.value = cast(point, 32), at.value + cast(size, 32)
+        wrong.value = cast(~fine | (at.value > draft.length), 32)
+        add(select(point < 0x10000, point, 0xD800 + (point - 0x10000 >> 10)))
+        with when(point >= 0x10000):
+            add(0xDC00 + (point & 0x3FF))
+    with when((high.value == 0) | (wrong.value != 0)):
+        for i in widened.indices():
+            units[i] = widened.at(i)
+        count.value = draft.length
+    return Bytes(units.__getitem__, 2 * count.value, widened.capacity)

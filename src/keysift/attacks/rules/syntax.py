@@ -1,0 +1,106 @@
+"""Turns the text of rules into their code."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...native.strings import Strings, padded
+from .functions import FUNCTIONS, NUMBERS
+from .host import HOST_FUNCTIONS, SAVED
+
+MOST_FUNCTIONS = 31
+POSITIONS = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+KINDS = {f.letter: f.arguments for f in FUNCTIONS} | {letter: kinds for letter, (kinds, _) in HOST_FUNCTIONS.items()}
+ALL_NUMBERS = {letter: number for number, letter in enumerate(KINDS)}
+END, NOTHING, BAD = 0xFF, 0xFE, 0xFD  # numbers that no function has: for an LF, for `:`, and for a mistake
+
+_BYTE = rb"(?:\\x[0-9a-fA-F]{2}|.)"
+_CHARACTER = rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}"
+
+
+def _pattern(kinds: str) -> bytes:
+    letters = "".join(letter for letter in KINDS if KINDS[letter] == kinds and len(letter) == 1)
+    return b"[%s]%s" % (re.escape(letters).encode(), b"".join(b"." if kind == "N" else _BYTE for kind in kinds))
+
+
+_SHAPES = sorted({kinds for letter, kinds in KINDS.items() if kinds and len(letter) == 1})
+_TOKEN = re.compile(b"|".join([rb"[$^](?:%s)" % _CHARACTER, *map(_pattern, _SHAPES), rb"[^ ]"]))
+
+
+class BadRule(ValueError):
+    """The message is the cause."""
+
+
+def _shown(text: bytes) -> str:
+    return "'" + text.decode(errors="backslashreplace") + "'" if text.decode("latin-1").isprintable() else repr(text)[1:]
+
+
+def _code(token: bytes, host: bool) -> int:
+    letter, rest = chr(token[0]), token[1:]
+    if letter in "\n:E":
+        return {"\n": END, ":": NOTHING, "E": NUMBERS["e"] | ord(" ") << 8}[letter]
+    if letter not in KINDS:
+        hint = "; a character of several bytes can follow only $ and ^" if token[0] >= 0x80 else ""
+        raise BadRule(f"{_shown(token)} is no function{hint}")
+    if letter in HOST_FUNCTIONS and not host:
+        raise BadRule(f"'{letter}' works only with -j and -k")
+    kinds = KINDS[letter]
+    if kinds and not rest:
+        raise BadRule(f"'{letter}' needs {len(kinds)} argument{'s' * (len(kinds) > 1)}")
+    if letter in "$^" and len(rest) > 1 and rest[0] >= 0x80:
+        try:
+            return NUMBERS[f"{letter} character"] | ord(rest.decode()) << 8
+        except UnicodeDecodeError:
+            raise BadRule(f"{_shown(rest)} is not a character in UTF-8") from None
+    arguments = []
+    for kind, text in zip(kinds, re.findall(_BYTE, rest), strict=False):
+        if kind == "X":
+            arguments.append(int(text[2:], 16) if text[1:] else text[0])
+        elif text == b"p" and host:
+            arguments.append(SAVED)
+        elif text in POSITIONS:
+            arguments.append(POSITIONS.index(text))
+        else:
+            raise BadRule(f"in {_shown(token)}, {_shown(text)} is no position; they are 0-9 and A-Z")
+    return int.from_bytes(bytes([ALL_NUMBERS[letter], *arguments]), "little")
+
+
+def parse_rule(text: bytes, *, host: bool = False) -> bytes:
+    """With `host`, the functions that only `-j` and `-k` have are allowed."""
+    if b"\n" in text:
+        raise BadRule("a rule is one line")
+    codes, matched = [], False
+    for token in _TOKEN.findall(text):
+        codes.append(_code(token, host))
+        if not matched and any(kind == "N" and p == ord("p") for kind, p in zip(KINDS.get(chr(token[0]), ""), token[1:], strict=False)):
+            raise BadRule("the position 'p' needs a '/' or '%' before it")
+        matched |= token[0] in b"/%"
+    if len(codes) > MOST_FUNCTIONS:
+        raise BadRule(f"it has {len(codes)} functions; a rule can have {MOST_FUNCTIONS}")
+    return np.array([code for code in codes if code != NOTHING], "<u4").tobytes()
+
+
+class _Codes(dict[bytes, int]):
+    def __missing__(self, token: bytes) -> int:
+        try:
+            self[token] = _code(token, host=False)
+        except BadRule:
+            self[token] = BAD
+        return self[token]
+
+
+def parse_rules(lines: Sequence[bytes]) -> tuple[Strings, list[int]]:
+    """Many at once. Gives the code of the good ones, and the places of the others: `parse_rule` tells their faults."""
+    tokens = _TOKEN.findall(b"\n".join([*lines, b""]))
+    codes = np.fromiter(map(_Codes().__getitem__, tokens), "<u4", len(tokens))
+    ends = codes == END
+    line_of = np.cumsum(ends) - ends
+    bad = np.bincount(line_of[~ends], minlength=len(lines)) > MOST_FUNCTIONS
+    bad[line_of[codes == BAD]] = True
+    kept = ~ends & (codes != NOTHING) & ~bad[line_of]
+    lengths = 4 * np.bincount(line_of[kept], minlength=len(lines))[~bad]
+    rules = Strings(padded(codes[kept].tobytes()), np.cumsum(lengths) - lengths, lengths.astype(np.int32))
+    return rules, np.flatnonzero(bad).tolist()

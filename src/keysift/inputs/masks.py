@@ -1,0 +1,90 @@
+"""The masks that operands stand for: `.hcmask` and `.hcchr` files, and `--increment`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Sequence
+
+from ..attacks.charsets import Notation, Position
+from ..errors import InputError
+from ..job import Job
+from .statements import Statements
+from .text import read_lines
+
+MOST_CHARSETS = 4
+Positions = Sequence[Position]
+
+
+class Masks:
+    """`paths` are the files that were read."""
+
+    def __init__(self, operands: Sequence[str], job: Job, folder: str, warn: Callable[[str], None]) -> None:
+        self._job, self._folder, self._warn = job, folder, warn
+        self._notation = Notation(job.hex_charset, job.markov)
+        self._charset_files: dict[str, bytes] = {}
+        self.paths: list[str] = []
+        masks = [mask for operand in operands for mask in self._read(os.fsencode(operand))]
+        self.masks = self._incremented(masks) if job.increment else masks
+
+    def _file(self, name: bytes, ending: str) -> str | None:
+        """A name that has the usual ending is never taken for a mask or a charset."""
+        path = os.path.join(self._folder, os.fsdecode(name))
+        found = bool(name) and os.path.exists(path) and not os.path.isdir(path)
+        return path if found or (path.lower().endswith(ending) and b"?" not in name) else None
+
+    def _charset(self, text: bytes | None) -> bytes | None:
+        if text is None or (path := self._file(text, ".hcchr")) is None:
+            return text
+        if path not in self._charset_files:
+            self._charset_files[path] = b"".join(read_lines(path))
+            self.paths.append(path)
+        if not self._charset_files[path]:
+            raise InputError(f"{path}: the charset is empty")
+        return self._charset_files[path]
+
+    def _read(self, operand: bytes) -> list[Positions]:
+        given = [None if charset is None else os.fsencode(charset) for charset in self._job.charsets]
+        if (path := self._file(operand, ".hcmask")) is None:
+            return [self._notation.mask(operand, list(map(self._charset, given)))]
+        self.paths.append(path)
+        file, masks, faults = Statements(path, "mask"), list[Positions](), dict[int, str]()
+        for place, line in enumerate(file.lines):
+            try:
+                *own, mask = _fields(line)
+                masks.append(self._notation.mask(mask, list(map(self._charset, [*own, *given[len(own) :]]))))
+            except InputError as error:
+                faults[place] = str(error)
+        file.report(list(faults), faults.__getitem__, self._warn)
+        return masks
+
+    def _incremented(self, masks: list[Positions]) -> list[Positions]:
+        least, most = self._job.increment_min, self._job.increment_max
+        least = 1 if least is None else least
+        if least < 0 or (most is not None and most < least):
+            raise InputError(f"--increment-min is {least} and --increment-max is {most}; no length lies between them")
+        prefixes = [
+            mask[:length]
+            for mask in masks
+            for length in range(least, (len(mask) if most is None else min(most, len(mask))) + 1)
+        ]
+        if not prefixes:
+            raise InputError(f"--increment-min is {least}, but no mask has more than {max(map(len, masks))} positions")
+        if short := sum(len(mask) < least for mask in masks):
+            self._warn(f"Skipping {short:,} of {len(masks):,} masks, which are shorter than --increment-min.")
+        return prefixes
+
+
+def _fields(line: bytes) -> list[bytes]:
+    """Commas part them, and a backslash escapes the next byte."""
+    fields = [b""]
+    for escaped, comma, plain in re.findall(rb"\\(.)|(,)|([^\\,]+|\\)", line):
+        if comma:
+            fields.append(b"")
+        else:
+            fields[-1] += escaped + plain
+    if len(fields) > MOST_CHARSETS + 1:
+        raise InputError(f"it has {len(fields) - 1} charsets; a line can have {MOST_CHARSETS}. Write a comma as '\\,'")
+    if not fields[-1]:
+        raise InputError("there is no mask after the last comma. Write a comma as '\\,'")
+    return fields
