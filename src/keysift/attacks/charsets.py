@@ -50,7 +50,9 @@ class Notation:
         sets = _sets(self, tuple(charsets))
         positions = list(self.positions(text, sets, "the mask"))
         if len(positions) > LONGEST_PASSWORD:
-            raise InputError(f"the mask has {len(positions)} positions; passwords can have up to {LONGEST_PASSWORD} bytes")
+            raise InputError(
+                f"the mask has {len(positions)} positions; passwords can have up to {LONGEST_PASSWORD} bytes"
+            )
         return list(map(_likeliest_first, positions)) if self.likeliest_first else positions
 
     def positions(self, text: bytes, sets: dict[str, Position], what: str) -> Iterator[Position]:

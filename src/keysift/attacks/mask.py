@@ -175,7 +175,9 @@ class MaskAttack:
         return self._windows[-1].stop if self._windows else 0
 
     def estimate(self, start: int, stop: int | None) -> int:
-        return max(self._candidates_before(self.keyspace() if stop is None else stop) - self._candidates_before(start), 0)
+        return max(
+            self._candidates_before(self.keyspace() if stop is None else stop) - self._candidates_before(start), 0
+        )
 
     def _place(self, item: int) -> int:
         return bisect.bisect_right(self._windows, item, key=lambda window: window.stop)

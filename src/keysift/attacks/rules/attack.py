@@ -154,7 +154,9 @@ class RuleWindow(WordWindow):
 
 def _plain(words: Strings) -> Flags:
     flags = np.zeros(len(words), np.bool_)
-    _mark_plain(words.text, words.starts, np.where(words.lengths <= LONGEST_PASSWORD, words.lengths, 0), len(words), flags)
+    _mark_plain(
+        words.text, words.starts, np.where(words.lengths <= LONGEST_PASSWORD, words.lengths, 0), len(words), flags
+    )
     return flags
 
 

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...compiler import Array, Buffer, Bytes, Value, Var, Word, cast, loop, loop_while, select, when
-from ...native.packing import LONGEST_PASSWORD, Intake, code_point
+from ...native.jit import Column
+from ...native.packing import LONGEST_PASSWORD, Intake, _code_point
 from ...native.strings import Strings
 from ..space import Batch, Indices, Item
 from ..words import Words, sample_text, words_batch
@@ -100,6 +101,14 @@ def _as_utf8(result: bytes) -> bytes:
     return result
 
 
+class _DraftColumn(Column):
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+
+    def __getitem__(self, index: Value) -> Word:
+        return cast(self._draft[cast(index, 32)], 64)
+
+
 def _decoded(draft: Draft, widened: Bytes) -> Bytes:
     """In UTF-16, if the draft is UTF-8 and not just ASCII. Otherwise `widened`."""
     units, count, at = Array(LONGEST_PASSWORD // 2 + 1), Var(0), Var(0)
@@ -113,7 +122,7 @@ def _decoded(draft: Draft, widened: Bytes) -> Bytes:
         count.value += 1
 
     with loop_while(lambda: (high.value != 0) & (wrong.value == 0) & (at.value < draft.length)):
-        point, size, fine = code_point(lambda place: cast(draft[cast(place, 32)], 64), cast(at.value, 64))
+        point, size, fine = _code_point(_DraftColumn(draft), cast(at.value, 64))
         point, at.value = cast(point, 32), at.value + cast(size, 32)
         wrong.value = cast(~fine | (at.value > draft.length), 32)
         add(select(point < 0x10000, point, 0xD800 + (point - 0x10000 >> 10)))

@@ -35,7 +35,9 @@ class BadRule(ValueError):
 
 
 def _shown(text: bytes) -> str:
-    return "'" + text.decode(errors="backslashreplace") + "'" if text.decode("latin-1").isprintable() else repr(text)[1:]
+    return (
+        "'" + text.decode(errors="backslashreplace") + "'" if text.decode("latin-1").isprintable() else repr(text)[1:]
+    )
 
 
 def _code(token: bytes, host: bool) -> int:
@@ -75,7 +77,9 @@ def parse_rule(text: bytes, *, host: bool = False) -> bytes:
     codes, matched = [], False
     for token in _TOKEN.findall(text):
         codes.append(_code(token, host))
-        if not matched and any(kind == "N" and p == ord("p") for kind, p in zip(KINDS.get(chr(token[0]), ""), token[1:], strict=False)):
+        if not matched and any(
+            kind == "N" and p == ord("p") for kind, p in zip(KINDS.get(chr(token[0]), ""), token[1:], strict=False)
+        ):
             raise BadRule("the position 'p' needs a '/' or '%' before it")
         matched |= token[0] in b"/%"
     if len(codes) > MOST_FUNCTIONS:

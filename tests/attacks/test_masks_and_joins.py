@@ -1,0 +1,188 @@
+import itertools
+import string
+from pathlib import Path
+from random import Random
+
+import pytest
+from passlib.hash import nthash
+from running import crack, md5, write, write_words
+from spelling import attack_of, batched, printed, spelled
+
+from keysift.attacks import shelf
+from keysift.attacks.space import Axis
+from keysift.errors import InputError
+from keysift.inputs.attack import load_attack
+from keysift.job import Job
+from keysift.native.packing import Intake
+
+DIGITS, LOWER = string.digits, string.ascii_lowercase
+INTAKES = [Intake(), Intake(utf16=True), Intake(shortest=8, longest=63, by_length=False), Intake(longest=7)]
+
+
+def product(*positions):
+    """The leftmost varies fastest."""
+    return ["".join(letters[::-1]).encode() for letters in itertools.product(*positions[::-1])]
+
+
+def test_plain_order():
+    wanted = product(LOWER, "?", DIGITS, "xé", DIGITS, DIGITS)
+    assert printed("?l???d?2?d?d", attack=3, markov=False, charsets=("x", "?1éx")) == wanted
+
+
+def test_likelier_characters_come_first():
+    ordered = printed("?l?d", attack=3)
+    assert ordered[:2] == [b"e1", b"a1"] and sorted(ordered) == sorted(product(LOWER, DIGITS))
+    assert attack_of("?l?d", attack=3).order != attack_of("?l?d", attack=3, markov=False).order
+
+
+def test_hex_charsets_and_charset_files():
+    assert printed("43?1", attack=3, markov=False, charsets=("41ff",), hex_charset=True) == [b"CA", b"C\xff"]
+    assert printed("?1", attack=3, markov=False, charsets=(write("a.hcchr", ["äb?d"]),)) == product("äb" + DIGITS)
+
+
+def test_increment():
+    options = {"attack": 3, "markov": False, "increment": True}
+    assert printed("a?dc", **options) == [b"a", *product("a", DIGITS), *product("a", DIGITS, "c")]
+    assert printed("abcd", increment_min=2, increment_max=3, **options) == [b"ab", b"abc"]
+    assert printed("ab", increment_min=0, increment_max=9, **options) == [b"", b"a", b"ab"]
+
+
+def test_a_mask_file_goes_on_after_a_bad_line():
+    Path("in").mkdir()
+    write("in/set.hcchr", ["pq"])
+    write("in/m.hcmask", ["# note", "", "ab,?1c,?2", "?x", "\\#\\,\\\\", "1,2,3,4,5,6", "set.hcchr,?1", "?1"])
+    warnings = []
+    attack, files = load_attack(Job("", ("m.hcmask",), attack=3, markov=False), "in", warnings.append)
+    assert spelled(attack) == [b"a", b"b", b"c", b"#,\\", b"p", b"q"]
+    assert [warning.split(":")[0] for warning in warnings] == [f"{files[0]}, line {n}" for n in (4, 6, 8)]
+    assert [Path(file).name for file in files] == ["m.hcmask", "set.hcchr"]
+
+
+def test_a_keyspace_past_64_bits():
+    size = attack_of("?d" * 30, attack=3).keyspace()
+    assert size > 2**64
+    result = crack(md5(b"9" * 30), "?d" * 30, attack=3, mode="0", markov=False, skip=size - 3)
+    assert result.passwords == [b"9" * 30]
+    window = next(attack_of("?d" * 30, write("words", ["w"]), attack=7, markov=False).windows(0))
+    (batch,) = window.batches(range(1), range(10**30 - 5, 10**30), Intake(), 1 << 16)
+    assert batch.recall(Axis(0, 5).offsets, Axis(0, 5).offsets * 0).item(4) == b"9" * 30 + b"w"
+
+
+def test_joins():
+    left, right = write("left", ["a", "bb", "x" * 256]), write("right", ["1", "", "two"])
+    assert printed(left, right, attack=1) == [b"a1", b"a", b"atwo", b"bb1", b"bb", b"bbtwo", b"x" * 256]
+    assert printed(left, right, attack=1, rule_left="<1 u", rule_right=">1 $!") == [b"A1!", b"Atwo!"]
+    assert printed(right, "+-", attack=6, increment=True) == [b"1+", b"+", b"two+", b"1+-", b"+-", b"two+-"]
+    assert printed(write("m.hcmask", ["p", "q"]), right, attack=7, rule_right=">2 c") == [b"pTwo", b"qTwo"]
+
+
+def test_a_second_list_in_several_chunks_on_disk(monkeypatch):
+    monkeypatch.setattr(shelf, "IN_MEMORY", 1)
+    Path("right").mkdir()
+    for name in "123456":
+        write(f"right/{name}", [name, name * 2])
+    wanted = [(word + name * n).encode() for word in "ab" for name in "123456" for n in (1, 2)]
+    attack = attack_of(write("left", "ab"), "right", attack=1)
+    assert spelled(attack) == wanted
+    assert batched(attack, Intake()) == (list(enumerate(wanted)), 0)
+
+
+def mixed_words(name, count):
+    random, parts = Random(count), [b"a", b"b", b"cde", b"fgh", "é".encode(), b"\xc3", b"\xa9"]
+    words = [b"".join(random.choices(parts, k=random.randrange(5))) for _ in range(count)]
+    return write_words(name, [*words, b"l" * 60, b"m" * 200, b"n" * 255, b"o" * 300])
+
+
+ATTACKS = {
+    "words": lambda: ((mixed_words("many", 60),), {}),
+    "rules": lambda: ((mixed_words("many", 60),), {"rules": (write("r", [":", "r", "d", "@a", "$é", "p9", "["]),)}),
+    "many by few": lambda: ((mixed_words("many", 60), mixed_words("few", 9)), {"attack": 1}),
+    "few by many": lambda: ((mixed_words("few", 9), mixed_words("many", 60)), {"attack": 1}),
+    "small mask": lambda: ((mixed_words("many", 60), "?1"), {"attack": 6, "charsets": ("xé",)}),
+    "large mask": lambda: (("?d?d?1", mixed_words("few", 9)), {"attack": 7, "charsets": ("xy",)}),
+    "bytes": lambda: ((mixed_words("few", 9), "?1"), {"attack": 6, "charsets": ("41a9",), "hex_charset": True}),
+    "mask": lambda: (("?1?1?1?d?d?d",), {"attack": 3, "charsets": ("x€",)}),
+}
+
+
+@pytest.mark.parametrize("slow", [False, True])
+@pytest.mark.parametrize("intake", INTAKES)
+@pytest.mark.parametrize("name", ATTACKS)
+def test_batches_hold_or_reject_every_candidate_once(name, intake, slow):
+    operands, options = ATTACKS[name]()
+    everything = spelled(attack := attack_of(*operands, **options))
+    wanted = [
+        (number, text)
+        for number, text in enumerate(everything)
+        if text is not None
+        and intake.shortest <= len(text) <= intake.longest
+        and (not intake.utf16 or text.decode(errors="ignore").encode() == text)
+    ]
+    assert batched(attack, intake, slow=slow) == (wanted, len(everything) - len(wanted))
+
+
+@pytest.mark.parametrize("intake", [*INTAKES, Intake(longest=14), Intake(utf16=True, shortest=8)])
+@pytest.mark.parametrize("length", [0, 5, 7, 13, 255])
+def test_rehearsals_suit_the_format(intake, length):
+    words = write("words", ["w" * length] * 3)
+    for operands, attack in [((words, write("tails", ["", "x"])), 1), (("?d", words), 7), (("?d" * (length % 9),), 3)]:
+        window = next(attack_of(*operands, attack=attack).windows(0))
+        for batch in window.batches(range(window.stop), range(window.steps), intake, 1 << 20):
+            for generator in (batch.general, batch.special) if batch.items else ():
+                rehearsal = generator.rehearsal(4, intake)
+                items = Axis(0, rehearsal.items).offsets
+                lengths = rehearsal.recall(items, items * 0).lengths
+                assert len(items) >= 4 and lengths.max() <= intake.longest
+                assert lengths.min() >= intake.shortest or generator != batch.general
+
+
+@pytest.mark.parametrize("name", ["rules", "few by many", "large mask", "mask", "increment"])
+def test_slices_cover_the_keyspace_once(name):
+    increment = (write("words", "abcde"), "?d?d"), {"attack": 6, "increment": True}
+    operands, options = ATTACKS[name]() if name in ATTACKS else increment
+    size = attack_of(*operands, **options).keyspace()
+    cuts = [0, 1, size // 3, size // 2, size - 1, size]
+    slices = [printed(*operands, skip=start, stop=stop, **options) for start, stop in itertools.pairwise(cuts)]
+    assert list(itertools.chain(*slices)) == printed(*operands, **options)
+
+
+@pytest.mark.parametrize("specialise", ["never", "always"])
+@pytest.mark.parametrize(("mode", "digest"), [("0", md5), ("1000", lambda word: nthash.hash(word.decode()))])
+def test_kernels_find_masks_and_joins(mode, digest, specialise):
+    few, many = ["", "ключ", "a" * 70], [str(n) for n in range(40)]
+    write("few", few), write("many", many)
+    for attack, operands, wanted in [
+        (3, ("?d€?d?d?d?d",), product(DIGITS, "€", *[DIGITS] * 4)[::97]),
+        (1, ("few", "many"), product(few, many)),
+        (6, ("many", "?d"), product(many, DIGITS)),
+        (7, ("?d?l", "few"), product(DIGITS, LOWER, few)),
+    ]:
+        hashes = write("hashes", map(digest, wanted))
+        result = crack(hashes, *operands, attack=attack, mode=mode, specialise=specialise)
+        assert (result.passwords, result.notices) == (sorted(set(wanted)), "")
+
+
+@pytest.mark.parametrize(
+    ("operands", "options", "message"),
+    [
+        ((), {"attack": 3}, "needs a mask"),
+        (("words",), {"attack": 1}, "two wordlists"),
+        (("words",), {"attack": 2}, "no such attack"),
+        (("?d",), {"attack": 3, "rules": ("words",)}, "-r has no use in -a 3"),
+        (("words",), {"rule_right": "u"}, "-k has no use"),
+        (("words",), {"increment": True}, "--increment has no use"),
+        (("?d",), {"attack": 3, "increment_max": 3}, "needs --increment"),
+        (("?d",), {"attack": 3, "increment": True, "increment_min": 3}, "no mask has more than 1"),
+        (("?d?",), {"attack": 3}, "ends in '\\?'"),
+        (("?1",), {"attack": 3}, "define it with -1"),
+        (("4g",), {"attack": 3, "hex_charset": True}, "pairs of hex digits"),
+        (("lost.hcmask",), {"attack": 3}, "lost.hcmask"),
+        (("?1",), {"attack": 3, "charsets": ("lost.hcchr",)}, "lost.hcchr"),
+        (("-", "?d?d"), {"attack": 6, "increment": True}, "pipe"),
+        (("-", "-"), {"attack": 1}, "only once"),
+    ],
+)
+def test_nonsense_is_refused_by_name(operands, options, message):
+    write("words", ["a"])
+    with pytest.raises(InputError, match=message):
+        attack_of(*operands, **options)

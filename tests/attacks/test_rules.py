@@ -1,0 +1,148 @@
+import hashlib
+from random import Random
+
+import pytest
+import rule_model as model
+from passlib.hash import nthash
+from running import crack, md5, write, write_words
+from spelling import attack_of, printed, spelled
+
+from keysift.errors import InputError
+from keysift.events import Found
+
+ANY = b"aAzZeE@[`{ 1-\0\x7f\x80\xc1\xe1\xff"
+ASCII = b"aAzZeE@[`{ 1-~"
+
+
+def files(words, rules):
+    return write_words("words", words), (write("rules", map(model.text, rules)),)
+
+
+def test_the_host_agrees_with_the_model():
+    random = Random(1)
+    words = model.random_words(random, [*range(40), 63, 64, 85, 127, 128, *range(250, 257)], ANY)
+    rules = model.random_rules(random, 2500, ANY)
+    wordlist, rule_files = files(words, rules)
+    assert spelled(attack_of(wordlist, rules=rule_files)) == [model.apply(w, rule) for w in words for rule in rules]
+
+
+@pytest.mark.parametrize("specialise", ["never", "always"])
+def test_kernels_agree_with_the_model(backend, specialise):
+    if backend == "opencl" and specialise == "never":
+        pytest.skip("the other case has the general kernels too, and they are slow to compile")
+    random = Random(2)
+    words = model.random_words(random, [0, 1, 2, 3, 4, 5, 7, 8, 8, 8, 9, 12, 13, 16, 18, 27, 28, 127, 254, 256], ANY)
+    rules = model.random_rules(random, 700, ANY)
+    wordlist, rule_files = files([*words, b"x" * 257], rules)
+    wanted = sorted({model.apply(word, rule) for word in words for rule in rules})
+    hashes = write("hashes", [*map(md5, wanted), "0" * 32])
+    result = crack(hashes, wordlist, rules=rule_files, mode="0", backend=backend, specialise=specialise)
+    assert (result.passwords, result.notices) == (wanted, "")
+    assert (result.done.tested, result.done.rejected) == (len(words) * len(rules), len(rules))
+
+
+def utf8(candidate):
+    return candidate.decode(errors="ignore").encode() == candidate
+
+
+def test_utf16_misses_no_result_that_is_text():
+    random = Random(3)
+    words = [*model.random_words(random, [0, 2, 6, 8, 12, 16, 27, 28, 200], ASCII), "ключ".encode(), b"\xe9t\xe9"]
+    words += [b"aAb", b"qAAb", b"xHAAb"]  # shifted, these make characters of two, three and four bytes
+    rules = model.random_rules(random, 200, ASCII) + [[("L", [i]) for i in range(n)] for n in (1, 2, 3, 4)]
+    wordlist, rule_files = files(words, rules)
+    wanted = sorted(filter(utf8, {model.apply(word, rule) for word in words for rule in rules}))
+    hashes = write("hashes", [*(nthash.hash(word.decode()) for word in wanted if b"\0" not in word), "0" * 32])
+    result = crack(hashes, wordlist, rules=rule_files, mode="1000", specialise="always")
+    assert (result.passwords, result.notices) == ([word for word in wanted if b"\0" not in word], "")
+    assert result.done.tested + result.done.rejected == len(words) * len(rules)
+
+
+def test_a_shifted_letter_is_latin_1_in_utf16():
+    result = crack(nthash.hash("Âbc"), write("words", ["abc"]), rules=(write("rules", ["L0"]),), mode="1000")
+    assert result.passwords == ["Âbc".encode()]
+
+
+def test_a_salted_hash_and_the_origin():
+    line = hashlib.md5(b"Two22salt").hexdigest() + ":salt"
+    rules = write("first", [":", "u", "c"]), write("second", ["# digits", "$1", "$2 $2"])
+    result = crack(line, write("words", ["one", "two"]), rules=rules, mode="10", specialise="always")
+    origin = result.of(Found)[0].origin
+    assert (origin.number, origin.word, origin.rule) == (1 * 6 + 5, b"two", b"c $2 $2")
+
+
+def test_stacked_files_are_not_multiplied_out():
+    digits = write("digits", [f"${n}" for n in range(10)])
+    window = next(attack_of(write("words", ["w"]), rules=(digits,) * 25).windows(0))
+    assert window.steps == 10**25
+    last = next(window.candidates(range(1), range(10**25 - 11, 10**25 - 9)))
+    assert list(last) == [b"w98" + b"9" * 23, b"w09" + b"9" * 23]
+
+
+def test_the_syntax_of_a_file():
+    rules = write("rules", ["", "#l", "   ", "$ ", "u  $#", "$\\x41$\\", "sa\\x20", "$€ ^é", ":" * 31])
+    wanted = ["ab", "ab ", "AB#", "abA\\", " b", "éab€", "ab"]
+    assert printed(write("words", ["ab"]), rules=(rules,)) == [word.encode() for word in wanted]
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [
+        ("w", "'w' is no function"),
+        ("u i3", "'i' needs 2 arguments"),
+        ("Ta", "'a' is no position"),
+        ("Dp", "'p' is no position"),
+        ("<5", "only with -j and -k"),
+        ("saé", "only $ and ^"),
+        (b"$\xed\xa0\x80", "not a character"),
+        ("l" * 32, "32 functions"),
+    ],
+)
+def test_a_bad_rule_is_skipped_with_its_cause(rule, cause):
+    warnings, words = [], write("words", ["ab"])
+    assert printed(words, rules=(write("rules", ["#", "u", rule, "r"]),), warnings=warnings) == [b"AB", b"ba"]
+    assert len(warnings) == 1 and warnings[0].startswith("rules, line 3: ") and cause in warnings[0]
+    with pytest.raises(InputError, match="no usable rule; line 1"):
+        attack_of(words, rules=(write("rules", [rule]),))
+
+
+def test_many_bad_rules_are_summarised():
+    warnings = []
+    attack_of(write("words", ["ab"]), rules=(write("rules", ["u", *"w" * 5000]),), warnings=warnings)
+    assert len(warnings) == 11 and "5,000 in all" in warnings[-1]
+
+
+@pytest.mark.parametrize(
+    ("rule", "wanted"),
+    [
+        ("<2", [None, b"", b"xy"]),
+        (">2", [b"abcabc", None, b"xy"]),
+        ("_0", [None, b"", None]),
+        ("!x", [b"abcabc", b"", None]),
+        ("(a", [b"abcabc", None, None]),
+        (")y", [None, None, b"xy"]),
+        ("=2c u", [b"ABCABC", None, None]),
+        ("/b xp2", [b"bc", None, None]),
+        ("%2a Dp", [b"abcbc", None, None]),
+        ("M sab Q", [b"bbcbbc", None, None]),
+        ("M u 4", [b"ABCABCabcabc", None, b"XYxy"]),
+        ("M ] 6", [b"abcabcabcab", None, b"xyx"]),
+        ("M u X151", [b"AbcabcBCABC", None, None]),
+        ("pZ M 4", [None, None, b"xy" * 72]),
+    ],
+)
+def test_rejection_and_memory(rule, wanted):
+    assert spelled(attack_of(write("words", ["abcabc", "", "xy"]), rule_left=rule)) == wanted
+
+
+def test_rejected_words_keep_their_numbers_and_are_counted():
+    words, options = write("words", ["a", "bbb", "c", "ddd"]), {"rule_left": ">2", "rules": (write("r", ["u", "]"]),)}
+    assert printed(words, skip=2, **options) == [b"DDD", b"dd"]
+    done = crack("0" * 32, words, mode="0", **options).done
+    assert (done.tested, done.rejected) == (4, 4)
+
+
+@pytest.mark.parametrize("rule", ["i3", "Dp", "u\nl"])
+def test_a_bad_j_is_an_error(rule):
+    with pytest.raises(InputError, match="-j"):
+        attack_of(write("words", ["ab"]), rule_left=rule)
