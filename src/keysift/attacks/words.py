@@ -152,7 +152,7 @@ class Pass(Protocol):
 
 
 class Unchanged:
-    order = "as they are"
+    order = ""
     steps = 1
 
     def window(self, start: int, words: Strings) -> Window:
@@ -168,7 +168,8 @@ class WordAttack:
 
     @property
     def order(self) -> str:
-        return f"words {fingerprint(repr([each.order for each in self.passes]).encode())}"
+        passes = ", ".join(each.order for each in self.passes)
+        return f"words {fingerprint(passes.encode())}" if passes else "words"
 
     @property
     def repeatable(self) -> bool:
