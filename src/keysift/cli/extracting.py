@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
+
 from ..errors import InputError
 from ..formats import find_format
 from ..inputs.locked import locks_of
-from ..inputs.text import check_readable
 from ..job import Job, Output
 from . import terminal
 from .display import text_of, write_json
@@ -17,7 +18,8 @@ def extract(job: Job, output: Output, *, as_json: bool) -> bool:
     good = True
     for path in (job.target, *job.operands):
         try:
-            check_readable(path)
+            if not os.path.isfile(path):
+                raise InputError(f"{path}: no such file")
             if (locks := locks_of(path, job)) is None:
                 raise InputError(f"{path}: not a locked file of any kind that keysift knows")
         except InputError as error:
