@@ -74,6 +74,12 @@ def test_hybrid_whose_suffix_crosses_the_eighth_byte():
     assert ([password[:8] for password in result.passwords], result.notices) == ([b"cat42", b"leopard7"], "")
 
 
+def test_rules():
+    hashes, words = [crypt(b"Secret1", "ab"), crypt(b"tnahpele", "cd")], ["secret", "an elephant"]
+    result = crack(write("hashes", hashes), write("words", words), rules=(write("rules", ["c $1", "r"]),))
+    assert (result.passwords, result.notices) == ([b"Secret1", b"tnahpele na"], "")
+
+
 def test_an_account_may_look_like_a_hash():
     lines = [f"administrator:{crypt(b'one')}", f"abcdefghijkl.:{crypt(b'two')}:19000:0:99999:7:::", "misunderstand"]
     result = crack(write("shadow", lines), write("words", ["one", "two"]))

@@ -37,6 +37,11 @@ def test_a_word_is_tried_on_both_halves(backend):
     assert (result.done.targets, result.done.found, result.notices) == (4, 4, "")
 
 
+def test_the_empty_password_needs_no_search():
+    result = crack(write("hashes", [whole(""), half("")]), write("words", ["other"]), mode="lm")
+    assert (result.passwords, result.done.outcome, result.done.tested) == ([b"", b""], Outcome.CRACKED, 0)
+
+
 def test_longer_words_are_rejected():
     result = crack(half("fifteen"), write("words", ["fifteen letters", "other"]), mode="lm")
     assert (result.done.outcome, result.done.rejected) == (Outcome.EXHAUSTED, 1)
@@ -48,6 +53,15 @@ def test_a_mask_finds_halves(mask, specialise):
     password = "0912xq-9999xz-" if len(mask) == 12 else "09q{`z@12xq-"
     result = crack(whole(password), mask, attack=3, mode="lm", specialise=specialise)
     assert (result.passwords, result.notices) == ([password.upper().encode()], "")
+
+
+@pytest.mark.parametrize("specialise", ["never", "always"])
+def test_rules_move_words_across_the_halves(specialise):
+    passwords = ["summer2024", "remmus", "abab", "winterwinter", "longestword", "ÉTÉ2024", "été"]
+    words, rules = ["summer", "ab", "winter", "a-longestword-here", "été"], ["$2$0$2$4", "r", "d", "x2B", "@-"]
+    hashes = write("hashes", map(whole, passwords))
+    result = crack(hashes, write("words", words), rules=(write("rules", rules),), mode="lm", specialise=specialise)
+    assert (result.passwords, result.notices) == (sorted(word.upper().encode("cp850") for word in passwords), "")
 
 
 def test_many_hashes_share_halves():
@@ -88,7 +102,8 @@ def test_letters_beyond_ascii():
 def test_halves_are_saved_shown_and_joined_across_runs():
     write("hashes", [whole("FirstHalf2"), whole("untouched")])
     common = ["-m", "3000", "--potfile-path", "pot", "hashes"]
-    assert command(*common, write("words", ["firstha"]), status=1).stdout == b""
+    first = command(*common, write("words", ["firstha"]), status=1)
+    assert first.stdout == b"" and "--show" in first.errors
     assert Path("pot").read_text() == f"{half('FIRSTHA')}:FIRSTHA\n"
     assert command(*common, "--show", status=0).stdout.decode() == f"{whole('FirstHalf2')}:FIRSTHA[notfound]\n"
     assert len(command(*common, "--left", status=0).stdout.splitlines()) == 2

@@ -33,7 +33,8 @@ class Halves:
         return Halves(hashes, notify) if any(each.format in (HALF, WHOLE) for each in hashes.sets) else None
 
     def __init__(self, hashes: HashList, notify: Callable[[str], None]) -> None:
-        self._hashes = hashes
+        self._hashes, self._notify = hashes, notify
+        self.mention_lone_half = False  # the next time that one is found
         self.sets = [each for each in hashes.sets if each.format not in (HALF, WHOLE)]
         self._nt = next((each for each in self.sets if each.format.name == "ntlm"), None)
         self.targets, digests = self._choose(notify)
@@ -146,6 +147,9 @@ class Halves:
         """Publish the hashes that these halves complete, and then their accounts' NT hashes."""
         touched = self.targets[np.isin(self._pairs, rows).any(axis=1) & ~self._findings.found[self.targets]].tolist()
         plains = {target: plain for target in touched if (plain := self._plain_of(target)) is not None}
+        if self.mention_lone_half and len(plains) < len(touched):
+            self.mention_lone_half = False
+            self._notify("Half of an LM hash is found and saved. --show prints such halves.")
         for target, plain in plains.items():
             if target in self._cased and plain not in oem_spellings(self._cased[target]):
                 del self._cased[target]  # the account's two hashes are of different passwords

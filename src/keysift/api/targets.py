@@ -33,6 +33,7 @@ class Targets:
         self.findings = Findings(len(self.hashes), verifier, self._remember, len(self.lm.set) if self.lm else 0)
         if self.lm:
             self.lm.attach(self.findings)
+        self._blank = {target for _, ids, _ in self._known for target in ids.tolist()}  # LM needs no search for these
         if self.potfile and self.potfile.path.is_file() and self.potfile.path.stat().st_size:
             self._look_up(str(self.potfile.path), job.separator)
 
@@ -73,6 +74,10 @@ class Targets:
             report(found)
 
         self.findings.publish = publish
+        if self._blank:
+            report([self._event(WHOLE, target, b"", False) for target in sorted(self._blank)])
+        if self.lm and self.potfile:
+            self.lm.mention_lone_half = True
 
     def _save(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
         if self.potfile:
@@ -84,7 +89,6 @@ class Targets:
             notes.append(f"{format_.name} reads only the first {format_.truncates} bytes, so only those are proven")
         if self.lm and format_ is WHOLE:
             notes += self.lm.notes(target, password)
-            known = known and bool(password)  # the empty one needs no potfile
         written, canonical = hashes.hashes.item(target), hashes.canonical(target)
         return Found(
             format_.name, written, hashes.accounts(target), password, known, canonical, target, origin, tuple(notes)
@@ -93,7 +97,8 @@ class Targets:
     def known_events(self) -> Iterator[Found]:
         for format_, ids, passwords in self._known:
             for target, password in zip(ids.tolist(), passwords, strict=True):
-                yield self._event(format_, target, password, True)
+                if target not in self._blank:
+                    yield self._event(format_, target, password, True)
 
     @functools.cached_property
     def _known_places(self) -> NDArray[np.int32]:
@@ -117,9 +122,10 @@ class Targets:
 
     def loaded(self) -> Loaded:
         formats = {targets.format.name: len(targets) for targets in self.sets}
-        if self.lm:
+        if self.lm and len(self.lm.targets):
             formats[HALF.name] = len(self.lm.targets)
-        return Loaded(self.hashes.name, len(self.hashes), formats, self.findings.tally()[1], self.known_events)
+        known = self.findings.tally()[1] - len(self._blank)
+        return Loaded(self.hashes.name, len(self.hashes), formats, known, self.known_events)
 
 
 def _rows_by_target(targets: TargetSet, count: int) -> Iterator[NDArray[np.int32]]:
