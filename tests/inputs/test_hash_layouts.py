@@ -52,6 +52,7 @@ def reasons(hashes):
         " u : {} ",
         "u:{}:::",
         '"u:{}"',
+        "u,`{}`,,",
         "u:\xa0{}\u200b",
         "u:{}:20000:0:99999:7:::",
         "u:!{}:20000::::::",
@@ -321,13 +322,15 @@ def test_the_compiled_readers_agree_with_the_plain_one(mode, monkeypatch):
         f"u:{C}:salt",
         f"{C}:a:b",
         A[2:],
+        f"u:{A[1:]}",
         "maple7",
+        f"w:{CRYPT}:1:0:9:7:::",
         f"u:5:{LM}:{NT}:::",
         f"v:6:{BLANK}:{A}::: (status=Disabled)",
     ]
     samples = [
         (lists[:1] * 5, lists),
-        (["user,hash", *[f"u,{A}"] * 5], [f"u,{A}", f'"v w","{B}"', f"u,{C}:salt"]),
+        (["user,hash", *[f"u,{A}"] * 5], [f"u,{A}", f'"v w","{B}"', f"u,{C}:salt", f"u,{CRYPT}", f"u,0x{C}"]),
         (["hash;salt;name", *[f"{A};s;u"] * 5], [f"{A};salt;u", f'{B};"a;b";v', f"{C};;w"]),
     ]
     monkeypatch.setattr(reading, "SAMPLE_LINES", 5)
@@ -337,7 +340,7 @@ def test_the_compiled_readers_agree_with_the_plain_one(mode, monkeypatch):
         with monkeypatch.context() as patch:
             for name in ("read_digests", "read_table"):
                 patch.setattr(reading.bulk, name, lambda lines, *_: np.arange(len(lines)))
-            for name in ("read_pwdump", "skip_junk"):
+            for name in ("read_pwdump", "read_shadow", "skip_words"):
                 patch.setattr(reading.bulk, name, lambda _, rows, *__: rows)
             assert not compiled ^ outcome(mode)
 

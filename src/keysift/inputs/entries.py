@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, overload
 
@@ -103,6 +103,10 @@ class Entries:
     def __len__(self) -> int:
         return len(self.lines)
 
+    @property
+    def in_order(self) -> bool:
+        return bool(np.all(self.lines[1:] >= self.lines[:-1]))
+
     def __getitem__(self, which: NDArray[Any]) -> Entries:
         accounts = None if self.accounts is None else self.accounts[which]
         return Entries(self.lines[which], self.hashes[which], accounts, self.status[which])
@@ -153,7 +157,7 @@ class Collector:
         self.notes: dict[str, None] = {}
         self.records: dict[Kind, list[Record]] = defaultdict(list)  # for tagged hashes, one for each entry
         self._parts: dict[Kind, list[Entries]] = defaultdict(list)
-        self._waiting: dict[Kind, list[tuple[int, bytes, bytes, int]]] = defaultdict(list)
+        self._waiting: dict[Kind, list[tuple[int, bytes, bytes, int, Record | None]]] = defaultdict(list)
         self._skipped: dict[str, array[int]] = defaultdict(lambda: array("i"))
 
     def add(self, line: int, reading: Reading) -> None:
@@ -164,15 +168,14 @@ class Collector:
                     self.hashless.append(Hashless(line, item.account, item.reason, Status(item.status)))
                 continue
             account, (text, kind, record, locked), status = item
-            if record is not None:
-                self.records[kind].append(record)
             waiting = self._waiting[kind]
-            waiting.append((line, text, account, int(status | Status.LOCKED) if locked else status))
+            waiting.append((line, text, account, status | Status.LOCKED if locked else status, record))
             if len(waiting) == ADDED_AT_ONCE:
                 self._settle(kind)
 
-    def add_all(self, kind: Kind, entries: Entries) -> None:
+    def add_all(self, kind: Kind, entries: Entries, records: Iterable[Record] = ()) -> None:
         if len(entries):
+            self.records[kind] += records
             self._parts[kind].append(entries)
 
     def skip_all(self, lines: NDArray[Any], reason: str) -> None:
@@ -180,12 +183,13 @@ class Collector:
             self._skipped[reason].frombytes(lines.astype(np.intc).tobytes())
 
     def _settle(self, kind: Kind) -> None:
-        lines, texts, accounts, status = zip(*self._waiting.pop(kind), strict=True)
+        lines, texts, accounts, status, records = zip(*self._waiting.pop(kind), strict=True)
         names = Strings.of(accounts) if any(accounts) else None
         hashes = Strings.of(texts)
         if kind.digits and not kind.salted:
             hashes = hashes.cut(kind.prefix + kind.digits)
-        self.add_all(kind, Entries(np.array(lines, np.int32), hashes, names, np.array(status, np.uint8)))
+        entries = Entries(np.array(lines, np.int32), hashes, names, np.array(status, np.uint8))
+        self.add_all(kind, entries, filter(None, records))
 
     def take_entries(self) -> dict[Kind, Entries]:
         for kind in list(self._waiting):

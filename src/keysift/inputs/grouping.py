@@ -50,6 +50,9 @@ class Grouping:
         return list(self._sets.values())
 
     def _add_tagged(self, format_: Format, entries: Entries, records: list[Record]) -> None:
+        if not entries.in_order:
+            order = np.argsort(entries.lines, kind="stable")
+            entries, records = entries[order], [records[place] for place in order.data]
         if format_.confirm is None:
             seen: dict[Record, int] = {}
             numbers = np.array([seen.setdefault(record, len(seen)) for record in records], np.int32)
@@ -63,7 +66,7 @@ class Grouping:
         kinds = list(parts)
         kind_of = np.repeat(np.arange(len(kinds), dtype=np.uint8), [len(entries) for entries in parts.values()])
         entries = Entries.stacked([parts.pop(kind) for kind in kinds])
-        if len(kinds) > 1 or np.any(entries.lines[1:] < entries.lines[:-1]):
+        if not entries.in_order:
             order = np.argsort(entries.lines, kind="stable")
             entries, kind_of = entries[order], kind_of[order]
         prefixes = np.array([kind.prefix for kind in kinds], np.uint8)
@@ -73,8 +76,11 @@ class Grouping:
         if salted:
             salt_of, salts, faults = self._salts(entries.hashes.after(prefixes[kind_of] + np.uint8(digits + 1)))
             converted = {format_: _for_format(format_, salts) for format_ in formats}
-            takes = sum((numbers >= 0).astype(np.uint16) << bit for bit, (numbers, *_) in enumerate(converted.values()))
-            fits &= np.where(faults, 0, takes).astype(np.uint16)[salt_of]
+            takes = np.zeros(len(salts), np.uint16)
+            for bit, (numbers, *_) in enumerate(converted.values()):
+                takes |= ((numbers >= 0) & ~faults).astype(np.uint16) << bit
+            fits &= takes[salt_of]
+            fits[fits & sum(1 << bit for bit, format_ in enumerate(formats) if _is_salted(format_)) == 0] = 0
             if not fits.all():
                 for row in np.flatnonzero(fits == 0).tolist():
                     reasons = converted[kinds[kind_of[row]].formats[0]][2]
@@ -115,7 +121,7 @@ class Grouping:
     def _add_rows(
         self, format_: Format, rows: Numbers, digests: NDArray[np.uint32], salt_of: Numbers, salts: Strings
     ) -> None:
-        if _takes_salt_as_written(format_) and not self._hex_salt:
+        if format_.syntax == Bare(salted=True) and not self._hex_salt:
             rows, salt_of, salts = _with_other_readings(rows, salt_of, salts)
         if not (used := np.bincount(salt_of, minlength=len(salts)) > 0).all():
             salt_of, salts = (np.cumsum(used, dtype=np.int32) - 1)[salt_of], salts[used]
@@ -150,8 +156,8 @@ def _distinct_digests(
     return numbers, firsts, rows.view(np.uint32)[firsts, :-1]
 
 
-def _takes_salt_as_written(format_: Format) -> bool:
-    return isinstance(format_.syntax, Bare) and format_.syntax.salted and format_.syntax.convert_salt is None
+def _is_salted(format_: Format) -> bool:
+    return isinstance(format_.syntax, Bare) and format_.syntax.salted
 
 
 def _for_format(format_: Format, salts: Strings) -> tuple[Numbers, Strings, Callable[[int], str]]:

@@ -12,6 +12,7 @@ PWDUMP = re.compile(
     rb"(?P<account>[^:]*+):(?:\d{0,10}+:|(?=(?i:%b):|[0-9A-Fa-f]{32}:[0-9A-Fa-f]{32}:::))" % BLANK_LM
     + rb" ?(?P<lm>[0-9A-Fa-f]{20,}+|%b):(?P<nt>[^:\s]{20,}+|%b)(?![^:\s])" % (_ABSENT, _ABSENT)
 )
+DISABLED = b"isabled"  # in a remark after the hashes, with or without a capital
 SAMBA_FLAGS = re.compile(rb":\[([A-Z ]{1,16})\]")
 # What follows the hash in shadow, in passwd, and in BSD's master.passwd.
 UNIX_TAIL = re.compile(
@@ -32,6 +33,8 @@ NOT_PASSWORD_HASHES = {
 NOT_PASSWORD_HASH = re.compile(b"|".join(b"(%b)" % start for start in NOT_PASSWORD_HASHES.values()))
 MARKUP = re.compile(rb"[\[{(]\s*+[\"'{(]|\"[^\"]*+\"\s*+:|<[?!/\w]|\(\d++,|(?i:insert\s++into|values\s*+\()")
 DIGEST_INSIDE = re.compile(rb"(?<![0-9A-Za-z])[0-9A-Fa-f]{32,}+(?![0-9A-Za-z])|\$\w{1,8}\$[!-~]{16}")
+LONGEST_NAME = 24  # a first field with more hex digits is meant as a digest
+NUMBERS = re.compile(rb"(?:\d{0,10}+:)*+\d{0,10}+")
 NAME = re.compile(rb"[^\s,;|\"]++")
 
 
@@ -43,13 +46,17 @@ def read_known(line: bytes, spellings: Spellings) -> Reading | None:
         return None
     if (dump := PWDUMP.match(line)) and (dump["lm"] or dump["nt"]) and not _is_salted_digest(dump, spellings):
         return _pwdump(dump, spellings)
+    if line[:colon].lower() == BLANK_LM:
+        return [entry_or_miss(b"", spellings.read(line[colon + 1 :], name="ntlm"))]
     if other := NOT_PASSWORD_HASH.match(line):
         return [Miss(list(NOT_PASSWORD_HASHES)[(other.lastindex or 1) - 1])]
     end = line.find(b":", colon + 1)
     if end < 0:
         return None
     if tail := UNIX_TAIL.match(line, end):
-        return _unix(line[:colon], line[colon + 1 : end].strip(BLANKS), tail["expiry"] in (b"0", b"1"), spellings)
+        return _unix(
+            unquoted(line[:colon]), line[colon + 1 : end].strip(BLANKS), tail["expiry"] in (b"0", b"1"), spellings
+        )
     if cached := CACHED.match(line):
         text = cached["hash"] or cached["digest"] + b":" + cached["name"]
         return [entry_or_miss(line[:colon], spellings.read(text, name="mscash"))]
@@ -65,7 +72,7 @@ def read_plain(line: bytes, spellings: Spellings, username: bool) -> Reading:
     alone = NO_HASH if username else spellings.read(line)
     if isinstance(alone, Hash) and (alone.kind.digits or len(alone.text) > len(account)):
         return [Entry(b"", alone)]
-    if not username and (digest := DIGEST.fullmatch(account)) and len(digest[2]) > 24:
+    if not username and (digest := DIGEST.fullmatch(account)) and len(digest[2]) > LONGEST_NAME:
         if not rest.strip(b":" + BLANKS):
             return [entry_or_miss(b"", spellings.read(account))]
         if spellings.only is None or isinstance(spellings.read(rest), str):
@@ -74,9 +81,11 @@ def read_plain(line: bytes, spellings: Spellings, username: bool) -> Reading:
     field = rest.rstrip(b":" + BLANKS)
     if separator not in field and (rest.count(b":") > 1 or spellings.only) and not spellings.needs_salt:
         rest = field  # only empty fields follow
-    if (why := absence(field)) and NAME.fullmatch(account) and isinstance(alone, str) and alone == NO_HASH:
-        return [hashless(account, why)]
-    found = spellings.read(unquoted(rest) if rest.startswith((b'"', b"'")) else rest, unsure_salt=True)
+    if (why := absence(field.partition(b":")[0])) and NUMBERS.fullmatch(field.partition(b":")[2]):
+        return [hashless(account, why) if NAME.fullmatch(account) and alone == NO_HASH else entry_or_miss(b"", alone)]
+    if spellings.only and spellings.only.name == "mscash" and DIGEST.fullmatch(field):  # as John takes it
+        rest = field + b":" + account.rpartition(b"\\")[2]
+    found = spellings.read(unquoted(rest) if rest.startswith((b'"', b"'")) else rest)
     if isinstance(found, str) and separator != b":":
         found = either(found, spellings.read(rest.partition(separator)[0]))
     if isinstance(found, str) and (isinstance(alone, Hash) or found == NO_HASH):
@@ -91,7 +100,7 @@ def either(first: Hash | str, second: Hash | str) -> Hash | str:
 def unquoted(cell: bytes) -> bytes:
     """Also as a spreadsheet marks text: `="..."` or `'...`."""
     cell = cell.strip(BLANKS)
-    if cell.startswith((b'"', b"'", b'="')):
+    if cell.startswith((b'"', b"'", b'="', b"`")):
         cell = cell.removeprefix(b"=")
         return cell[1:].removesuffix(cell[:1]).strip(BLANKS)
     return cell
@@ -124,10 +133,10 @@ def _is_salted_digest(dump: re.Match[bytes], spellings: Spellings) -> bool:
 
 
 def _pwdump(dump: re.Match[bytes], spellings: Spellings) -> Reading:
-    account, lm, nt = dump.groups()
+    account, lm, nt = unquoted(dump["account"]), dump["lm"], dump["nt"]
     rest, status = dump.string[dump.end() :], 0
     flags = samba[1] if (samba := SAMBA_FLAGS.match(rest)) else b""
-    if b"D" in flags or b"disabled" in rest.lower():
+    if b"D" in flags or DISABLED in rest:
         status |= Status.DISABLED
     if b"L" in flags:
         status |= Status.LOCKED

@@ -36,7 +36,8 @@ def read_hash_lines(lines: Strings, spellings: Spellings, username: bool, collec
         rows = bulk.read_digests(lines, spellings, username, collector)
         if len(rows) > SAMPLE_LINES:
             rows = bulk.read_pwdump(lines, rows, spellings, collector)
-            rows = np.append(rows[:SAMPLE_LINES], bulk.skip_junk(lines, rows[SAMPLE_LINES:], spellings, collector))
+            rows = bulk.read_shadow(lines, rows, spellings, collector)
+            rows = np.append(rows[:SAMPLE_LINES], bulk.skip_words(lines, rows[SAMPLE_LINES:], collector))
     rows = rows[lines.lengths[rows] > 0]
     reader, unread = LineReader(spellings, username, table, collector.notes), 0
     for row, line in zip(rows.data, lines[rows], strict=True):
@@ -74,7 +75,7 @@ class LineReader:
         if (text := line.lstrip(BLANKS)).startswith(b"#"):
             if table and table.header and _has_entry(reading := self._row(line, table)) and not text.startswith(b"# "):
                 return reading  # a name or a number may begin with it
-            hidden = LONG_TOKEN.search(text) and _has_entry(self._any_layout(text.lstrip(b"# "), strays=False))
+            hidden = LONG_TOKEN.search(text) and _has_entry(self._any_layout(text.lstrip(b"# ")))
             return [Miss("a hash that is commented out with '#'")] if hidden else []
         reading = self._row(line, table) if table else self._any_layout(text)
         if not _has_entry(reading) and not line.isascii() and (visible := INVISIBLE.sub(b" ", line)) != line:
@@ -102,6 +103,9 @@ class LineReader:
         plain = read_plain(line, spellings, self._username)
         if _has_entry(plain) or not strays or len(line) >= cells.LONGEST_ROW:
             return plain
+        short = line.partition(b" # ")[0].rstrip(b",;")  # without a remark, or a spreadsheet's empty cells
+        if short != line and _has_entry(trimmed := read_plain(short, spellings, self._username)):
+            return trimmed
         if not LONG_TOKEN.search(line) and b"E+" not in line:
             return plain
         stray, doubt = read_stray_row(line, spellings, colons=plain[0][0] == NO_HASH)

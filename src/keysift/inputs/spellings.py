@@ -61,13 +61,10 @@ class Spellings:
     def wants(self, name: str) -> bool:
         return self.only is None or self.only.name == name
 
-    def read(
-        self, field: bytes, *, name: str | None = None, sure: bool = False, unsure_salt: bool = False
-    ) -> Hash | str:
+    def read(self, field: bytes, *, name: str | None = None, sure: bool = False) -> Hash | str:
         """The hash that `field` begins with, or the reason why there is none.
 
         `name` is the format of a bare digest, if its place shows that. `sure` says that a hash belongs in this place.
-        `unsure_salt` says that what follows a digest may be another field.
         """
         wrapping = WRAPPING.match(field)
         assert wrapping is not None
@@ -86,7 +83,7 @@ class Spellings:
             salted = False  # other fields follow
         elif salted and text.startswith(b"$HEX$", end):
             text = b"%b$$HEX[%b]" % (text[:end], text[end + 5 :])
-        kind = self.kind(len(digest[2]), salted, JOHN_TAGS.get(prefix, name), len(prefix), unsure_salt)
+        kind = self.kind(len(digest[2]), salted, JOHN_TAGS.get(prefix, name), len(prefix))
         return kind if isinstance(kind, str) else Hash(text, kind, None, locked)
 
     def _is_prose(self, text: bytes, sure: bool) -> bool:
@@ -111,9 +108,7 @@ class Spellings:
     def _unwanted(self, name: str) -> str:
         return f"a {name} hash, but -m asks for {self.only and self.only.name}"
 
-    def _kind(
-        self, digits: int, salted: bool, name: str | None = None, prefix: int = 0, unsure_salt: bool = False
-    ) -> Kind | str:
+    def _kind(self, digits: int, salted: bool, name: str | None = None, prefix: int = 0) -> Kind | str:
         if name is not None and not self.wants(name):
             return self._unwanted(name)
         shapes = {
@@ -122,7 +117,7 @@ class Spellings:
             if (fitting := tuple(format_ for format_ in formats if name in (None, format_.name)))
         }
         if formats := shapes.get((digits, salted)):
-            others = shapes.get((digits, False), ()) if salted and unsure_salt else ()
+            others = shapes.get((digits, False), ()) if salted else ()  # what follows the digest may be another field
             return Kind(formats + tuple(f for f in others if f is not lm.WHOLE), digits, salted, prefix)
         count = f"{digits} hex digits" if digits < 1000 else "1,000 hex digits or more"
         if not shapes:

@@ -28,7 +28,7 @@ ACCOUNT_NAMES = [  # the best first
     re.compile(rb"name|cn"),
     re.compile(rb".*mail(address)?|upn|userprincipalname"),
 ]
-NUMBER_OR_DATE = re.compile(rb"[-+\d\s.,:/TZ#]*+")
+NOT_A_NAME = re.compile(rb"[-+\d\s.,:/TZ#]*+|(?i:true|false|yes|no|null|[tfyn])")
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def find_table(lines: Sequence[bytes], spellings: Spellings) -> Table | None:
     for number, line in enumerate(lines):
         if seen == SAMPLE_ROWS:
             break
-        if not LONG_TOKEN.search(line) or line.startswith(b"#"):
+        if not LONG_TOKEN.search(line) or line.startswith(b"# "):
             continue
         known = read_known(line, _any_format())
         if known and isinstance(known[0], Miss):
@@ -187,6 +187,7 @@ def _header(above: list[bytes], separator: bytes, rows: list[list[bytes]], spell
 def _table(separator: bytes, rows: list[list[bytes]], header: bytes | None, spellings: Spellings) -> Table:
     names = list(map(_name, cells.split(header, separator))) if header else []
     holding = _hash_columns(rows, spellings)
+    holding = [column for column in holding if column < len(names)] or holding
     sizes = list(map(len, rows))
     width = max(len(names) or max(sizes, key=sizes.count), holding[-1] + 1)
     salt = next((column for column, name in enumerate(names) if SALT_NAME.search(name)), None)
@@ -208,7 +209,7 @@ def _table(separator: bytes, rows: list[list[bytes]], header: bytes | None, spel
         hashes, doubt = hashes[:1], f"no header names a salt column, so column {salt + 1} is taken as the salt"
     spare = [column for column in spare if column != salt and column not in holding and column not in hashes]
     if account is None:
-        wordy = [c for c in spare if not all(NUMBER_OR_DATE.fullmatch(unquoted(cell)) for cell in cells_of(c))]
+        wordy = [c for c in spare if not all(NOT_A_NAME.fullmatch(unquoted(cell)) for cell in cells_of(c))]
         account = next(iter(wordy or [column for column in spare if column < hashes[0]]), None)
     if bare and not header and spellings.only is None and any(c != account or c > hashes[0] for c in spare):
         doubt = "no header names a salt column, so the digests are tried without salts; if they have any, give -m"

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..job import Job
+from ..native.hash_lines import ends_with
 from ..native.lines import decode_all_hex, decode_hex_words, split_lines
 from ..native.packing import LONGEST_PASSWORD
 from ..native.strings import Strings, concatenate, padded, repeated, stacked
@@ -21,6 +22,7 @@ from .text import TextFile
 USUAL_LINE = 10  # bytes, until some lines have been seen
 UNUSABLE = bytes(LONGEST_PASSWORD + 1)  # stands in for a word, so that it keeps its number and is counted as rejected
 CONVERTED_AT_ONCE = 1 << 12
+SAMPLE_WORDS = 100
 
 
 class Wordlists:
@@ -62,6 +64,8 @@ class Wordlists:
 
     def _decoded(self, words: Strings, file: TextFile, encoding: str, first: int) -> Strings:
         bad_hex = np.zeros(0, bool)
+        if not first and len(words) > 2 and ends_with(words[:SAMPLE_WORDS], b" ").all():
+            self._warn_once(file.path, f"{label(file.path)}: its words end in spaces, which are tried as part of them")
         if self._job.hex_wordlist:
             bad_hex = decode_all_hex(words)
             self._report(file, first, bad_hex, "not pairs of hex digits, which --hex-wordlist needs")
