@@ -342,7 +342,8 @@ def test_the_compiled_readers_agree_with_the_plain_one(mode, monkeypatch):
                 patch.setattr(reading.bulk, name, lambda lines, *_: np.arange(len(lines)))
             for name in ("read_pwdump", "read_shadow", "skip_words"):
                 patch.setattr(reading.bulk, name, lambda _, rows, *__: rows)
-            assert not compiled ^ outcome(mode)
+            differences = compiled ^ outcome(mode)
+        assert not differences
 
 
 def test_no_line_that_holds_a_digest_vanishes():

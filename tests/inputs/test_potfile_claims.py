@@ -10,7 +10,7 @@ from passlib import hash as schemes
 from running import crack, md5, write
 
 from keysift.formats import all_formats, find_format
-from keysift.inputs.potfile_entries import claims
+from keysift.inputs.potfile_entries import claims, entry_key
 from keysift.native.strings import Strings
 
 NT = schemes.nthash.hash
@@ -61,6 +61,7 @@ def test_wpa_entries_of_hashcat():
     key = hashlib.pbkdf2_hmac("sha1", b"keysift1", bytes.fromhex(network.decode()), 4096, 32)
     write("pot", [b"%b*%b:keysift1" % (key.hex().encode(), network)])
     assert claimed([example]) == [(0, b"keysift1")]
+    assert Path("pot").read_bytes() == entry_key(example, b"keysift1") + b":keysift1\n"
 
 
 def test_no_content_is_refused():

@@ -38,8 +38,8 @@ def read_digests(lines: Strings, spellings: Spellings, username: bool, collector
         digits[~named] = 0
     if len(rows := np.flatnonzero(has_salt & (lines.lengths - offsets > len(BLANK_LM) + 32))):
         digits[rows[_is_blank_lm(lines[rows].after(offsets[rows]))]] = 0
-    for count in np.flatnonzero(np.bincount(digits[~has_salt])[1:]) + 1:
-        if isinstance(reason := spellings.kind(int(count), False), str):
+    for count in (np.flatnonzero(np.bincount(digits[~has_salt])[1:]) + 1).tolist():
+        if isinstance(reason := spellings.kind(count, False), str):
             wrong = (digits == count) & ~has_salt
             digits[wrong & (offsets > LONGEST_NAME)] = 0  # it may be a digest and a salt
             collector.skip_all(np.flatnonzero(wrong & (offsets <= LONGEST_NAME)), reason)

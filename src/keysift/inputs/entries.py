@@ -161,9 +161,12 @@ class Collector:
         self._skipped: dict[str, array[int]] = defaultdict(lambda: array("i"))
 
     def add(self, line: int, reading: Reading) -> None:
+        reported = False
         for item in reading:
             if isinstance(item, Miss):
-                self._skipped[item.reason].append(line)
+                if not reported:
+                    self._skipped[item.reason].append(line)
+                reported = True
                 if isinstance(item.reason, Absence):
                     self.hashless.append(Hashless(line, item.account, item.reason, Status(item.status)))
                 continue

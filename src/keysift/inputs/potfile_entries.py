@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..formats import wpa
 from ..native.hash_lines import find, runs, starts_with
 from ..native.lines import decode_hex_words, split_lines
 from ..native.pot_lines import DigestIndex
@@ -16,7 +18,7 @@ from .text import TextFile
 
 Claims = tuple[NDArray[np.int64], Strings]
 
-WPA_KEY_DIGITS, WPA_NETWORK_FIELD = 64, 5
+WPA, WPA_KEY_DIGITS = b"WPA*", 2 * wpa.KEY_SIZE
 
 
 def claims(path: str, hashes: Strings, separator: str) -> Iterator[Claims]:
@@ -27,6 +29,20 @@ def claims(path: str, hashes: Strings, separator: str) -> Iterator[Claims]:
         yield from _readings(*index.matches(lines))
         if networks:
             yield from _readings(*_by_network(lines, networks, separator.encode()))
+
+
+def entry_key(canonical: bytes, password: bytes) -> bytes:
+    """What stands before the password in a new entry: the hash, or for WPA the master key and the network's name."""
+    if not canonical.startswith(WPA):
+        return canonical
+    network = _network(canonical)
+    key = hashlib.pbkdf2_hmac("sha1", password, bytes.fromhex(network.decode()), wpa.ROUNDS, wpa.KEY_SIZE)
+    return b"%b*%b" % (key.hex().encode(), network)
+
+
+def _network(wpa_hash: bytes) -> bytes:
+    """Its name, in hex."""
+    return wpa_hash.split(b"*")[5].lower()
 
 
 def _readings(places: NDArray[np.int64], written: Strings) -> Iterator[Claims]:
@@ -45,15 +61,15 @@ def _readings(places: NDArray[np.int64], written: Strings) -> Iterator[Claims]:
 
 
 def _networks(hashes: Strings) -> dict[bytes, list[int]]:
-    """The WPA hashes, by their network's name in hex."""
-    networks, rows = defaultdict(list), np.flatnonzero(starts_with(hashes, b"WPA*"))
+    """The WPA hashes, by their network."""
+    networks, rows = defaultdict(list), np.flatnonzero(starts_with(hashes, WPA))
     for row, text in zip(rows.tolist(), hashes[rows], strict=True):
-        networks[text.split(b"*")[WPA_NETWORK_FIELD].lower()].append(row)
+        networks[_network(text)].append(row)
     return networks
 
 
 def _by_network(lines: Strings, networks: dict[bytes, list[int]], separator: bytes) -> Claims:
-    """For WPA, hashcat writes `key*network:password`."""
+    """From the entries that `entry_key` makes for WPA."""
     places, passwords = [], []
     for rest in lines[find(lines, b"*") == WPA_KEY_DIGITS].after(WPA_KEY_DIGITS + 1):
         network, _, password = rest.partition(separator)

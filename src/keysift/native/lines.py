@@ -5,7 +5,20 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiler import Table, Value, Word, any_bits, cast, loop, loop_while, minimum, select, trailing_zeros, when
+from ..compiler import (
+    Table,
+    Value,
+    Word,
+    any_bits,
+    cast,
+    loop,
+    loop_while,
+    maximum,
+    minimum,
+    select,
+    trailing_zeros,
+    when,
+)
 from .jit import Column, counter, native
 from .strings import SLACK, Strings
 
@@ -102,9 +115,11 @@ def _split(text: Column, size: Word, marks: Column, starts: Column, lengths: Col
         with loop_while(lambda: bits.value != 0):  # noqa: B023
             at = 64 * group + trailing_zeros(bits.value)
             starts[count.value], lengths[count.value] = start.value, at - start.value
-            run, is_return = select(at == start.value, returns.value, 0), text[at] == CR
-            count.value += 1 - select(is_return, 0, run)
-            start.value, returns.value = at + 1, select(is_return, run + 1, 0)
+            with when((text[at] == CR) | (returns.value != 0), rare=True):
+                run, is_return = select(at == start.value, returns.value, 0), text[at] == CR
+                count.value -= select(is_return, 0, run)
+                returns.value = select(is_return, run + 1, 0)
+            start.value, count.value = at + 1, count.value + 1
             bits.value &= bits.value - 1
     starts[count.value], lengths[count.value] = start.value, size - start.value
     return count.value + cast(start.value < size, 64)
@@ -113,9 +128,12 @@ def _split(text: Column, size: Word, marks: Column, starts: Column, lengths: Col
 @native(text=8, starts=64, lengths=32)
 def _decode_marked(text: Column, starts: Column, lengths: Column, count: Word) -> None:
     for row in loop(count):
-        start, length = starts[row], lengths[row]
-        with when((text.peek(start, 5) == int.from_bytes(b"$HEX[", "little")) & (length >= 6)):
-            with when(all_hex(text, start + 5, start + length - 1) & (text[start + length - 1] == ord("]"))):
+        start = starts[row]
+        with when(text.peek(start, 4) == int.from_bytes(b"$HEX", "little"), rare=True):
+            length = lengths[row]
+            last = start + maximum(length, 6) - 1
+            brackets = (length >= 6) & (text[start + 4] == ord("[")) & (text[last] == ord("]"))
+            with when(brackets & all_hex(text, start + 5, last)):
                 lengths[row] = length - 6 >> 1
                 _decode(text, start + 5, length - 6 >> 1, text, start)
 
