@@ -14,9 +14,10 @@ from running import crack, md5, write
 
 from keysift.errors import InputError
 from keysift.formats import all_formats
-from keysift.inputs import reading
+from keysift.inputs import hashlist, reading
 from keysift.inputs.entries import Absence, Status
 from keysift.inputs.hashlist import load_hashes
+from keysift.inputs.locked.lock import Lock
 from keysift.inputs.rewrite import without_lines
 from keysift.job import Job
 
@@ -209,6 +210,21 @@ def test_windows_dumps():
     }
     assert list(reasons(hashes)) == [1, 2, 6, 7, 8, 12] and reasons(hashes)[12].startswith("31 hex digits")
     assert entries(load(*DUMP, mode="lm")) == [("LAB\\ann", LM)]
+
+
+@pytest.mark.parametrize("name", ["x.zip", "C:\\a, b\\x.zip/f.txt", "[1] a:b c.rar"])
+@pytest.mark.parametrize("tail", ["", ":f.txt:x.zip::C:\\a, b\\x.zip", ":0::::x.rar", ":::::x.pdf"])
+def test_lines_of_johns_extractors(name, tail):
+    assert entries(load("ver 2.0 x.zip/f.txt PKZIP Encr: cmplen=18", f"{name}:{CRYPT}{tail}")) == [(name, CRYPT)]
+
+
+def test_a_locked_file_gives_its_locks(monkeypatch):
+    locks = [Lock("md5crypt", CRYPT.encode())]
+    monkeypatch.setattr(hashlist, "locks_of", lambda *_: locks)
+    hashes = load("anything")
+    assert (hashes.locks, entries(hashes)) == (locks, [("", CRYPT)])
+    with pytest.raises(InputError, match=r"^hashes: a md5crypt hash, but -m asks for md5$"):
+        load("anything", mode="0")
 
 
 def test_ldif():

@@ -18,11 +18,20 @@ def all_formats() -> tuple[Format, ...]:
     return tuple(sorted(formats, key=lambda format_: (format_.mode is None, format_.mode, format_.name)))
 
 
-def find_format(name: str) -> Format:
-    """By its name, or by hashcat's mode number."""
+def find_formats(name: str) -> tuple[Format, ...]:
+    """By a format's or a family's name, or by hashcat's mode number."""
     wanted = str(int(name)) if name.isascii() and name.isdigit() else name.lower()
-    for format_ in all_formats():
-        if wanted == format_.name or wanted in (str(m) for m in (format_.mode, *format_.aliases) if m is not None):
-            return format_
+
+    def names(format_: Format) -> list[str]:
+        modes = (mode for mode in (format_.mode, *format_.aliases) if mode is not None)
+        return [format_.name, format_.shown_name, *map(str, modes)]
+
+    if found := tuple(format_ for format_ in all_formats() if wanted in names(format_)):
+        return found
     known = ", ".join(f.name + f" ({f.mode})" * (f.mode is not None) for f in all_formats())
     raise InputError(f"-m {name}: no such format. There are: {known}")
+
+
+def find_format(name: str) -> Format:
+    """The format of this name, or else the first that `find_formats` gives."""
+    return min(find_formats(name), key=lambda format_: format_.name != name.lower())

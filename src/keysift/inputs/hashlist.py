@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..formats import find_format
 from ..formats.targets import TargetSet
 from ..job import Job
 from ..native.lines import split_lines
 from ..native.strings import Strings, padded, stacked
 from . import text
-from .entries import Absence, Collector, Entries, Hashless, SkippedLines, status_by_name
+from .entries import Absence, Collector, Entries, Entry, Hashless, SkippedLines, status_by_name
 from .grouping import Grouping
+from .locked import locks_of
+from .locked.lock import Lock
 from .reading import read_hash_lines
 from .spellings import NO_HASH, Spellings
 
@@ -42,6 +43,7 @@ class HashList:
     skipped: SkippedLines  # every line that holds something yet gave no target, those accounts included
     notes: list[str]  # guesses that the user should know of
     separator: bytes
+    locks: list[Lock]  # of a locked file, one for each "line"
 
     def __len__(self) -> int:
         return len(self.hashes)
@@ -85,14 +87,19 @@ def account_name(written: bytes) -> bytes:
 
 
 def load_hashes(job: Job) -> HashList:
-    """The job's target is a file, `-`, or one hash."""
+    """The job's target is a hash list, a locked file, `-`, or one hash."""
     target, separator = job.target, job.separator.encode()
-    spellings, collector = Spellings(find_format(job.mode) if job.mode else None, separator), Collector()
+    spellings, collector = Spellings(job.mode, separator), Collector()
     literal = target != text.STANDARD_INPUT and not os.path.exists(target)
     name = COMMAND_LINE if literal else text.label(target)
-    lines = split_lines(padded(os.fsencode(target)) if literal else text.read_whole(target))
-    read_hash_lines(lines, spellings, job.username, collector)
-    del lines
+    if (locks := None if target == text.STANDARD_INPUT else locks_of(target, job)) is not None:
+        for number, lock in enumerate(locks):
+            if isinstance(found := spellings.read(lock.line), str):
+                raise InputError(f"{name}: {found}")
+            collector.add(number, [Entry(b"", found)])
+    else:
+        content = padded(os.fsencode(target)) if literal else text.read_whole(target)
+        read_hash_lines(split_lines(content), spellings, job.username, collector)
     grouping = Grouping(collector, job.hex_salt)
     families, skipped = grouping.families, collector.skipped(name)
     if not families:
@@ -113,6 +120,7 @@ def load_hashes(job: Job) -> HashList:
         skipped=skipped,
         notes=[f"{name}: {note}" for note in collector.notes],
         separator=separator,
+        locks=locks or [],
     )
 
 

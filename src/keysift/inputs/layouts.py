@@ -53,10 +53,11 @@ def read_known(line: bytes, spellings: Spellings) -> Reading | None:
     end = line.find(b":", colon + 1)
     if end < 0:
         return None
-    if tail := UNIX_TAIL.match(line, end):
-        return _unix(
-            unquoted(line[:colon]), line[colon + 1 : end].strip(BLANKS), tail["expiry"] in (b"0", b"1"), spellings
-        )
+    field = line[colon + 1 : end].strip(BLANKS)
+    if (tail := UNIX_TAIL.match(line, end)) and (
+        b"$" in field or b"{" in field or not spellings.has_tag(line, colon + 1)
+    ):
+        return _unix(unquoted(line[:colon]), field, tail["expiry"] in (b"0", b"1"), spellings)
     if cached := CACHED.match(line):
         text = cached["hash"] or cached["digest"] + b":" + cached["name"]
         return [entry_or_miss(line[:colon], spellings.read(text, name="mscash"))]
@@ -83,17 +84,25 @@ def read_plain(line: bytes, spellings: Spellings, username: bool) -> Reading:
         rest = field  # only empty fields follow
     if (why := absence(field.partition(b":")[0])) and NUMBERS.fullmatch(field.partition(b":")[2]):
         return [hashless(account, why) if NAME.fullmatch(account) and alone == NO_HASH else entry_or_miss(b"", alone)]
-    if spellings.only and spellings.only.name == "mscash" and DIGEST.fullmatch(field):  # as John takes it
+    if spellings.only == "mscash" and DIGEST.fullmatch(field):  # as John takes it
         rest = field + b":" + account.rpartition(b"\\")[2]
     found = spellings.read(unquoted(rest) if rest.startswith((b'"', b"'")) else rest)
     if isinstance(found, str) and separator != b":":
-        found = either(found, spellings.read(rest.partition(separator)[0]))
+        found = _either(found, spellings.read(rest.partition(separator)[0]))
     if isinstance(found, str) and (isinstance(alone, Hash) or found == NO_HASH):
         return [entry_or_miss(b"", alone)]
     return [entry_or_miss(account, found)]
 
 
-def either(first: Hash | str, second: Hash | str) -> Hash | str:
+def read_after_name(line: bytes, spellings: Spellings) -> Entry | Miss | None:
+    """`file:$tag$...`, as John's extractors write it. The file's name may hold anything."""
+    for mark in re.finditer(rb":(?=\$)", line):
+        if spellings.has_tag(line, mark.end()):
+            return entry_or_miss(line[: mark.start()], spellings.read(line[mark.end() :]))
+    return None
+
+
+def _either(first: Hash | str, second: Hash | str) -> Hash | str:
     return second if isinstance(first, str) and isinstance(second, Hash) else first
 
 
@@ -150,4 +159,4 @@ def _pwdump(dump: re.Match[bytes], spellings: Spellings) -> Reading:
     if wanted := [name for name in stored if spellings.wants(name)]:
         fields = {"ntlm": nt, "lm": b"%b:%b:" % (lm, nt)}  # the NT hash shows the case, even if -m leaves it out
         return [entry_or_miss(account, spellings.read(fields[name], name=name), status) for name in wanted]
-    return [Miss(f"a pwdump line that holds no {spellings.only and spellings.only.name} hash")]
+    return [Miss(f"a pwdump line that holds no {spellings.only} hash")]

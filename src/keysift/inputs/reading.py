@@ -10,7 +10,7 @@ from ..native.hash_lines import find
 from ..native.strings import Strings
 from . import bulk, cells
 from .entries import Absence, Collector, Entry, Miss, Reading
-from .layouts import DIGEST_INSIDE, read_known, read_plain, unquoted
+from .layouts import DIGEST_INSIDE, read_after_name, read_known, read_plain, unquoted
 from .ldif import is_ldif, read_ldif
 from .spellings import BLANKS, NO_HASH, Spellings
 from .tables import LONG_TOKEN, SAMPLE_LINES, Table, find_table, is_heading, read_stray_row
@@ -21,6 +21,9 @@ FURNITURE = re.compile(
     rb"[-+=|:,;_\"'\s%b]*+|\"?(?i:sep)=.?\"?[,;\t]*+|\(\d++ rows?( affected)?\)|\d++ rows? (in set|selected).*" % BOX
 )
 INVISIBLE = re.compile(rb"\xc2\xa0|\xe2\x80[\x8b\x8e\x8f\xaf]|(?<![\x80-\xff])\xa0")  # pasted along from a page
+LEADING_FIELDS = re.compile(
+    rb"(?:\d++:[^:]*+|[^:]*+:(?:\d++|[^:/\\@]*+@[^:/\\]*+)):\$"
+)  # a number or an address, and a name
 
 
 def read_hash_lines(lines: Strings, spellings: Spellings, username: bool, collector: Collector) -> None:
@@ -98,10 +101,13 @@ class LineReader:
         spellings = self._spellings
         if line[:1] in (b'"', b"'", b"=") and line.count(line[-1:]) <= 2:  # a spreadsheet's only column
             line = unquoted(line)
-        if known := read_known(line, spellings):
-            return known
-        plain = read_plain(line, spellings, self._username)
-        if _has_entry(plain) or not strays or len(line) >= cells.LONGEST_ROW:
+        known = read_known(line, spellings)
+        plain = known or read_plain(line, spellings, self._username)
+        if _has_entry(plain):
+            return plain
+        if b":$" in line and (named := read_after_name(line, spellings)) and not LEADING_FIELDS.match(line):
+            return [named]
+        if known or not strays or len(line) >= cells.LONGEST_ROW:
             return plain
         short = line.partition(b" # ")[0].rstrip(b",;")  # without a remark, or a spreadsheet's empty cells
         if short != line and _has_entry(trimmed := read_plain(short, spellings, self._username)):

@@ -6,7 +6,7 @@ import functools
 import re
 from collections import defaultdict
 
-from ..formats import all_formats, lm
+from ..formats import all_formats, find_formats, lm
 from ..formats.definition import BadHash, Bare, Format, Tagged
 from .entries import Hash, Kind
 
@@ -46,8 +46,11 @@ WORDS = re.compile(rb"(?:[A-Z]?[a-z]{3,}+[./]?)++\d*+|[a-z]\.[a-z]++\d*+|[A-Z]++
 
 
 class Spellings:
-    def __init__(self, only: Format | None, separator: bytes = b":") -> None:
-        self.only, self.separators = only, tuple(dict.fromkeys([separator, b":"]))
+    def __init__(self, mode: str | None, separator: bytes = b":") -> None:
+        formats = find_formats(mode) if mode else all_formats()
+        self.only = formats[0].shown_name if mode else None  # what -m asks for
+        self.separators = tuple(dict.fromkeys([separator, b":"]))
+        self._wanted = {format_.name for format_ in formats}
         self._tagged = [(Kind((f,)), f.syntax) for f in all_formats() if isinstance(f.syntax, Tagged)]
         self._starts = re.compile(b"|".join(b"(%b)" % syntax.start for _, syntax in self._tagged))
         self.shapes: dict[tuple[int, bool], tuple[Format, ...]] = defaultdict(tuple)  # by digits, and whether salted
@@ -59,7 +62,12 @@ class Spellings:
         self.kind = functools.cache(self._kind)
 
     def wants(self, name: str) -> bool:
-        return self.only is None or self.only.name == name
+        return name in self._wanted
+
+    def has_tag(self, line: bytes, start: int) -> bool:
+        """Whether a hash that can't be anything else begins here."""
+        tag = self._starts.match(line, start)
+        return tag is not None and not UNTAGGED_CRYPT.fullmatch(tag[0])
 
     def read(self, field: bytes, *, name: str | None = None, sure: bool = False) -> Hash | str:
         """The hash that `field` begins with, or the reason why there is none.
@@ -87,7 +95,7 @@ class Spellings:
         return kind if isinstance(kind, str) else Hash(text, kind, None, locked)
 
     def _is_prose(self, text: bytes, sure: bool) -> bool:
-        return not sure and WORDS.fullmatch(text) is not None and not (self.only and self.only.name == "descrypt")
+        return not sure and WORDS.fullmatch(text) is not None and self.only != "descrypt"
 
     @staticmethod
     @functools.cache
@@ -106,7 +114,7 @@ class Spellings:
             return f"{name}: {error}"
 
     def _unwanted(self, name: str) -> str:
-        return f"a {name} hash, but -m asks for {self.only and self.only.name}"
+        return f"a {name} hash, but -m asks for {self.only}"
 
     def _kind(self, digits: int, salted: bool, name: str | None = None, prefix: int = 0) -> Kind | str:
         if name is not None and not self.wants(name):
@@ -121,7 +129,7 @@ class Spellings:
             return Kind(formats + tuple(f for f in others if f is not lm.WHOLE), digits, salted, prefix)
         count = f"{digits} hex digits" if digits < 1000 else "1,000 hex digits or more"
         if not shapes:
-            return f"{count}, which is not how {self.only and self.only.name} is written"
+            return f"{count}, which is not how {self.only} is written"
         nearest = min(shapes, key=lambda shape: (abs(shape[0] - digits), shape[1] != salted))
         title = shapes[nearest][0].title
         if nearest[0] != digits:

@@ -16,7 +16,7 @@ from ..native.strings import SLACK, padded
 from .sniffing import MARK, SAMPLE, binary_kind, is_plain, wide_encoding
 from .source import STANDARD_INPUT, Source, label
 
-__all__ = ["STANDARD_INPUT", "TextFile", "label", "read_lines", "read_whole"]
+__all__ = ["STANDARD_INPUT", "TextFile", "check_readable", "label", "read_lines", "read_whole"]
 
 Block = NDArray[np.uint8]
 
@@ -166,6 +166,10 @@ def _after_last_line(data: bytearray, start: int, end: int, last: bool) -> int:
         return cut
     tail = data[cut:end]
     return cut + (tail if last else tail.rstrip(b"\r")).rfind(b"\r") + 1
+
+
+def check_readable(path: str) -> None:
+    Source(path).close()
 
 
 def read_whole(path: str) -> Block:

@@ -16,8 +16,8 @@ from ..native.lines import decode_all_hex, decode_hex_words, split_lines
 from ..native.packing import LONGEST_PASSWORD
 from ..native.strings import Strings, concatenate, padded, repeated, stacked
 from .sniffing import WIDE
-from .source import STANDARD_INPUT, Source, label, unreadable
-from .text import TextFile
+from .source import STANDARD_INPUT, label, unreadable
+from .text import TextFile, check_readable
 
 USUAL_LINE = 10  # bytes, until some lines have been seen
 UNUSABLE = bytes(LONGEST_PASSWORD + 1)  # stands in for a word, so that it keeps its number and is counted as rejected
@@ -37,7 +37,7 @@ class Wordlists:
         streams = {p for p in self.paths if p == STANDARD_INPUT or (os.path.exists(p) and not os.path.isfile(p))}
         for path in self.paths:
             if path not in streams:  # opening a named pipe would use it up
-                Source(path).close()
+                check_readable(path)
         self.repeatable = not streams
         self._size = sum(map(os.path.getsize, self.paths)) if self.repeatable else None
         self._words = None if self._size is None else -(-self._size // USUAL_LINE)
