@@ -141,7 +141,7 @@ def _to_oem(
         target_starts[row], target_lengths[row] = first, place.value - first
 
 
-def _code_point(text: Column, at: Word) -> tuple[Word, Word, Word]:
+def code_point(text: Column, at: Word) -> tuple[Word, Word, Word]:
     """The character at `at`, its size in bytes, and whether it is well formed."""
     lead = text[at]
     size = 1 + cast(lead >= 0xC0, 64) + cast(lead >= 0xE0, 64) + cast(lead >= 0xF0, 64)
@@ -177,7 +177,7 @@ def _to_utf16(
         with when(high_bits.value != 0, rare=True):
             at, place.value = counter(), first
             with loop_while(lambda: at.value < length):  # noqa: B023
-                point, size, fine = _code_point(text, start + at.value)
+                point, size, fine = code_point(text, start + at.value)
                 beyond = point - 0x10000
                 pair = 0xD800 + (beyond >> 10) | 0xDC00 + (beyond & 0x3FF) << 16
                 target.poke(place.value, select(size == 4, pair, point), 4)

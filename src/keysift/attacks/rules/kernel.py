@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ...compiler import Array, Buffer, Bytes, Value, Var, Word, cast, loop, loop_while, select, when
 from ...native.jit import Column
-from ...native.packing import LONGEST_PASSWORD, Intake, _code_point
+from ...native.packing import LONGEST_PASSWORD, Intake, code_point
 from ...native.strings import Strings
 from ..space import Batch, Indices, Item
 from ..words import Words, sample_text, words_batch
@@ -122,7 +122,7 @@ def _decoded(draft: Draft, widened: Bytes) -> Bytes:
         count.value += 1
 
     with loop_while(lambda: (high.value != 0) & (wrong.value == 0) & (at.value < draft.length)):
-        point, size, fine = _code_point(_DraftColumn(draft), cast(at.value, 64))
+        point, size, fine = code_point(_DraftColumn(draft), cast(at.value, 64))
         point, at.value = cast(point, 32), at.value + cast(size, 32)
         wrong.value = cast(~fine | (at.value > draft.length), 32)
         add(select(point < 0x10000, point, 0xD800 + (point - 0x10000 >> 10)))
