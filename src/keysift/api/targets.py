@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.findings import Findings, Origins, Verifier
-from ..events import Found, Loaded, Origin
+from ..events import Candidate, Found, Loaded, Origin
 from ..formats.definition import Format
 from ..formats.lm import HALF, WHOLE
 from ..formats.targets import TargetSet
@@ -29,7 +30,11 @@ class Targets:
         self.sets = self.lm.sets if self.lm else self.hashes.sets  # what the engine searches
         self.potfile = Potfile(job.potfile, job.separator) if job.use_potfile else None
         self._known: list[tuple[Format, NDArray[np.int32], Strings]] = []
-        verifier = Verifier(self.hashes.hashes.item, notify)
+        lines = self.hashes.first_lines.tolist() if self.hashes.locks else []
+        self._locks = [self.hashes.locks[line] for line in lines]  # for each target, if they come from a locked file
+        self._path = os.fsencode(job.target)
+        provers = {target: lock.prove for target, lock in enumerate(self._locks) if lock.prove}
+        verifier = Verifier(self.hashes.hashes.item, notify, provers)
         self.findings = Findings(len(self.hashes), verifier, self._remember, len(self.lm.set) if self.lm else 0)
         if self.lm:
             self.lm.attach(self.findings)
@@ -60,7 +65,7 @@ class Targets:
             for halves, passwords in claims(path, self.lm.texts, separator):
                 self.lm.offer_halves(halves, passwords)
 
-    def go_live(self, report: Callable[[list[Found]], None]) -> None:
+    def go_live(self, report: Callable[[Sequence[Found | Candidate]], None]) -> None:
         """From now on, what is found goes into the potfile, and then to `report`."""
 
         def publish(format_: Format, ids: NDArray[np.int32], passwords: Strings, origins: Origins) -> None:
@@ -73,7 +78,14 @@ class Targets:
                 self._save((event.canonical, event.password) for event in found)
             report(found)
 
-        self.findings.publish = publish
+        doubted: set[tuple[int, bytes]] = set()
+
+        def doubt(format_: Format, target: int, password: bytes, why: str) -> None:
+            if (target, password) not in doubted:
+                doubted.add((target, password))
+                report([Candidate(self._event(format_, target, password, False), why)])
+
+        self.findings.publish, self.findings.doubt = publish, doubt
         if self._blank:
             report([self._event(WHOLE, target, b"", False) for target in sorted(self._blank)])
         if self.lm and self.potfile:
@@ -89,9 +101,17 @@ class Targets:
             notes.append(f"{format_.name} reads only the first {format_.truncates} bytes, so only those are proven")
         if self.lm and format_ is WHOLE:
             notes += self.lm.notes(target, password)
-        written, canonical = hashes.hashes.item(target), hashes.canonical(target)
+        written, canonical = self._path if self._locks else hashes.hashes.item(target), hashes.canonical(target)
         return Found(
-            format_.name, written, hashes.accounts(target), password, known, canonical, target, origin, tuple(notes)
+            format_.shown_name,
+            written,
+            hashes.accounts(target),
+            password,
+            known,
+            canonical,
+            target,
+            origin,
+            tuple(notes),
         )
 
     def known_events(self) -> Iterator[Found]:
@@ -120,8 +140,15 @@ class Targets:
         """The targets that `shown` has something for."""
         return self.cracked | self.lm.half_found() if self.lm else self.cracked
 
+    def hints(self) -> list[str]:
+        """What else to try for the locks that are still shut."""
+        return list(dict.fromkeys(lock.hint for t, lock in enumerate(self._locks) if lock.hint and not self.cracked[t]))
+
     def loaded(self) -> Loaded:
-        formats = {targets.format.name: len(targets) for targets in self.sets}
+        formats: dict[str, int] = {}
+        for targets in self.sets:
+            name = targets.format.shown_name
+            formats[name] = formats.get(name, 0) + int(np.count_nonzero(np.bincount(targets.ids)))
         if self.lm and len(self.lm.targets):
             formats[HALF.name] = len(self.lm.targets)
         known = self.findings.tally()[1] - len(self._blank)
