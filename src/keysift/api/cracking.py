@@ -118,7 +118,9 @@ class _Run:
         targets = Targets(job, self.notify)
         cleanup.callback(targets.findings.verifier.close)
         self.send(targets.hashes.skipped)
-        self.send([targets.loaded(), *map(Notice, targets.hashes.notes)])
+        locks = targets.hashes.locks
+        notes = dict.fromkeys([*targets.hashes.notes, *(f"{job.target}: {lock.note}" for lock in locks if lock.note)])
+        self.send([targets.loaded(), *map(Notice, notes)])
 
         def report(events: Sequence[Found | Candidate]) -> None:
             result_files.write([event for event in events if isinstance(event, Found)])
@@ -147,6 +149,7 @@ class _Run:
             self.notify(f"To go on: keysift --restore {checkpoint.option_for(keeper.session.path)}")
         if done.outcome == Outcome.EXHAUSTED:
             _refuse_skip_past_end(job, attack)
+            self.send([Notice(f"{job.target}: {hint}") for hint in targets.hints()])
         self.emit(done)
 
     def _search(self, targets: Targets, scheduler: Scheduler, settings: Settings, save: Callable[[], None]) -> Done:

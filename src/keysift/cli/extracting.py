@@ -34,6 +34,6 @@ def extract(job: Job, output: Output, *, as_json: bool) -> bool:
                 )
             else:
                 write_blocks([lock.line + b"\n"], output)
-        for caveat in dict.fromkeys(lock.caveat for lock in locks if lock.caveat):
+        for caveat in dict.fromkeys(text for lock in locks for text in (lock.note, lock.caveat) if text):
             terminal.say(f"{path}: {caveat}")
     return good

@@ -26,6 +26,8 @@ class Lock:
     line: bytes  # in hashcat's syntax. The format parses it, the potfile keeps it, and `extract` prints it
     # The exact check, if it needs more of the file than the line holds. It may raise `Unprovable`.
     prove: Callable[[bytes], bool] | None = None
+    note: str = ""  # for before the search: what is being looked for, if that isn't obvious
+    remark: Callable[[bytes], str] | None = None  # for a proven password: what else its owner should know, or ""
     caveat: str = ""  # for `extract`: why hashcat can't use the line, or can't be exact with it
     hint: str = ""  # for when the password isn't found: another code page to try, for example
 
