@@ -169,6 +169,7 @@ class Argon2:
                 total.value ^= self._block(part, SLICES * self._segment - 1)[_position(i)]
             high, low = halves(total.value)
             message[i], carry.value = from_halves(low, carry.value), high
+        message.team.barrier()
         return blake2b(4 + 8 * BLOCK, lambda n: [(message + 16 * n)[i] for i in range(16)], minimum(size, 64))
 
 
