@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..compiler.ir import Program, interface
+from ..compiler.stages import inlining_long_loops
 from ..errors import BuildError
 from ..paths import cache_folder, replace_file
 from . import cache
@@ -43,7 +44,8 @@ def emit(recipe: Recipe, layout: Layout, info: DeviceInfo, variant: Variant) -> 
         dialect = emit_c.CUDA if info.backend == "cuda" else emit_c.OPENCL
         room = info.shared_memory // max(layout.shared_bytes * variant.width, 1)
         threads = variant.team if layout.team else power_of_two_within(WARP, info.largest_work_group, room or WARP)
-        programs, facts = recipe(threads * variant.width)
+        with inlining_long_loops(info.kind != "cpu"):  # PoCL compiles a kernel's body three times, a function once
+            programs, facts = recipe(threads * variant.width)
         programs = lower(programs, Lowering(threads, variant.width, lockstep=False, balance=variant.balance))
         source = emit_c.emit_c(programs, dialect, use_shared=room > 0)
         whole = [emit_c.needs_whole_work_group(program, dialect) for program in programs]
@@ -56,7 +58,7 @@ def emit(recipe: Recipe, layout: Layout, info: DeviceInfo, variant: Variant) -> 
 
 def module_key(identity: object, info: DeviceInfo, variant: Variant) -> str:
     """`identity` must tell apart, by its `repr`, any two recipes that trace differently."""
-    machine = (info.backend, info.name, info.driver, info.shared_memory, info.largest_work_group)
+    machine = (info.backend, info.kind, info.name, info.driver, info.shared_memory, info.largest_work_group)
     return cache.key_of(identity, machine, variant.width, variant.target, variant.balance, variant.team)
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from .control import hot, loop, trace, when
@@ -21,6 +22,17 @@ from .words import TRACE, Value, Word, cast, from_halves, group, halves, lane, m
 # The stage before a long loop reports the largest count, and the complement of the smallest, in this buffer.
 STEP_COUNTS = "step_counts"
 UNROLLED_COPY = 32
+_INLINE = ContextVar("inline", default=True)
+
+
+@contextmanager
+def inlining_long_loops(inline: bool) -> Iterator[None]:
+    """For the programs that are traced in the body."""
+    token = _INLINE.set(inline)
+    try:
+        yield
+    finally:
+        _INLINE.reset(token)
 
 
 def long_loop(count: Value) -> Iterator[Word]:
@@ -43,7 +55,7 @@ def long_stage(count: Value, weight: Value = 1) -> Iterator[tuple[Word, Word]]:
         with when(counts[slot] < value):
             counts.atomic_max(slot, value)
     builder.cut()
-    with hot():
+    with hot(_INLINE.get()):
         yield param("step_first") // weight, minimum(count, param("step_end") // weight)
     builder.cut()
 
