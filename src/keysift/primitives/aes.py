@@ -9,7 +9,23 @@ import functools
 import operator
 from collections.abc import Sequence
 
-from ..compiler import Array, Bytes, Table, Word, bswap, function, funnel, loop, maximum, rotl, rotr, select, word
+from ..compiler import (
+    Array,
+    Bytes,
+    Table,
+    Value,
+    Var,
+    Word,
+    bswap,
+    function,
+    funnel,
+    loop,
+    maximum,
+    rotl,
+    rotr,
+    select,
+    word,
+)
 
 MIX, UNMIX = (2, 1, 1, 3), (14, 9, 13, 11)  # the first column of the matrix in MixColumns, and of its inverse
 
@@ -62,12 +78,16 @@ def _aes_expand(*key: Word) -> list[Word]:
     return w
 
 
+def _round(table: Table, inverse: bool, state: Sequence[Word], key: Sequence[Word]) -> list[Word]:
+    shift = -1 if inverse else 1
+    return [_column(table, [state[(c + shift * r) % 4] for r in range(4)]) ^ key[c] for c in range(4)]
+
+
 def _rounds(inverse: bool, block: Sequence[Word], keys: Sequence[Word]) -> list[Word]:
     state = [item ^ key for item, key in zip(block, keys, strict=False)]
-    shift = -1 if inverse else 1
     for first in range(4, len(keys), 4):
         table = _table(inverse, UNMIX if inverse else MIX) if first + 4 < len(keys) else _table(inverse)
-        state = [_column(table, [state[(c + shift * r) % 4] for r in range(4)]) ^ keys[first + c] for c in range(4)]
+        state = _round(table, inverse, state, keys[first : first + 4])
     return state
 
 
@@ -101,6 +121,30 @@ class Aes:
         keys = self._keys
         middle = [item for first in range(len(keys) - 8, 0, -4) for item in _aes_unmix(*keys[first : first + 4])]
         return _aes_decrypt(*block, *keys[-4:], *middle, *keys[:4])
+
+
+class RolledAes:
+    """For code that runs once for each password: it is slower than `Aes`, but far smaller.
+
+    The key is the first `size` bytes of `key`: 16, 24 or 32, which needn't be known until run time.
+    """
+
+    def __init__(self, key: Bytes, size: Value) -> None:
+        count, constant = word(size) >> 2, Var(1)
+        self._keys, self._last = Array(60), 4 * (count + 6)
+        self._keys.write(key.words(8))
+        for i in loop(count, self._last + 4):
+            previous, turn = self._keys[i - 1], i % count == 0
+            changed = _sub_word(select(turn, rotr(previous, 8), previous)) ^ select(turn, constant.value, 0)
+            self._keys[i] = self._keys[i - count] ^ select(turn | (count == 8) & (i & 3 == 0), changed, previous)
+            constant.value = select(turn, constant.value << 1 ^ (constant.value >> 7) * 0x11B, constant.value)
+
+    def decrypt(self, block: Sequence[Word]) -> Sequence[Word]:
+        state = Array.of([item ^ key for item, key in zip(block, self._keys.read(4, self._last), strict=True)])
+        for done in loop(4, self._last + 4, 4):
+            plain = _round(_table(True), True, state.all(), self._keys.read(4, self._last - done))
+            state.write([select(done == self._last, *pair) for pair in zip(plain, _aes_unmix(*plain), strict=True)])
+        return state.all()
 
 
 def _doubled(block: Sequence[Word]) -> list[Word]:

@@ -1,0 +1,125 @@
+"""KeePass databases: the outer header of KDBX 2 to 4."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+from typing import BinaryIO
+
+from ...formats.definition import BadHash
+from ...formats.keepass_lines import (
+    AES,
+    AES_KDF,
+    ARGON2,
+    CHACHA20,
+    KEY_FILE_MARK,
+    LONGEST_HEADER,
+    TWOFISH,
+    read_kdbx3,
+    read_kdbx4,
+)
+from ...job import Job
+from .keepass_keyfile import key_of
+from .lock import BadFile, Lock, Reader
+
+MAGIC, KDB, KDBX = bytes.fromhex("03d9a29a"), b"\x65\xfb\x4b\xb5", (b"\x66\xfb\x4b\xb5", b"\x67\xfb\x4b\xb5")
+END, CIPHER, MASTER_SEED, TRANSFORM_SEED, ROUNDS, IV, START_BYTES, KDF_PARAMETERS = 0, 2, 4, 5, 6, 7, 9, 11
+CIPHERS = {
+    "31c1f2e6bf714350be5805216afc5aff": AES,
+    "ad68f29f576f4bb9a36ad47af965346c": TWOFISH,
+    "d6038a2b8b6f4cb5a524339a31dbb59a": CHACHA20,
+}
+KEEPASSXC_AES_KDF = b"7c02bb82"  # another UUID for the same thing
+
+
+def _take(file: BinaryIO, size: int) -> bytes:
+    if file.tell() + size > LONGEST_HEADER + 64:
+        raise BadFile(f"it is damaged, or its header is longer than the limit of {LONGEST_HEADER:,} bytes")
+    if len(data := file.read(size)) < size:
+        raise BadFile("it is cut short")
+    return data
+
+
+def _number(data: bytes) -> int:
+    return int.from_bytes(data[:8], "little")
+
+
+def _sized(file: BinaryIO, width: int = 4) -> bytes:
+    return _take(file, _number(_take(file, width)))
+
+
+def _header_fields(file: BinaryIO, width: int) -> dict[int, bytes]:
+    fields: dict[int, bytes] = {}
+    while END not in fields:
+        kind = _take(file, 1)[0]
+        fields[kind] = _sized(file, width)
+    return fields
+
+
+def _dictionary(data: bytes) -> dict[bytes, bytes]:
+    """After its version, each item has a type, a name and a value."""
+    file, items = io.BytesIO(data[2:]), {}
+    try:
+        while _take(file, 1) != b"\0":
+            name = _sized(file)
+            items[name] = _sized(file)
+    except BadFile:
+        raise BadFile("it is damaged: its key derivation's parameters can't be read") from None
+    return items
+
+
+def _line(version: int, *fields: int | str | bytes) -> bytes:
+    return "*".join(f.hex() if isinstance(f, bytes) else str(f) for f in ("$keepass$", version, *fields)).encode()
+
+
+def _kdbx3(file: BinaryIO) -> tuple[str, bytes, str]:
+    """The format, the line and a caveat."""
+    fields = _header_fields(file, 2)
+    if (cipher := CIPHERS.get(fields[CIPHER].hex())) is None:
+        raise BadFile("it uses a plug-in's cipher, which keysift supports only in KDBX 4")
+    strings = (fields[kind] for kind in (MASTER_SEED, TRANSFORM_SEED, IV, START_BYTES))
+    read_kdbx3(line := _line(2, _number(fields[ROUNDS]), cipher, *strings, _take(file, 32)))
+    return "keepass-kdbx3", line, "" if cipher == AES else "hashcat takes KDBX 3 only with AES"
+
+
+def _kdbx4(file: BinaryIO) -> tuple[str, bytes, str]:
+    """The header's HMAC proves a key, so the cipher doesn't matter."""
+    fields = _header_fields(file, 4)
+    size = file.tell()
+    file.seek(0)
+    header, checksum, tag = _take(file, size), _take(file, 32), _take(file, 32)
+    if hashlib.sha256(header).digest() != checksum:
+        raise BadFile("it is damaged: its header doesn't match its checksum")
+    items = _dictionary(fields[KDF_PARAMETERS])
+    kdf = items[b"$UUID"][:4].hex().encode().replace(KEEPASSXC_AES_KDF, AES_KDF)
+    if items.get(b"K") or items.get(b"A"):
+        raise BadFile("it gives Argon2 a secret key or associated data, which keysift doesn't support")
+    names = (b"I", b"M", b"V", b"P") if kdf in ARGON2 else (b"R", b"", b"", b"")
+    if kdf != AES_KDF and kdf not in ARGON2:
+        raise BadFile("it uses a plug-in's key derivation, which keysift doesn't support")
+    rounds, *costs = (_number(items[name]) if name else 0 for name in names)
+    read_kdbx4(line := _line(4, rounds, kdf.decode(), *costs, fields[MASTER_SEED], items[b"S"], header, tag))
+    return f"keepass-kdbx4-{'aes' if kdf == AES_KDF else 'argon2'}", line, "hashcat 6 doesn't take KDBX 4"
+
+
+def _locks(file: BinaryIO, _path: str, job: Job) -> list[Lock]:
+    start = _take(file, 12)
+    if start[4:8] == KDB:
+        raise BadFile("it is in the format of KeePass 1 (.kdb), which keysift doesn't support")
+    if (version := _number(start[10:])) > 4:
+        raise BadFile(f"it is in the format KDBX {version}, which keysift doesn't support")
+    try:
+        name, line, caveat = _kdbx4(file) if version == 4 else _kdbx3(file)
+    except KeyError:
+        raise BadFile("it is damaged: its header lacks a field") from None
+    except BadHash as error:
+        raise BadFile(str(error)) from None
+    if job.keyfile is None:
+        hint = "if the database also has a key file, name it with --keyfile"
+    else:
+        line += KEY_FILE_MARK + key_of(job.keyfile).hex().encode()
+        hint = f"no password can be found unless {job.keyfile} is the database's key file"
+    return [Lock(name, line, caveat=caveat, hint=hint)]
+
+
+READER = Reader("a KeePass database", lambda head: head[:4] == MAGIC and head[4:8] in (KDB, *KDBX), _locks)

@@ -1,0 +1,127 @@
+"""Encrypted Word, Excel and PowerPoint files: the stream EncryptionInfo of [MS-OFFCRYPTO] 2.3.4."""
+
+from __future__ import annotations
+
+import base64
+import struct
+from typing import TYPE_CHECKING, BinaryIO
+
+from ...formats.definition import BadHash
+from ...formats.office import AGILE, BLOCK, STANDARD, STANDARD_SPINS, USUAL_SPINS, Challenge, Scheme
+from ...job import Job
+from .lock import BadFile, Lock, Reader
+
+if TYPE_CHECKING:
+    from .office_container import Container
+
+MAGIC = bytes.fromhex("d0cf11e0a1b11ae1")
+LONGEST_INFO = 1 << 20
+DEFAULT_PASSWORD = "VelvetSweatshop"  # Excel encrypts with it when only a workbook's structure is protected
+AES_KEY_SIZES, RC4, SHA1 = {0x660E: 16, 0x660F: 24, 0x6610: 32}, 0x6801, 0x8004  # CryptoAPI's identifiers
+PASSWORD_KEY = "{http://schemas.microsoft.com/office/2006/keyEncryptor/password}encryptedKey"
+FILE_PASS, ENCRYPTED_SLIDES = 0x2F, bytes.fromhex("dfc4d1f3")
+# The spin counts and key sizes that hashcat takes, all with a salt of 16 bytes.
+HASHCAT_TAKES = {
+    "2007": [(STANDARD_SPINS, 16), (STANDARD_SPINS, 32)],
+    "2010": [(USUAL_SPINS, 16)],
+    "2013": [(USUAL_SPINS, 32)],
+}
+
+
+def _lacking(what: str) -> BadFile:
+    return BadFile(f"it uses {what}, which keysift doesn't support")
+
+
+def _standard(info: bytes) -> tuple[Scheme, Challenge]:
+    header_size, cipher, hash_ = struct.unpack_from("<I8xII", info, 8)
+    if cipher not in AES_KEY_SIZES:
+        raise _lacking("legacy RC4 encryption" if cipher == RC4 else f"the cipher {cipher:#x}")
+    if hash_ not in (0, SHA1):
+        raise _lacking(f"the hash {hash_:#x}")
+    salt_size, salt, verifier, hash_size, verifier_hash = struct.unpack_from("<I16s16sI32s", info, 12 + header_size)
+    if (salt_size, hash_size) != (16, 20):
+        raise ValueError
+    return STANDARD, Challenge(STANDARD_SPINS, AES_KEY_SIZES[cipher], salt, verifier, verifier_hash)
+
+
+def _agile(info: bytes) -> tuple[Scheme, Challenge]:
+    from xml.etree import ElementTree
+
+    if (key := ElementTree.fromstring(info[8:].rstrip(b"\0")).find(f".//{PASSWORD_KEY}")) is None:
+        raise BadFile("no password opens it: it is encrypted for a certificate")
+    cipher, chaining, hash_ = (key.attrib[name] for name in ("cipherAlgorithm", "cipherChaining", "hashAlgorithm"))
+    if cipher != "AES":
+        raise _lacking(f"the cipher {cipher[:20]!a}")
+    if chaining != "ChainingModeCBC":
+        raise _lacking(f"the chaining {chaining[:20]!a}")
+    if (scheme := next((each for each in AGILE if each.hash.name == hash_.lower().replace("-", "")), None)) is None:
+        raise _lacking(f"the hash {hash_[:20]!a}")
+    names = "saltValue", "encryptedVerifierHashInput", "encryptedVerifierHashValue"
+    salt, verifier, verifier_hash = (base64.b64decode(key.attrib[name]) for name in names)
+    spins, (key_size, odd_bits) = int(key.attrib["spinCount"]), divmod(int(key.attrib["keyBits"]), 8)
+    if odd_bits or int(key.attrib["saltSize"]) != len(salt):
+        raise ValueError
+    return scheme, Challenge(spins, key_size, salt, verifier, verifier_hash)
+
+
+def _read_info(info: bytes) -> tuple[Scheme, Challenge]:
+    try:
+        match struct.unpack_from("<HH", info):
+            case (2 | 3 | 4, 2):
+                return _standard(info)
+            case (4, 4):
+                return _agile(info)
+            case (3 | 4, 3):
+                raise _lacking("extensible encryption, by another maker's module")
+    except (struct.error, ValueError, LookupError, SyntaxError):
+        raise BadFile("it is damaged: its encryption header can't be read") from None
+    raise _lacking("an unknown version of encryption")
+
+
+def _excel_scheme(stream: bytes) -> str | None:
+    """FilePass is among a workbook's first records. Before Excel 97 it has four bytes, and no type."""
+    at = 0
+    while at + 6 <= len(stream):
+        record, size, kind = struct.unpack_from("<HHH", stream, at)
+        if record == FILE_PASS:
+            return "RC4 encryption" if kind == 1 and size > 4 else "XOR obfuscation"
+        at += 4 + size
+    return None
+
+
+def _without_info(container: Container) -> BadFile:
+    """Why there is no password to find here."""
+    word_flags = int.from_bytes(container.beginning("WordDocument", 12)[10:], "little")
+    legacy = _excel_scheme(container.beginning("Workbook", 512) or container.beginning("Book", 512))
+    if word_flags & 0x100:
+        legacy = "XOR obfuscation" if word_flags & 0x8000 else "RC4 encryption"
+    if container.beginning("Current User", 16)[12:] == ENCRYPTED_SLIDES:
+        legacy = "RC4 encryption"
+    if legacy:
+        return _lacking(f"the legacy {legacy} of Office 2003 and earlier")
+    if container.exists("\x06DataSpaces/TransformInfo/DRMEncryptedTransform") or container.size_of("\tDRMContent"):
+        return BadFile("no password opens it: it is protected by rights management (IRM)")
+    if container.size_of("EncryptedPackage") is not None or container.cut or container.parsing_issues:
+        return container.broken("no encryption header can be found")
+    return BadFile("it is not encrypted")
+
+
+def _locks(file: BinaryIO, _path: str, _job: Job) -> list[Lock]:
+    from .office_container import Container
+
+    container = Container(file)
+    if not (info := container.beginning("EncryptionInfo", LONGEST_INFO)):
+        raise _without_info(container)
+    scheme, challenge = _read_info(info)
+    try:
+        scheme.parse(line := scheme.line(challenge))
+    except BadHash as error:
+        raise BadFile(str(error)) from None
+    usual = len(challenge.salt) == BLOCK and challenge[:2] in HASHCAT_TAKES.get(scheme.version, ())
+    caveat = "" if usual else "hashcat takes only Office's default hash, key size, salt size and spin count"
+    by_default = challenge.spins <= USUAL_SPINS and scheme.confirm(DEFAULT_PASSWORD.encode(), line)
+    hint = f"Excel's default password, {DEFAULT_PASSWORD}, opens it" * by_default
+    return [Lock(scheme.name, line, caveat=caveat, hint=hint)]
+
+
+READER = Reader("an Office file", lambda head: head.startswith(MAGIC), _locks)

@@ -1,0 +1,83 @@
+"""The OLE compound file around an Office document ([MS-CFB]): olefile, with bounds on what it may load."""
+
+from __future__ import annotations
+
+import os
+import struct
+from typing import Any, BinaryIO
+
+import olefile
+
+from .lock import BadFile
+
+HEADER, LARGEST_LOADED, LARGEST_DIRECTORY, LARGEST_FILE = 512, 32 << 20, 2 << 20, 8 << 30
+
+
+class Container(olefile.OleFileIO):  # type: ignore[type-arg]
+    """Left alone, olefile follows a circular chain as far as a header says, and loads the FAT in quadratic time."""
+
+    sector_size: int
+    minisectorcutoff: int
+    fat: Any
+    root: Any
+    parsing_issues: list[Any]
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._length, self.cut = file.seek(0, os.SEEK_END), False
+        file.seek(0)
+        if self._length < 3 * HEADER:
+            raise BadFile("it is cut short")
+        shift, small_shift, fat_sectors = struct.unpack_from("<HH10xI", file.read(HEADER), 30)
+        if shift not in (9, 12) or small_shift != 6:
+            raise BadFile("it is damaged: its sectors have an impossible size")
+        if fat_sectors << 2 * shift - 2 > LARGEST_FILE:
+            raise BadFile(f"its header claims more than {LARGEST_FILE >> 30} GiB, which is the limit")
+        try:
+            super().__init__(file)
+        except BadFile:
+            raise
+        except Exception:  # olefile raises many kinds
+            raise self.broken("its directory can't be read") from None
+
+    def broken(self, what: str) -> BadFile:
+        return BadFile("it is cut short" if self.cut else f"it is damaged: {what}")
+
+    def getsect(self, sect: int) -> bytes:
+        self.cut |= sect < olefile.MAXREGSECT and (sect + 2) * self.sector_size > self._length
+        return super().getsect(sect)
+
+    def loadfat_sect(self, sect: Any) -> None:
+        for number in self.sect2array(sect) if isinstance(sect, bytes) else sect:
+            if number > olefile.MAXREGSECT:
+                break
+            whole = self._length // self.sector_size - 1
+            entries = self.sect2array(self.getsect(number))
+            self.cut |= any(0 < entry < olefile.MAXREGSECT for entry in entries[max(whole - len(self.fat), 0) :])
+            self.fat.extend(entries)
+
+    def _open(self, start: int, size: int = olefile.UNKNOWN_SIZE, force_FAT: bool = False) -> Any:
+        if size == olefile.UNKNOWN_SIZE:  # the directory
+            size, sector = 0, start
+            while sector < len(self.fat) and size < LARGEST_DIRECTORY:
+                size, sector = size + self.sector_size, self.fat[sector]
+        if size > LARGEST_LOADED:
+            raise self.broken(f"a table or header in it claims more than {LARGEST_LOADED >> 20} MiB")
+        return super()._open(start, size, force_FAT)
+
+    def size_of(self, name: str) -> int | None:
+        """None if there is no such stream."""
+        entry = self.root.kids_dict.get(name.lower())
+        return entry.size if entry is not None and entry.entry_type == olefile.STGTY_STREAM else None
+
+    def beginning(self, name: str, most: int) -> bytes:
+        """The first bytes of a stream, or none if there is no such stream."""
+        if not (size := self.size_of(name)):
+            return b""
+        try:
+            start = self.root.kids_dict[name.lower()].isectStart
+            data: bytes = self._open(start, min(size, most), size >= self.minisectorcutoff).read()
+        except (OSError, ValueError, IndexError):
+            data = b""
+        if len(data) < min(size, most):
+            raise self.broken(f"its stream {name} can't be read")
+        return data
