@@ -16,7 +16,7 @@ from ..formats.definition import Format
 from ..formats.lm import HALF, WHOLE
 from ..formats.targets import TargetSet
 from ..inputs.hashlist import load_hashes
-from ..inputs.potfile_entries import claims
+from ..inputs.potfile_entries import claims, entry_key
 from ..job import Job
 from ..native.strings import Strings, concatenate
 from ..store.potfile import Potfile
@@ -75,7 +75,7 @@ class Targets:
             hits = itertools.zip_longest(ids.tolist(), passwords, origins or ())
             found = [self._event(format_, target, password, False, origin) for target, password, origin in hits]
             if format_ is not WHOLE:  # its halves are saved already
-                self._save((event.canonical, event.password) for event in found)
+                self._save((entry_key(event.canonical, event.password), event.password) for event in found)
             report(found)
 
         doubted: set[tuple[int, bytes]] = set()
