@@ -1,0 +1,55 @@
+"""The RC4 stream cipher."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..backends.variants import Layout
+from ..compiler import Array, Value, Var, Word, loop, select, when, word
+
+SIZE = 256
+LAYOUT = Layout(scalar=True, shared_bytes=SIZE)
+COST = 20  # of setting a key, in MD5 blocks
+UNROLLED = 16
+
+
+class Rc4:
+    """One state, which can be given a new key any number of times."""
+
+    def __init__(self) -> None:
+        self._box = Array(SIZE, 8, shared=True)
+
+    def set_key(self, key: Sequence[Word], length: Word, usual: int) -> None:
+        """The key is the first `length` of these bytes. The `usual` length is faster: its key stays in registers."""
+        box, j = self._box, Var(0)
+
+        def mix(i: Value, byte: Word) -> None:
+            old = box[i]
+            j.value = place = j.value + old + byte & 0xFF
+            box[i], box[place] = box[place], old
+
+        for first in loop(0, SIZE, UNROLLED):
+            box.write((first + i for i in range(UNROLLED)), first)
+        with when(length == usual):
+            stride = -(-UNROLLED // usual) * usual
+            for first in loop(0, SIZE - SIZE % stride, stride):
+                for i in range(stride):
+                    mix(first + i, key[i % usual])
+            for i in range(SIZE - SIZE % stride, SIZE):
+                mix(i, key[i % usual])
+        with when(length != usual):
+            indexable, at = Array.of(key), Var(0)
+            for index in loop(SIZE):
+                mix(index, indexable[at.value])
+                at.value = select(at.value + 1 == length, 0, at.value + 1)
+
+    def stream(self, count: int) -> list[Word]:
+        """The first `count` words of the key stream, as a string holds them. It can be taken once for each key."""
+        box, j, words = self._box, word(0), [word(0)] * count
+        for n in range(4 * count):
+            old = box[n + 1 & 0xFF]
+            j = j + old & 0xFF
+            new = box[j]
+            box[n + 1 & 0xFF], box[j] = new, old
+            words[n // 4] |= box[old + new & 0xFF] << n % 4 * 8
+        return words

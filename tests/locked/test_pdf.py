@@ -1,0 +1,204 @@
+"""PDF files, and their hash lines. qpdf wrote or opened the stored files, and pypdf writes the rest."""
+
+import contextlib
+import io
+import random
+import re
+from pathlib import Path
+
+import pypdf
+import pytest
+from running import crack, write, write_words
+
+from keysift.backends.machine import Machine
+from keysift.errors import InputError
+from keysift.events import Found
+from keysift.formats import find_format, pdf_rc4
+from keysift.formats.definition import BadHash
+from keysift.inputs.locked import locks_of
+from keysift.job import Job
+
+FILES = Path(__file__).parent / "files"
+PASSWORDS = {
+    "r2": "Gepodanu66",
+    "r3": "6ZqkulD:H5mvzT4",
+    "r3-latin": "grüßgött€WOG",
+    "r3-72-bits": "nine bytes",
+    "r4-rc4": " h6&*K&MXRk2hJ2 ",
+    "r4-aes": "Ic=&Owm8AFWr#7J#dILNm-x0-kF3@11",
+    "r4-clear-metadata": "Gabanafo36",
+    "r4-linearized": "linear",
+    "r5": "Dabomavo14",
+    "r6": "Vopenase89",
+    "r6-utf8": "цэфшг海月海85PkL",
+}
+ALGORITHMS = ["RC4-40", "RC4-128", "AES-128", "AES-256-R5", "AES-256"]
+
+
+@pytest.fixture(scope="module")
+def machine():
+    with contextlib.closing(Machine()) as machine:
+        yield machine
+
+
+def stored(name):
+    return (FILES / f"pdf-{name}.pdf").read_bytes()
+
+
+def written(algorithm, user, owner="the owner"):
+    writer, file = pypdf.PdfWriter(), io.BytesIO()
+    writer.add_blank_page(10, 10)
+    writer.encrypt(user, owner, algorithm=algorithm)
+    writer.write(file)
+    return file.getvalue()
+
+
+def locks_in(data):
+    Path("file").write_bytes(data)
+    return locks_of("file", Job("file", ()))
+
+
+def line_of(data):
+    (lock,) = locks_in(data)
+    return lock.line
+
+
+def cracked(machine, lines, words, **options):
+    words = write_words("words", [word.encode() if isinstance(word, str) else word for word in ["wrong", *words]])
+    result = crack(write("hashes", lines), words, machine=machine, specialise="never", **options)
+    assert not result.skipped
+    return {found.hash: found.password for found in result.of(Found)}
+
+
+@pytest.mark.parametrize("on", ["cpu", *(pytest.param(b, marks=pytest.mark.matrix) for b in ("opencl", "cuda"))])
+def test_stored_files(need, machine, on):
+    need(on)
+    wanted = {line_of(stored(name)): password.encode() for name, password in PASSWORDS.items()}
+    assert cracked(machine, wanted, PASSWORDS.values(), backend=on) == wanted
+
+
+@pytest.mark.parametrize("name", PASSWORDS)
+def test_the_format_is_named_by_the_revision(name):
+    assert locks_in(stored(name))[0].format == f"pdf-{name[:2]}"
+
+
+def test_without_a_user_password_the_owners_is_sought(machine):
+    wanted = {line_of(written(each, "", f"owns {each}")): f"owns {each}".encode() for each in ALGORITHMS}
+    assert cracked(machine, wanted, ["", *wanted.values()]) == wanted
+
+
+def test_the_table_is_pdfdocencoding():
+    ours = {letter: code for letter, code in pdf_rc4.CODES.items() if letter not in "\xa0\xad"}
+    assert pypdf.generic.encode_pdfdocencoding("".join(ours)) == bytes(ours.values())
+    assert len(ours) == 8 + 31 + 95
+
+
+def test_every_letter_is_converted_and_cut_after_conversion(machine):
+    letters = "".join(letter for letter in pdf_rc4.CODES if letter not in "\xa0\xad")
+    words = [letters[start : start + 32] for start in range(0, len(letters), 32)] + ["€" * 32, "a" * 31 + "é"]
+    wanted = {line_of(written("RC4-40", pypdf.generic.encode_pdfdocencoding(word))): word for word in words}
+    wanted = {line: (word + "中" * (len(word) == 32)).encode() for line, word in wanted.items()}
+    assert cracked(machine, wanted, wanted.values()) == wanted
+
+
+def test_a_password_that_was_not_converted_is_found(machine):
+    words = ["grüß".encode(), "пароль".encode(), "grüß".encode("cp850"), b"cut\xe2\x82", b"cut\xc3"]
+    wanted = {line_of(written("RC4-128", word)): word for word in words}
+    assert cracked(machine, wanted, words) == wanted
+
+
+def test_only_127_bytes_count(machine):
+    wanted = {line_of(written(each, each.ljust(127, "x"))): each.ljust(200, "x").encode() for each in ALGORITHMS[3:]}
+    assert cracked(machine, wanted, [*(word[:126] for word in wanted.values()), *wanted.values()]) == wanted
+
+
+def test_every_key_length(machine):
+    wanted = {}
+    for revision in (2, 3):
+        for size in range(5, 17):
+            key = pdf_rc4.reference(revision, b"size %d" % size, b"", (size,))
+            owner = pdf_rc4.xor(key + bytes(16), pdf_rc4.PADDING).hex()
+            wanted[f"$pdf$2*{revision}*{8 * size}*-4*1*0**32*{'0' * 64}*32*{owner}*".encode()] = b"size %d" % size
+    assert cracked(machine, wanted, wanted.values()) == wanted
+
+
+@pytest.mark.parametrize("name", ["r3", "r4-linearized", "r6-utf8"])
+def test_bytes_around_the_file(name):
+    data = stored(name)
+    assert line_of(b"HTTP/1.1 200 OK\r\n\r\n" + data + bytes(5000)) == line_of(data)
+
+
+def test_an_update_replaces_the_dictionary():
+    old, new = stored("r3"), stored("r2")
+    dictionary, ids = re.search(rb"<< /Filter /Standard.*?>>", new)[0], re.search(rb"/ID \[.*?\]", new)[0]
+    body = old + b"9 0 obj\n%b\nendobj\n" % dictionary
+    trailer = b"/Root 1 0 R /Size 10 /Encrypt 9 0 R %b /Prev %d" % (ids, int(old.split()[-2]))
+    table = b"xref\n9 1\n%010d 00000 n \ntrailer << %b >>\nstartxref\n%d\n%%%%EOF\n" % (len(old), trailer, len(body))
+    assert line_of(body + table) == line_of(new)
+
+
+def test_wrong_offsets_are_repaired(capfd):
+    assert line_of(stored("r3").replace(b"1 0 obj", b"%padding\n1 0 obj", 1)) == line_of(stored("r3"))
+    assert not capfd.readouterr().err
+
+
+def test_a_huge_file_is_not_read():
+    with open("huge", "wb") as file:
+        file.write(b"%PDF-1.4\n")
+        file.seek(5 << 30)
+        file.write(b"\nstartxref\n20\n%%EOF\n")
+    with pytest.raises(InputError, match=r"past a limit|damaged"):
+        locks_of("huge", Job("huge", ()))
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ((FILES / "plain.pdf").read_bytes(), "not encrypted"),
+        (stored("r6")[:200], "cut short"),
+        (stored("r3")[:-100], "cut short"),
+        (stored("r3").replace(b"/Standard", b"/Adobe.PubSec"), "certificate.*Adobe.PubSec"),
+        (stored("r3").replace(b"/Standard", b"/EBX_HANDLER"), "EBX_HANDLER.*lacks"),
+        (stored("r3").replace(b"/R 3", b"/R 7"), "revision 7.*lacks"),
+        (stored("r3").replace(b"/U <", b"/X <"), "damaged.*/U"),
+        (stored("r3").replace(b"/Length 128", b"/Length 999"), "damaged.*key length"),
+        (written("RC4-128", "", ""), "opens without a password"),
+    ],
+    ids=range(9),
+)
+def test_refusals(data, message):
+    with pytest.raises(InputError, match=f"file: a PDF file, but .*{message}"):
+        locks_in(data)
+
+
+def test_other_files_are_left_alone():
+    assert locks_in(b"%b:%%PDF-1.4\n%b:salt\n" % (b"1" * 32, b"2" * 32)) is None
+
+
+def test_lines_of_other_programs():
+    parse, line = find_format("pdf-r4").syntax.parse, line_of(stored("r4-aes"))
+    permissions = line.split(b"*")[3]
+    assert parse(line.replace(permissions, b"%d" % (int(permissions) + (1 << 32)))) == parse(line)
+    assert parse(line.replace(b"*128*", b"*40*")) == parse(line)  # pdf2john's default, if only the filter has a length
+    with pytest.raises(BadHash, match="permissions"):
+        parse(line.replace(permissions, b"-3000000000"))
+    parse, line = find_format("pdf-r6").syntax.parse, line_of(stored("r6"))
+    padded = re.sub(rb"\*48\*(\w+)", rb"*127*\g<1>" + b"00" * 79, line)
+    assert parse(padded + (b"*32*" + b"0" * 64) * 2) == parse(line)
+
+
+@pytest.mark.parametrize("name", ["r2", "r4-linearized", "r5", "r6-utf8"])
+def test_a_damaged_file_is_read_or_refused(name):
+    rng, refused = random.Random(name), 0
+    for _ in range(150):
+        data = bytearray(stored(name))
+        for _ in range(rng.randint(1, 4)):
+            at = rng.randrange(10, len(data))
+            pieces = [rng.randbytes(1), b"9" * 12, b"-", b"[" * 2000, b" 1 0 R ", b"<<", b""]
+            data[at : at + rng.choice([0, 1, 1, 9])] = rng.choice(pieces)
+        try:
+            (lock,) = locks_in(data)
+            find_format(lock.format).syntax.parse(lock.line)
+        except InputError:
+            refused += 1
+    assert 0 < refused < 150
