@@ -28,30 +28,35 @@ from passlib import hash as schemes
 
 CRYPT64 = "./" + string.digits + string.ascii_letters
 MASK, PLANTED = "?a" * 8, b"baaaaaaa"  # the mask's second candidate
-MASK_SECONDS = "15"
+MASK_OPTIONS = ["-a", "3", "--markov-disable", "--runtime", "10"]
 
 
 @dataclass
 class Run:
     done: dict
     found: int
+    loading: float
     wall: float
     host_bytes: int
 
 
 def run(folder: Path, arguments: list[str]) -> Run:
     """Start to exit. The host memory is the main process's peak."""
-    command = [sys.executable, "-m", "keysift", "--json", "--quiet", *arguments]
+    command = [sys.executable, "-m", "keysift", "--json", *arguments]
     with (folder / "events").open("w+b") as events:
         start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=events, env=os.environ | {"KEYSIFT_HOME": str(folder)})
+        environment = os.environ | {"KEYSIFT_HOME": str(folder)}
+        process = subprocess.Popen(command, cwd=folder, stdout=events, stderr=subprocess.PIPE, env=environment)
+        with process.stderr as messages:
+            said, loading = messages.readline(), time.perf_counter() - start  # the first says what was loaded
+            said += messages.read()
         _, status, usage = os.wait4(process.pid, 0)
         wall, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
         events.seek(0)
         new = [json.loads(line) for line in events if not line.endswith(b'"known": true}\n')]
     if not new or new[-1]["event"] != "done":
-        raise SystemExit(f"keysift {' '.join(arguments)} ended with status {process.returncode}")
-    return Run(new[-1], sum(event["event"] == "found" for event in new), wall, usage.ru_maxrss << 10)
+        raise SystemExit(f"keysift {' '.join(arguments)} ended with status {process.returncode}: {said.decode()}")
+    return Run(new[-1], sum(event["event"] == "found" for event in new), loading, wall, usage.ru_maxrss << 10)
 
 
 def write(path: Path, lines: Iterable[str]) -> None:
@@ -74,7 +79,7 @@ def one_hash(mode: str, hash_of: Callable[[bytes], str]) -> Callable[[Path, rand
     def job(folder: Path, _: random.Random) -> tuple[list[str], int]:
         write(folder / "planted", [hash_of(PLANTED)])
         write(folder / "hashes", [hash_of(b"not in the mask")])
-        return ["-m", mode, "-a", "3", "--runtime", MASK_SECONDS, "hashes", MASK], 0
+        return ["-m", mode, *MASK_OPTIONS, "hashes", MASK], 0
 
     return job
 
@@ -82,7 +87,7 @@ def one_hash(mode: str, hash_of: Callable[[bytes], str]) -> Callable[[Path, rand
 def mask(folder: Path, rng: random.Random) -> tuple[list[str], int]:
     """100,000 NT hashes."""
     write(folder / "hashes", [schemes.nthash.hash(PLANTED), *(rng.randbytes(16).hex() for _ in range(99_999))])
-    return ["-m", "1000", "-a", "3", "--runtime", MASK_SECONDS, "hashes", MASK], 1
+    return ["-m", "1000", *MASK_OPTIONS, "hashes", MASK], 1
 
 
 def shadow(folder: Path, rng: random.Random) -> tuple[list[str], int]:
@@ -165,7 +170,7 @@ def measure(name: str, options: list[str]) -> None:
     rate = done["tested"] / done["seconds"]
     print(
         f"{name:<9}{rate:10.4g} H/s, {done['seconds']:.2f} s of {result.wall:.2f} s,",
-        f"host {result.host_bytes >> 20} MiB; {devices}",
+        f"loaded in {result.loading:.2f} s, host {result.host_bytes >> 20} MiB; {devices}",
         flush=True,
     )
 
