@@ -15,7 +15,7 @@ from ..backends.machine import BACKENDS, Machine
 from ..engine.benchmark import benchmark
 from ..engine.doctor import self_tests, typical_formats
 from ..events import Controls, Event, Notice, Outcome
-from ..formats import all_formats, find_format
+from ..formats import all_formats, find_formats
 from ..job import Settings
 from ..paths import cache_folder, data_folder
 from . import terminal
@@ -64,7 +64,7 @@ def examine(mode: str | None, settings: Settings, *, as_json: bool, test: bool) 
                 write_json("device", number=number, **dataclasses.asdict(info), temperature=degrees)
             else:
                 _describe(number, info, degrees, full=test)
-            formats = [find_format(mode)] if mode else typical_formats()
+            formats = find_formats(mode) if mode else typical_formats()
             for result in self_tests(machine, info, settings, formats) if test else ():
                 if as_json:
                     write_json(
@@ -112,7 +112,7 @@ def run_benchmark(mode: str | None, settings: Settings, controls: Controls, *, a
             terminal.say(event.text)
 
     with contextlib.closing(Machine()) as machine:
-        for format_ in [find_format(mode)] if mode else all_formats():
+        for format_ in find_formats(mode) if mode else all_formats():
             done = benchmark(format_, settings, machine, show, controls)
             if done.outcome == Outcome.INTERRUPTED:
                 return int(done.outcome)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import itertools
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from ..api.targets import Targets
-from ..formats import all_formats, find_format
+from ..formats import all_formats, find_formats
 from ..inputs.hashlist import HashList, load_hashes
 from ..job import Job, Output
 from ..store.appending import AppendedFile
@@ -75,18 +76,23 @@ def list_hashes(job: Job, display: Display, *, cracked: bool) -> int:
 def identify(job: Job, display: Display) -> int:
     hashes = load_hashes(job)
     _report_skipped(hashes, display)
-    for targets in sorted(hashes.sets, key=lambda targets: all_formats().index(targets.format)):
-        format_ = targets.format
+    counts: Counter[str] = Counter()
+    for targets in hashes.sets:
+        counts[targets.format.name] += len(targets)
+    for format_ in (format_ for format_ in all_formats() if format_.name in counts):
         if isinstance(display, JsonDisplay):
-            write_json("identified", format=format_.name, mode=format_.mode, hashes=len(targets))
+            write_json("identified", format=format_.name, mode=format_.mode, hashes=counts[format_.name])
         else:
-            mode, number = "" if format_.mode is None else format_.mode, terminal.count(len(targets), "hash", "hashes")
+            mode, number = (
+                "" if format_.mode is None else format_.mode,
+                terminal.count(counts[format_.name], "hash", "hashes"),
+            )
             print(f"{mode:>6}  {format_.name:<18}{number:>16}  {format_.title}")
     return 0
 
 
 def describe_formats(mode: str | None, *, as_json: bool) -> int:
-    for format_ in [find_format(mode)] if mode else all_formats():
+    for format_ in find_formats(mode) if mode else all_formats():
         intake = format_.intake
         facts = {"mode": format_.mode, "title": format_.title, "slow": format_.slow}
         facts |= {"shortest_password": intake.shortest, "longest_password": intake.longest, "utf16": intake.utf16}

@@ -164,6 +164,11 @@ class Scheduler:
         with self._changed:
             return not self._unread and not any(part.ledger.ready or part.ledger.issued for part in self.parts)
 
+    @property
+    def rejected(self) -> int:
+        """Among the formats that take the most lengths: a word too long for LM was still tried as the NT hash."""
+        return max((p.format.intake.longest - p.format.intake.shortest, p.rejected) for p in self.parts)[1]
+
     def progress(self) -> Progress:
         with self._changed:
             whole = self._attack.estimate(self._start, self._stop)

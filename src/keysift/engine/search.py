@@ -207,7 +207,7 @@ class Search:
             progress=progress.pairs if left is not None else (tested, 0),
             salts=progress.salts,
             restore_point=progress.restore_point,
-            rejected=max(part.rejected for part in self.scheduler.parts),
+            rejected=self.scheduler.rejected,
             paused=self.controls.paused.is_set() or any(rig.paused for rig in self._active),
             outcome=outcome,
         )
