@@ -45,8 +45,11 @@ def wide_encoding(sample: bytes) -> str | None:
         except UnicodeDecodeError:
             continue
         plain = text.encode("ascii", "ignore")
-        lines_fit = foreign and 4 * _line_ends(plain) >= _line_ends(sample) > 0
-        if len(plain) > most and not _controls(plain) and (lines_fit or 2 * len(plain) > len(text)):
+        ends = _line_ends(plain)  # the sample seems to have more where a letter holds such a byte
+        lines_fit = ends == _line_ends(sample) or (ends >= 3 and 4 * ends >= _line_ends(sample))
+        certain = re.search(r"[\n\r -~]{5}", text) is not None
+        likely = lines_fit and len(sample) % 2 == 0 and (len(plain) == len(text) or (foreign and ends > 0))
+        if len(plain) > most and not _controls(plain) and (certain or likely):
             best, most = name, len(plain)
     return best
 
