@@ -69,7 +69,8 @@ class Notation:
             elif name in sets:
                 yield sets[name]
             else:
-                hint = f"define it with -{name}" if name in "1234" else "there are ?l ?u ?d ?h ?H ?s ?a ?b and ?1 to ?4"
+                custom = f"define it with -{name}, or in a mask file before the mask"
+                hint = custom if name in "1234" else "there are ?l ?u ?d ?h ?H ?s ?a ?b and ?1 to ?4"
                 raise InputError(f"{what} {_shown(text)}: no charset {'?' + name!r}; {hint}")
 
 

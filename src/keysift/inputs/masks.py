@@ -48,11 +48,13 @@ class Masks:
         if (path := self._file(operand, ".hcmask")) is None:
             return [self._notation.mask(operand, list(map(self._charset, given)))]
         self.paths.append(path)
+        if any(given):
+            self._warn(f"{path}: -1 to -4 don't apply to a mask file, whose lines define their own charsets.")
         file, masks, faults = Statements(path, "mask"), list[Positions](), dict[int, str]()
         for place, line in enumerate(file.lines):
             try:
                 *own, mask = _fields(line)
-                masks.append(self._notation.mask(mask, list(map(self._charset, [*own, *given[len(own) :]]))))
+                masks.append(self._notation.mask(mask, list(map(self._charset, own))))
             except InputError as error:
                 faults[place] = str(error)
         file.report(list(faults), faults.__getitem__, self._warn)

@@ -10,7 +10,7 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ...compiler import Value, Var, Word, bswap, cast, loop, select, when, word
 from ...native.packing import LONGEST_PASSWORD
@@ -26,14 +26,14 @@ class Function:
     arguments: str  # N for a position or a count, and X for a byte
     code: Callable[..., None]
     # From the first argument: a word of L bytes ends with at most `scale * L + extra`.
-    growth: Callable[[Any], tuple[Any, Any]]
+    growth: Callable[[int], tuple[int, int]]
 
 
 FUNCTIONS: list[Function] = []  # roughly the most used first, since those are the quickest to reach
 
 
 def _function(
-    letter: str, arguments: str = "", growth: Callable[[Any], tuple[Any, Any]] = lambda _: (1, 0)
+    letter: str, arguments: str = "", growth: Callable[[int], tuple[int, int]] = lambda _: (1, 0)
 ) -> Callable[[Code], Code]:
     def register(code: Code) -> Code:
         FUNCTIONS.append(Function(letter, arguments, code, growth))

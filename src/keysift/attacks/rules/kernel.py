@@ -21,7 +21,7 @@ from .functions import FUNCTIONS, TOPS, Function, arguments_in, dispatch, widene
 from .host import apply_rules
 from .syntax import parse_rule
 
-# Between them they have every function, and none takes a word of 6 bytes past 16.
+# They have every function that any word can take, and none takes a word of 6 bytes past 16.
 REHEARSED = ("$1^2]o2_i3-ss5T1D4[", "c r'5d{}*05+1-2", "uz1Z2y2Y1,3.4kK", "lO12x13p1R0t", "Cfe031e", "'5qL0L1")
 
 
@@ -47,7 +47,7 @@ class Ruled:
 
         def candidate(step: Word) -> Bytes:
             draft.rewrite(item.length, original)
-            for at in loop(bounds[step], bounds[step + 1]):
+            for at in loop(bounds[2 * step], bounds[2 * step + 1]):
                 code = codes[at]
                 wanted = ((n, f) for n, f in enumerate(FUNCTIONS) if self.uneven or f.letter != "@")
                 dispatch(code & 0xFF, {n: functools.partial(perform, f, code) for n, f in wanted})
@@ -84,13 +84,18 @@ class Ruled:
             texts += ["@e", *["'2o0ao1AL0L1"] * full]
         rules = Strings.of(parse_rule(text.encode()) for text in texts)
         words = Strings.of(sample_text(length, n % 2) for length in (6, 67)[: 1 + full] for n in range(count))
-        return self.batch(words_batch(words, Intake()), rules, tables(rules))
+        return self.batch(words_batch(words, Intake()), rules, tables(rules, code_words(rules)))
 
 
-def tables(rules: Strings) -> dict[str, NDArray[Any]]:
-    """The rules must lie end to end."""
-    bounds = np.append(0, np.cumsum(rules.lengths // 4)).astype(np.uint32)
-    return {"rules": rules.text[: 4 * int(bounds[-1]) + 4].view(np.uint32), "rule_bounds": bounds}
+def code_words(rules: Strings) -> NDArray[np.uint32]:
+    """Of rules that lie end to end, and one more, since a buffer is never empty."""
+    return rules.text[: int(rules.lengths.sum()) + 4].view(np.uint32)
+
+
+def tables(rules: Strings, code: NDArray[np.uint32]) -> dict[str, NDArray[Any]]:
+    """For any of the rules that lie in `code`."""
+    bounds = np.column_stack([rules.starts, rules.starts + rules.lengths]).astype(np.uint32) >> 2
+    return {"rules": code, "rule_bounds": bounds}
 
 
 def _as_utf8(result: bytes) -> bytes:
