@@ -12,7 +12,7 @@ from keysift.attacks.words import words_batch
 from keysift.backends.machine import Machine
 from keysift.engine.rig import Rig
 from keysift.events import Found
-from keysift.formats import all_formats, find_format
+from keysift.formats import all_formats, find_format, find_formats
 from keysift.formats.definition import BadHash, Record, Tagged
 from keysift.formats.targets import TargetSet
 from keysift.job import Settings
@@ -166,5 +166,5 @@ def test_a_damaged_line_is_parsed_or_refused(format_):
 def test_is_found_by_name_and_mode(format_):
     assert find_format(format_.name.upper()) is format_
     for mode in {format_.mode, *format_.aliases} - {None}:
-        assert find_format(str(mode)).shown_name == format_.shown_name
+        assert format_ in find_formats(str(mode))
     assert 0 < format_.cost(format_.cheapest) <= format_.cost(format_.usual)

@@ -87,6 +87,13 @@ def test_without_a_user_password_the_owners_is_sought(machine):
     assert cracked(machine, wanted, ["", *wanted.values()]) == wanted
 
 
+def test_a_file_is_a_target_and_says_which_password_is_sought(machine):
+    Path("report").write_bytes(written("AES-128", ""))
+    result = crack("report", write("words", ["wrong", "the owner"]), machine=machine, specialise="never")
+    assert result.passwords == [b"the owner"]
+    assert "opens without a password" in result.notices
+
+
 def test_the_table_is_pdfdocencoding():
     ours = {letter: code for letter, code in pdf_rc4.CODES.items() if letter not in "\xa0\xad"}
     assert pypdf.generic.encode_pdfdocencoding("".join(ours)) == bytes(ours.values())

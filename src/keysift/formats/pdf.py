@@ -123,7 +123,7 @@ def _rc4_digests(revision: int, password: bytes, salt: bytes, numbers: Numbers) 
     return [pdf_rc4.reference(revision, spelling, salt, numbers) for spelling in pdf_rc4.spellings_of(password)]
 
 
-def _with_rc4(revision: int, mode: int | None, title: str, example: bytes) -> Format:
+def _with_rc4(revision: int, mode: int, title: str, example: bytes) -> Format:
     numbers = (5 if revision == 2 else 16,)
     return Format(
         name=f"pdf-r{revision}",
@@ -173,7 +173,7 @@ FORMATS = [
     ),
     _with_rc4(
         4,
-        None,
+        10500,
         "PDF revision 4 (Acrobat 6 to 8)",
         b"$pdf$4*4*128*-1028*1*16*faac85057dc88c8b727ade9525266df3*32*099384df56e7f31e21252767e9ea486900214469"
         b"90b9e4114071a4d9104984c1*32*3462cc24a7312ddb789c7eadd5b38338448b5cdfea6ab47192842582eb29e3f5",

@@ -17,8 +17,9 @@ HEADER = re.compile(rb"\A%PDF-\d|%PDF-\d\.\d[ \t]*[\r\n]\s*(%|\d+\s+\d+\s+obj)")
 CONTAINERS = (b"PK", b"Rar!", b"7z\xbc\xaf", b"\xd0\xcf\x11\xe0", b"\xd4\xc3\xb2\xa1", b"\xa1\xb2\xc3\xd4", b"\n\r\r\n")
 TAIL = 1 << 20  # the pointer to the cross-references must lie in so many last bytes
 MOST_READ, LEAST_CHARGED = 80 << 20, 8  # bytes, in all and for each read
-NOT_FOUND_OLD = "Words were tried as they are and in PDFDocEncoding. Some programs use the system's code page instead."
-NOT_FOUND_NEW = "Most programs normalise a PDF password (SASLprep). Words beyond ASCII should be in Unicode form NFKC."
+OWNER_ONLY = "it opens without a password, so the search is for its owner password, which lifts its restrictions"
+NOT_FOUND_OLD = "some programs store a password beyond ASCII in the system's code page: try --encoding-to"
+NOT_FOUND_NEW = "most programs normalise a password beyond ASCII (SASLprep), so such words must be in Unicode form NFKC"
 
 
 class _Window:
@@ -155,7 +156,8 @@ def _locks(file: BinaryIO, path: str, job: Job) -> list[Lock]:
         if encryption.accepts(b""):
             raise BadFile("it opens without a password, and has no owner password either")
     hint = NOT_FOUND_OLD if encryption.revision < 5 else NOT_FOUND_NEW
-    return [Lock(f"pdf-r{encryption.revision}", encryption.line(), caveat=_caveat(encryption), hint=hint)]
+    note = OWNER_ONLY * encryption.for_owner
+    return [Lock(f"pdf-r{encryption.revision}", encryption.line(), note=note, caveat=_caveat(encryption), hint=hint)]
 
 
 READER = Reader("a PDF file", lambda head: not head.startswith(CONTAINERS) and bool(HEADER.search(head)), _locks)
