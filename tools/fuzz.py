@@ -1,0 +1,146 @@
+"""Fuzzes the readers of locked files and the parsers of hash lines, with atheris.
+
+    python tools/fuzz.py [--seconds N] [TARGET]...
+
+A target is a reader's module (`zip`) or `lines:FORMAT`; `lines` is all formats at once. By default every reader runs,
+and then `lines`. A finding is an exception that users would see as a traceback, a line that a reader gives and its
+format refuses, or an input past the limits on time and memory. It is saved in build/fuzz, and `--replay` runs it again.
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["keysift"]) if "--child" in sys.argv else contextlib.nullcontext():
+    from keysift.errors import KeysiftError
+    from keysift.formats import all_formats, find_format
+    from keysift.formats.definition import BadHash, Format, Record, Tagged
+    from keysift.inputs.locked import readers
+    from keysift.inputs.locked.lock import HEAD, BadFile, Lock, Reader
+    from keysift.job import Job
+
+    READERS = {reader.locks.__module__.rpartition(".")[2]: reader for reader in readers()}
+    TAGGED = {format_.name: format_ for format_ in all_formats() if isinstance(format_.syntax, Tagged)}
+
+ROOT = Path(__file__).resolve().parents[1]
+SEEDS, OUTPUT = ROOT / "tests" / "locked" / "files", ROOT / "build" / "fuzz"
+LONGEST_INPUT = 1 << 16
+DEAREST_CHECK = 20_000  # in MD5 blocks; the exact check of a dearer hash would take all the time
+WRONG = b"not the password"
+
+
+def parsed(format_: Format, line: bytes) -> Record:
+    assert isinstance(format_.syntax, Tagged)
+    record = format_.syntax.parse(line)
+    assert len(record.digest) == format_.digest_size, "the digest's size"
+    assert len(record.salt) <= format_.longest_salt, "the salt's size"
+    assert len(record.numbers) == len(format_.cheapest), "the count of numbers"
+    assert all(0 <= number < 1 << 32 for number in record.numbers), "a number's range"
+    return record
+
+
+def check_line(format_: Format, line: bytes) -> None:
+    assert isinstance(format_.syntax, Tagged)
+    if re.match(format_.syntax.start, line):
+        with contextlib.suppress(BadHash, KeysiftError):
+            if format_.cost(parsed(format_, line).numbers) <= DEAREST_CHECK and format_.confirm:
+                format_.confirm(WRONG, line)
+
+
+def locks_in(reader: Reader, path: Path) -> list[Lock]:
+    with path.open("rb") as file, contextlib.suppress(BadFile, KeysiftError):
+        if reader.recognises(file.read(HEAD)):
+            file.seek(0)
+            return reader.locks(file, str(path), Job(str(path), ()))
+    return []
+
+
+def check_file(reader: Reader, path: Path, data: bytes) -> None:
+    path.write_bytes(data)
+    for lock in locks_in(reader, path):
+        format_ = find_format(lock.format)
+        if format_.cost(parsed(format_, lock.line).numbers) <= DEAREST_CHECK and lock.prove:
+            with contextlib.suppress(KeysiftError):
+                lock.prove(WRONG)
+
+
+def seed_lines(formats: list[Format]) -> Iterator[bytes]:
+    yield from (format_.example for format_ in formats)
+    for path in sorted(SEEDS.iterdir()):
+        for reader in READERS.values():
+            yield from (lock.line for lock in locks_in(reader, path) if find_format(lock.format) in formats)
+
+
+def prepare(target: str, scratch: Path) -> tuple[Callable[[bytes], None], Iterator[bytes]]:
+    """The check of one input, and the seeds."""
+    if reader := READERS.get(target):
+        files = (path.read_bytes() for path in sorted(SEEDS.iterdir()))
+        seeds = (data for data in files if reader.recognises(data[:HEAD]))
+        return lambda data: check_file(reader, scratch / "input", data), seeds
+    formats = list(TAGGED.values()) if target == "lines" else [TAGGED[target.removeprefix("lines:")]]
+
+    def check(data: bytes) -> None:
+        for format_ in formats:
+            check_line(format_, data)
+
+    return check, seed_lines(formats)
+
+
+def fuzz(target: str, scratch: Path, options: argparse.Namespace) -> None:
+    """libFuzzer ends the process."""
+    folder = OUTPUT / target.replace(":", "-")
+    check, seeds = prepare(target, scratch)
+    (corpus := folder / "corpus").mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(seeds):
+        (corpus / f"seed-{number}").write_bytes(seed)
+    flags = {
+        "max_total_time": options.seconds,
+        "timeout": options.input_seconds,
+        "rss_limit_mb": options.megabytes,
+        "max_len": LONGEST_INPUT,
+        "artifact_prefix": f"{folder}/",
+        "verbosity": 0,
+    }
+    arguments = [f"-{name}={value}" for name, value in flags.items()]
+    atheris.Setup([sys.argv[0], *arguments, "-print_final_stats=1", options.replay or str(corpus)], check)
+    atheris.Fuzz()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("targets", nargs="*", metavar="TARGET", help=", ".join([*READERS, "lines", "lines:FORMAT"]))
+    parser.add_argument("--seconds", type=int, default=60, help="for each target")
+    parser.add_argument("--input-seconds", type=int, default=20, help="the limit for one input")
+    parser.add_argument("--megabytes", type=int, default=1024, help="the limit on memory")
+    parser.add_argument("--replay", metavar="FILE", help="run only this input")
+    parser.add_argument("--child", nargs=2, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.child:
+        fuzz(options.child[0], Path(options.child[1]), options)
+    if unknown := set(options.targets) - {*READERS, "lines", *(f"lines:{name}" for name in TAGGED)}:
+        parser.error(f"no such target: {', '.join(sorted(unknown))}")
+    failed = []
+    for target in options.targets or [*READERS, "lines"]:
+        with tempfile.TemporaryDirectory() as scratch:
+            command = [sys.executable, *sys.argv, "--child", target, scratch]
+            run = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
+        if run.returncode:
+            failed.append(target)
+            print(f"{target}: FAILED", *(line for line in run.stdout.splitlines() if line[:5] != "INFO:"), sep="\n")
+        else:
+            count = re.search(r"executed_units: (\d+)", run.stdout)
+            print(f"{target}: no finding in {count[1] if count else 1} inputs", flush=True)
+    return bool(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
