@@ -39,6 +39,10 @@ class Job:
     potfile: str | None = None  # by default, the one in the data folder
     use_potfile: bool = True
 
+    @property
+    def stop(self) -> int | None:
+        return None if self.limit is None else self.skip + self.limit
+
 
 @dataclass(frozen=True)
 class Settings:

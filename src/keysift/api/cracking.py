@@ -14,7 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..attacks.space import Attack
+from ..attacks.words import WordAttack
 from ..backends.machine import Machine
+from ..engine.ledger import Ledger
 from ..engine.remaining import Remaining
 from ..engine.scheduler import Part, Scheduler
 from ..engine.search import Search
@@ -27,6 +29,7 @@ from ..store import checkpoint
 from ..store.checkpoint import Checkpoint
 from ..store.potfile import Potfile
 from ..store.results import ResultFiles
+from .feedback import Passwords, added, associate
 from .removal import Remover
 from .sessions import Keeper
 from .targets import Targets
@@ -122,19 +125,22 @@ class _Run:
         notes = dict.fromkeys([*targets.hashes.notes, *(f"{job.target}: {lock.note}" for lock in locks if lock.note)])
         self.send([targets.loaded(), *map(Notice, notes)])
 
+        fresh = [event.password for event in targets.known_events()] if job.loopback and self.restoring else []
+
         def report(events: Sequence[Found | Candidate]) -> None:
-            result_files.write([event for event in events if isinstance(event, Found)])
+            result_files.write(found := [event for event in events if isinstance(event, Found)])
+            fresh.extend(event.password for event in found if job.loopback)
             self.send(events)
 
         targets.go_live(report)
-        parts = [
-            Part(Remaining(each, targets.findings.found), keeper.ledger(each, attack, self.notify))
-            for each in targets.sets
-        ]
-        stop = None if job.limit is None else job.skip + job.limit
-        scheduler = Scheduler(parts, attack, job.skip, stop, lambda: targets.findings.count)
+        found = targets.findings.found
+        sets = associate(targets, attack) if job.attack == 9 else [Remaining(each, found) for each in targets.sets]
+        parts = [Part(each, keeper.ledger(each.targets, attack, self.notify)) for each in sets]
+        scheduler = Scheduler(parts, attack, job.skip, job.stop, lambda: targets.findings.count)
         try:
             done = self._search(targets, scheduler, self.state.settings, lambda: keeper.save(scheduler))
+            if isinstance(attack, WordAttack):
+                done = self._loop_back(targets, attack, fresh, done)
         except BaseException:
             with contextlib.suppress(StorageError):
                 keeper.save(scheduler)
@@ -151,6 +157,20 @@ class _Run:
             _refuse_skip_past_end(job, attack)
             self.send([Notice(f"{job.target}: {hint}") for hint in targets.hints()])
         self.emit(done)
+
+    def _loop_back(self, targets: Targets, attack: WordAttack, fresh: list[bytes], done: Done) -> Done:
+        """Until a round finds nothing. The checkpoint has no part in this: a restore feeds every password again."""
+        settings = self.state.settings
+        while fresh and done.outcome == Outcome.EXHAUSTED:
+            again = attack.over(Passwords(list(dict.fromkeys(fresh))))
+            fresh.clear()
+            parts = [Part(Remaining(each, targets.findings.found), Ledger(0)) for each in targets.sets]
+            scheduler = Scheduler(parts, again, 0, None, lambda: targets.findings.count)
+            left = settings.runtime and max(settings.runtime - done.seconds, 0.001)
+            done = added(
+                done, self._search(targets, scheduler, dataclasses.replace(settings, runtime=left), lambda: None)
+            )
+        return done
 
     def _search(self, targets: Targets, scheduler: Scheduler, settings: Settings, save: Callable[[], None]) -> Done:
         def refuse(ids: NDArray[np.int32], reason: str) -> None:

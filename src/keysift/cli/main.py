@@ -95,10 +95,15 @@ def _describe(options: argparse.Namespace, *, doctor: bool) -> int:
 
 
 def _candidates(job: Job, options: argparse.Namespace) -> int:
+    from ..attacks.output import lines
     from ..inputs.attack import load_attack
+    from .listing import write_blocks
 
     attack, _ = load_attack(job, "", terminal.say)
-    print(attack.keyspace())
+    if options.keyspace:
+        print(attack.keyspace())
+    else:
+        write_blocks(lines(attack, job.skip, job.stop), arguments.output_of(options))
     return 0
 
 

@@ -16,7 +16,7 @@ from ..errors import DeviceError, DeviceLost, OutOfMemory, WrongResults
 from ..events import DeviceReport
 from ..formats.definition import Format
 from ..job import Settings
-from .launcher import Kernel, Launcher, Meter, Result
+from .launcher import Kernel, Launcher, Meter
 from .memory import Budget, OverBudget
 from .scheduler import Appetite, Scheduler, Tile
 from .selftest import Probe
@@ -101,9 +101,9 @@ class Rig:
         work = self.rates.get(format_, 0) * max(TILE_SECONDS, self.launch_seconds) + first
         return Appetite(work, fill, self.budget.table_room)
 
-    def learn(self, kernel: Kernel, work: float, result: Result) -> None:
-        format_, seconds = kernel.spec.format, result.seconds
-        self.kernel, self._fills[format_] = kernel, result.fill
+    def learn(self, kernel: Kernel, fill: int, work: float, seconds: float) -> None:
+        format_ = kernel.spec.format
+        self.kernel, self._fills[format_] = kernel, fill
         rate, old = work / max(seconds, 1e-6), self.rates.get(format_, 0)
         if rate > old or seconds > TILE_SECONDS / 4:  # a scrap of work says nothing against the rate
             self.rates[format_] = rate

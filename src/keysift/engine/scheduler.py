@@ -17,8 +17,8 @@ from ..kernels.grid import MOST_PAIRS
 from .ledger import Box, Ledger, size_of
 from .remaining import Remaining, Rows
 
-MOST_STEPS = 1 << 20
-FEW_ITEMS = 1024  # a tile takes at least this many, if there are, before it takes more steps or salts
+MOST_STEPS = 1 << 30
+FEW_ITEMS = 4096  # a tile takes at least this many, if there are, before it takes more steps or salts
 
 
 @dataclass(eq=False)

@@ -2,19 +2,36 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..attacks.space import Batch
+from ..attacks.space import Axis, Batch, Indices
 from ..errors import DeviceError
+from ..events import Origin
+from ..kernels.grid import MOST_PAIRS
 from ..kernels.search import Spec
+from ..kernels.table import Table
 from .findings import Findings
-from .launcher import Kernel
+from .launcher import Kernel, Result
 from .ledger import size_of
+from .pairs import Associated, paired_batches, paired_table
 from .rig import Finished, Rig, Stale
 from .scheduler import Scheduler, Tile
 from .workshop import Workshop
+
+
+@dataclass(frozen=True)
+class _Load:
+    """A batch, and what it is to meet."""
+
+    batch: Batch
+    special: Spec
+    table: Callable[[int], Table]  # for a kernel's key
+    explain: Callable[[Indices, Indices], list[Origin]] | None
+    paired: bool = False
 
 
 @dataclass
@@ -47,47 +64,76 @@ class Worker:
 
     def _run(self, tile: Tile) -> bool:
         """Whether the tile was run to its end, and now awaits the device's next proof."""
-        rig, kernels, rejected = self.rig, set(), 0
+        rig, remaining = self.rig, tile.part.remaining
         if (workshop := rig.workshop) is None:
             with rig.using() as workshop:
                 pass
         self.workshop = workshop
-        for batch in tile.window.batches(
-            tile.box.items, tile.box.steps, tile.part.format.intake, rig.budget.batch_room
-        ):
-            rejected += batch.rejected
-            if batch.items:
-                if (kernel := self._run_batch(tile, batch, workshop)) is None:
+        results: list[tuple[Kernel, Result]] = []
+        rejected = 0
+        for load in self._paired_loads(tile, remaining) if isinstance(remaining, Associated) else self._loads(tile):
+            rejected += load.batch.rejected
+            if load.batch.items:
+                results.append(self._launch(tile, load, workshop))
+                if not results[-1][1].complete:
                     return False
-                kernels.add(kernel)
-        rig.finish(workshop, Finished(tile, frozenset(kernels), rejected))
+            elif not rig.meter.launches:  # even a job with nothing to test tells whether its device works
+                with rig.using(workshop):
+                    workshop.general(Spec(tile.part.format, load.batch.general))
+        if results:
+            kernel, longest = max(results, key=lambda pair: pair[1].seconds)
+            work = tile.box.candidates * tile.rows.salts * tile.rows.cost * (1 - rejected / (tile.box.candidates + 1))
+            rig.learn(kernel, longest.fill, work, sum(result.seconds for _, result in results))
+        rig.finish(workshop, Finished(tile, frozenset(kernel for kernel, _ in results), rejected))
         return True
 
-    def _run_batch(self, tile: Tile, batch: Batch, workshop: Workshop) -> Kernel | None:
-        rig, part, rows, format_ = self.rig, tile.part, tile.rows, tile.part.format
-        general = special = Spec(format_, batch.general)
-        if format_.intake.by_length:
-            lone = rows.salts == len(rows.numbers) and not format_.slow and not format_.matches
-            special = Spec(format_, batch.special, rows.salt_length, lone)
-        if (likely := workshop.settled(general, special)) is not None:
-            part.remaining.table(rows, likely.key)  # made before the device is held up for it
-        with rig.using(workshop):
-            kernel = workshop.choose(general, special, self._seconds_ahead(tile))
-            workshop.current, table = kernel, part.remaining.table(rows, kernel.key)
-            result = workshop.launcher.run(kernel, batch, table)
-            part.seconds += result.seconds
+    def _loads(self, tile: Tile) -> Iterator[_Load]:
+        box, rows, format_, room = tile.box, tile.rows, tile.part.format, self.rig.budget.batch_room
+        lone = rows.salts == len(rows.numbers) and not format_.slow and not format_.matches
+        most = MOST_PAIRS // rows.salts
+        for batch in tile.window.batches(
+            box.items, box.steps, format_.intake, room, slow=format_.slow, most_items=most
+        ):
+            by_length = format_.intake.by_length
+            special = (
+                Spec(format_, batch.special, rows.salt_length, lone) if by_length else Spec(format_, batch.general)
+            )
+            yield _Load(batch, special, functools.partial(tile.part.remaining.table, rows), batch.explain)
+
+    def _paired_loads(self, tile: Tile, remaining: Associated) -> Iterator[_Load]:
+        box, targets, done = tile.box, remaining.targets, 0
+
+        def explain(numbers: Indices, chosen: Indices, _: Indices) -> list[Origin]:
+            items, steps = np.divmod(numbers[chosen], len(box.steps))
+            return tile.window.origins(Axis.at(box.items.start, items), Axis.at(box.steps.start, steps))
+
+        for candidates in tile.window.candidates(box.items, box.steps):
+            numbers = np.arange(done, done := done + len(candidates))
+            places, rows = remaining.partners(box.items.start + numbers // len(box.steps))
+            for chosen, batch in paired_batches(targets, rows, candidates[places], self.rig.budget.batch_room):
+                table = functools.cache(functools.partial(paired_table, targets, rows[chosen]))
+                origins = functools.partial(explain, numbers[places[chosen]])
+                yield _Load(batch, Spec(targets.format, batch.general), table, origins, paired=True)
+
+    def _launch(self, tile: Tile, load: _Load, workshop: Workshop) -> tuple[Kernel, Result]:
+        batch, targets = load.batch, tile.part.remaining.targets
+        general = Spec(targets.format, batch.general)
+        if (likely := workshop.settled(general, load.special)) is not None:
+            load.table(likely.key)  # made before the device is held up for it
+        with self.rig.using(workshop):
+            kernel = workshop.choose(general, load.special, self._seconds_ahead(tile))
+            workshop.current, table = kernel, load.table(kernel.key)
+            result = workshop.launcher.run(kernel, batch, table, paired=load.paired)
+            tile.part.seconds += result.seconds
             if result.complete:
-                work = batch.items * batch.steps * rows.salts * rows.cost
-                rig.learn(kernel, work, result)
-                workshop.record(kernel, special, work, result.seconds)
+                work = batch.items * batch.steps * tile.rows.salts * tile.rows.cost
+                workshop.record(kernel, load.special, work, result.seconds)
         hits = result.all_hits().astype(np.intp)
-        targets = part.remaining.targets
-        hits = hits[self.findings.news(targets, table.rows[hits[:, 2]])]
-        if len(hits):
-            items, steps = hits[:, 0], hits[:, 1]
-            origins = batch.explain(items, steps) if batch.explain else None
-            self.findings.record(targets, table.rows[hits[:, 2]], batch.recall(items, steps), origins)
-        return kernel if result.complete else None
+        items, steps, places = hits[self.findings.news(targets, table.rows[hits[:, 2]])].T
+        if len(items):
+            origins = load.explain(items, steps) if load.explain else None
+            self.findings.record(targets, table.rows[places], batch.recall(items, steps), origins)
+        return kernel, result
 
     def _seconds_ahead(self, tile: Tile) -> float:
         """For the rest of this window, whose batches have the same shape."""
