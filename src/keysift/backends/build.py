@@ -32,14 +32,18 @@ class Module:
 def emit(recipe: Recipe, layout: Layout, info: DeviceInfo, variant: Variant) -> tuple[str, list[Entry], dict[str, int]]:
     """The source text, its kernels, and the recipe's facts."""
     from ..compiler import emit_c, emit_llvm
+    from ..compiler.instructions import offering
     from ..compiler.passes import Lowering, lower
 
     if info.backend == "cpu":
-        programs, facts = recipe(variant.width)
         vector = 1 if layout.scalar else variant.width & -variant.width  # always a power of two
+        features = info.details["features"].split() if variant.target == info.targets[0] else []
+        with offering(aes={"aes", "sse2"} <= set(features) and vector >= 4):
+            programs, facts = recipe(variant.width)
         programs = lower(programs, Lowering(vector, variant.width // vector))
         avx512 = info.vector_bits == 512 and variant.target == info.targets[0]
-        source, whole = emit_llvm.emit_llvm(programs, avx512=avx512), [False] * len(programs)
+        aes_bits = info.vector_bits if "vaes" in features else 128
+        source, whole = emit_llvm.emit_llvm(programs, avx512=avx512, aes_bits=aes_bits), [False] * len(programs)
     else:
         dialect = emit_c.CUDA if info.backend == "cuda" else emit_c.OPENCL
         room = info.shared_memory // max(layout.shared_bytes * variant.width, 1)

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from .builder import Builder
+from .instructions import offering
 from .ir import Function, Node, Program
 from .storage import Var
 from .words import TRACE, Value, Word, bits_of, node_of, word
@@ -82,7 +83,8 @@ def function(code: WordFunction) -> WordFunction:
             results = code(*(Word(builder.pure("argument", bits, attr=i)) for i, bits in enumerate(widths)))
             builder.effect("return", 0, tuple(result.node for result in results))
 
-        nodes = _record(body)
+        with offering(aes=False):  # this one trace serves every device
+            nodes = _record(body)
         return Function(code.__name__.strip("_"), widths, tuple(arg.bits for arg in nodes[-1].args), nodes)
 
     @functools.wraps(code)

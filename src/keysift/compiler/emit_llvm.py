@@ -8,6 +8,7 @@ call it at once: they share the groups out through `next`, which starts at zero.
 from __future__ import annotations
 
 import itertools
+from collections.abc import Sequence
 
 from .ir import Function, Memory, Node, Program, functions_of, interface
 from .passes.uniformity import Uniformity
@@ -43,8 +44,9 @@ done:
 }}"""
 
 
-def emit_llvm(programs: list[Program], *, avx512: bool = False) -> str:
-    module = _Module(programs[0].lanes, avx512)
+def emit_llvm(programs: list[Program], *, avx512: bool = False, aes_bits: int = 0) -> str:
+    """`aes_bits` is the size of the widest register that the AES instructions take."""
+    module = _Module(programs[0].lanes, avx512, aes_bits)
     for function in dict.fromkeys(f for program in programs for f in functions_of(program.body)):
         module.function(function)
     for program in programs:
@@ -53,8 +55,8 @@ def emit_llvm(programs: list[Program], *, avx512: bool = False) -> str:
 
 
 class _Module:
-    def __init__(self, width: int, avx512: bool) -> None:
-        self.width, self.avx512 = width, avx512
+    def __init__(self, width: int, avx512: bool, aes_bits: int) -> None:
+        self.width, self.avx512, self.aes_bits = width, avx512, aes_bits
         self.globals: dict[str, str] = {}
         self.definitions: list[str] = []
         self.tables: dict[Memory, str] = {}
@@ -228,6 +230,10 @@ class _Body:
                     item = self.element(args[0], self.element(args[1], str(lane)))
                     result = self.put(f"insertelement {type_} {result}, i{node.bits} {item}, i32 {lane}")
                 return result
+            case "transpose":
+                return self.transpose([self.value(arg, True) for arg in args[:4]], args[4].attr)
+            case "aes_round":
+                return self.aes_round(self.value(args[0], True), self.value(args[1], True), args[2].attr)
             case "call":
                 actual = ", ".join(self.typed(arg, True) for arg in args)
                 return self.put(f"call fastcc {self.module.results(node.attr)} @{node.attr.name}({actual})")
@@ -237,6 +243,32 @@ class _Body:
                 condition = self.typed(args[0], args[0] in self.varying)
                 return self.put(f"select {condition}, {self.typed(args[1], vector)}, {self.typed(args[2], vector)}")
         return self.arithmetic(node, vector, type_)
+
+    def picked(self, a: str, b: str, size: int, places: Sequence[int]) -> str:
+        """Elements of two vectors, each of `size` words."""
+        mask = f"<{len(places)} x i32> <{', '.join(f'i32 {place}' for place in places)}>"
+        return self.put(f"shufflevector <{size} x i32> {a}, <{size} x i32> {b}, {mask}")
+
+    def transpose(self, words: list[str], which: int) -> str:
+        """In the two steps that are one instruction each: interleaving words, then pairs of them."""
+        size, lanes = self.width, range(self.width)
+        singly = [i - i % 4 + which // 2 * 2 + i // 2 % 2 + i % 2 * size for i in lanes]
+        in_pairs = [i - i % 4 + which % 2 * 2 + i % 2 + i // 2 % 2 * size for i in lanes]
+        a, b = (self.picked(words[i], words[i + 1], size, singly) for i in (0, 2))
+        return self.picked(a, b, size, in_pairs)
+
+    def aes_round(self, blocks: str, keys: str, last: int) -> str:
+        size = min(self.module.aes_bits // 32, self.width)
+        narrow, wide, parts = f"<{size} x i32>", f"<{size // 2} x i64>", []
+        name = "x86.aesni.aesenc" + "last" * last + f".{32 * size}" * (size > 4)
+        for at in range(0, self.width, size):
+            inputs = (self.picked(value, "poison", self.width, range(at, at + size)) for value in (blocks, keys))
+            result = self.intrinsic(name, wide, *((wide, self.put(f"bitcast {narrow} {x} to {wide}")) for x in inputs))
+            parts.append(self.put(f"bitcast {wide} {result} to {narrow}"))
+        while len(parts) > 1:
+            parts = [self.picked(a, b, size, range(2 * size)) for a, b in zip(parts[::2], parts[1::2], strict=True)]
+            size *= 2
+        return parts[0]
 
     def arithmetic(self, node: Node, vector: bool, type_: str) -> str:
         op, bits = node.op, node.args[0].bits

@@ -7,6 +7,7 @@ Pure operations (they may be merged, moved or dropped):
     those in ARITHMETIC, and select        total functions: none can trap
     call, result                           a `Function` in `attr`; one of its results
     uniform                                a promise that all lanes of the group hold the same value
+    transpose, aes_round                   for a CPU's vectors only: see `instructions`
 
 Effects (they keep their order):
     declare, load, store                   on the `Memory` in `attr`; a store may have a third argument, a mask
@@ -116,7 +117,7 @@ ARITHMETIC: dict[str, Callable[..., int]] = {
     "join": lambda n, high, low: high << 32 | low,
 }
 LEAVES = frozenset({"const", "param", "group", "lane", "argument"})
-PURE = LEAVES | ARITHMETIC.keys() | {"select", "call", "result", "uniform"}
+PURE = LEAVES | ARITHMETIC.keys() | {"select", "call", "result", "uniform", "transpose", "aes_round"}
 WRITES = frozenset({"store", "atomic_add", "atomic_max"})
 COLLECTIVE = frozenset({"shuffle", "barrier"})  # every lane of the group must get to these together
 

@@ -61,7 +61,7 @@ def _compute(password: Bytes, salt: Salt) -> Bytes:
     return Bytes.of_words(tag.prefix(size).words(COMPARED // 4))
 
 
-def _tag(password: bytes, salt: bytes, numbers: Numbers) -> bytes:
+def tag_of(password: bytes, salt: bytes, numbers: Numbers) -> bytes:
     from argon2.exceptions import HashingError
     from argon2.low_level import Type, hash_secret_raw
 
@@ -74,7 +74,7 @@ def _tag(password: bytes, salt: bytes, numbers: Numbers) -> bytes:
 
 def _confirm(password: bytes, text: bytes) -> bool:
     tag, salt, numbers = _fields(text)
-    return _tag(password, salt, numbers) == tag
+    return tag_of(password, salt, numbers) == tag
 
 
 FORMATS = [
@@ -85,7 +85,7 @@ FORMATS = [
         syntax=Tagged(rb"\$argon2(?:id|i|d)\$", _parse),
         compute=_compute,
         digest_size=COMPARED,
-        reference=lambda password, salt, numbers: _compared(_tag(password, salt, numbers)),
+        reference=lambda password, salt, numbers: _compared(tag_of(password, salt, numbers)),
         confirm=_confirm,
         intake=Intake(by_length=False),
         layout=argon2.LAYOUT,

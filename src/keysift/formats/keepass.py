@@ -18,8 +18,7 @@ from ..primitives.hmac import Hmac
 from ..primitives.salsa import xor
 from ..primitives.sha2 import sha256, sha512
 from .argon2 import FORMATS as ARGON2_FORMATS
-from .argon2 import MOST_MEMORY, MOST_PARTS, MOST_WORK
-from .argon2 import _tag as argon2_tag
+from .argon2 import MOST_MEMORY, MOST_PARTS, MOST_WORK, tag_of
 from .definition import Format, Numbers, Record, Salt, Tagged
 from .keepass_lines import (
     AES,
@@ -106,7 +105,7 @@ def _transformed(password: bytes, salt: bytes, numbers: Numbers) -> bytes:
         raise ValueError("a salt is a seed, with or without a key file's key")
     seed, composite = salt[:SEED], hashlib.sha256(hashlib.sha256(password).digest() + salt[SEED:]).digest()
     if len(numbers) > 1:
-        return argon2_tag(composite, seed, (*numbers, SEED))
+        return tag_of(composite, seed, (*numbers, SEED))
     halves, stride = [composite[:16], composite[16:]], 1 << 16
     for i in range(2):  # in CBC, each block of zeros encrypts the one before it again
         chain = Cipher(algorithms.AES(seed), modes.CBC(halves[i])).encryptor()

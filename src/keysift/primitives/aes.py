@@ -26,6 +26,7 @@ from ..compiler import (
     select,
     word,
 )
+from ..compiler.instructions import aes_round, has_aes, transposed
 
 MIX, UNMIX = (2, 1, 1, 3), (14, 9, 13, 11)  # the first column of the matrix in MixColumns, and of its inverse
 
@@ -114,7 +115,13 @@ class Aes:
         self._keys = _aes_expand(*key.words())
 
     def encrypt(self, block: Sequence[Word]) -> Sequence[Word]:
-        return _aes_encrypt(*block, *self._keys)
+        if not has_aes():
+            return _aes_encrypt(*block, *self._keys)
+        first, *keys = (self._keys[at : at + 4] for at in range(0, len(self._keys), 4))
+        state = transposed([item ^ key for item, key in zip(block, first, strict=True)])
+        for key in keys:
+            state = [aes_round(*pair, last=key is keys[-1]) for pair in zip(state, transposed(key), strict=True)]
+        return transposed(state)
 
     def decrypt(self, block: Sequence[Word]) -> Sequence[Word]:
         """By the equivalent inverse cipher. The compiler shares its keys between calls, and hoists them from loops."""

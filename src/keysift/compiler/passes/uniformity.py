@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..ir import Memory, Node
 
-SOURCES = frozenset({"lane", "argument", "call", "atomic_add", "shuffle"})
+SOURCES = frozenset({"lane", "argument", "call", "atomic_add", "shuffle", "transpose", "aes_round"})
 SINKS = frozenset({"uniform", "any"})
 
 

@@ -1,0 +1,41 @@
+"""x86's AES instructions. They take a block from four neighbouring elements of a vector, so they cross lanes.
+
+A program may use them only while `has_aes()` holds, and must have another way to the same result.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from .words import Word, apply
+
+_AES: ContextVar[bool] = ContextVar("aes", default=False)
+
+
+@contextmanager
+def offering(*, aes: bool) -> Iterator[None]:
+    """For the programs that are traced in the body."""
+    token = _AES.set(aes)
+    try:
+        yield
+    finally:
+        _AES.reset(token)
+
+
+def has_aes() -> bool:
+    return _AES.get()
+
+
+def transposed(words: Sequence[Word]) -> list[Word]:
+    """Four words, with words and lanes exchanged in each set of four lanes. Doing it again undoes it.
+
+    The results hold other lanes' data, so they must not be stored, selected or branched on.
+    """
+    return [apply("transpose", *words, which) for which in range(4)]
+
+
+def aes_round(blocks: Word, keys: Word, *, last: bool) -> Word:
+    """One round of encryption, on transposed words."""
+    return apply("aes_round", blocks, keys, int(last))
