@@ -6,6 +6,7 @@ import ctypes
 import functools
 import itertools
 import time
+import weakref
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -90,15 +91,23 @@ def compile_object(source: str, target: str) -> bytes:
     return bytes(machine.emit_object(module))
 
 
+class _Code:
+    """Owns loaded code. The engine must be freed before its context, but the cycle collector keeps to no order."""
+
+    def __init__(self, engine: Any, context: Any) -> None:
+        weakref.finalize(self, lambda: (engine.close(), context.close())).atexit = False
+
+
 def load_object(binary: bytes, names: Sequence[str]) -> list[Callable[[int, int], None]]:
     """Functions of the addresses of their arguments and of the group counter."""
-    empty = llvm.parse_assembly("", llvm.create_context())
-    engine = llvm.create_mcjit_compiler(empty, _machine(_host()[0]))
+    context = llvm.create_context()
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly("", context), _machine(_host()[0]))
+    owner = _Code(engine, context)
     engine.add_object_file(llvm.ObjectFileRef.from_data(binary))
     engine.finalize_object()
     functions: list[Any] = [KERNEL(engine.get_function_address(name)) for name in names]
     for function in functions:
-        function.engine = engine  # owns the code
+        function.owner = owner
     return functions
 
 
