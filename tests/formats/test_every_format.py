@@ -125,7 +125,7 @@ def test_a_mask_cracks_the_example(need, machine, format_, on, specialise):
 def test_the_example_is_identified_and_cracked_by_a_wordlist(machine, format_):
     words = write("words", [b"maple", PASSWORD[: format_.intake.longest]])
     result = crack(write("hashes", [format_.example]), words, machine=machine, specialise="never")
-    assert [(found.format, found.hash) for found in result.of(Found)] == [(format_.name, format_.example)]
+    assert [(found.format, found.hash) for found in result.of(Found)] == [(format_.shown_name, format_.example)]
 
 
 def mutated(rng, text):
