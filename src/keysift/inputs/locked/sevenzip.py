@@ -1,0 +1,218 @@
+"""7z archives. The lock is the encrypted header if there is one, and otherwise the stream that is cheapest to prove."""
+
+from __future__ import annotations
+
+import struct
+import zlib
+from dataclasses import dataclass, replace
+from typing import BinaryIO
+
+from ...errors import Unprovable
+from ...formats import sevenzip_streams as streams
+from ...formats import unpacking
+from ...formats.sevenzip import ROOM, rests_on_padding
+from ...formats.sevenzip_streams import BLOCK, COPY, Stream
+from ...job import Job
+from .lock import BadFile, Lock, Reader
+from .sevenzip_header import DAMAGED, HEADER, MAIN_STREAMS, Folder, Step, read_header
+from .stretch import check_within, pieces_of, read_at
+
+SIGNATURE, START_SIZE = b"7z\xbc\xaf\x27\x1c", 32
+LARGEST_HEADER = 1 << 28
+LONGEST_INLINE = 1 << 22  # of data in a line
+MOST_WEIGHED = 1000  # folders
+AES = bytes.fromhex("06f10701")
+CODERS = {
+    "00": COPY,
+    "030101": streams.LZMA,
+    "21": streams.LZMA2,
+    "030401": streams.PPMD,
+    "040202": streams.BZIP2,
+    "040108": streams.DEFLATE,
+}
+FILTERS = {
+    "03030103": 1,
+    "0303011b": streams.BCJ2,
+    "03030205": 3,
+    "03030401": 4,
+    "03030501": 5,
+    "03030701": 6,
+    "03030805": 7,
+    "03": streams.DELTA,
+}
+
+
+def starts_archive(head: bytes) -> bool:
+    return head.startswith(SIGNATURE) and zlib.crc32(head[12:START_SIZE]).to_bytes(4, "little") == head[8:12]
+
+
+def _described(steps: list[Step], folder: Folder, packed: int, cipher: bytes = b"\0") -> Stream:
+    """Without its data. `steps` are those after the cipher, and `cipher` is that one's properties."""
+    flags, lengths = cipher.ljust(2, b"\0")[:2]
+    salt_end = 2 + (flags >> 7) + (lengths >> 4)
+    iv_end = salt_end + (flags >> 6 & 1) + (lengths & 15)
+    if len(cipher) != (iv_end if flags & 0xC0 else 1):
+        raise BadFile(DAMAGED)
+    if flags & 63 > streams.MOST_POWER:
+        raise BadFile(f"its key takes 2^{flags & 63} rounds; the limit is 2^{streams.MOST_POWER}")
+    stream = Stream(
+        power=flags & 63,
+        salt=cipher[2:salt_end],
+        iv=cipher[salt_end:].ljust(BLOCK, b"\0"),
+        packed=packed,
+        length=packed,
+        data=b"",
+        tail=b"",
+        size=folder.first_size,
+        crc=folder.first_crc,
+    )
+    rest = [step.coder for step in steps if step.coder.method != b"\0"]
+    if rest and rest[0].method.hex() not in FILTERS:
+        method, properties, _ = rest.pop(0)
+        stream = replace(stream, coder=CODERS.get(method.hex(), streams.OTHER_CODER), properties=properties)
+    if len(rest) == 1 and rest[0].method.hex() in FILTERS:
+        return replace(stream, filter=FILTERS[rest[0].method.hex()], filter_properties=rest[0].properties)
+    return replace(stream, filter=streams.OTHER_FILTER) if rest else stream
+
+
+@dataclass(frozen=True)
+class _Encrypted:
+    path: str
+    start: int
+    stream: Stream
+    is_header: bool
+
+    def weight(self) -> tuple[bool, bool, bool, int, int]:
+        stream = self.stream
+        padding = stream.packed - stream.length if rests_on_padding(stream) else BLOCK
+        return not stream.provable, padding < 2, stream.size < 4, -padding * (not stream.provable), stream.size
+
+    def ciphertext(self) -> unpacking.Pieces:
+        return pieces_of(self.path, self.start, self.start + self.stream.packed)
+
+    def prove(self, password: bytes) -> bool:
+        stream = self.stream
+        key = streams.derive_key(password, stream.salt, stream.power)
+        if self.is_header and stream.decodable and stream.size <= LARGEST_HEADER:
+            return self._is_header(streams.unpacked(key, stream, self.ciphertext()))
+        if not streams.key_opens(key, stream, self.ciphertext, whole=True):
+            return False
+        if stream.coder == COPY and not streams.is_padded(key, stream):
+            raise Unprovable("it gives the right CRC but odd padding, as 1 wrong password in 4 billion does")
+        return True
+
+    def _is_header(self, pieces: unpacking.Pieces) -> bool:
+        """Its structure is further evidence, and all there is if it has no CRC."""
+        try:
+            header = b"".join(pieces)
+            folders, encoded = read_header(header)
+        except (unpacking.Garbled, BadFile):
+            return False
+        if self.stream.crc is None:
+            return header[:2] == bytes([HEADER, MAIN_STREAMS]) and bool(folders) and not encoded
+        return zlib.crc32(header) == self.stream.crc
+
+    def lock(self, file: BinaryIO, hint: str) -> Lock:
+        stream, end = self.stream, self.start + self.stream.packed
+        tail = stream.iv + read_at(file, max(self.start, end - 2 * BLOCK), min(stream.packed, 2 * BLOCK))
+        stream = replace(stream, tail=tail[-2 * BLOCK :])
+        needed = stream.packed
+        if stream.provable and stream.coder != streams.BZIP2:  # the first file is enough, even if it grew in packing
+            spare = stream.size // 8 + 1024 if stream.coder != COPY or stream.filter else 0
+            needed = min(needed, -(-(stream.size + spare) // BLOCK) * BLOCK)
+        too_long, by_padding = needed > LONGEST_INLINE, rests_on_padding(stream)
+        caveat = "" if stream.provable else "hashcat may be unable to unpack this data"
+        if too_long:
+            caveat = "the data is too long for a line, so hashcat can't use it; give keysift the archive itself"
+        unspellable = stream.crc is None or stream.coder == streams.OTHER_CODER
+        if by_padding and (too_long or unspellable or needed < stream.packed):
+            line, caveat = stream.spell_tail(), "only the padding fits into the line; hashcat doesn't take that"
+        elif too_long:
+            line = replace(stream, data=read_at(file, self.start, ROOM)).spell()
+        else:
+            data, length = read_at(file, self.start, needed), min(stream.length, needed)
+            length = min(length, stream.size) if stream.coder == COPY and not stream.filter else length
+            line = replace(stream, data=data, packed=needed, length=length).spell()
+        if by_padding and stream.padding:
+            hint = f"The search took it that the data is padded with zeros, as 7-Zip does it. {hint}".strip()
+        return Lock("7z", line, replace(self, stream=stream).prove, caveat, hint)
+
+
+def _is_locked(folder: Folder) -> bool:
+    """The numbers of all ciphers start alike."""
+    return any(len(coder.method) > 1 and coder.method[0] == AES[0] for coder in folder.coders)
+
+
+def _encrypted(file: BinaryIO, path: str, base: int, folder: Folder, is_header: bool) -> _Encrypted:
+    (cipher, *steps), (offset, packed) = folder.steps(0), folder.places[0]
+    if cipher.coder.method != AES:
+        raise BadFile("it is encrypted in a way that keysift lacks: not with 7-Zip's AES as the last step")
+    if packed % BLOCK or cipher.size > packed:
+        raise BadFile(DAMAGED)
+    check_within(file, base + offset + packed)
+    stream = replace(_described(steps, folder, packed, cipher.coder.properties), length=cipher.size)
+    if stream.coder == COPY and not stream.filter and stream.size > stream.length:
+        raise BadFile(DAMAGED)
+    return _Encrypted(path, base + offset, stream, is_header)
+
+
+def _unpacked_header(file: BinaryIO, path: str, base: int, folder: Folder) -> bytes:
+    offset, packed = folder.places[0]
+    stream = _described(folder.steps(0), folder, packed)
+    _check_header_size(stream.size)
+    check_within(file, base + offset + packed)
+    if not stream.decodable or stream.filter:
+        raise BadFile("its header is packed with a method that keysift lacks")
+    pieces = pieces_of(path, base + offset, base + offset + packed)
+    try:
+        header = b"".join(streams.decoded(stream.coder, stream.properties, pieces, stream.size))
+    except unpacking.Garbled:
+        raise BadFile(DAMAGED) from None
+    if len(header) != stream.size or stream.crc not in (None, zlib.crc32(header)):
+        raise BadFile(DAMAGED)
+    return header
+
+
+def _check_header_size(size: int) -> None:
+    if size > LARGEST_HEADER:
+        raise BadFile(f"its header has {size:,} bytes; the limit is {LARGEST_HEADER:,}")
+
+
+def _header(file: BinaryIO, start: int) -> bytes:
+    head = read_at(file, start, START_SIZE)
+    if not any(head[8:]):
+        raise BadFile("it is cut short: it was never finished")
+    if not starts_archive(head):
+        raise BadFile(DAMAGED)
+    offset, size, crc = struct.unpack("<QQI", head[12:])
+    if start + START_SIZE + offset + size > file.seek(0, 2):
+        raise BadFile("it is cut short (if it is the first of several parts, join them into one file)")
+    _check_header_size(size)
+    header = read_at(file, start + START_SIZE + offset, size)
+    if zlib.crc32(header) != crc:
+        raise BadFile(DAMAGED)
+    return header or bytes([HEADER])
+
+
+def locks_at(file: BinaryIO, path: str, start: int) -> list[Lock]:
+    (folders, encoded), base = read_header(_header(file, start)), start + START_SIZE
+    if encoded and not _is_locked(folders[0]):
+        folders, encoded = read_header(_unpacked_header(file, path, base, folders[0]))
+        if encoded:
+            raise BadFile(DAMAGED)
+    locked = list(filter(_is_locked, folders))
+    if not locked:
+        raise BadFile("it is not encrypted")
+    smallest = sorted((folder for folder in locked if folder.first_size), key=lambda folder: folder.first_size)
+    choices = [_encrypted(file, path, base, folder, encoded) for folder in smallest[:MOST_WEIGHED]]
+    if not (usable := [choice for choice in choices if choice.stream.length]):
+        raise BadFile("all that is encrypted in it is empty")
+    hint = "Only one block was tried; files that were added later may have another password." * (len(locked) > 1)
+    return [min(usable, key=_Encrypted.weight).lock(file, hint)]
+
+
+def _locks(file: BinaryIO, path: str, _: Job) -> list[Lock]:
+    return locks_at(file, path, 0)
+
+
+READER = Reader("a 7z archive", lambda head: head.startswith(SIGNATURE), _locks)

@@ -1,0 +1,34 @@
+"""A stretch of an archive, which is read when it is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from ...errors import InputError
+from ...formats.unpacking import PIECE
+from .lock import BadFile
+
+
+def read_at(file: BinaryIO, start: int, count: int) -> bytes:
+    check_within(file, start + count)
+    file.seek(start)
+    return file.read(count)
+
+
+def check_within(file: BinaryIO, end: int) -> None:
+    if end > file.seek(0, 2):
+        raise BadFile("it is cut short")
+
+
+def pieces_of(path: str, start: int, end: int) -> Iterator[bytes]:
+    """For a proof, long after the file was first read."""
+    try:
+        with open(path, "rb") as file:
+            file.seek(start)
+            for place in range(start, end, PIECE):
+                if len(piece := file.read(count := min(PIECE, end - place))) < count:
+                    raise InputError(f"{path}: it was cut short during the search")
+                yield piece
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from None

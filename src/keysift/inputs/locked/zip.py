@@ -1,0 +1,177 @@
+"""ZIP archives, with ZipCrypto or WinZip's AES.
+
+Each member may have a password of its own, so a lock rests on one member wherever one is enough.
+"""
+
+from __future__ import annotations
+
+import re
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, BinaryIO
+
+from ...errors import Unprovable
+from ...formats import unpacking, winzip
+from ...formats import zipcrypto_members as members
+from ...formats.zipcrypto_members import DECODERS, DEFLATE, HEADER, STORED, Member, Totals
+from ...job import Job
+from .lock import BadFile, Lock, Reader
+from .stretch import check_within, pieces_of, read_at
+from .zip_directory import AES_METHOD, entries_of, extra_field
+
+if TYPE_CHECKING:
+    from zipfile import ZipInfo
+
+HAS_DESCRIPTOR = 8  # a flag
+LOCAL_HEADER, AES_FIELD = struct.Struct("<4s2xHHH14xHH"), 0x9901
+# Of data in a line. hashcat takes no more for ZipCrypto.
+LONGEST_INLINE, LONGEST_AES_INLINE, PART = 320 << 10, 1 << 22, 1 << 10
+LARGEST_LONE_STORED = 1 << 12  # past this, the check bytes of further members are much quicker than its CRC
+FEWEST_UNPACKABLE = 4  # members that can't be unpacked: the check bytes of fewer would let a flood of passwords pass
+METHODS = {1: "Shrink", 6: "Implode", 9: "Deflate64", 93: "Zstandard", 95: "XZ", 98: "PPMd"}
+CODE_PAGES = (
+    "If the password has letters beyond ASCII, an old or Windows program may have stored it in a code page: try "
+    "--encoding-to cp437, cp850, cp1252, cp866, cp1251, gbk or shift_jis."
+)
+TOO_LONG = "the member is too long for a line, so hashcat can't be exact with it; give keysift the archive itself"
+
+
+@dataclass(frozen=True)
+class _Located:
+    """A member's stored bytes."""
+
+    info: ZipInfo
+    start: int
+    flags: int
+    time: int
+
+    @property
+    def end(self) -> int:
+        return self.start + self.info.compress_size
+
+
+def _locate(file: BinaryIO, info: ZipInfo) -> _Located:
+    if info.header_offset < 0:
+        raise BadFile("it is damaged: its start is missing")
+    signature, flags, _, time, name, extra = LOCAL_HEADER.unpack(read_at(file, info.header_offset, LOCAL_HEADER.size))
+    if signature != b"PK\3\4":
+        raise BadFile("it is damaged: a member is not where its directory says")
+    located = _Located(info, info.header_offset + LOCAL_HEADER.size + name + extra, flags, time)
+    check_within(file, located.end)
+    return located
+
+
+def _hint(tried: Sequence[ZipInfo], count: int) -> str:
+    names = ", ".join(ascii(info.filename[:60]) for info in tried)
+    if len(tried) > 1:
+        return f"{CODE_PAGES} The search took it that these members have the same password: {names}."
+    return CODE_PAGES + f" Only the member {names} was tried; others may have another password." * (count > 1)
+
+
+def _stands_alone(info: ZipInfo) -> bool:
+    """Whether a kernel can refuse nearly all wrong passwords by this member, and quickly."""
+    if info.compress_type == STORED:
+        return 4 <= info.file_size <= LARGEST_LONE_STORED
+    return info.compress_type in DECODERS and info.file_size >= 4
+
+
+def _preference(info: ZipInfo) -> tuple[bool, ...]:
+    """The structure of compressed data adds to the evidence of its CRC."""
+    provable = info.compress_type in DECODERS and info.file_size >= 4
+    rich = info.compress_type == DEFLATE and info.compress_size >= HEADER + 20
+    return not provable, not _stands_alone(info), info.compress_size > LONGEST_INLINE, not rich
+
+
+def _member(file: BinaryIO, located: _Located, most: int) -> Member:
+    """With at most this much of its data, and with its totals in any case."""
+    info = located.info
+    if info.compress_size < HEADER or (info.compress_type == STORED and info.compress_size != HEADER + info.file_size):
+        raise BadFile("it is damaged: a member's sizes don't fit together")
+    check = located.time if located.flags & HAS_DESCRIPTOR else info.CRC >> 16
+    data = read_at(file, located.start, info.compress_size if info.compress_size <= most else min(most, PART))
+    return Member(info.compress_type, (check, check), 1, data, Totals(info.file_size, info.CRC))
+
+
+def _zipcrypto_lock(file: BinaryIO, path: str, infos: list[ZipInfo]) -> Lock:
+    infos = sorted(infos, key=lambda info: (_preference(info), info.compress_size))
+    best = infos[0]
+    if not any(info.file_size for info in infos):
+        raise BadFile("all that is encrypted in it is empty")
+    if not any(info.compress_type in DECODERS and info.file_size for info in infos) and len(infos) < FEWEST_UNPACKABLE:
+        method = max(infos, key=lambda info: info.file_size).compress_type
+        raise BadFile(f"it is packed with {METHODS.get(method, f'method {method}')}, which keysift lacks")
+    places = [_locate(file, info) for info in infos[: members.MOST_MEMBERS]]
+    main, *others = (_member(file, place, PART if n else LONGEST_INLINE) for n, place in enumerate(places))
+    chosen = [main] if _stands_alone(best) else [main, *others]
+
+    def opens(password: bytes, number: int) -> bool:
+        member, place = [main, *others][number], places[number]
+        return members.opens(password, member, pieces_of(path, place.start + len(member.data), place.end))
+
+    def prove(password: bytes) -> bool:
+        if not all(members.passes_header(password, member) for member in chosen):
+            return False
+        tiny = best.file_size < 4
+        if not all(opens(password, number) for number in range(len(chosen) if tiny else 1)):
+            return False
+        members.require_proof(chosen)
+        # One wrong password in 2 ** 40 gives a stored member's CRC, and a GPU gets there within minutes.
+        weak = len(chosen) == 1 and (best.compress_type == STORED or best.compress_size < HEADER + 20)
+        if weak and others and not any(opens(password, number) for number in range(1, len(places))):
+            raise Unprovable(f"it fits only {best.filename[:60]!a}: by chance, or other members have another password")
+        return True
+
+    shown = [
+        member if number == 0 and len(member.data) == best.compress_size else replace(member, totals=None)
+        for number, member in enumerate(chosen)
+    ]
+    caveat = "" if shown[0].totals else TOO_LONG
+    if best.compress_type not in (STORED, DEFLATE):
+        caveat = "hashcat takes only stored and deflated members"
+    return Lock("zipcrypto", members.spell(shown[::-1]), prove, caveat, _hint(infos[: len(chosen)], len(infos)))
+
+
+def _starts_well(key: bytes, start: bytes) -> bool:
+    """Whether this much of a deflated member is sound. The cipher's counter is little-endian, from 1."""
+    from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
+    counters = b"".join(number.to_bytes(16, "little") for number in range(1, len(start) // 16 + 1))
+    stream = Cipher(algorithms.AES(key), modes.ECB()).encryptor().update(counters)
+    plain = bytes(a ^ b for a, b in zip(start, stream, strict=False))
+    return unpacking.is_sound(unpacking.inflate([plain], unpacking.PIECE))
+
+
+def _aes_lock(file: BinaryIO, path: str, infos: list[ZipInfo]) -> Lock:
+    info = min(infos, key=lambda info: info.compress_size)
+    field, located = extra_field(info, AES_FIELD), _locate(file, info)
+    if len(field) < 7 or field[2:4] != b"AE" or not 1 <= field[4] <= 3:
+        raise BadFile("it is damaged: a member doesn't say which AES it uses")
+    salt_size = winzip.salt_size(field[4])
+    start, end = located.start + salt_size + winzip.VERIFIER, located.end - winzip.MAC
+    if start > end:
+        raise BadFile("it is damaged: a member is too short for its salt and MAC")
+    head, inline = read_at(file, located.start, start - located.start), end - start <= LONGEST_AES_INLINE
+    data, mac = read_at(file, start, end - start if inline else PART), read_at(file, end, winzip.MAC)
+    sealed = winzip.Sealed(field[4], head[:salt_size], head[salt_size:], end - start, data if inline else b"", mac)
+    long_deflated = end - start > unpacking.PIECE and int.from_bytes(field[5:7], "little") == DEFLATE
+
+    def prove(password: bytes) -> bool:
+        keys = sealed.keys(password)
+        if keys is None or (long_deflated and not _starts_well(keys.cipher, data[:PART])):
+            return False
+        return sealed.has_mac(keys, [data] if inline else pieces_of(path, start, end))
+
+    return Lock("winzip-aes", sealed.spell(), prove, "" if inline else TOO_LONG, _hint([info], len(infos)))
+
+
+def locks(file: BinaryIO, path: str, _: Job) -> list[Lock]:
+    """One for each of the two schemes that it uses."""
+    entries = entries_of(file)
+    aes = [info for info in entries if info.compress_type == AES_METHOD]
+    old = [info for info in entries if info.compress_type != AES_METHOD]
+    found = [_zipcrypto_lock(file, path, old)] if old and (not aes or any(info.file_size for info in old)) else []
+    return found + ([_aes_lock(file, path, aes)] if aes else [])
+
+
+READER = Reader("a ZIP archive", lambda head: bool(re.match(rb"(PK00)?PK(\3\4|\5\6|\7\x08)", head)), locks)

@@ -1,0 +1,87 @@
+"""The encrypted members of a ZIP archive, from its central directory."""
+
+from __future__ import annotations
+
+import contextlib
+import struct
+import warnings
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from .lock import BadFile
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile, ZipInfo
+
+ENCRYPTED, STRONG, HIDDEN_DIRECTORY = 1, 1 << 6, 1 << 13  # flags
+AES_METHOD = 99
+LARGEST_DIRECTORY, END_SEARCH = 1 << 26, (1 << 16) + 22
+LACKS_STRONG = "it uses PKWARE's strong encryption, which keysift lacks"
+SPLIT = "it is one of several parts; join them first, as with `zip -s 0 NAME.zip --out whole.zip`"
+
+
+class _Bounded:
+    """zipfile reads the directory at once, whatever size the archive claims for it."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
+
+    def read(self, count: int = LARGEST_DIRECTORY) -> bytes:
+        if count > LARGEST_DIRECTORY:
+            raise BadFile(f"its directory has {count:,} bytes; the limit is {LARGEST_DIRECTORY:,}")
+        return self._file.read(count)
+
+
+def extra_field(info: ZipInfo, wanted: int) -> bytes:
+    place = 0
+    while place + 4 <= len(info.extra):
+        kind, size = struct.unpack_from("<HH", info.extra, place)
+        place += 4 + size
+        if kind == wanted:
+            return info.extra[place - size : place]
+    return b""
+
+
+def _check_ends(file: BinaryIO) -> None:
+    """For the faults that zipfile doesn't name."""
+    file.seek(0)
+    head = file.read(8)
+    if head.startswith(b"PK\3\4") and int.from_bytes(head[6:], "little") & HIDDEN_DIRECTORY:
+        raise BadFile(LACKS_STRONG)
+    file.seek(max(file.seek(0, 2) - END_SEARCH, 0))
+    _, found, record = file.read().rpartition(b"PK\5\6")
+    if not found or len(record) < 18:
+        raise BadFile(SPLIT if head.startswith(b"PK\7\x08") else "it is cut short: its directory is missing")
+    if record[:2] not in (b"\0\0", b"\xff\xff"):
+        raise BadFile(SPLIT)
+
+
+def _is_locked_opendocument(archive: ZipFile) -> bool:
+    with contextlib.suppress(Exception):  # a manifest that can't be read says nothing
+        info = archive.getinfo("META-INF/manifest.xml")
+        if info.compress_type in (0, 8):  # with other methods, zipfile doesn't bound what it unpacks
+            with archive.open(info) as manifest:
+                return b"encryption-data" in manifest.read(1 << 20)
+    return False
+
+
+def entries_of(file: BinaryIO) -> list[ZipInfo]:
+    """At least one."""
+    import zipfile
+
+    _check_ends(file)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            archive = zipfile.ZipFile(_Bounded(file))
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError, OSError, struct.error):
+        raise BadFile("its directory is damaged") from None
+    encrypted = [info for info in archive.infolist() if info.flag_bits & ENCRYPTED]
+    if usable := [info for info in encrypted if not info.flag_bits & STRONG]:
+        return usable
+    if encrypted:
+        raise BadFile(LACKS_STRONG)
+    if _is_locked_opendocument(archive):
+        raise BadFile("it uses OpenDocument's encryption, which keysift lacks")
+    raise BadFile("it is not encrypted")
