@@ -148,7 +148,8 @@ FORMATS = [
         cost=lambda numbers: sha256.cost * (1 + (24 << numbers[0]) / 64),  # for a password of 8 characters
         cheapest=(3,),
         usual=(19,),
-        example=b"EXAMPLE",
+        example=b"$7z$2$19$0$$16$c2f76213c6879145db7f105d2c2fa214$3798293999$16$11$5c956c5e11eb87f"
+        b"7e2b569b771b5e07f$7$00",
         limits=f"up to 2^{MOST_POWER} rounds; salt up to {LONGEST_SALT} bytes",
     )
 ]

@@ -132,7 +132,7 @@ FORMATS = [
         sample_salt=b"saltsaltsaltsalt",
         cheapest=(3, 3),
         usual=(ROUNDS, 3),
-        example=b"EXAMPLE",
+        example=b"$zip2$*0*3*0*f714f9844ee74c181cc02cd45c49ffe9*d7e4*7*e10bc6130b658e*3be16a0fbab1b4fdc5a5*$/zip2$",
         limits="AES-128, AES-192 and AES-256",
     )
 ]

@@ -146,7 +146,7 @@ FORMATS = [
         confirm=_confirm,
         weak=True,
         cost=lambda _: 4,
-        example=b"EXAMPLE",
+        example=b"$pkzip2$1*1*2*0*13*7*e2655def*0*0*0*13*713a*713a*74e9682dbcdea6a968f5224295cf0872417172*$/pkzip2$",
         limits=f"up to {MOST_MEMBERS} members, all with one password",
     )
 ]

@@ -68,7 +68,9 @@ class _Parser:
                 self.require(letter.value < MOST_LETTERS)
                 length = select(letter.value == 285, 258, 3 + self._ranged(letter.value - 257, 2, letter.value != 285))
                 distance = REVERSED[self.take(5)] >> 4
-                self.require((distance < MOST_DISTANCES) & (self._ranged(distance, 1, word(1, 1)) < self.produced.value))
+                self.require(
+                    (distance < MOST_DISTANCES) & (self._ranged(distance, 1, word(1, 1)) < self.produced.value)
+                )
                 self.produced.value += length
             self.require(self.produced.value <= self.size)
 

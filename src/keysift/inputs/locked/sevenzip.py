@@ -135,7 +135,7 @@ class _Encrypted:
             line = replace(stream, data=data, packed=needed, length=length).spell()
         if by_padding and stream.padding:
             hint = f"The search took it that the data is padded with zeros, as 7-Zip does it. {hint}".strip()
-        return Lock("7z", line, replace(self, stream=stream).prove, caveat, hint)
+        return Lock("7z", line, replace(self, stream=stream).prove, caveat=caveat, hint=hint)
 
 
 def _is_locked(folder: Folder) -> bool:

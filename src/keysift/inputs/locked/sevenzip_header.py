@@ -88,7 +88,9 @@ class _Parser:
         if not self.accept(CRC):
             return [None] * count
         defined = b"\xff" * (count // 8 + 1) if self.take(1)[0] else self.take((count + 7) // 8)
-        return [int.from_bytes(self.take(4), "little") if defined[i >> 3] << i % 8 & 128 else None for i in range(count)]
+        return [
+            int.from_bytes(self.take(4), "little") if defined[i >> 3] << i % 8 & 128 else None for i in range(count)
+        ]
 
     def coder(self) -> Coder:
         flags = self.take(1)[0]

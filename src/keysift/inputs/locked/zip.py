@@ -5,9 +5,8 @@ Each member may have a password of its own, so a lock rests on one member wherev
 
 from __future__ import annotations
 
-import re
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -23,12 +22,14 @@ from .zip_directory import AES_METHOD, entries_of, extra_field
 if TYPE_CHECKING:
     from zipfile import ZipInfo
 
+STARTS = (b"PK\3\4", b"PK\5\6", b"PK\7\x08")  # with a member; empty; split
 HAS_DESCRIPTOR = 8  # a flag
 LOCAL_HEADER, AES_FIELD = struct.Struct("<4s2xHHH14xHH"), 0x9901
 # Of data in a line. hashcat takes no more for ZipCrypto.
 LONGEST_INLINE, LONGEST_AES_INLINE, PART = 320 << 10, 1 << 22, 1 << 10
 LARGEST_LONE_STORED = 1 << 12  # past this, the check bytes of further members are much quicker than its CRC
 FEWEST_UNPACKABLE = 4  # members that can't be unpacked: the check bytes of fewer would let a flood of passwords pass
+MOST_COMPARED = 200  # members that a password is tried on once it is found
 METHODS = {1: "Shrink", 6: "Implode", 9: "Deflate64", 93: "Zstandard", 95: "XZ", 98: "PPMd"}
 CODE_PAGES = (
     "If the password has letters beyond ASCII, an old or Windows program may have stored it in a code page: try "
@@ -69,6 +70,25 @@ def _hint(tried: Sequence[ZipInfo], count: int) -> str:
     return CODE_PAGES + f" Only the member {names} was tried; others may have another password." * (count > 1)
 
 
+def _remark(
+    path: str, infos: Sequence[ZipInfo], fits: Callable[[BinaryIO, ZipInfo, bytes], object]
+) -> Callable[[bytes], str]:
+    def remark(password: bytes) -> str:
+        try:
+            with open(path, "rb") as file:
+                shut = [info for info in infos[:: len(infos) // MOST_COMPARED + 1] if not fits(file, info, password)]
+        except (OSError, BadFile):
+            return "Some of its other members can't be read."
+        if not shut:
+            return ""
+        return (
+            f"Some members have another password, such as {shut[0].filename[:60]!a}. To search for that, copy them "
+            "to an archive of their own: zip --copy OLD.zip MEMBER --out NEW.zip"
+        )
+
+    return remark
+
+
 def _stands_alone(info: ZipInfo) -> bool:
     """Whether a kernel can refuse nearly all wrong passwords by this member, and quickly."""
     if info.compress_type == STORED:
@@ -91,6 +111,10 @@ def _member(file: BinaryIO, located: _Located, most: int) -> Member:
     check = located.time if located.flags & HAS_DESCRIPTOR else info.CRC >> 16
     data = read_at(file, located.start, info.compress_size if info.compress_size <= most else min(most, PART))
     return Member(info.compress_type, (check, check), 1, data, Totals(info.file_size, info.CRC))
+
+
+def _fits_header(file: BinaryIO, info: ZipInfo, password: bytes) -> object:
+    return members.passes_header(password, _member(file, _locate(file, info), HEADER))
 
 
 def _zipcrypto_lock(file: BinaryIO, path: str, infos: list[ZipInfo]) -> Lock:
@@ -129,7 +153,8 @@ def _zipcrypto_lock(file: BinaryIO, path: str, infos: list[ZipInfo]) -> Lock:
     caveat = "" if shown[0].totals else TOO_LONG
     if best.compress_type not in (STORED, DEFLATE):
         caveat = "hashcat takes only stored and deflated members"
-    return Lock("zipcrypto", members.spell(shown[::-1]), prove, caveat, _hint(infos[: len(chosen)], len(infos)))
+    remark, hint = _remark(path, infos, _fits_header), _hint(infos[: len(chosen)], len(infos))
+    return Lock("zipcrypto", members.spell(shown[::-1]), prove, remark=remark, caveat=caveat, hint=hint)
 
 
 def _starts_well(key: bytes, start: bytes) -> bool:
@@ -142,8 +167,8 @@ def _starts_well(key: bytes, start: bytes) -> bool:
     return unpacking.is_sound(unpacking.inflate([plain], unpacking.PIECE))
 
 
-def _aes_lock(file: BinaryIO, path: str, infos: list[ZipInfo]) -> Lock:
-    info = min(infos, key=lambda info: info.compress_size)
+def _sealed(file: BinaryIO, info: ZipInfo) -> tuple[winzip.Sealed, int]:
+    """Without its data, and where that starts."""
     field, located = extra_field(info, AES_FIELD), _locate(file, info)
     if len(field) < 7 or field[2:4] != b"AE" or not 1 <= field[4] <= 3:
         raise BadFile("it is damaged: a member doesn't say which AES it uses")
@@ -151,18 +176,26 @@ def _aes_lock(file: BinaryIO, path: str, infos: list[ZipInfo]) -> Lock:
     start, end = located.start + salt_size + winzip.VERIFIER, located.end - winzip.MAC
     if start > end:
         raise BadFile("it is damaged: a member is too short for its salt and MAC")
-    head, inline = read_at(file, located.start, start - located.start), end - start <= LONGEST_AES_INLINE
-    data, mac = read_at(file, start, end - start if inline else PART), read_at(file, end, winzip.MAC)
-    sealed = winzip.Sealed(field[4], head[:salt_size], head[salt_size:], end - start, data if inline else b"", mac)
-    long_deflated = end - start > unpacking.PIECE and int.from_bytes(field[5:7], "little") == DEFLATE
+    head, mac = read_at(file, located.start, start - located.start), read_at(file, end, winzip.MAC)
+    return winzip.Sealed(field[4], head[:salt_size], head[salt_size:], end - start, b"", mac), start
+
+
+def _aes_lock(file: BinaryIO, path: str, infos: list[ZipInfo]) -> Lock:
+    info = min(infos, key=lambda info: info.compress_size)
+    sealed, start = _sealed(file, info)
+    inline = sealed.length <= LONGEST_AES_INLINE
+    data = read_at(file, start, sealed.length if inline else PART)
+    long_deflated = sealed.length > unpacking.PIECE and extra_field(info, AES_FIELD)[5:7] == bytes([DEFLATE, 0])
 
     def prove(password: bytes) -> bool:
         keys = sealed.keys(password)
         if keys is None or (long_deflated and not _starts_well(keys.cipher, data[:PART])):
             return False
-        return sealed.has_mac(keys, [data] if inline else pieces_of(path, start, end))
+        return sealed.has_mac(keys, [data] if inline else pieces_of(path, start, start + sealed.length))
 
-    return Lock("winzip-aes", sealed.spell(), prove, "" if inline else TOO_LONG, _hint([info], len(infos)))
+    line, caveat = (sealed._replace(data=data).spell(), "") if inline else (sealed.spell(), TOO_LONG)
+    remark = _remark(path, infos, lambda file, other, password: _sealed(file, other)[0].keys(password))
+    return Lock("winzip-aes", line, prove, remark=remark, caveat=caveat, hint=_hint([info], len(infos)))
 
 
 def locks(file: BinaryIO, path: str, _: Job) -> list[Lock]:
@@ -174,4 +207,4 @@ def locks(file: BinaryIO, path: str, _: Job) -> list[Lock]:
     return found + ([_aes_lock(file, path, aes)] if aes else [])
 
 
-READER = Reader("a ZIP archive", lambda head: bool(re.match(rb"(PK00)?PK(\3\4|\5\6|\7\x08)", head)), locks)
+READER = Reader("a ZIP archive", lambda head: head.removeprefix(b"PK00").startswith(STARTS), locks)
