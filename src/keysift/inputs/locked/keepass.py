@@ -118,7 +118,7 @@ def _locks(file: BinaryIO, _path: str, job: Job) -> list[Lock]:
         hint = "if the database also has a key file, name it with --keyfile"
     else:
         line += KEY_FILE_MARK + key_of(job.keyfile).hex().encode()
-        hint = f"no password can be found unless {job.keyfile} is the database's key file"
+        hint = f"check that {job.keyfile} is the database's key file, and that it doesn't open the database by itself"
     return [Lock(name, line, caveat=caveat, hint=hint)]
 
 

@@ -23,6 +23,7 @@ class Container(olefile.OleFileIO):  # type: ignore[type-arg]
     parsing_issues: list[Any]
 
     def __init__(self, file: BinaryIO) -> None:
+        super().__init__()
         self._length, self.cut = file.seek(0, os.SEEK_END), False
         file.seek(0)
         if self._length < 3 * HEADER:
@@ -32,8 +33,10 @@ class Container(olefile.OleFileIO):  # type: ignore[type-arg]
             raise BadFile("it is damaged: its sectors have an impossible size")
         if fat_sectors << 2 * shift - 2 > LARGEST_FILE:
             raise BadFile(f"its header claims more than {LARGEST_FILE >> 30} GiB, which is the limit")
+        if fat_sectors << shift > self._length:
+            raise BadFile("it is cut short")
         try:
-            super().__init__(file)
+            self.open(file)
         except BadFile:
             raise
         except Exception:  # olefile raises many kinds
