@@ -4,7 +4,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from passlib.hash import nthash
+from passlib.hash import des_crypt, lmhash, md5_crypt, nthash
 from running import crack, md5, write, write_words
 from spelling import attack_of, batched, printed, spelled
 
@@ -160,6 +160,34 @@ def test_kernels_find_masks_and_joins(mode, digest, specialise):
         hashes = write("hashes", map(digest, wanted))
         result = crack(hashes, *operands, attack=attack, mode=mode, specialise=specialise)
         assert (result.passwords, result.notices) == (sorted(set(wanted)), "")
+
+
+def test_kernels_join_every_pair_of_lengths(backend):
+    left, right = (
+        [text[:n].encode() for n in range(most + 1)] for text, most in ((LOWER * 3, 60), (DIGITS * 2, 20))
+    )
+    for first, second in ((left, right), (right, left))[: 1 + (backend != "opencl")]:
+        wanted = sorted(a + b for a in first for b in second)
+        operands = write("hashes", map(md5, wanted)), write("first", first), write("second", second)
+        result = crack(*operands, attack=1, mode="0", backend=backend, specialise="always")
+        assert (result.passwords, result.notices) == (wanted, "")
+
+
+@pytest.mark.parametrize(
+    ("name", "handler"),
+    [("lm", lmhash), ("descrypt", des_crypt.using(salt="ab")), ("md5crypt", md5_crypt.using(salt="ab"))],
+    ids=["lm", "descrypt", "md5crypt"],
+)
+@pytest.mark.matrix
+def test_bitsliced_and_slow_formats(name, handler):
+    write("words", ["AB", "CDEFG", "x" * 300]), write("more", ["", "1", "22"]), write("rules", ["r", "@E", "d"])
+    for wanted, operands, options in [
+        ([b"ABAB", b"CDFG", b"GFEDC"], ("words",), {"rules": ("rules",)}),
+        ([b"AB", b"CDEFG22"], ("words", "more"), {"attack": 1}),
+        ([b"07AB", b"99CDEFG"], ("?d?d", "words"), {"attack": 7}),
+    ]:
+        result = crack(write("hashes", map(handler.hash, wanted)), *operands, mode=name, **options)
+        assert result.passwords == wanted
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..compiler import Buffer, Bytes, Word, join
+from ..compiler import Buffer, Bytes, Word, join, word
+from ..compiler.strings import words_in
 from ..native.packing import Intake, encode, pack_rows
 from ..native.strings import Strings, concatenate
+from .draft import InRegisters, ShortDraft, spliced
 from .space import Batch, Generator, Indices, Item
 from .words import sample_text, unlimited
+
+# Candidates of up to these sizes are joined in registers. The larger is the most that one block of MD5 takes.
+SHORT_SIZES = (32, 55)
 
 
 @dataclass(frozen=True)
@@ -23,26 +28,38 @@ class Affixed:
 
     def start(self, item: Item) -> Callable[[Word], Bytes]:
         table = Buffer("affixes")
-        stem = self.base.start(item)(item.index).copy()
+        stem = self.base.start(item)(item.index).within(self.capacity).copy()
         stride = Buffer("affix_stride")[0] if self.length is None else 1 + (self.length + 3) // 4
+        in_registers = self.capacity <= SHORT_SIZES[-1] and not (stem.fixed and self.length is not None)
+        if in_registers:
+            stem = InRegisters(stem.words(words_in(self.capacity)), word(stem.length), self.capacity)
 
         def candidate(step: Word) -> Bytes:
             row = step * stride
             affix = Bytes.view(table, row + 1, table[row] if self.length is None else self.length, self.capacity)
-            return (join(affix, stem) if self.before else join(stem, affix)).within(self.capacity)
+            parts = (affix, stem) if self.before else (stem, affix)
+            return _join_short(*parts, self.capacity) if in_registers else join(*parts).within(self.capacity)
 
         return candidate
 
     def rehearsal(self, count: int, intake: Intake) -> Batch:
         unit = 1 + intake.utf16
-        length = 3 if self.length is None else self.length // unit
-        left = replace(intake, shortest=max(intake.shortest - length, 0), longest=max(intake.longest - length, 0))
+        length, longest = 3 if self.length is None else self.length // unit, self.capacity // unit
+        left = replace(intake, shortest=max(intake.shortest - length, 0), longest=max(longest - length, 0))
         stems = self.base.rehearsal(count, left)
         if self.length is None:  # stems of a fixed length may need more or less
             sizes = stems.buckets[:, 0] // unit
-            length = min(max(length, intake.shortest - int(sizes.min())), intake.longest - int(sizes.max()))
+            length = min(max(length, intake.shortest - int(sizes.min())), longest - int(sizes.max()))
         affixes = Strings.of(sample_text(length, variant) for variant in (2, 3))
         return affixed(stems, affixes, intake, before=self.before)
+
+
+def _join_short(head: Bytes, tail: Bytes, size: int) -> Bytes:
+    draft, first = ShortDraft(size), head.words(words_in(size))
+    draft.load(tail.words(words_in(size)))
+    moved = draft.words(0 - head.length)
+    words = [spliced(i, head.length, four, moved(i)) for i, four in enumerate(first)]
+    return InRegisters(words, word(head.length + tail.length), size)
 
 
 def affixed(stems: Batch, affixes: Strings, intake: Intake, *, before: bool) -> Batch:
@@ -50,13 +67,16 @@ def affixed(stems: Batch, affixes: Strings, intake: Intake, *, before: bool) -> 
     encoded = encode(affixes, unlimited(intake))
     table, longest = pack_rows(encoded), encoded.longest
 
+    most = int(stems.buckets[:, 0].max(initial=0)) + longest
+    size = min([intake.capacity, *(size for size in SHORT_SIZES if size >= most)])
+
     def recall(items: Indices, steps: Indices) -> Strings:
         parts = [stems.recall(items, steps), affixes[steps]]
         return concatenate(parts[::-1] if before else parts)
 
     return Batch(
         Affixed(stems.general, intake.capacity, before),
-        Affixed(stems.special, intake.capacity, before, longest if encoded.lengths.min() == longest else None),
+        Affixed(stems.special, size, before, longest if encoded.lengths.min() == longest else None),
         stems.buckets,
         stems.buffers | {"affixes": table, "affix_stride": np.array([table.shape[1]], np.uint32)},
         recall,

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..native.packing import LONGEST_PASSWORD, REFUSED, Intake, encode
 from ..native.strings import Strings, concatenate
-from .affixes import affixed
+from .affixes import SHORT_SIZES, affixed
 from .mask import Mask, digits_batch
 from .shelf import Shelf
 from .space import Axis, Batch, Fit, Flags, Window, pieces
@@ -103,13 +103,20 @@ class HybridWindow(WordWindow):
         lengths = affixes.lengths[usual]
         plain = whole_words & _suits(words, int(lengths.min(initial=REFUSED)), int(lengths.max(initial=0)), intake)
         if plain.any() and usual.any():
-            across = bool(usual.sum() > plain.sum())
-            stems, table = (affixes[usual], words[plain]) if across else (words[plain], affixes[usual])
-            batch = affixed(words_batch(stems, unlimited(intake)), table, intake, before=self.before != across)
-            yield self.explained(batch, items.where(plain), steps.where(usual), across=across)
+            yield from self._in_kernel(items.where(plain), steps.where(usual), words[plain], affixes[usual], intake)
         for rows, columns in (
             (whole_words & ~plain, usual),
             (whole_words, whole_affixes & ~usual),
             (half_words, half_affixes),
         ):
             yield from expand(self, items.where(rows), steps.where(columns), fit)
+
+    def _in_kernel(self, items: Axis, steps: Axis, words: Strings, affixes: Strings, intake: Intake) -> Iterator[Batch]:
+        """Long stems have batches of their own, so that the others can be joined in registers."""
+        across = steps.count > items.count
+        stems, table = (affixes, words) if across else (words, affixes)
+        classes = np.searchsorted(SHORT_SIZES, (stems.lengths + table.longest) * (1 + intake.utf16))
+        for chosen in (classes == number for number in np.flatnonzero(np.bincount(classes))):
+            batch = affixed(words_batch(stems[chosen], unlimited(intake)), table, intake, before=self.before != across)
+            axes = (items, steps.where(chosen)) if across else (items.where(chosen), steps)
+            yield self.explained(batch, *axes, across=across)

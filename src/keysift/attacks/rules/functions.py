@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from ...compiler import Value, Var, Word, bswap, cast, loop, select, when, word
 from ...native.packing import LONGEST_PASSWORD
-from .draft import Draft, spliced
+from ..draft import Draft, spliced
 
 EACH, TOPS, LOWS = 0x01010101, 0x80808080, 0x7F7F7F7F
 Code = TypeVar("Code", bound=Callable[..., None])

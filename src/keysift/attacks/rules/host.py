@@ -11,9 +11,9 @@ from ...compiler import Value, Var, Word, cast, loop, select, when, word
 from ...native.jit import Column, counter, native
 from ...native.packing import LONGEST_PASSWORD, REFUSED
 from ...native.strings import Strings
+from ..draft import Draft, LongDraft
 from ..space import pieces
 from ..words import MOST_EXPANDED, WordSource
-from .draft import Draft, LongDraft
 from .functions import FUNCTIONS, arguments_in, dispatch, find
 
 SAVED = 0xFF  # in place of a position: where the last `/` or `%` matched

@@ -14,9 +14,9 @@ from ...compiler import Array, Buffer, Bytes, Value, Var, Word, cast, loop, loop
 from ...native.jit import Column
 from ...native.packing import LONGEST_PASSWORD, Intake, code_point
 from ...native.strings import Strings
+from ..draft import Draft, InRegisters, LongDraft, ShortDraft
 from ..space import Batch, Indices, Item
 from ..words import Words, sample_text, words_batch
-from .draft import Draft, InRegisters, LongDraft, ShortDraft
 from .functions import FUNCTIONS, TOPS, Function, arguments_in, dispatch, widened
 from .host import apply_rules
 from .syntax import parse_rule

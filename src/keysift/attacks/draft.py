@@ -1,4 +1,4 @@
-"""A password while rules work on it, four bytes to a word.
+"""A password while it is being put together, four bytes to a word.
 
 The words form a ring, so any shift is a rotation and no index is out of range. Bytes past the length are junk.
 """
@@ -8,9 +8,9 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 
-from ...compiler import Array, Bytes, Value, Var, Word, funnel, loop, select, word
-from ...compiler.strings import regroup, words_in
-from ...native.packing import LONGEST_PASSWORD
+from ..compiler import Array, Bytes, Value, Var, Word, funnel, loop, select, word
+from ..compiler.strings import regroup, words_in
+from ..native.packing import LONGEST_PASSWORD
 
 Words = Callable[[Value], Word]  # from an index, which may be negative
 
@@ -82,6 +82,9 @@ class ShortDraft(Draft):
     def indices(self, length: Value) -> Iterable[Value]:
         return range(self._count)
 
+    def load(self, words: Sequence[Word]) -> None:
+        self._cells.write(words)
+
     def _rotated(self, by: Value) -> list[Word]:
         words = self._cells.all()
         words += words[: self._ring - self._count]
@@ -100,7 +103,7 @@ class ShortDraft(Draft):
         return read
 
     def rewrite(self, length: Value, words: Words) -> None:
-        self._cells.write([words(i) for i in range(self._count)])
+        self.load([words(i) for i in range(self._count)])
         self.length = length
 
     def _word(self, index: Value) -> Word:
