@@ -163,9 +163,7 @@ def test_kernels_find_masks_and_joins(mode, digest, specialise):
 
 
 def test_kernels_join_every_pair_of_lengths(backend):
-    left, right = (
-        [text[:n].encode() for n in range(most + 1)] for text, most in ((LOWER * 3, 60), (DIGITS * 2, 20))
-    )
+    left, right = ([text[:n].encode() for n in range(most + 1)] for text, most in ((LOWER * 3, 60), (DIGITS * 2, 20)))
     for first, second in ((left, right), (right, left))[: 1 + (backend != "opencl")]:
         wanted = sorted(a + b for a in first for b in second)
         operands = write("hashes", map(md5, wanted)), write("first", first), write("second", second)
