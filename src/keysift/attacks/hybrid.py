@@ -68,7 +68,7 @@ class HybridWindow(WordWindow):
         most = min(words_that_fit(self.affixes.longest, fit.intake, fit.room // 2), MOST_EXPANDED, fit.most_items)
         for some in self.slices(items, fit.intake, fit.room // 2):
             short = self.words_at(some).lengths <= fit.intake.longest
-            yield from refusal(int((~short).sum()) * len(steps))
+            yield from refusal(int((~short).sum()) * len(steps), fit.intake)
             left = some.where(short)
             if isinstance(self.affixes, Mask) and len(steps) > left.count and not fit.slow:
                 left, batches = self._across_mask(self.affixes, left, steps, fit)
@@ -95,7 +95,7 @@ class HybridWindow(WordWindow):
         intake, words, affixes = fit.intake, self.words_at(items), self.affixes.strings(steps)
         (whole_words, half_words), (whole_affixes, half_affixes) = _sorts(words, intake), _sorts(affixes, intake)
         possible = int(whole_words.sum()) * int(whole_affixes.sum()) + int(half_words.sum()) * int(half_affixes.sum())
-        yield from refusal(items.count * steps.count - possible)
+        yield from refusal(items.count * steps.count - possible, fit.intake)
 
         usual = whole_affixes & (affixes.lengths <= max(intake.longest - words.longest, intake.longest // 2))
         if not usual.any():

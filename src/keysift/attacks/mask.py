@@ -132,7 +132,7 @@ class MaskWindow(Window):
         shortest, longest = head.shortest + tail.shortest, head.longest + tail.longest
         fits, widths = intake.shortest <= shortest and longest <= intake.longest, tail.widths(intake)
         if shortest > intake.longest or longest < intake.shortest:
-            yield from refusal(len(items) * len(steps))
+            yield from refusal(len(items) * len(steps), fit.intake)
         elif widths is None or head.widths(intake) is None or not fits:
             yield from expand(self, Axis.of(items), Axis.of(steps), fit)
         else:

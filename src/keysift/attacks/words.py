@@ -82,11 +82,10 @@ def words_batch(words: Strings, intake: Intake) -> Batch:
     )
 
 
-def refusal(count: int) -> Iterator[Batch]:
+def refusal(count: int, intake: Intake) -> Iterator[Batch]:
     """Accounts for candidates that the format can't take, without making them."""
     if count:
-        nothing = Words(0)
-        yield Batch(nothing, nothing, np.zeros((0, 3), np.int64), {}, lambda *_: Strings.of([]), rejected=count)
+        yield replace(words_batch(Strings.of([]), intake), rejected=count)
 
 
 def words_that_fit(longest: int, intake: Intake, room: int) -> int:

@@ -72,7 +72,7 @@ class RuleWindow(WordWindow):
             words = self.words_at(some)
             live = words.lengths <= LONGEST_PASSWORD
             plain = live & _plain(words) if fit.intake.utf16 else live
-            yield from refusal(int((~live).sum()) * len(steps))
+            yield from refusal(int((~live).sum()) * len(steps), fit.intake)
             for part in pieces(steps, min(fit.room // 2 // (self.rules.longest + 16), MOST_EXPANDED)):
                 if in_kernel:
                     yield from self._in_kernel(some.where(plain), self.rules.chapter(Axis.of(part)), fit)
