@@ -191,7 +191,8 @@ def test_lines_of_other_programs():
         parse(line.replace(permissions, b"-3000000000"))
     parse, line = find_format("pdf-r6").syntax.parse, line_of(stored("r6"))
     padded = re.sub(rb"\*48\*(\w+)", rb"*127*\g<1>" + b"00" * 79, line)
-    assert parse(padded + (b"*32*" + b"0" * 64) * 2) == parse(line)
+    assert parse(padded) == parse(line.rsplit(b"*", 4)[0]) == parse(line)
+    assert line.count(b"*") == 14  # hashcat takes no fewer
 
 
 @pytest.mark.parametrize("name", ["r2", "r4-linearized", "r5", "r6-utf8"])

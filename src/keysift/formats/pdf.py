@@ -66,8 +66,10 @@ class Encryption(NamedTuple):
         )
 
     def line(self) -> bytes:
-        strings = (b"*%d*%b" % (len(each), each.hex().encode()) for each in (self.file_id, self.user, self.owner))
-        return TAG + b"%d*%d*%d*%d*%d" % self[:5] + b"".join(strings) + b"*" * self.for_owner
+        # hashcat wants the fields of the wrapped file keys, but no check reads them.
+        strings = [self.file_id, self.user, self.owner, *[bytes(32)] * (2 if self.revision >= 5 else 0)]
+        fields = (b"*%d*%b" % (len(each), each.hex().encode()) for each in strings)
+        return TAG + b"%d*%d*%d*%d*%d" % self[:5] + b"".join(fields) + b"*" * self.for_owner
 
     def record(self) -> Record:
         if self.revision >= 5:
@@ -189,7 +191,7 @@ FORMATS = [
         cost=lambda _: sha256.cost,
         example=b"$pdf$5*5*256*-1028*1*16*faac85057dc88c8b727ade9525266df3*48*bc5dbf3064f2182c9afd3944b3a5b081c5e14954"
         b"daf213082be0f7a2805b7863f0f581ba1e48cb14897de9bea872d405*48*81edf91aa881379a2e41f02efaab54071c82ba99"
-        b"ab735ed35688e0d9cb86408c2ad1c4d078b48f6d875399cf996195b5",
+        b"ab735ed35688e0d9cb86408c2ad1c4d078b48f6d875399cf996195b5" + (b"*32*" + b"0" * 64) * 2,
     ),
     _with_sha(
         name="pdf-r6",
@@ -204,6 +206,6 @@ FORMATS = [
         cost=lambda _: 100_000,
         example=b"$pdf$5*6*256*-1028*1*16*faac85057dc88c8b727ade9525266df3*48*f50be75a6c0c25c6504f57c9863010128e284f89"
         b"0d5e414f939ffccfc2559ef089621f4d5519ae3d1642c23aea18d871*48*ed5e118d4c79f6d7da1e2e63e2fe81f1435dc936"
-        b"4650886427345f3f8767e02c1c56cc3bd508b7b829f125b179904cb1",
+        b"4650886427345f3f8767e02c1c56cc3bd508b7b829f125b179904cb1" + (b"*32*" + b"0" * 64) * 2,
     ),
 ]
