@@ -4,6 +4,7 @@ import pytest
 
 from keysift.attacks.charsets import parse_mask
 from keysift.attacks.mask import MaskAttack
+from keysift.attacks.rules.kernel import Ruled
 from keysift.attacks.words import words_batch
 from keysift.backends import build, variants
 from keysift.backends.device import DeviceInfo
@@ -52,6 +53,11 @@ def test_mask_kernels(cuda, which):
     batch = next(window.batches(range(10), range(window.steps), ntlm.intake, 1 << 20))
     for spec in (Spec(ntlm, batch.general), Spec(ntlm, batch.special, 0), Spec(ntlm, batch.special, 0, lone=True)):
         compile_for(cuda, spec, cuda.architectures()[which])
+
+
+@pytest.mark.parametrize(("size", "uneven"), [(16, False), (256, True)])
+def test_rule_kernels(cuda, size, uneven):
+    compile_for(cuda, Spec(find_format("ntlm"), Ruled(size, uneven, utf16=True)), cuda.architectures()[-1])
 
 
 def test_the_target_is_the_card_or_the_nearest_known(cuda):

@@ -75,6 +75,12 @@ def test_a_long_loop_is_cut_into_launches_and_costs_can_mix(backend):
     assert result.done.devices[0].launches > 50
 
 
+def test_a_speed_is_known_before_any_slow_guess_is_finished():
+    line = pbkdf2_line(b"x", b"salt", 1).replace(b":1:", b":99999999:").decode()
+    result = crack(line, write("words", ["oak"]), until=lambda status: status.speed > 0, runtime=60)
+    assert (result.done.outcome, result.done.tested) == (Outcome.INTERRUPTED, 0)
+
+
 def test_a_bare_digest_is_tried_as_each_format_that_it_fits():
     result = crack(write("hashes", [md5(b"oak"), schemes.nthash.hash("elm")]), write("words", ["elm", "oak"]))
     assert {(event.format, event.password) for event in result.of(Found)} == {("md5", b"oak"), ("ntlm", b"elm")}

@@ -14,6 +14,7 @@ from ..backends.device import DeviceInfo
 from ..backends.machine import BACKENDS, Machine
 from ..engine.benchmark import benchmark
 from ..engine.doctor import self_tests, typical_formats
+from ..errors import InputError
 from ..events import Controls, Event, Notice, Outcome
 from ..formats import all_formats, find_formats
 from ..job import Settings
@@ -113,10 +114,13 @@ def run_benchmark(mode: str | None, settings: Settings, controls: Controls, *, a
 
     with contextlib.closing(Machine()) as machine:
         for format_ in find_formats(mode) if mode else all_formats():
-            done = benchmark(format_, settings, machine, show, controls)
+            try:
+                done, rate = benchmark(format_, settings, machine, show, controls)
+            except InputError as error:  # too little memory for this one
+                terminal.say(str(error))
+                continue
             if done.outcome == Outcome.INTERRUPTED:
                 return int(done.outcome)
-            rate = done.tested / done.seconds
             if as_json:
                 devices = [dataclasses.asdict(device) for device in done.devices]
                 write_json(
@@ -125,5 +129,5 @@ def run_benchmark(mode: str | None, settings: Settings, controls: Controls, *, a
             else:
                 cost = f"cost {','.join(map(str, format_.usual))}" if format_.usual else ""
                 where = "; ".join(map(device_line, done.devices))
-                _print(f"{format_.name:<18}{terminal.speed(rate):>11}  {cost:<16}{where}")
+                _print(f"{format_.name:<24}{terminal.speed(rate):>11}  {cost:<24} {where}")
     return 0

@@ -87,7 +87,7 @@ def identify(job: Job, display: Display) -> int:
                 "" if format_.mode is None else format_.mode,
                 terminal.count(counts[format_.name], "hash", "hashes"),
             )
-            print(f"{mode:>6}  {format_.name:<18}{number:>16}  {format_.title}")
+            print(f"{mode:>6}  {format_.name:<24}{number:>16}  {format_.title}")
     return 0
 
 

@@ -24,8 +24,8 @@ OUTSIDE = b"\x01 not in the mask"
 
 def benchmark(
     format_: Format, settings: Settings, machine: Machine, emit: Callable[[Event], None], controls: Controls
-) -> Done:
-    """Generation, comparison, self-tests and the slow start of a job all count."""
+) -> tuple[Done, float]:
+    """With the hashes a second. Generation, comparison, self-tests and the slow start of a job all count."""
     digest = format_.reference(OUTSIDE[: format_.intake.longest], format_.sample_salt, format_.cheapest)
     targets = TargetSet.of_records(format_, [Record(digest, format_.sample_salt, format_.usual)])
     findings = Findings(1, Verifier(lambda _: b"", lambda _: None), lambda *_: None)
@@ -33,4 +33,6 @@ def benchmark(
     scheduler = Scheduler([Part(Remaining(targets, findings.found), Ledger(0))], attack, 0, None, lambda: 0)
     specialise = "always" if settings.specialise == "auto" else settings.specialise
     settings = dataclasses.replace(settings, specialise=specialise, runtime=settings.runtime or SECONDS)
-    return Search(scheduler, findings, settings, machine, emit, controls).run()
+    search = Search(scheduler, findings, settings, machine, emit, controls)
+    done = search.run()
+    return done, search.computed / done.seconds if done.seconds else 0

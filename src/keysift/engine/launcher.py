@@ -61,6 +61,7 @@ class Meter:
     launches: int = 0
     longest: float = 0
     tested: int = 0
+    under_way: float = 0  # pairs in a long loop, times the share of it that they are through
     began: float | None = None  # these two are of the monotonic clock
     ended: float = 0
 
@@ -162,6 +163,9 @@ class _Sweep:
                 self._iterate(stage + 1, groups)
             self._cross(last, groups, self._collect)
 
+    def _pairs(self, groups: range) -> int:
+        return self.grid.tested_before(groups.stop) - self.grid.tested_before(groups.start)
+
     def _clear(self, name: str) -> None:
         self.launcher.device.write(self.launcher.memory[name], np.zeros(self.sizes[name], np.uint8))
 
@@ -192,6 +196,7 @@ class _Sweep:
         most, not_fewest = self._read("step_counts", 2).tolist()
         pacer, target = self._pacer(stage, 1), self.launcher.target
         load, done = (len(groups), self._weight(groups)), 0
+        pairs = self._pairs(groups)
         while done < most:
             count = pacer.allow(load, target)
             end = min(done + count, most)
@@ -200,6 +205,8 @@ class _Sweep:
             if end <= not_fewest ^ 0xFFFFFFFF or seconds > target:  # later, some groups have nothing to do
                 pacer.record(end - done, load, seconds, target, whole=end - done == count)
             done = end
+            if not self.probe:
+                self.launcher.meter.under_way = pairs * (stage // 2 + done / most) / (len(self.kernel.stages) // 2)
 
     def _collect(self, stage: int, groups: range) -> float:
         """Launch the last stage. If the hits don't fit, launch it again in halves."""
@@ -219,7 +226,8 @@ class _Sweep:
                 raise WrongResults("it reported a hit that is out of range")
             self.result.hits.append(hits)
         if not self.probe:
-            self.launcher.meter.tested += self.grid.tested_before(groups.stop) - self.grid.tested_before(groups.start)
+            meter, pairs = self.launcher.meter, self._pairs(groups)
+            meter.tested, meter.under_way = meter.tested + pairs, max(meter.under_way - pairs, 0)
         return seconds
 
     def _enlarge(self, count: int) -> None:

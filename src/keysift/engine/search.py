@@ -51,7 +51,7 @@ class Search:
         self._failure: BaseException | None = None
         self._over, self._wake = threading.Event(), threading.Event()
         self._started: float | None = None  # the first launch of real work
-        self._history: deque[tuple[float, int, float | None]] = deque(maxlen=20)
+        self._history: deque[tuple[float, float, float | None]] = deque(maxlen=20)
 
     def _notify(self, text: str) -> None:
         self.emit(Notice(text))
@@ -183,9 +183,14 @@ class Search:
             rig.paused = hot
         return True
 
+    @property
+    def computed(self) -> float:
+        """Pairs, with a share for those under way: a slow hash may finish none for many seconds."""
+        return sum(rig.meter.tested + rig.meter.under_way for rig in self.rigs)
+
     def _status(self, outcome: Outcome | None) -> Status:
         now, progress = time.monotonic(), self.scheduler.progress()
-        left, tested = progress.work_left, sum(rig.meter.tested for rig in self.rigs)
+        left, tested = progress.work_left, self.computed
         if self._started is not None and not self._history:
             self._history.append((self._started, 0, left) if outcome is not None else (now, tested, left))
         then, tested_then, left_then = self._history[0] if self._history else (now, tested, left)
@@ -198,13 +203,13 @@ class Search:
             seconds_left = left * (now - then) / done if done > 0 and outcome is None else None
         return Status(
             *self.findings.tally(),
-            tested,
+            sum(rig.meter.tested for rig in self.rigs),
             speed=(tested - tested_then) / (now - then) if now > then else 0.0,
             fraction=fraction,
             seconds=now - (self._started or now),
             seconds_left=seconds_left,
             devices=[rig.report() for rig in self._active],
-            progress=progress.pairs if left is not None else (tested, 0),
+            progress=progress.pairs if left is not None else (int(tested), 0),
             salts=progress.salts,
             restore_point=progress.restore_point,
             rejected=self.scheduler.rejected,
