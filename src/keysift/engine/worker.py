@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -70,9 +71,9 @@ class Worker:
                 pass
         self.workshop = workshop
         results: list[tuple[Kernel, Result]] = []
-        rejected = 0
+        rejected, preparing, since = 0, 0.0, time.thread_time()
         for load in self._paired_loads(tile, remaining) if isinstance(remaining, Associated) else self._loads(tile):
-            rejected += load.batch.rejected
+            rejected, preparing = rejected + load.batch.rejected, preparing + time.thread_time() - since
             if load.batch.items:
                 results.append(self._launch(tile, load, workshop))
                 if not results[-1][1].complete:
@@ -80,10 +81,12 @@ class Worker:
             elif not rig.meter.launches:  # even a job with nothing to test tells whether its device works
                 with rig.using(workshop):
                     workshop.general(Spec(tile.part.format, load.batch.general))
+            since = time.thread_time()
         if results:
             kernel, longest = max(results, key=lambda pair: pair[1].seconds)
             work = tile.box.candidates * tile.rows.salts * tile.rows.cost * (1 - rejected / (tile.box.candidates + 1))
-            rig.learn(kernel, longest.fill, work, sum(result.seconds for _, result in results))
+            # Candidates that the host must make can take longer than the device does to hash them.
+            rig.learn(kernel, longest.fill, work, max(sum(result.seconds for _, result in results), preparing))
         rig.finish(workshop, Finished(tile, frozenset(kernel for kernel, _ in results), rejected))
         return True
 
