@@ -101,6 +101,13 @@ def test_candidates_that_were_not_tested_are_counted():
     assert (done.tested, done.rejected) == (2, 2)
 
 
+def test_a_huge_mask_that_one_format_cant_take_starves_no_other():
+    result = crack(md5(b"a" * 15), "?l" * 15, attack=3, markov=False, runtime=60)
+    assert result.passwords == [b"a" * 15]
+    done = crack("0123456789abcdef", "?l" * 15, mode="lm", attack=3, runtime=60).done
+    assert (done.outcome, done.rejected) == (Outcome.EXHAUSTED, 26**15)
+
+
 def test_skip_and_limit_cover_the_keyspace_once():
     words = [b"w" * (n % 9) + b"%d" % n for n in range(500)]
     files = write("hashes", map(md5, words)), write("words", words)

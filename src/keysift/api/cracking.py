@@ -122,6 +122,8 @@ class _Run:
         cleanup.callback(targets.findings.verifier.close)
         self.send(targets.hashes.skipped)
         locks = targets.hashes.locks
+        if job.keyfile is not None and not any(lock.format.startswith("keepass") for lock in locks):
+            raise InputError(f"--keyfile goes with a KeePass database, which {targets.hashes.name} is not")
         notes = dict.fromkeys([*targets.hashes.notes, *(f"{job.target}: {lock.note}" for lock in locks if lock.note)])
         self.send([targets.loaded(), *map(Notice, notes)])
 

@@ -127,11 +127,15 @@ class MaskWindow(Window):
         tails = self.tail.strings(replace(items, first=items.first - self.start))
         return concatenate([self.head.strings(steps), tails]) if self.head.positions else tails
 
+    def beyond(self, intake: Intake) -> bool:
+        head, tail = self.head, self.tail
+        return head.shortest + tail.shortest > intake.longest or head.longest + tail.longest < intake.shortest
+
     def arrange(self, items: range, steps: range, fit: Fit) -> Iterator[Batch]:
         intake, head, tail = fit.intake, self.head, self.tail
         shortest, longest = head.shortest + tail.shortest, head.longest + tail.longest
         fits, widths = intake.shortest <= shortest and longest <= intake.longest, tail.widths(intake)
-        if shortest > intake.longest or longest < intake.shortest:
+        if self.beyond(intake):
             yield from refusal(len(items) * len(steps), fit.intake)
         elif widths is None or head.widths(intake) is None or not fits:
             yield from expand(self, Axis.of(items), Axis.of(steps), fit)

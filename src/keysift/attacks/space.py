@@ -128,6 +128,10 @@ class Window(ABC):
     def arrange(self, items: range, steps: range, fit: Fit) -> Iterator[Batch]:
         """See `batches`."""
 
+    def beyond(self, intake: Intake) -> bool:
+        """Whether the format surely takes none of the candidates, which may be too many to refuse tile by tile."""
+        return False
+
     def cuts(self, steps: range, size: int) -> Iterator[range]:
         """Runs of steps that can be at hand together."""
         return pieces(steps, size)

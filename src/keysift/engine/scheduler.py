@@ -27,7 +27,7 @@ class Part:
 
     remaining: Remaining
     ledger: Ledger
-    seconds: float = 0  # that devices have spent on it
+    seconds: float = 0  # that devices and their threads have spent on it
     rejected: int = 0
 
     @property
@@ -131,8 +131,11 @@ class Scheduler:
         items, steps = size_of(box.items), size_of(box.steps)
         work = max(appetite.work, appetite.fill * part.remaining.work(box.rows[:1]))
         row_count, rows = part.remaining.take(box.rows, work / min(items * steps, FEW_ITEMS), appetite.table_room)
-        if rows is None:
+        windows = self._windows[part]
+        window = windows[bisect.bisect_right(windows, box.items.start, key=lambda window: window.stop)]
+        if rows is None or window.beyond(part.format.intake):
             part.ledger.ready.remove(box)
+            part.rejected += box.candidates if rows is not None and box.rows.start == 0 else 0
             return None
         pairs = max(int(appetite.work / rows.cost) // appetite.fill, 1) * appetite.fill
         candidates = max(pairs // rows.salts, 1)
@@ -140,8 +143,6 @@ class Scheduler:
         items = min(max(candidates // steps, 1), MOST_PAIRS // rows.salts)
         if part.format.slow:  # every step has groups of its own
             items = min(items, max(MOST_PAIRS // rows.salts // steps, 1))
-        windows = self._windows[part]
-        window = windows[bisect.bisect_right(windows, box.items.start, key=lambda window: window.stop)]
         return Tile(part, part.ledger.issue(box, items, steps, row_count), window, rows)
 
     def leave_out(self, most_memory: int) -> list[tuple[Format, NDArray[np.int32], int]]:

@@ -82,6 +82,7 @@ class Worker:
                 with rig.using(workshop):
                     workshop.general(Spec(tile.part.format, load.batch.general))
             since = time.thread_time()
+        tile.part.seconds += preparing
         if results:
             kernel, longest = max(results, key=lambda pair: pair[1].seconds)
             work = tile.box.candidates * tile.rows.salts * tile.rows.cost * (1 - rejected / (tile.box.candidates + 1))
