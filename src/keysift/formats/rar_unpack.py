@@ -1,0 +1,81 @@
+"""Unpacks one RAR member with libarchive, in memory. Wrong passwords feed it noise, so it runs in a child process."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import sys
+from collections.abc import Callable, Iterable
+from typing import IO
+
+from ..errors import Unprovable
+
+CHUNK = 1 << 16
+PATIENCE = 60  # seconds for one chunk
+UNSUPPORTED = 3  # as an exit status
+# It takes the library's name; an archive comes in, and its first member goes out.
+CHILD = f"""
+import _signal, ctypes, sys
+library, out = ctypes.CDLL(sys.argv[1]), sys.stdout.buffer
+alarm = getattr(_signal, "alarm", int)
+library.archive_read_new.restype = ctypes.c_void_p
+library.archive_read_data.restype = ctypes.c_ssize_t
+library.archive_error_string.restype = ctypes.c_char_p
+archive, size = ctypes.c_void_p(library.archive_read_new()), ctypes.c_size_t({CHUNK})
+library.archive_read_support_format_rar(archive)
+library.archive_read_support_format_rar5(archive)
+alarm({PATIENCE})
+if library.archive_read_open_fd(archive, 0, size):
+    sys.exit({UNSUPPORTED})
+if library.archive_read_next_header(archive, ctypes.byref(ctypes.c_void_p())) not in (0, -20):
+    sys.exit({UNSUPPORTED})
+buffer = ctypes.create_string_buffer({CHUNK})
+while (count := library.archive_read_data(archive, buffer, size)) > 0:
+    out.write(buffer.raw[:count])
+    out.flush()
+    alarm({PATIENCE})
+error = count and library.archive_error_string(archive) or b""
+sys.exit({UNSUPPORTED} if b"No support" in error or b"filters is unsupported" in error else 0)
+"""
+
+
+@functools.cache
+def library() -> str | None:
+    import ctypes.util
+
+    return ctypes.util.find_library("archive")
+
+
+def _feed(pipe: IO[bytes], chunks: Iterable[bytes], failures: list[Exception]) -> None:
+    with contextlib.suppress(OSError), pipe:  # the child stops reading at the first fault
+        try:
+            for chunk in chunks:
+                pipe.write(chunk)
+        except Unprovable as error:
+            failures.append(error)
+
+
+def unpack(archive: Iterable[bytes], size: int, take: Callable[[bytes], object]) -> bool:
+    """Hands the first `size` bytes of an unencrypted archive's first member to `take`, if there are so many."""
+    import subprocess
+    import threading
+
+    if (name := library()) is None:
+        raise Unprovable("proving it takes libarchive, to unpack a member: install it (on Debian, libarchive-tools)")
+    failures: list[Exception] = []
+    command, pipe = [sys.executable, "-I", "-S", "-c", CHILD, name], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True) as child:
+        assert child.stdin and child.stdout
+        feeder = threading.Thread(target=_feed, args=(child.stdin, archive, failures), daemon=True)
+        feeder.start()
+        while size and (chunk := child.stdout.read(min(size, CHUNK))):
+            take(chunk)
+            size -= len(chunk)
+        status = child.wait() if size else None
+        child.kill()
+        feeder.join()
+    if size and failures:
+        raise failures[0]
+    if status in (UNSUPPORTED, 1):  # 1 is an exception in the child; a crash on noise is a refusal
+        raise Unprovable("the installed libarchive can't unpack this member: try the password in RAR or unrar")
+    return not size

@@ -1,0 +1,146 @@
+"""Archives of RAR 3 and 4: an encrypted header, or else the member that tests passwords best."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from ...formats import rar3
+from ...formats.rar3_host import (
+    BEST,
+    END,
+    FILE,
+    FILE_FIELDS,
+    HAS_DATA,
+    HEADER,
+    LARGE,
+    MAIN,
+    SALT_SIZE,
+    SERVICE,
+    SIGNATURE,
+    STORED,
+    Member,
+    header_is_sound,
+    opener,
+)
+from ...formats.rar_clues import BLOCK, HEAD
+from ...formats.rar_unpack import library
+from ...job import Job
+from . import rar_parts as parts
+from .lock import BadFile, Lock, Reader
+
+VOLUME, HEADERS_ENCRYPTED = 0x01, 0x80  # flags of the main header
+SPLIT, ENCRYPTED, OLD_COMMENT, SOLID, SALTED = 0x03, 0x04, 0x08, 0x10, 0x400  # of a member's
+FIRST_WITH_AES = 29  # as a version
+LONGEST_HEADER = 1 << 14
+HASHCAT_PACKED, HASHCAT_SIZE = 320 << 10, 640 << 10  # its largest member
+
+
+def _header_lock(file: BinaryIO, start: int, volume: bool) -> Lock:
+    """All headers have one salt. So if it stands before the last block, that is the end header, which is known."""
+    salt, data = parts.read_at(file, start, SALT_SIZE), parts.blocks_at(file, start + SALT_SIZE, LONGEST_HEADER)
+    last = parts.read_at(file, parts.size_of(file) - SALT_SIZE - BLOCK, SALT_SIZE + BLOCK)
+    if last.startswith(salt) and not volume:
+        return Lock("rar3", rar3.header_line(salt, last[SALT_SIZE:]))
+    if len(data) < HEADER.size + FILE_FIELDS.size + 1:
+        raise parts.CutShort
+    return Lock(
+        "rar3",
+        rar3.header_line(salt, data[: max(data.find(salt), 0) // BLOCK * BLOCK or None]),
+        prove=lambda password: header_is_sound(opener(password, salt)(data)),
+        caveat="hashcat needs the usual end header, which a volume or a cut archive lacks",
+    )
+
+
+def _member(header: bytes, flags: int) -> tuple[Member, int]:
+    """With the version of RAR that it needs."""
+    end = HEADER.size + FILE_FIELDS.size + 8 * bool(flags & LARGE)
+    if len(header) < end:
+        raise BadFile("a member's header is damaged")
+    packed_size, size, _, crc, _, version, method, name_size, _ = FILE_FIELDS.unpack_from(header, HEADER.size)
+    packed_high, high = struct.unpack_from("<II", header, end - 8) if flags & LARGE else (0, 0)
+    salt = header[end + name_size :][:SALT_SIZE] if flags & SALTED else b""
+    return Member(salt, crc, packed_high << 32 | packed_size, high << 32 | size, method), version
+
+
+def _obstacle(member: Member, flags: int, version: int) -> str | None:
+    if version < FIRST_WITH_AES or not flags & SALTED:
+        return "it uses the cipher of RAR 2 or older, which keysift lacks"
+    if flags & SPLIT:
+        return parts.SPLIT
+    if not member.size:
+        return parts.EMPTY
+    if flags & SOLID and member.method != STORED:
+        return parts.SOLID
+    if max(member.size, member.packed_size) > rar3.LARGEST:
+        return f"a member's size is past the limit of {rar3.LARGEST >> 30:,} GB"
+    whole = member.packed_size >= (member.size if member.method == STORED else 1) and not member.packed_size % BLOCK
+    sound = whole and len(member.salt) == SALT_SIZE and STORED <= member.method <= BEST
+    return None if sound else "a member's header is damaged"
+
+
+def _header_at(file: BinaryIO, start: int) -> tuple[int, int, bytes]:
+    _, kind, flags, size = HEADER.unpack(parts.read_at(file, start, HEADER.size))
+    header = parts.read_at(file, start, max(size, HEADER.size))
+    # RAR 2 kept comments inside these headers, and outside their CRC. Its other kinds have rules of their own.
+    checked = kind == SERVICE or (kind == MAIN and not flags & 2) or (kind == FILE and not flags & OLD_COMMENT)
+    if size < HEADER.size or not MAIN <= kind <= END or (checked and not header_is_sound(header)):
+        raise BadFile(f"the header at byte {start:,} is damaged")
+    return kind, flags, header
+
+
+def _members(file: BinaryIO, start: int, obstacles: list[str]) -> Iterator[tuple[Member, int]]:
+    """The encrypted ones that can test a password, each with the place of its data."""
+    length = parts.size_of(file)
+    for _ in range(parts.MOST_HEADERS):
+        kind, flags, header = _header_at(file, start)
+        data, size = start + len(header), int.from_bytes(header[HEADER.size :][:4], "little") * bool(flags & HAS_DATA)
+        if kind in (FILE, SERVICE):
+            member, version = _member(header, flags)
+            size = member.packed_size
+        if (start := data + size) > length:
+            raise parts.CutShort
+        if kind == FILE and flags & ENCRYPTED:
+            if obstacle := _obstacle(member, flags, version):
+                obstacles.append(obstacle)
+            else:
+                yield member, data
+        if kind == END or start == length:
+            return
+    raise BadFile(parts.TOO_MANY)
+
+
+def _rank(member: Member) -> tuple[bool, bool, float]:
+    """Best is one that can be proven here, and where a wrong password's CRC is unlikely to be right."""
+    if member.method != STORED:
+        passing = 3e-5 if member.method < rar3.FIRST_WITH_PPM else 1 / 8
+    else:
+        passing = 2.0**-32 if member.packed_size <= rar3.ROOM else parts.padding_passes(member.size)
+    unprovable = member.method != STORED and library() is None
+    return member.size < 4, unprovable, parts.host_work(passing, member.packed_size)
+
+
+def _member_lock(file: BinaryIO, path: str, member: Member, start: int) -> Lock:
+    size, hint = member.packed_size, ""
+    if STORED < member.method < rar3.FIRST_WITH_PPM:
+        hint = "if text compression was forced (rar -mct+), run its extracted line with 35 as the last field"
+    caveat = "hashcat takes no member this large" * (size > HASHCAT_PACKED or member.size > HASHCAT_SIZE)
+    ends = [(start, size)] if size <= HASHCAT_PACKED else [(start, HEAD), (start + size - HEAD, HEAD)]
+    line = rar3.member_line(member, b"".join(parts.read_at(file, *end) for end in ends))
+    return Lock("rar3", line, lambda password: member.opens(password, parts.chunks(path, start, size)), caveat, hint)
+
+
+def _locks(file: BinaryIO, path: str, _: Job) -> list[Lock]:
+    kind, flags, header = _header_at(file, len(SIGNATURE))
+    start = len(SIGNATURE) + len(header)
+    if kind != MAIN:
+        raise BadFile("its main header is missing")
+    if flags & HEADERS_ENCRYPTED:
+        return [_header_lock(file, start, bool(flags & VOLUME))]
+    obstacles: list[str] = []
+    member, start = parts.best(_members(file, start, obstacles), lambda each: _rank(each[0]), obstacles)
+    return [_member_lock(file, path, member, start)]
+
+
+READER = Reader("a RAR 3 archive", lambda head: head.startswith(SIGNATURE), _locks)

@@ -1,0 +1,229 @@
+"""Archives of RAR 5 and later: the password's check value, or else an encrypted header or member."""
+
+from __future__ import annotations
+
+import hashlib
+import hmac
+import itertools
+import struct
+import zlib
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple
+
+from ...formats import rar5
+from ...formats.rar_clues import BLOCK, HEAD, decryptor
+from ...formats.rar_unpack import library, unpack
+from ...job import Job
+from . import rar_parts as parts
+from .lock import BadFile, Lock, Reader
+
+SIGNATURE = b"Rar!\x1a\x07\x01\x00"
+MAIN, FILE, SERVICE, ENCRYPTION, END = range(1, 6)  # kinds of header
+HAS_EXTRA, HAS_DATA, SPLIT = 0x01, 0x02, 0x18  # a header's flags
+HAS_TIME, HAS_CRC, SIZE_UNKNOWN = 0x02, 0x04, 0x08  # a member's
+SOLID, METHOD = 0x40, 0x380  # bits of its compression settings
+CIPHER_RECORD, HASH_RECORD = 1, 2
+HAS_CHECK, KEYED_CHECKSUMS = 0x01, 0x02  # a cipher's flags
+LONGEST_HEADER = 2 << 20
+NO_CHECK = "hashcat needs the password's check value, which this archive lacks"
+
+
+class _Fields:
+    def __init__(self, data: bytes) -> None:
+        self.data, self.place = data, 0
+
+    def take(self, size: int) -> bytes:
+        self.place += size
+        if self.place > len(self.data):
+            raise BadFile("a header is damaged")
+        return self.data[self.place - size : self.place]
+
+    def number(self) -> int:
+        """Seven bits to a byte, the lowest first."""
+        value = 0
+        for shift in range(0, 70, 7):
+            byte = self.take(1)[0]
+            value |= (byte & 0x7F) << shift
+            if byte < 0x80:
+                return value
+        raise BadFile("a header is damaged")
+
+    def records(self) -> Iterator[tuple[int, _Fields]]:
+        while self.place < len(self.data):
+            record = _Fields(self.take(self.number()))
+            yield record.number(), record
+
+
+def _header(*numbers: int, tail: bytes = b"") -> bytes:
+    """A short one."""
+    body = bytearray()
+    for number in numbers:
+        shifts = range(0, max(number.bit_length(), 1), 7)
+        body += bytes(number >> shift & 0x7F | 0x80 * (shift != shifts[-1]) for shift in shifts)
+    covered = bytes([len(body + tail)]) + body + tail
+    return struct.pack("<I", zlib.crc32(covered)) + covered
+
+
+class _Cipher(NamedTuple):
+    flags: int
+    log: int
+    salt: bytes
+    iv: bytes
+    check: bytes  # empty if it is absent or damaged
+
+    @staticmethod
+    def read(fields: _Fields, iv_size: int) -> _Cipher:
+        if version := fields.number():
+            raise BadFile(f"it uses encryption version {version}, which keysift lacks")
+        flags, log, salt, iv = fields.number(), fields.take(1)[0], fields.take(rar5.SALT_SIZE), fields.take(iv_size)
+        if log > rar5.LARGEST_LOG:
+            raise BadFile(f"its key takes 2^{log} rounds; the limit is 2^{rar5.LARGEST_LOG}")
+        check, checksum = (fields.take(size * (flags & HAS_CHECK)) for size in (rar5.CHECK_SIZE, 4))
+        sound = any(check) and hashlib.sha256(check).digest().startswith(checksum)
+        return _Cipher(flags, log, salt, iv, check * sound)
+
+    def lock(self) -> Lock:
+        return Lock("rar5", rar5.check_line(self.salt, self.log, self.iv, self.check))
+
+    def data_line(self, kind: str, size: int, data: bytes) -> bytes:
+        return rar5.data_line(self.salt, self.log, self.iv, kind, size, data)
+
+
+class _Checksums:
+    """CRC-32, and BLAKE2sp: eight BLAKE2s hashes that take blocks in turn, and a ninth of their digests."""
+
+    def __init__(self, size: int) -> None:
+        self.crc, self.left, self._waiting = 0, size, b""
+        self._leaves = [self._node(node_offset=i, last_node=i == 7) for i in range(8)]
+
+    @staticmethod
+    def _node(node_offset: int = 0, node_depth: int = 0, last_node: bool = True) -> hashlib.blake2s:
+        return hashlib.blake2s(
+            fanout=8, depth=2, inner_size=32, node_offset=node_offset, node_depth=node_depth, last_node=last_node
+        )
+
+    def take(self, chunk: bytes) -> None:
+        chunk, self.left = chunk[: self.left], max(self.left - len(chunk), 0)
+        self.crc, data = zlib.crc32(chunk, self.crc), self._waiting + chunk
+        end = len(data) // 512 * 512 if self.left else len(data)
+        for i, leaf in enumerate(self._leaves):
+            leaf.update(b"".join(data[start : start + 64] for start in range(64 * i, end, 512)))
+        self._waiting = data[end:]
+
+    def blake2(self) -> bytes:
+        root = self._node(node_depth=1)
+        root.update(b"".join(leaf.digest() for leaf in self._leaves))
+        return root.digest()
+
+
+class _Member(NamedTuple):
+    cipher: _Cipher
+    start: int
+    packed_size: int
+    size: int
+    compression: int
+    checksum: bytes  # a CRC or a BLAKE2sp digest
+
+    def rank(self) -> tuple[float, ...]:
+        compressed = bool(self.compression & METHOD)
+        work = parts.host_work(1e-6 if compressed else parts.padding_passes(self.size), self.packed_size)
+        return (-1,) if self.cipher.check else (self.size < 4, compressed and library() is None, work)
+
+    def obstacle(self) -> str | None:
+        if not self.size:
+            return parts.EMPTY
+        if not self.checksum:
+            return "it has neither a check value nor a checksum, so nothing proves a password"
+        if self.compression & SOLID and self.compression & METHOD:
+            return parts.SOLID
+        whole = self.packed_size >= (1 if self.compression & METHOD else self.size) and not self.packed_size % BLOCK
+        return None if whole and self.size < 1 << 63 and self.compression < 1 << 21 else "a member's header is damaged"
+
+    def opens(self, password: bytes, path: str) -> bool:
+        salt, rounds, sums = self.cipher.salt, 1 << self.cipher.log, _Checksums(self.size)
+        decrypt = decryptor(rar5.derive(password, salt, rounds), self.cipher.iv)
+        plain = map(decrypt, parts.chunks(path, self.start, self.packed_size))
+        if self.compression & METHOD:
+            member = _header(FILE, HAS_DATA, self.packed_size, 0, self.size, 0o100600, self.compression, 1, 1, tail=b"m")
+            headers = SIGNATURE + _header(MAIN, 0, 0) + member
+            unpack(itertools.chain([headers], plain, [_header(END, 0, 0)]), self.size, sums.take)
+        else:
+            for chunk in plain:
+                sums.take(chunk)
+        ours = struct.pack("<I", sums.crc) if len(self.checksum) == 4 else sums.blake2()
+        if self.cipher.flags & KEYED_CHECKSUMS:
+            mac = hmac.digest(rar5.derive(password, salt, rounds + rar5.HASH_KEY_ROUNDS), ours, "sha256")
+            ours = rar5.folded(mac, len(ours))
+        return not sums.left and ours == self.checksum
+
+    def lock(self, file: BinaryIO, path: str) -> Lock:
+        if self.cipher.check:
+            return self.cipher.lock()
+        size = min(self.packed_size, HEAD)
+        kind, skipped = (rar5.COMPRESSED, 0) if self.compression & METHOD else (rar5.STORED, self.packed_size - size)
+        line = self.cipher.data_line(kind, self.size, parts.read_at(file, self.start + skipped, size))
+        return Lock("rar5-data", line, lambda password: self.opens(password, path), NO_CHECK)
+
+
+def _header_at(file: BinaryIO, start: int) -> tuple[_Fields, int]:
+    """Its fields, and its end."""
+    lead = _Fields(parts.read_at(file, start, 7))
+    crc, size = lead.take(4), lead.number()
+    covered = parts.read_at(file, start + 4, lead.place - 4 + size) if size <= LONGEST_HEADER else b""
+    if not covered or struct.pack("<I", zlib.crc32(covered)) != crc:
+        raise BadFile(f"the header at byte {start:,} is damaged")
+    return _Fields(covered[lead.place - 4 :]), start + 4 + len(covered)
+
+
+def _member(fields: _Fields, extra_size: int, start: int, packed_size: int) -> _Member | None:
+    """None if it isn't encrypted."""
+    flags, size, _ = fields.number(), fields.number(), fields.number()
+    fields.take(4 * bool(flags & HAS_TIME))
+    checksum, compression = fields.take(4 * bool(flags & HAS_CRC)), fields.number()
+    records = dict(_Fields(fields.data[-extra_size:] if extra_size else b"").records())
+    if CIPHER_RECORD not in records:
+        return None
+    if HASH_RECORD in records and records[HASH_RECORD].number() == 0:
+        checksum = records[HASH_RECORD].take(32)
+    cipher = _Cipher.read(records[CIPHER_RECORD], BLOCK)
+    return _Member(cipher, start, packed_size, size, compression, b"" if flags & SIZE_UNKNOWN else checksum)
+
+
+def _members(file: BinaryIO, obstacles: list[str]) -> Iterator[_Member]:
+    """The encrypted ones that can test a password, up to the first with a check value."""
+    start = len(SIGNATURE)
+    for _ in range(parts.MOST_HEADERS):
+        fields, data = _header_at(file, start)
+        kind, flags = fields.number(), fields.number()
+        extra_size, size = (fields.number() if flags & bit else 0 for bit in (HAS_EXTRA, HAS_DATA))
+        start = data + size
+        if kind == END:
+            return
+        if kind not in (FILE, SERVICE) or (member := _member(fields, extra_size, data, size)) is None:
+            continue
+        if member.cipher.check:
+            yield member
+            return
+        if start > parts.size_of(file):
+            raise parts.CutShort
+        if obstacle := parts.SPLIT if flags & SPLIT else member.obstacle():
+            obstacles.append(obstacle)
+        else:
+            yield member
+    raise BadFile(parts.TOO_MANY)
+
+
+def _locks(file: BinaryIO, path: str, _: Job) -> list[Lock]:
+    fields, end = _header_at(file, len(SIGNATURE))
+    if fields.number() != ENCRYPTION:
+        obstacles: list[str] = []
+        return [parts.best(_members(file, obstacles), _Member.rank, obstacles).lock(file, path)]
+    fields.number()
+    cipher = _Cipher.read(fields, 0)._replace(iv=parts.read_at(file, end, BLOCK))
+    if cipher.check:
+        return [cipher.lock()]
+    data = parts.blocks_at(file, end + BLOCK, rar5.LONGEST_HEADER)
+    return [Lock("rar5-data", cipher.data_line(rar5.HEADER, 0, data), caveat=NO_CHECK)]
+
+
+READER = Reader("a RAR 5 archive", lambda head: head.startswith(SIGNATURE), _locks)

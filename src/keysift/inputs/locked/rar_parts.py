@@ -1,0 +1,74 @@
+"""What the readers of both RAR formats share."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from typing import BinaryIO, TypeVar
+
+from ...errors import Unprovable
+from ...formats.rar_clues import BLOCK
+from ...formats.rar_unpack import CHUNK
+from .lock import BadFile
+
+T = TypeVar("T")
+
+MOST_HEADERS = 100_000  # that are looked at, for the best member
+TOO_MANY = f"none of its first {MOST_HEADERS:,} members is encrypted and can test a password"
+NOT_ENCRYPTED = "it is not encrypted"
+SPLIT = "its encrypted data begins or ends in another volume; give a volume that holds a whole member"
+SOLID = "its encrypted members can be unpacked only after others; give the first volume of the solid archive"
+EMPTY = "its encrypted members are empty, so nothing tells a right password from a wrong one"
+
+
+class CutShort(BadFile):
+    def __init__(self) -> None:
+        super().__init__("it is cut short")
+
+
+def size_of(file: BinaryIO) -> int:
+    return file.seek(0, os.SEEK_END)
+
+
+def read_at(file: BinaryIO, start: int, size: int) -> bytes:
+    if start + size > size_of(file):
+        raise CutShort
+    file.seek(start)
+    return file.read(size)
+
+
+def blocks_at(file: BinaryIO, start: int, most: int) -> bytes:
+    """As many whole blocks as there are, and at least one."""
+    return read_at(file, start, max(min(size_of(file) - start, most) // BLOCK, 1) * BLOCK)
+
+
+def chunks(path: str, start: int, size: int) -> Iterator[bytes]:
+    try:
+        with open(path, "rb") as file:
+            for done in range(0, size, CHUNK):
+                yield read_at(file, start + done, min(CHUNK, size - done))
+    except (OSError, CutShort):
+        raise Unprovable(f"{path} has changed, or can't be read any more") from None
+
+
+def host_work(passing: float, size: int) -> float:
+    """For a wrong password, if this share of them gets past the kernel. A key costs about as much as 10 MB of data."""
+    return passing * (1e7 + size)
+
+
+def padding_passes(size: int) -> float:
+    return 256.0 ** -(-size % BLOCK)
+
+
+def best(members: Iterator[T], rank: Callable[[T], tuple[float, ...]], obstacles: list[str]) -> T:
+    """Damage counts only if no member comes before it. `obstacles` gathers why members were passed over."""
+    found: list[T] = []
+    try:
+        for member in members:
+            found = [min([*found, member], key=rank)]
+    except BadFile:
+        if not found:
+            raise
+    if not found:
+        raise BadFile(next((each for each in obstacles if each != EMPTY), EMPTY if obstacles else NOT_ENCRYPTED))
+    return found[0]
