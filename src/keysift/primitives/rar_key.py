@@ -7,7 +7,23 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..compiler import Array, Bytes, Value, Var, Word, bswap, funnel, hot, join, long_loop, loop, rotl, select, when, word
+from ..compiler import (
+    Array,
+    Bytes,
+    Value,
+    Var,
+    Word,
+    bswap,
+    funnel,
+    hot,
+    join,
+    long_loop,
+    loop,
+    rotl,
+    select,
+    when,
+    word,
+)
 from .sha1 import sha1
 
 IV_SIZE, COUNTER_SIZE, BLOCK = 16, 3, 64

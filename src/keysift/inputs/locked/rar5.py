@@ -144,7 +144,9 @@ class _Member(NamedTuple):
         decrypt = decryptor(rar5.derive(password, salt, rounds), self.cipher.iv)
         plain = map(decrypt, parts.chunks(path, self.start, self.packed_size))
         if self.compression & METHOD:
-            member = _header(FILE, HAS_DATA, self.packed_size, 0, self.size, 0o100600, self.compression, 1, 1, tail=b"m")
+            member = _header(
+                FILE, HAS_DATA, self.packed_size, 0, self.size, 0o100600, self.compression, 1, 1, tail=b"m"
+            )
             headers = SIGNATURE + _header(MAIN, 0, 0) + member
             unpack(itertools.chain([headers], plain, [_header(END, 0, 0)]), self.size, sums.take)
         else:

@@ -1,0 +1,225 @@
+"""WPA handshakes and PMKIDs in a capture: for each access point, the best evidence of its passphrase.
+
+An access point sends message 3 only after a right message 2, so one such handshake is all that is needed. Without it, a
+client may have mistyped and a PMKID may be noise, so each is kept. They share one key derivation.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, OrderedDict, deque
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import BinaryIO, NamedTuple, TypeVar
+
+from ...formats.definition import BadHash
+from ...formats.handshakes import MIC, REPLAY_COUNT_UNCHECKED, read_handshake
+from ...job import Job
+from .capture_frames import frame_of, is_capture, packets
+from .capture_messages import Announcement, Message, content, lacks_passphrase
+from .lock import BadFile, Lock, Reader
+
+K, V = TypeVar("K"), TypeVar("V")
+
+# What is remembered: the latest stations and announcers, a station's latest messages, and a network's best evidence.
+MOST_STATIONS, MOST_ANNOUNCERS, MOST_NETWORKS, MOST_MESSAGES, MOST_NAMES, MOST_EVIDENCE = 4096, 65536, 10_000, 16, 8, 8
+SAME_ATTEMPT = 5.0  # seconds
+# By the messages that give the nonce and the MIC: hashcat's number for the pair, and how far the nonce's counter is ahead.
+PAIRS = {(1, 2): (0, 0), (1, 4): (1, -1), (3, 2): (2, 1), (3, 4): (5, 0)}
+NO_PASSPHRASE = "its handshakes are of WPA3, 802.1X or 802.11r, which keysift lacks"
+
+
+class Grade(IntEnum):
+    COMPLETE = 0  # messages 1, 2 and 3 agree
+    ACCEPTED = 1  # by the access point
+    LIKELY = 2  # a PMKID, or messages whose counters and times match
+    GUESSED = 3
+
+
+class Evidence(NamedTuple):
+    damaged: bool
+    grade: Grade
+    gap: float  # in seconds, between the two messages
+    message: Message  # with the MIC or the PMKID
+    nonce: bytes = b""  # the access point's, with a MIC
+    pair: int = 0
+
+    def rank(self) -> tuple[float, ...]:
+        """A PMKID is never crowded out. Of accepted handshakes, the last is best: passphrases get changed."""
+        return self.damaged, self.grade, bool(self.nonce), self.gap * (self.grade > Grade.COMPLETE), -self.message.time
+
+    @property
+    def attempt(self) -> bytes:
+        return self.message.nonce if self.nonce else b""
+
+    def line(self, essid: bytes) -> bytes:
+        message = self.message
+        common = message.access_point, message.client, essid
+        if self.nonce:
+            eapol = message.eapol[: MIC.start] + bytes(16) + message.eapol[MIC.stop :]
+            fields = b"\2", message.mic, *common, self.nonce, eapol, bytes([self.pair])
+        else:
+            fields = b"\1", message.pmkid or b"", *common, b"", b"", b""
+        return "*".join(["WPA", *(each.hex() for each in fields)]).encode()
+
+
+@dataclass
+class Announcer:
+    names: Counter[bytes] = field(default_factory=Counter)
+    suites: frozenset[bytes] = frozenset()
+
+
+@dataclass
+class Station:
+    """One client of one access point."""
+
+    messages: deque[Message] = field(default_factory=lambda: deque(maxlen=MOST_MESSAGES))
+    request: Announcement | None = None
+
+
+@dataclass
+class Network:
+    announcer: Announcer
+    evidence: dict[tuple[bytes, ...], Evidence] = field(default_factory=dict)
+    requested: dict[bytes, bytes] = field(default_factory=dict)  # the name that a client asked for
+
+    def add(self, new: Evidence, request: Announcement | None) -> None:
+        key = new.message.client if new.nonce else b"", new.attempt, new.nonce
+        self.evidence[key] = min(self.evidence.get(key, new), new, key=Evidence.rank)
+        if request and request.essid:
+            self.requested[new.message.client] = request.essid
+        if len(self.evidence) > MOST_EVIDENCE:
+            del self.evidence[max(self.evidence, key=lambda each: self.evidence[each].rank())]
+            clients = {each.message.client for each in self.evidence.values()}
+            self.requested = {client: name for client, name in self.requested.items() if client in clients}
+
+    def essid(self, client: bytes) -> bytes | None:
+        """A name that is seldom heard may be noise."""
+        names, requested = self.announcer.names, self.requested.get(client)
+        return requested if requested and names[requested] > 2 else max(names, key=names.__getitem__, default=requested)
+
+    def chosen(self) -> list[Evidence]:
+        usable = (each for each in self.evidence.values() if each.nonce or not lacks_passphrase(self.announcer.suites))
+        ranked = sorted(usable, key=Evidence.rank)
+        if not ranked or ranked[0].grade <= Grade.ACCEPTED:
+            return ranked[:1]
+        equals = [each for each in ranked if each[:2] == ranked[0][:2]]
+        least = {each.attempt: each.gap for each in reversed(equals)}
+        return [each for each in equals if each.gap <= 4 * least[each.attempt]]
+
+
+def _pair(offer: Message, answer: Message, others: deque[Message]) -> Evidence:
+    """`offer` is the access point's message, with the nonce that the MIC in `answer` may have been made from."""
+    (pair, ahead), gap = PAIRS[offer.number, answer.number], abs(offer.time - answer.time)
+    counted, grade = offer.counter == answer.counter + ahead, Grade.GUESSED
+    in_order = (offer.time - answer.time) * (offer.number - answer.number) >= 0
+    near = in_order and gap <= SAME_ATTEMPT
+    if near and counted:
+        grade = Grade.LIKELY if offer.number == 1 else Grade.ACCEPTED
+    if near and (offer.number, answer.number) == (3, 2) and offer.counter > answer.counter:
+        firsts = (each for each in others if each.number == 1 and each.counter == answer.counter and not each.damaged)
+        asked = [each.nonce for each in firsts if 0 <= answer.time - each.time <= SAME_ATTEMPT]
+        if asked[-1:] == [offer.nonce]:
+            grade = Grade.COMPLETE
+        elif asked:
+            grade = max(grade, Grade.LIKELY)
+    pair |= 0 if counted else REPLAY_COUNT_UNCHECKED
+    return Evidence(offer.damaged or answer.damaged, grade, gap, answer, offer.nonce, pair)
+
+
+def _touch(table: OrderedDict[K, V], key: K, make: type[V], most: int) -> V:
+    if key in table:
+        table.move_to_end(key)
+    else:
+        table[key] = make()
+        if len(table) > most:
+            table.popitem(last=False)
+    return table[key]
+
+
+class Survey:
+    def __init__(self) -> None:
+        self.announcers: OrderedDict[bytes, Announcer] = OrderedDict()
+        self.stations: OrderedDict[bytes, Station] = OrderedDict()
+        self.networks: dict[bytes, Network] = {}  # those with evidence
+        self.lack = "it holds no handshake and no PMKID"
+
+    def _announcer(self, address: bytes) -> Announcer:
+        network = self.networks.get(address)
+        return network.announcer if network else _touch(self.announcers, address, Announcer, MOST_ANNOUNCERS)
+
+    def hear(self, heard: Announcement, damaged: bool) -> None:
+        announcer = self._announcer(heard.access_point)
+        if heard.essid:
+            announcer.names[heard.essid] += 0 if damaged else 1 if heard.client is None else 2
+            if len(announcer.names) > MOST_NAMES:
+                del announcer.names[min(announcer.names, key=announcer.names.__getitem__)]
+        if not damaged and heard.client is None:
+            announcer.suites = heard.suites if lacks_passphrase(announcer.suites) or not announcer.suites else announcer.suites
+        elif not damaged and heard.client is not None:
+            _touch(self.stations, heard.access_point + heard.client, Station, MOST_STATIONS).request = heard
+
+    def see(self, new: Message) -> None:
+        station = _touch(self.stations, new.access_point + new.client, Station, MOST_STATIONS)
+        if new.version not in (1, 2, 3) or (new.number == 2 and lacks_passphrase(new.suites)):
+            self.lack = NO_PASSPHRASE
+            return
+        if self.lack != NO_PASSPHRASE:
+            self.lack = "it holds only parts of handshakes: keysift needs message 2 with message 1 or 3, or a PMKID"
+        if not any(new.nonce) or any((old.eapol, old.damaged) == (new.eapol, new.damaged) and new.number % 2 == 0 for old in station.messages):
+            return
+        found = [Evidence(new.damaged, Grade.LIKELY, 0, new)] if new.number == 1 and new.pmkid else []
+        for old in station.messages:
+            if (old.number + new.number) % 2:
+                offer, answer = (old, new) if old.number % 2 else (new, old)
+                found.append(_pair(offer, answer, station.messages))
+        station.messages.append(new)
+        if station.request and lacks_passphrase(station.request.suites):
+            found, self.lack = [each for each in found if each.message.number == 2], NO_PASSPHRASE
+        if found and new.access_point not in self.networks:
+            if len(self.networks) == MOST_NETWORKS:
+                raise OverflowError
+            self.networks[new.access_point] = Network(self._announcer(new.access_point))
+        for each in found:
+            self.networks[new.access_point].add(each, station.request)
+
+    def locks(self) -> list[Lock]:
+        locks = []
+        for address, network in self.networks.items():
+            if not (chosen := network.chosen()):
+                self.lack = NO_PASSPHRASE
+            for each in chosen:
+                if (essid := network.essid(each.message.client)) is None:
+                    self.lack = f"it lacks the name (ESSID) of {address.hex(':')}: no beacon, probe response or association gives it"
+                    continue
+                try:
+                    read_handshake(line := each.line(essid))
+                    locks.append(Lock("wpa", line))
+                except BadHash as error:
+                    self.lack = f"its handshake can't be used: {error}"
+        return locks
+
+
+def _locks(file: BinaryIO, _path: str, _job: Job) -> list[Lock]:
+    survey, fault, wireless, other_link = Survey(), None, False, None
+    try:
+        for link, time, data in packets(file):
+            if (frame := frame_of(link, time, data)) is None:
+                other_link = link
+                continue
+            wireless, found = True, content(frame)
+            if isinstance(found, Message):
+                survey.see(found)
+            elif found:
+                survey.hear(found, frame.damaged)
+    except BadFile as error:  # a capture that was stopped abruptly is good as far as it goes
+        fault = error
+    except OverflowError:
+        raise BadFile(f"it has handshakes of more than {MOST_NETWORKS:,} access points; split it") from None
+    if locks := survey.locks():
+        return locks
+    if other_link is not None and not wireless:
+        raise BadFile(f"its link type is {other_link}, not 802.11: capture in monitor mode")
+    raise BadFile(f"{fault}, and up to there {survey.lack}" if fault else survey.lack)
+
+
+READER = Reader("a packet capture", is_capture, _locks)
