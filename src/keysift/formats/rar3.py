@@ -17,26 +17,24 @@ from . import parsing
 from .definition import BadHash, Format, Numbers, Record, Salt, Tagged
 from .rar3_host import (
     BEST,
-    END,
+    LAST_HEADER,
     LONGEST_PASSWORD,
     SALT_SIZE,
     STORED,
     STRETCH,
     Member,
-    header,
     header_is_sound,
     key_and_iv,
     opener,
 )
-from .rar_clues import BLOCK, HEAD, ONLY_A_PART, Clue, Test, fits, read_blocks, sample_clues
+from .rar_clues import BLOCK, HEAD, ONLY_A_PART, TINY, Clue, Test, fits, read_blocks, sample_clues
 
 ROOM = 1 << 14  # a kernel takes the CRC of a stored member up to this size
 LARGEST = 1 << 40
 FIRST_WITH_PPM = 0x34  # below this method, RAR uses PPMd only if it is forced to
-LAST_HEADER = header(END, 0x4000)
 # Common to the headers of members and comments: bits of the kind, flags, size, system, version, method, name size.
 FIRST_KNOWN = bytes.fromhex("0000 70 0080 0000 00000000 00000000 00 00000000 00000000 00 30 0000")
-FIRST_MASK = bytes.fromhex("0000 f1 0080 00c0 00000000 00000000 f8 00000000 00000000 c0 f8 00c0")
+FIRST_MASK = bytes.fromhex("0000 f1 0080 00e0 00000000 00000000 f8 00000000 00000000 c0 f8 00e0")
 
 
 def header_line(salt: bytes, ciphertext: bytes) -> bytes:
@@ -83,7 +81,8 @@ def _clue(member: Member, data: bytes) -> Clue:
     if member.method != STORED:
         return Clue(data[:HEAD], test=Test.LZ if member.method < FIRST_WITH_PPM else Test.LZ_OR_PPM)
     if member.packed_size <= ROOM:
-        return Clue(data, test=Test.CRC, size=member.size, crc=member.crc)
+        mask = Clue.of_padding(b"", data, member.size).mask * (member.size < TINY)
+        return Clue(data, mask=mask, test=Test.CRC, size=member.size, crc=member.crc)
     return Clue.of_padding(b"", data[-HEAD:], member.size)
 
 
@@ -96,15 +95,23 @@ def _parse(text: bytes) -> Record:
     return Record(_clue(member, data).packed(ROOM), member.salt, (STRETCH,))
 
 
+def _looks_like_a_header(plain: bytes) -> bool:
+    return bytes(byte & mask for byte, mask in zip(plain, FIRST_MASK, strict=False)) == FIRST_KNOWN
+
+
 def _confirm(password: bytes, text: bytes) -> bool:
     if text.startswith(b"$RAR3$*0*"):
         salt, data = _read_header(text)
         plain = opener(password, salt)(data)
-        return plain.startswith(LAST_HEADER) if len(data) == BLOCK else header_is_sound(plain)
+        if len(data) == BLOCK:
+            return plain.startswith(LAST_HEADER)
+        if len(plain) < int.from_bytes(plain[5:7], "little") and _looks_like_a_header(plain):
+            raise Unprovable("the first header is cut short, so its CRC can't be checked")
+        return _looks_like_a_header(plain) and header_is_sound(plain)
     member, data = _read_member(text)
     if len(data) < member.packed_size:
         raise Unprovable(ONLY_A_PART)
-    return member.opens(password, [data])
+    return member.opens(password, [data], data)
 
 
 def _compute(password: Bytes, salt: Salt) -> Bytes:

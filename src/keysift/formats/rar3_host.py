@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .rar_clues import decryptor
-from .rar_unpack import unpack
+from .rar_clues import decryptor, take_stored
+from .rar_unpack import doubt_refusal, unpack
 from .references import utf16
 
 SIGNATURE = b"Rar!\x1a\x07\x00"
@@ -87,6 +87,9 @@ def header(kind: int, flags: int, body: bytes = b"") -> bytes:
     return struct.pack("<H", zlib.crc32(covered) & 0xFFFF) + covered
 
 
+LAST_HEADER = header(END, 0x4000)
+
+
 class Member(NamedTuple):
     salt: bytes
     crc: int
@@ -94,19 +97,20 @@ class Member(NamedTuple):
     size: int
     method: int
 
-    def opens(self, password: bytes, ciphertext: Iterable[bytes]) -> bool:
-        plain, crc, left = map(opener(password, self.salt), ciphertext), 0, self.size
+    def opens(self, password: bytes, ciphertext: Iterable[bytes], end: bytes) -> bool:
+        """`end` has the last two blocks of the ciphertext."""
+        plain, crc = map(opener(password, self.salt), ciphertext), 0
 
         def take(chunk: bytes) -> None:
-            nonlocal crc, left
-            crc, left = zlib.crc32(chunk[:left], crc), max(left - len(chunk), 0)
+            nonlocal crc
+            crc = zlib.crc32(chunk, crc)
 
         if self.method == STORED:
-            for chunk in plain:
-                take(chunk)
-        else:
-            unpack(itertools.chain([self._headers()], plain, [header(END, 0x4000)]), self.size, take)
-        return not left and crc == self.crc
+            return take_stored(plain, self.size, take) and crc == self.crc
+        if unpack(itertools.chain([self._headers()], plain, [LAST_HEADER]), self.size, take) and crc == self.crc:
+            return True
+        doubt_refusal(key_and_iv(password, self.salt)[0], end)
+        return False
 
     def _headers(self) -> bytes:
         """Of an unencrypted archive with only this member."""

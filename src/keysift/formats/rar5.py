@@ -37,6 +37,10 @@ def folded(data: bytes, size: int) -> bytes:
     return bytes(functools.reduce(operator.xor, data[i::size]) for i in range(size))
 
 
+def is_sound(crc: bytes, covered: bytes) -> bool:
+    return zlib.crc32(covered) == int.from_bytes(crc, "little")
+
+
 def check_line(salt: bytes, log: int, iv: bytes, check: bytes) -> bytes:
     return f"$rar5${SALT_SIZE}${salt.hex()}${log}${iv.hex()}${CHECK_SIZE}${check.hex()}".encode()
 
@@ -91,7 +95,7 @@ def _confirm_data(password: bytes, text: bytes) -> bool:
     if clue.known != MAIN_KNOWN:
         raise Unprovable(ONLY_A_PART)
     plain = decryptor(derive(password, salt, rounds), clue.iv)(clue.data)
-    return plain[5] == MAIN_KNOWN[5] and zlib.crc32(plain[4 : 5 + plain[4]]) == int.from_bytes(plain[:4], "little")
+    return plain[5] == MAIN_KNOWN[5] and is_sound(plain[:4], plain[4 : 5 + plain[4]])
 
 
 def _matches(key: Bytes, read: Callable[[Value], Word]) -> Word:

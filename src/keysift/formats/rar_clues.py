@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from .definition import BadHash
 
 BLOCK, HEAD = 16, 32  # known bits and Huffman codes lie in the first HEAD bytes
 CODE_SYMBOLS, LONGEST_CODE = 20, 15  # of the code in which a compressed block gives its other codes
+TINY = 8  # a stored member below this size proves too little, unless its padding is checked too
 ONLY_A_PART = "the line holds only a part of the member: give keysift the archive itself"
 
 
@@ -106,6 +107,16 @@ def decryptor(key: bytes, iv: bytes) -> Callable[[bytes], bytes]:
     from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
     return Cipher(algorithms.AES(key), modes.CBC(iv)).decryptor().update
+
+
+def take_stored(plain: Iterable[bytes], size: int, take: Callable[[bytes], object]) -> bool:
+    """Hands a stored member's bytes to `take`, unless its padding shows the key to be wrong."""
+    for number, chunk in enumerate(plain):
+        if number == 0 and size < TINY and any(chunk[size:BLOCK]):
+            return False
+        take(chunk[:size])
+        size = max(size - len(chunk), 0)
+    return not size
 
 
 def sample_clues(key: bytes, iv: bytes, *tests: Test) -> list[Clue]:

@@ -9,33 +9,30 @@ from collections.abc import Callable, Iterable
 from typing import IO
 
 from ..errors import Unprovable
+from .rar_clues import BLOCK, decryptor
 
 CHUNK = 1 << 16
 PATIENCE = 60  # seconds for one chunk
-UNSUPPORTED = 3  # as an exit status
+BROKEN = 1  # the child's exit status if it can't start on the member, and Python's after an exception
 # It takes the library's name; an archive comes in, and its first member goes out.
 CHILD = f"""
 import _signal, ctypes, sys
 library, out = ctypes.CDLL(sys.argv[1]), sys.stdout.buffer
 alarm = getattr(_signal, "alarm", int)
 library.archive_read_new.restype = ctypes.c_void_p
-library.archive_read_data.restype = ctypes.c_ssize_t
-library.archive_error_string.restype = ctypes.c_char_p
 archive, size = ctypes.c_void_p(library.archive_read_new()), ctypes.c_size_t({CHUNK})
 library.archive_read_support_format_rar(archive)
 library.archive_read_support_format_rar5(archive)
 alarm({PATIENCE})
 if library.archive_read_open_fd(archive, 0, size):
-    sys.exit({UNSUPPORTED})
+    sys.exit({BROKEN})
 if library.archive_read_next_header(archive, ctypes.byref(ctypes.c_void_p())) not in (0, -20):
-    sys.exit({UNSUPPORTED})
-buffer = ctypes.create_string_buffer({CHUNK})
-while (count := library.archive_read_data(archive, buffer, size)) > 0:
-    out.write(buffer.raw[:count])
+    sys.exit({BROKEN})
+data, offset = ctypes.c_void_p(), ctypes.c_int64()
+while library.archive_read_data_block(archive, *map(ctypes.byref, (data, size, offset))) == 0:
+    out.write(ctypes.string_at(data, size.value))
     out.flush()
     alarm({PATIENCE})
-error = count and library.archive_error_string(archive) or b""
-sys.exit({UNSUPPORTED} if b"No support" in error or b"filters is unsupported" in error else 0)
 """
 
 
@@ -76,6 +73,17 @@ def unpack(archive: Iterable[bytes], size: int, take: Callable[[bytes], object])
         feeder.join()
     if size and failures:
         raise failures[0]
-    if status in (UNSUPPORTED, 1):  # 1 is an exception in the child; a crash on noise is a refusal
-        raise Unprovable("the installed libarchive can't unpack this member: try the password in RAR or unrar")
+    if status == BROKEN:
+        raise Unprovable("the installed libarchive can't read this kind of member: try the password in RAR or unrar")
     return not size
+
+
+def doubt_refusal(key: bytes, end: bytes) -> None:
+    """For a key that didn't unpack a member, whose ciphertext has this end.
+
+    libarchive lacks some of RAR's filters, and data gets damaged. The padding then often shows that the key is right.
+    """
+    if len(end) >= 2 * BLOCK and decryptor(key, end[-2 * BLOCK : -BLOCK])(end[-BLOCK:]).endswith(bytes(4)):
+        raise Unprovable(
+            "it decrypts a member that is damaged, or that libarchive can't unpack: try it in RAR or unrar"
+        )

@@ -1,6 +1,6 @@
 """WPA handshakes and PMKIDs in a capture: for each access point, the best evidence of its passphrase.
 
-An access point sends message 3 only after a right message 2, so one such handshake is all that is needed. Without it, a
+Message 3 is sent only after a right message 2, so one such handshake is all that is needed. Without it, a
 client may have mistyped and a PMKID may be noise, so each is kept. They share one key derivation.
 """
 
@@ -18,12 +18,13 @@ from .capture_frames import frame_of, is_capture, packets
 from .capture_messages import Announcement, Message, content, lacks_passphrase
 from .lock import BadFile, Lock, Reader
 
-K, V = TypeVar("K"), TypeVar("V")
+K = TypeVar("K")
+V = TypeVar("V")
 
 # What is remembered: the latest stations and announcers, a station's latest messages, and a network's best evidence.
 MOST_STATIONS, MOST_ANNOUNCERS, MOST_NETWORKS, MOST_MESSAGES, MOST_NAMES, MOST_EVIDENCE = 4096, 65536, 10_000, 16, 8, 8
 SAME_ATTEMPT = 5.0  # seconds
-# By the messages that give the nonce and the MIC: hashcat's number for the pair, and how far the nonce's counter is ahead.
+# By the messages that give nonce and MIC: hashcat's number for the pair, and the first one's lead in counters.
 PAIRS = {(1, 2): (0, 0), (1, 4): (1, -1), (3, 2): (2, 1), (3, 4): (5, 0)}
 NO_PASSPHRASE = "its handshakes are of WPA3, 802.1X or 802.11r, which keysift lacks"
 
@@ -45,7 +46,8 @@ class Evidence(NamedTuple):
 
     def rank(self) -> tuple[float, ...]:
         """A PMKID is never crowded out. Of accepted handshakes, the last is best: passphrases get changed."""
-        return self.damaged, self.grade, bool(self.nonce), self.gap * (self.grade > Grade.COMPLETE), -self.message.time
+        message, gap = self.message, self.gap * (self.grade > Grade.COMPLETE)
+        return self.damaged, self.grade, message.number, gap, -message.place
 
     @property
     def attempt(self) -> bytes:
@@ -107,18 +109,27 @@ class Network:
         return [each for each in equals if each.gap <= 4 * least[each.attempt]]
 
 
+def _asked(answer: Message, others: deque[Message]) -> bytes | None:
+    """The nonce of the message 1 that it seems to answer."""
+    for each in reversed(others):
+        earlier = each.place < answer.place and answer.time - each.time <= SAME_ATTEMPT
+        if earlier and each.counter == answer.counter and not each.damaged and each.nonce != answer.nonce:
+            return each.nonce if each.number == 1 else None
+    return None
+
+
 def _pair(offer: Message, answer: Message, others: deque[Message]) -> Evidence:
     """`offer` is the access point's message, with the nonce that the MIC in `answer` may have been made from."""
     (pair, ahead), gap = PAIRS[offer.number, answer.number], abs(offer.time - answer.time)
     counted, grade = offer.counter == answer.counter + ahead, Grade.GUESSED
-    in_order = (offer.time - answer.time) * (offer.number - answer.number) >= 0
-    near = in_order and gap <= SAME_ATTEMPT
-    if near and counted:
-        grade = Grade.LIKELY if offer.number == 1 else Grade.ACCEPTED
+    near = gap <= SAME_ATTEMPT and (offer.place < answer.place) == (offer.number < answer.number)
+    asked = _asked(answer, others)
+    if near and counted and offer.number == 3:
+        grade = Grade.ACCEPTED
+    elif near and counted and asked in (None, offer.nonce):
+        grade = Grade.LIKELY
     if near and (offer.number, answer.number) == (3, 2) and offer.counter > answer.counter:
-        firsts = (each for each in others if each.number == 1 and each.counter == answer.counter and not each.damaged)
-        asked = [each.nonce for each in firsts if 0 <= answer.time - each.time <= SAME_ATTEMPT]
-        if asked[-1:] == [offer.nonce]:
+        if asked == offer.nonce:
             grade = Grade.COMPLETE
         elif asked:
             grade = max(grade, Grade.LIKELY)
@@ -153,10 +164,12 @@ class Survey:
             announcer.names[heard.essid] += 0 if damaged else 1 if heard.client is None else 2
             if len(announcer.names) > MOST_NAMES:
                 del announcer.names[min(announcer.names, key=announcer.names.__getitem__)]
-        if not damaged and heard.client is None:
-            announcer.suites = heard.suites if lacks_passphrase(announcer.suites) or not announcer.suites else announcer.suites
-        elif not damaged and heard.client is not None:
+        if damaged:
+            return
+        if heard.client is not None:
             _touch(self.stations, heard.access_point + heard.client, Station, MOST_STATIONS).request = heard
+        elif not announcer.suites or lacks_passphrase(announcer.suites):
+            announcer.suites = heard.suites
 
     def see(self, new: Message) -> None:
         station = _touch(self.stations, new.access_point + new.client, Station, MOST_STATIONS)
@@ -165,15 +178,17 @@ class Survey:
             return
         if self.lack != NO_PASSPHRASE:
             self.lack = "it holds only parts of handshakes: keysift needs message 2 with message 1 or 3, or a PMKID"
-        if not any(new.nonce) or any((old.eapol, old.damaged) == (new.eapol, new.damaged) and new.number % 2 == 0 for old in station.messages):
+        if not any(new.nonce):
             return
+        if station.messages and (station.messages[-1].eapol, station.messages[-1].damaged) == (new.eapol, new.damaged):
+            station.messages.pop()  # sent again
         found = [Evidence(new.damaged, Grade.LIKELY, 0, new)] if new.number == 1 and new.pmkid else []
         for old in station.messages:
             if (old.number + new.number) % 2:
                 offer, answer = (old, new) if old.number % 2 else (new, old)
                 found.append(_pair(offer, answer, station.messages))
         station.messages.append(new)
-        if station.request and lacks_passphrase(station.request.suites):
+        if station.request and lacks_passphrase(station.request.suites):  # only a message 2 can say otherwise
             found, self.lack = [each for each in found if each.message.number == 2], NO_PASSPHRASE
         if found and new.access_point not in self.networks:
             if len(self.networks) == MOST_NETWORKS:
@@ -189,7 +204,7 @@ class Survey:
                 self.lack = NO_PASSPHRASE
             for each in chosen:
                 if (essid := network.essid(each.message.client)) is None:
-                    self.lack = f"it lacks the name (ESSID) of {address.hex(':')}: no beacon, probe response or association gives it"
+                    self.lack = f"no beacon, probe response or association gives the ESSID of {address.hex(':')}"
                     continue
                 try:
                     read_handshake(line := each.line(essid))
@@ -202,13 +217,13 @@ class Survey:
 def _locks(file: BinaryIO, _path: str, _job: Job) -> list[Lock]:
     survey, fault, wireless, other_link = Survey(), None, False, None
     try:
-        for link, time, data in packets(file):
+        for place, (link, time, data) in enumerate(packets(file)):
             if (frame := frame_of(link, time, data)) is None:
                 other_link = link
                 continue
             wireless, found = True, content(frame)
             if isinstance(found, Message):
-                survey.see(found)
+                survey.see(found._replace(place=place))
             elif found:
                 survey.hear(found, frame.damaged)
     except BadFile as error:  # a capture that was stopped abruptly is good as far as it goes

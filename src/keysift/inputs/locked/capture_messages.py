@@ -40,6 +40,7 @@ class Message(NamedTuple):
     eapol: bytes
     time: float
     damaged: bool
+    place: int = 0  # in the capture's order
 
     @property
     def nonce(self) -> bytes:
@@ -51,7 +52,8 @@ class Message(NamedTuple):
 
     @property
     def pmkid(self) -> bytes | None:
-        found = (body[4:] for kind, body in _elements(self.eapol[KEY_DATA:]) if (kind, body[:4]) == (VENDOR, PMKID_ELEMENT))
+        elements = _elements(self.eapol[KEY_DATA:])
+        found = (body[4:] for kind, body in elements if kind == VENDOR and body.startswith(PMKID_ELEMENT))
         return next((pmkid for pmkid in found if len(pmkid) == 16 and any(pmkid)), None)
 
     @property

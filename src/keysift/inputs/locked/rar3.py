@@ -22,7 +22,6 @@ from ...formats.rar3_host import (
     STORED,
     Member,
     header_is_sound,
-    opener,
 )
 from ...formats.rar_clues import BLOCK, HEAD
 from ...formats.rar_unpack import library
@@ -33,7 +32,7 @@ from .lock import BadFile, Lock, Reader
 VOLUME, HEADERS_ENCRYPTED = 0x01, 0x80  # flags of the main header
 SPLIT, ENCRYPTED, OLD_COMMENT, SOLID, SALTED = 0x03, 0x04, 0x08, 0x10, 0x400  # of a member's
 FIRST_WITH_AES = 29  # as a version
-LONGEST_HEADER = 1 << 14
+LONGEST_HEADER = 1 << 13  # with a name of 2,048 characters, in two encodings
 HASHCAT_PACKED, HASHCAT_SIZE = 320 << 10, 640 << 10  # its largest member
 
 
@@ -41,16 +40,12 @@ def _header_lock(file: BinaryIO, start: int, volume: bool) -> Lock:
     """All headers have one salt. So if it stands before the last block, that is the end header, which is known."""
     salt, data = parts.read_at(file, start, SALT_SIZE), parts.blocks_at(file, start + SALT_SIZE, LONGEST_HEADER)
     last = parts.read_at(file, parts.size_of(file) - SALT_SIZE - BLOCK, SALT_SIZE + BLOCK)
+    if len(data) <= HEADER.size + FILE_FIELDS.size:
+        raise parts.CutShort
     if last.startswith(salt) and not volume:
         return Lock("rar3", rar3.header_line(salt, last[SALT_SIZE:]))
-    if len(data) < HEADER.size + FILE_FIELDS.size + 1:
-        raise parts.CutShort
-    return Lock(
-        "rar3",
-        rar3.header_line(salt, data[: max(data.find(salt), 0) // BLOCK * BLOCK or None]),
-        prove=lambda password: header_is_sound(opener(password, salt)(data)),
-        caveat="hashcat needs the usual end header, which a volume or a cut archive lacks",
-    )
+    caveat = "hashcat needs the usual end header, which a volume or a cut archive lacks"
+    return Lock("rar3", rar3.header_line(salt, data), caveat=caveat)
 
 
 def _member(header: bytes, flags: int) -> tuple[Member, int]:
@@ -111,14 +106,14 @@ def _members(file: BinaryIO, start: int, obstacles: list[str]) -> Iterator[tuple
     raise BadFile(parts.TOO_MANY)
 
 
-def _rank(member: Member) -> tuple[bool, bool, float]:
-    """Best is one that can be proven here, and where a wrong password's CRC is unlikely to be right."""
+def _rank(member: Member) -> tuple[bool, float]:
+    """Best is one that can be proven here, and leaves the host the least to do."""
     if member.method != STORED:
         passing = 3e-5 if member.method < rar3.FIRST_WITH_PPM else 1 / 8
     else:
         passing = 2.0**-32 if member.packed_size <= rar3.ROOM else parts.padding_passes(member.size)
     unprovable = member.method != STORED and library() is None
-    return member.size < 4, unprovable, parts.host_work(passing, member.packed_size)
+    return unprovable, parts.host_work(passing, member.packed_size)
 
 
 def _member_lock(file: BinaryIO, path: str, member: Member, start: int) -> Lock:
@@ -127,8 +122,12 @@ def _member_lock(file: BinaryIO, path: str, member: Member, start: int) -> Lock:
         hint = "if text compression was forced (rar -mct+), run its extracted line with 35 as the last field"
     caveat = "hashcat takes no member this large" * (size > HASHCAT_PACKED or member.size > HASHCAT_SIZE)
     ends = [(start, size)] if size <= HASHCAT_PACKED else [(start, HEAD), (start + size - HEAD, HEAD)]
-    line = rar3.member_line(member, b"".join(parts.read_at(file, *end) for end in ends))
-    return Lock("rar3", line, lambda password: member.opens(password, parts.chunks(path, start, size)), caveat, hint)
+    data = b"".join(parts.read_at(file, *end) for end in ends)
+
+    def prove(password: bytes) -> bool:
+        return member.opens(password, parts.chunks(path, start, size), data)
+
+    return Lock("rar3", rar3.member_line(member, data), prove, caveat=caveat, hint=hint)
 
 
 def _locks(file: BinaryIO, path: str, _: Job) -> list[Lock]:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
 from ...formats import rar5
-from ...formats.rar_clues import BLOCK, HEAD, decryptor
+from ...formats.rar_clues import BLOCK, HEAD, decryptor, take_stored
 from ...formats.rar_unpack import library, unpack
 from ...job import Job
 from . import rar_parts as parts
@@ -103,7 +103,7 @@ class _Checksums:
         )
 
     def take(self, chunk: bytes) -> None:
-        chunk, self.left = chunk[: self.left], max(self.left - len(chunk), 0)
+        self.left -= len(chunk)
         self.crc, data = zlib.crc32(chunk, self.crc), self._waiting + chunk
         end = len(data) // 512 * 512 if self.left else len(data)
         for i, leaf in enumerate(self._leaves):
@@ -127,7 +127,7 @@ class _Member(NamedTuple):
     def rank(self) -> tuple[float, ...]:
         compressed = bool(self.compression & METHOD)
         work = parts.host_work(1e-6 if compressed else parts.padding_passes(self.size), self.packed_size)
-        return (-1,) if self.cipher.check else (self.size < 4, compressed and library() is None, work)
+        return (-1,) if self.cipher.check else (compressed and library() is None, work)
 
     def obstacle(self) -> str | None:
         if not self.size:
@@ -150,8 +150,7 @@ class _Member(NamedTuple):
             headers = SIGNATURE + _header(MAIN, 0, 0) + member
             unpack(itertools.chain([headers], plain, [_header(END, 0, 0)]), self.size, sums.take)
         else:
-            for chunk in plain:
-                sums.take(chunk)
+            take_stored(plain, self.size, sums.take)
         ours = struct.pack("<I", sums.crc) if len(self.checksum) == 4 else sums.blake2()
         if self.cipher.flags & KEYED_CHECKSUMS:
             mac = hmac.digest(rar5.derive(password, salt, rounds + rar5.HASH_KEY_ROUNDS), ours, "sha256")
@@ -164,7 +163,7 @@ class _Member(NamedTuple):
         size = min(self.packed_size, HEAD)
         kind, skipped = (rar5.COMPRESSED, 0) if self.compression & METHOD else (rar5.STORED, self.packed_size - size)
         line = self.cipher.data_line(kind, self.size, parts.read_at(file, self.start + skipped, size))
-        return Lock("rar5-data", line, lambda password: self.opens(password, path), NO_CHECK)
+        return Lock("rar5-data", line, lambda password: self.opens(password, path), caveat=NO_CHECK)
 
 
 def _header_at(file: BinaryIO, start: int) -> tuple[_Fields, int]:
@@ -172,7 +171,7 @@ def _header_at(file: BinaryIO, start: int) -> tuple[_Fields, int]:
     lead = _Fields(parts.read_at(file, start, 7))
     crc, size = lead.take(4), lead.number()
     covered = parts.read_at(file, start + 4, lead.place - 4 + size) if size <= LONGEST_HEADER else b""
-    if not covered or struct.pack("<I", zlib.crc32(covered)) != crc:
+    if not covered or not rar5.is_sound(crc, covered):
         raise BadFile(f"the header at byte {start:,} is damaged")
     return _Fields(covered[lead.place - 4 :]), start + 4 + len(covered)
 
