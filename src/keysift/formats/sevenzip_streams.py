@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -160,7 +160,9 @@ def key_opens(key: bytes, stream: Stream, ciphertext: Callable[[], Pieces], *, w
             pieces = unpacked(key, stream, ciphertext(), lookahead)
             if stream.crc is not None and unpacking.has_crc(pieces, stream.size, stream.crc):
                 return stream.coder != COPY or stream.size >= 4 or is_padded(key, stream)
-        if (stream.provable and whole) or not unpacking.is_sound(unpacked(key, stream, ciphertext())):
+        # LZMA has no end mark, and before a filter that we lack, its output may be shorter than the file.
+        start = replace(stream, size=min(stream.size, stream.length // 2)) if stream.coder == LZMA else stream
+        if (stream.provable and whole) or not unpacking.is_sound(unpacked(key, start, ciphertext())):
             return False
     padded = is_padded(key, stream)
     if padded and stream.padding >= PROOF_PADDING:

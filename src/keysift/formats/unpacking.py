@@ -6,6 +6,8 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..errors import Unprovable
+
 PIECE = 1 << 16
 
 Pieces = Iterable[bytes]
@@ -43,24 +45,8 @@ def is_sound(pieces: Pieces) -> bool:
     return True
 
 
-def inflate(pieces: Pieces, size: int) -> Iterator[bytes]:
-    """This and the other decoders give at most `size` bytes, and look no further into the stream than that."""
-    decoder = zlib.decompressobj(-15)
-    for piece in pieces:
-        while size and not decoder.eof:
-            try:
-                plain = decoder.decompress(piece, min(size, PIECE))
-            except zlib.error:
-                raise Garbled from None
-            if not plain:
-                break
-            piece, size = decoder.unconsumed_tail, size - len(plain)
-            yield plain
-        if not size or decoder.eof:
-            return
-
-
 def _decode(decoder: Any, error: type[Exception], pieces: Pieces, size: int) -> Iterator[bytes]:
+    """At most `size` bytes. It looks no further into the stream than that."""
     for piece in pieces:
         while size and not decoder.eof:
             try:
@@ -69,10 +55,14 @@ def _decode(decoder: Any, error: type[Exception], pieces: Pieces, size: int) -> 
                 raise Garbled from None
             if not plain:
                 break
-            piece, size = b"", size - len(plain)
+            piece, size = getattr(decoder, "unconsumed_tail", b""), size - len(plain)
             yield plain
         if not size or decoder.eof:
             return
+
+
+def inflate(pieces: Pieces, size: int) -> Iterator[bytes]:
+    return _decode(zlib.decompressobj(-15), zlib.error, pieces, size)
 
 
 def unbzip2(pieces: Pieces, size: int) -> Iterator[bytes]:
@@ -88,6 +78,8 @@ def _raw(filters: list[dict[str, int]], pieces: Pieces, size: int) -> Iterator[b
         decoder = lzma.LZMADecompressor(lzma.FORMAT_RAW, filters=filters)
     except lzma.LZMAError:
         raise Garbled from None
+    except MemoryError:
+        raise Unprovable("there is too little memory for the archive's dictionary") from None
     yield from _decode(decoder, lzma.LZMAError, pieces, size)
 
 

@@ -41,7 +41,7 @@ BY_START, BY_CRC, BY_DEFLATE = range(3)
 STARTS = {BZIP2: (0x00685A42, 0x00FFFFFF), LZMA: (0x00050000, 0xFFFF0000)}  # a stream's first word, and a mask
 
 
-def test_of(member: Member) -> int | None:
+def data_test(member: Member) -> int | None:
     """How a kernel can check the member's data."""
     if member.method == DEFLATE and len(member.data) > HEADER:
         return BY_DEFLATE
@@ -52,10 +52,10 @@ def test_of(member: Member) -> int | None:
 
 def _packed(members: Sequence[Member]) -> bytes:
     def weakness(member: Member) -> tuple[bool, bool, int]:
-        return test_of(member) is None, len(member.data) < HEADER + 4, -len(member.data) * (member.method != STORED)
+        return data_test(member) is None, len(member.data) < HEADER + 4, -len(member.data) * (member.method != STORED)
 
     members = sorted(members, key=lambda member: (*weakness(member), len(member.data)))
-    main, test = members[0], test_of(members[0])
+    main, test = members[0], data_test(members[0])
     data = main.data[HEADER:][: deflate.WINDOW if test == BY_DEFLATE else ROOM]
     size, crc = main.totals or (deflate.UNKNOWN_SIZE, 0)
     whole = main.totals is not None and len(main.data) == HEADER + len(data)

@@ -10,15 +10,15 @@ from typing import BinaryIO
 from ...errors import Unprovable
 from ...formats import sevenzip_streams as streams
 from ...formats import unpacking
-from ...formats.sevenzip import ROOM, rests_on_padding
+from ...formats.sevenzip import ROOM, STARTS, rests_on_padding
 from ...formats.sevenzip_streams import BLOCK, COPY, Stream
 from ...job import Job
 from .lock import BadFile, Lock, Reader
 from .sevenzip_header import DAMAGED, HEADER, MAIN_STREAMS, Folder, Step, read_header
-from .stretch import check_within, pieces_of, read_at
+from .stretch import SLOW, check_within, pieces_of, read_at
 
 SIGNATURE, START_SIZE = b"7z\xbc\xaf\x27\x1c", 32
-LARGEST_HEADER = 1 << 28
+LARGEST_HEADER = 1 << 27
 LONGEST_INLINE = 1 << 22  # of data in a line
 MOST_WEIGHED = 1000  # folders
 AES = bytes.fromhex("06f10701")
@@ -105,12 +105,11 @@ class _Encrypted:
         """Its structure is further evidence, and all there is if it has no CRC."""
         try:
             header = b"".join(pieces)
-            folders, encoded = read_header(header)
+            if self.stream.crc is not None:
+                return (header[:1], header[-1:], zlib.crc32(header)) == (bytes([HEADER]), b"\0", self.stream.crc)
+            return header[:2] == bytes([HEADER, MAIN_STREAMS]) and bool(read_header(header)[0])
         except (unpacking.Garbled, BadFile):
             return False
-        if self.stream.crc is None:
-            return header[:2] == bytes([HEADER, MAIN_STREAMS]) and bool(folders) and not encoded
-        return zlib.crc32(header) == self.stream.crc
 
     def lock(self, file: BinaryIO, hint: str) -> Lock:
         stream, end = self.stream, self.start + self.stream.packed
@@ -135,7 +134,8 @@ class _Encrypted:
             line = replace(stream, data=data, packed=needed, length=length).spell()
         if by_padding and stream.padding:
             hint = f"The search took it that the data is padded with zeros, as 7-Zip does it. {hint}".strip()
-        return Lock("7z", line, replace(self, stream=stream).prove, caveat=caveat, hint=hint)
+        note = SLOW if by_padding and stream.coder not in STARTS and stream.padding < 2 else ""
+        return Lock("7z", line, replace(self, stream=stream).prove, note=note, caveat=caveat, hint=hint)
 
 
 def _is_locked(folder: Folder) -> bool:

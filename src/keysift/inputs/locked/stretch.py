@@ -9,6 +9,8 @@ from ...errors import InputError
 from ...formats.unpacking import PIECE
 from .lock import BadFile
 
+SLOW = "It offers no quick test of a password, so many must be tried on its whole data. The search will be slow."
+
 
 def read_at(file: BinaryIO, start: int, count: int) -> bytes:
     check_within(file, start + count)

@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, BinaryIO
 from ...errors import Unprovable
 from ...formats import unpacking, winzip
 from ...formats import zipcrypto_members as members
+from ...formats.zipcrypto import data_test
 from ...formats.zipcrypto_members import DECODERS, DEFLATE, HEADER, STORED, Member, Totals
 from ...job import Job
 from .lock import BadFile, Lock, Reader
-from .stretch import check_within, pieces_of, read_at
+from .stretch import SLOW, check_within, pieces_of, read_at
 from .zip_directory import AES_METHOD, entries_of, extra_field
 
 if TYPE_CHECKING:
@@ -154,7 +155,8 @@ def _zipcrypto_lock(file: BinaryIO, path: str, infos: list[ZipInfo]) -> Lock:
     if best.compress_type not in (STORED, DEFLATE):
         caveat = "hashcat takes only stored and deflated members"
     remark, hint = _remark(path, infos, _fits_header), _hint(infos[: len(chosen)], len(infos))
-    return Lock("zipcrypto", members.spell(shown[::-1]), prove, remark=remark, caveat=caveat, hint=hint)
+    note = SLOW if len(chosen) < 3 and all(data_test(member) is None for member in shown) else ""
+    return Lock("zipcrypto", members.spell(shown[::-1]), prove, note=note, remark=remark, caveat=caveat, hint=hint)
 
 
 def _starts_well(key: bytes, start: bytes) -> bool:
@@ -184,7 +186,7 @@ def _aes_lock(file: BinaryIO, path: str, infos: list[ZipInfo]) -> Lock:
     info = min(infos, key=lambda info: info.compress_size)
     sealed, start = _sealed(file, info)
     inline = sealed.length <= LONGEST_AES_INLINE
-    data = read_at(file, start, sealed.length if inline else PART)
+    data = read_at(file, start, sealed.length if inline else min(sealed.length, PART))
     long_deflated = sealed.length > unpacking.PIECE and extra_field(info, AES_FIELD)[5:7] == bytes([DEFLATE, 0])
 
     def prove(password: bytes) -> bool:
