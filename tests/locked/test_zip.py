@@ -136,7 +136,7 @@ def test_members_with_different_passwords(machine):
     data = archive((b"other", 8, TEXT * 2 + b"!"), (b"right", 8, TEXT), (b"other", 0, b"stored"))
     result = search(machine, data, [b"right"])
     assert result.passwords == [b"right"]
-    assert "another password, such as 'm0'" in result.notices
+    assert "another password, such as 'm0'" in lock_of(data).remark(b"right")
     assert "Only the member 'm1' was tried" in search(machine, data, [b"other"]).notices
 
 
