@@ -36,6 +36,7 @@ SEEDS, OUTPUT = ROOT / "tests" / "locked" / "files", ROOT / "build" / "fuzz"
 LONGEST_INPUT = 1 << 16
 DEAREST_CHECK = 20_000  # in MD5 blocks; the exact check of a dearer hash would take all the time
 WRONG = b"not the password"
+NO_SEEDS = ", but it had no file to start from"
 
 
 def parsed(format_: Format, line: bytes) -> Record:
@@ -73,17 +74,17 @@ def check_file(reader: Reader, path: Path, data: bytes) -> None:
                 lock.prove(WRONG)
 
 
-def seed_lines(formats: list[Format]) -> Iterator[bytes]:
+def seed_lines(formats: list[Format], paths: list[Path]) -> Iterator[bytes]:
     yield from (format_.example for format_ in formats)
-    for path in sorted(SEEDS.iterdir()):
+    for path in paths:
         for reader in READERS.values():
             yield from (lock.line for lock in locks_in(reader, path) if find_format(lock.format) in formats)
 
 
-def prepare(target: str, scratch: Path) -> tuple[Callable[[bytes], None], Iterator[bytes]]:
+def prepare(target: str, scratch: Path, paths: list[Path]) -> tuple[Callable[[bytes], None], Iterator[bytes]]:
     """The check of one input, and the seeds."""
     if reader := READERS.get(target):
-        files = (path.read_bytes() for path in sorted(SEEDS.iterdir()))
+        files = (path.read_bytes() for path in paths)
         seeds = (data for data in files if reader.recognises(data[:HEAD]))
         return lambda data: check_file(reader, scratch / "input", data), seeds
     formats = list(TAGGED.values()) if target == "lines" else [TAGGED[target.removeprefix("lines:")]]
@@ -92,14 +93,17 @@ def prepare(target: str, scratch: Path) -> tuple[Callable[[bytes], None], Iterat
         for format_ in formats:
             check_line(format_, data)
 
-    return check, seed_lines(formats)
+    return check, seed_lines(formats, paths)
 
 
 def fuzz(target: str, scratch: Path, options: argparse.Namespace) -> None:
     """libFuzzer ends the process."""
     folder = OUTPUT / target.replace(":", "-")
-    check, seeds = prepare(target, scratch)
+    paths = [path for path in sorted(options.seeds.rglob("*")) if path.is_file()]
+    check, seeds = prepare(target, scratch, paths)
     (corpus := folder / "corpus").mkdir(parents=True, exist_ok=True)
+    if not (seeds := list(seeds)):
+        print(NO_SEEDS, flush=True)
     for number, seed in enumerate(seeds):
         (corpus / f"seed-{number}").write_bytes(seed)
     flags = {
@@ -121,6 +125,7 @@ def main() -> int:
     parser.add_argument("--seconds", type=int, default=60, help="for each target")
     parser.add_argument("--input-seconds", type=int, default=20, help="the limit for one input")
     parser.add_argument("--megabytes", type=int, default=1024, help="the limit on memory")
+    parser.add_argument("--seeds", type=Path, default=SEEDS, metavar="FOLDER", help="of locked files to start from")
     parser.add_argument("--replay", metavar="FILE", help="run only this input")
     parser.add_argument("--child", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -137,8 +142,8 @@ def main() -> int:
             failed.append(target)
             print(f"{target}: FAILED", *(line for line in run.stdout.splitlines() if line[:5] != "INFO:"), sep="\n")
         else:
-            count = re.search(r"executed_units: (\d+)", run.stdout)
-            print(f"{target}: no finding in {count[1] if count else 1} inputs", flush=True)
+            count, remark = re.search(r"executed_units: (\d+)", run.stdout), NO_SEEDS * (NO_SEEDS in run.stdout)
+            print(f"{target}: no finding in {count[1] if count else 1} inputs{remark}", flush=True)
     return bool(failed)
 
 
