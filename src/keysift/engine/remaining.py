@@ -15,6 +15,7 @@ from ..kernels.table import Table, bytes_per_row
 
 SECONDS_PER_ROW = 2e-6  # how long a large list goes without a new look, so that looking stays a small share
 TABLES_KEPT = 4
+MOST_SALTS = 1 << 18  # in a tile: a larger table would only take more of the host's memory while it is made
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,7 @@ class Remaining:
             return len(rows), None
         cheapest = self._salt_costs[first_salt]
         alike = int(np.searchsorted(self._salt_costs, 2 * cheapest))  # unlike costs would leave lanes idle
-        stop_salt = min(end_salt, alike, first_salt + max(int(work / cheapest), 1))
+        stop_salt = min(end_salt, alike, first_salt + min(max(int(work / cheapest), 1), MOST_SALTS))
         stop = min(
             end if stop_salt == end_salt else int(self._heads[stop_salt]), first + max(room // self.row_bytes, 1)
         )
