@@ -107,9 +107,10 @@ class Member(NamedTuple):
 
         if self.method == STORED:
             return take_stored(plain, self.size, take) and crc == self.crc
-        if unpack(itertools.chain([self._headers()], plain, [LAST_HEADER]), self.size, take) and crc == self.crc:
+        whole = unpack(itertools.chain([self._headers()], plain, [LAST_HEADER]), self.size, take)
+        if whole and crc == self.crc:
             return True
-        doubt_refusal(key_and_iv(password, self.salt)[0], end)
+        doubt_refusal(key_and_iv(password, self.salt)[0], end, self.size * whole)
         return False
 
     def _headers(self) -> bytes:

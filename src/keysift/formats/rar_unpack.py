@@ -11,7 +11,7 @@ from typing import IO
 from ..errors import Unprovable
 from .rar_clues import BLOCK, decryptor
 
-CHUNK = 1 << 16
+CHUNK, WINDOW = 1 << 16, 4 << 20
 PATIENCE = 60  # seconds for one chunk
 BROKEN = 1  # the child's exit status if it can't start on the member, and Python's after an exception
 # It takes the library's name; an archive comes in, and its first member goes out.
@@ -78,12 +78,14 @@ def unpack(archive: Iterable[bytes], size: int, take: Callable[[bytes], object])
     return not size
 
 
-def doubt_refusal(key: bytes, end: bytes) -> None:
-    """For a key that didn't unpack a member, whose ciphertext has this end.
+def doubt_refusal(key: bytes, end: bytes, unpacked: int) -> None:
+    """For a key that didn't give a member's CRC. The ciphertext has this end, and so many bytes came out.
 
-    libarchive lacks some of RAR's filters, and data gets damaged. The padding then often shows that the key is right.
+    Data gets damaged, and libarchive lacks some of RAR's filters; its older releases also garble some members that are
+    larger than the window. But noise neither ends in padding nor unpacks that far.
     """
-    if len(end) >= 2 * BLOCK and decryptor(key, end[-2 * BLOCK : -BLOCK])(end[-BLOCK:]).endswith(bytes(4)):
+    padded = len(end) >= 2 * BLOCK and decryptor(key, end[-2 * BLOCK : -BLOCK])(end[-BLOCK:]).endswith(bytes(4))
+    if padded or unpacked >= WINDOW:
         raise Unprovable(
             "it decrypts a member that is damaged, or that libarchive can't unpack: try it in RAR or unrar"
         )

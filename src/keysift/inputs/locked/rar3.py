@@ -106,14 +106,17 @@ def _members(file: BinaryIO, start: int, obstacles: list[str]) -> Iterator[tuple
     raise BadFile(parts.TOO_MANY)
 
 
+def _passing(member: Member) -> float:
+    """The share of wrong passwords that get past the kernel."""
+    if member.method != STORED:
+        return 3e-5 if member.method < rar3.FIRST_WITH_PPM else 1 / 8
+    return 2.0**-32 if member.packed_size <= rar3.ROOM else parts.padding_passes(member.size)
+
+
 def _rank(member: Member) -> tuple[bool, float]:
     """Best is one that can be proven here, and leaves the host the least to do."""
-    if member.method != STORED:
-        passing = 3e-5 if member.method < rar3.FIRST_WITH_PPM else 1 / 8
-    else:
-        passing = 2.0**-32 if member.packed_size <= rar3.ROOM else parts.padding_passes(member.size)
     unprovable = member.method != STORED and library() is None
-    return unprovable, parts.host_work(passing, member.packed_size)
+    return unprovable, parts.host_work(_passing(member), member.packed_size)
 
 
 def _member_lock(file: BinaryIO, path: str, member: Member, start: int) -> Lock:
@@ -127,7 +130,9 @@ def _member_lock(file: BinaryIO, path: str, member: Member, start: int) -> Lock:
     def prove(password: bytes) -> bool:
         return member.opens(password, parts.chunks(path, start, size), data)
 
-    return Lock("rar3", rar3.member_line(member, data), prove, caveat=caveat, hint=hint)
+    return Lock(
+        "rar3", rar3.member_line(member, data), prove, parts.slowness(_passing(member)), caveat=caveat, hint=hint
+    )
 
 
 def _locks(file: BinaryIO, path: str, _: Job) -> list[Lock]:

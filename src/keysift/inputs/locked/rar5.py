@@ -124,9 +124,14 @@ class _Member(NamedTuple):
     compression: int
     checksum: bytes  # a CRC or a BLAKE2sp digest
 
+    @property
+    def passing(self) -> float:
+        """The share of wrong passwords that get past the kernel, without a check value."""
+        return 1e-6 if self.compression & METHOD else parts.padding_passes(self.size)
+
     def rank(self) -> tuple[float, ...]:
         compressed = bool(self.compression & METHOD)
-        work = parts.host_work(1e-6 if compressed else parts.padding_passes(self.size), self.packed_size)
+        work = parts.host_work(self.passing, self.packed_size)
         return (-1,) if self.cipher.check else (compressed and library() is None, work)
 
     def obstacle(self) -> str | None:
@@ -163,7 +168,8 @@ class _Member(NamedTuple):
         size = min(self.packed_size, HEAD)
         kind, skipped = (rar5.COMPRESSED, 0) if self.compression & METHOD else (rar5.STORED, self.packed_size - size)
         line = self.cipher.data_line(kind, self.size, parts.read_at(file, self.start + skipped, size))
-        return Lock("rar5-data", line, lambda password: self.opens(password, path), caveat=NO_CHECK)
+        note = parts.slowness(self.passing)
+        return Lock("rar5-data", line, lambda password: self.opens(password, path), note, caveat=NO_CHECK)
 
 
 def _header_at(file: BinaryIO, start: int) -> tuple[_Fields, int]:

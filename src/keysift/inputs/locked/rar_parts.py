@@ -56,6 +56,11 @@ def host_work(passing: float, size: int) -> float:
     return passing * (1e7 + size)
 
 
+def slowness(passing: float) -> str:
+    which = "every password" if passing == 1 else f"one password in {1 / passing:.0f}"
+    return f"{which} must be checked by unpacking a member, so the search is slow on any device" * (passing > 1e-3)
+
+
 def padding_passes(size: int) -> float:
     return 256.0 ** -(-size % BLOCK)
 
