@@ -53,7 +53,7 @@ class Evidence(NamedTuple):
     def attempt(self) -> bytes:
         return self.message.nonce if self.nonce else b""
 
-    def line(self, essid: bytes) -> bytes:
+    def lock(self, essid: bytes) -> Lock:
         message = self.message
         common = message.access_point, message.client, essid
         if self.nonce:
@@ -61,7 +61,13 @@ class Evidence(NamedTuple):
             fields = b"\2", message.mic, *common, self.nonce, eapol, bytes([self.pair])
         else:
             fields = b"\1", message.pmkid or b"", *common, b"", b"", b""
-        return "*".join(["WPA", *(each.hex() for each in fields)]).encode()
+        read_handshake(line := "*".join(["WPA", *(each.hex() for each in fields)]).encode())
+        name = f"{essid.decode(errors='replace')!r} ({message.access_point.hex(':')})"
+        remark, hint = f"for the network {name}", ""
+        if self.nonce and self.grade > Grade.ACCEPTED:
+            remark += "; the capture doesn't show that the access point accepted it"
+            hint = f"a handshake of {name} is incomplete, so its client's password may have been wrong"
+        return Lock("wpa", line, remark=lambda _: remark, hint=hint)
 
 
 @dataclass
@@ -207,8 +213,7 @@ class Survey:
                     self.lack = f"no beacon, probe response or association gives the ESSID of {address.hex(':')}"
                     continue
                 try:
-                    read_handshake(line := each.line(essid))
-                    locks.append(Lock("wpa", line))
+                    locks.append(each.lock(essid))
                 except BadHash as error:
                     self.lack = f"its handshake can't be used: {error}"
         return locks
