@@ -2,32 +2,19 @@
 
 from __future__ import annotations
 
-import functools
-import operator
-
-from ..compiler import Table, Word
+from ..compiler import Word
 
 START = 0xFFFFFFFF
-POLYNOMIAL = 0xEDB88320  # reflected
-
-
-def _shifted(register: int, bits: int) -> int:
-    for _ in range(bits):
-        register = register >> 1 ^ (register & 1) * POLYNOMIAL
-    return register
-
-
-@functools.cache
-def _table(places: int) -> Table:
-    """What a low byte turns into when the register moves on by `places` bytes."""
-    return Table(_shifted(byte, 8 * places) for byte in range(256))
 
 
 def crc32_byte(register: Word, byte: Word) -> Word:
-    """Only the low 8 bits of `byte` count."""
-    return register >> 8 ^ _table(1)[(register ^ byte) & 0xFF]
+    """Only the low 8 bits of `byte` count. It has no table, since look-ups are slow in vectors.
 
-
-def crc32_word(register: Word, item: Word) -> Word:
-    """Four bytes, as a string's word holds them."""
-    return functools.reduce(operator.xor, (_table(4 - i)[(register ^ item) >> 8 * i & 0xFF] for i in range(4)))
+    Eight steps of the division give a quotient, whose carry-less product with the polynomial, 0xEDB88320 / 128, is
+    added. Neighbouring terms share `pair`, and terms too far apart to carry share an ordinary product.
+    """
+    low = register ^ byte
+    quotient = (low ^ low << 6) & 0xFF
+    pair = quotient ^ quotient << 1
+    pairs = pair * (1 << 23 | 1 << 13 | 1 << 1) ^ pair << 19 ^ pair << 16
+    return register >> 8 ^ pairs ^ quotient * (1 << 22 | 1 << 12) ^ quotient << 8 ^ quotient >> 2
