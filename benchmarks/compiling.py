@@ -1,0 +1,31 @@
+#!/usr/bin/env python3
+"""Times the build of each format's general kernel, from tracing to a loaded module, with no cache.
+
+    benchmarks/compiling.py cpu|cuda|opencl [FORMAT...]
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+import time
+
+from keysift.attacks.words import words_batch
+from keysift.backends import build, variants
+from keysift.backends.machine import Machine
+from keysift.formats import all_formats, find_format
+from keysift.kernels.search import Spec
+from keysift.native.strings import Strings
+
+if __name__ == "__main__":
+    os.environ |= {"CUDA_CACHE_DISABLE": "1", "POCL_KERNEL_CACHE": "0"}
+    machine = Machine()
+    info = machine.devices([sys.argv[1]])[0]
+    with contextlib.closing(machine.open(info)) as device:
+        for format_ in list(map(find_format, sys.argv[2:])) or all_formats():
+            spec = Spec(format_, words_batch(Strings.of([]), format_.intake).general)
+            variant, start = variants.usual(info, format_.layout, variants.Overrides()), time.perf_counter()
+            source, entries, _ = build.emit(spec.recipe, format_.layout, info, variant)
+            device.load(device.compile(source, variant.target), entries)
+            print(f"{time.perf_counter() - start:6.2f} s  {format_.name}, on {info}", flush=True)
