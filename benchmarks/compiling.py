@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times the build of each format's general kernel, from tracing to a loaded module, with no cache.
 
-    benchmarks/compiling.py cpu|cuda|opencl [FORMAT...]
+benchmarks/compiling.py cpu|cuda|opencl [FORMAT...]
 """
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import pty
@@ -236,3 +237,15 @@ def test_a_terminal_gets_a_live_status_keys_and_no_escapes_from_the_input():
         os.write(ours, key)
     assert process.wait(60) == 2
     assert r"(\x1b]0;owned\x07eve)" in screen and "\x1b]0;" not in screen and "[q]uit" in screen
+
+
+def test_a_locked_file_and_its_extracted_line_give_the_same_password():
+    from msoffcrypto.method.ecma376_agile import ECMA376Agile
+
+    Path("my report.docx").write_bytes(ECMA376Agile.encrypt("maple7", io.BytesIO(bytes(5000)), spin_count=10))
+    found, _ = command("--json", "my report.docx", write("words", ["oak", "maple7"]), status=0).events
+    assert (found["format"], found["hash"], found["password_hex"]) == ("office2013", "my report.docx", b"maple7".hex())
+    extracted = command("extract", "absent", "my report.docx", "words", status=255)
+    assert "absent: no such file" in extracted.errors and "words: not a locked file" in extracted.errors
+    assert lines(command(write("line", lines(extracted)), "--show")) == [f"{lines(extracted)[0]}:maple7"]
+    assert "goes with a KeePass database" in command("line", "words", "--keyfile=words", status=255).errors

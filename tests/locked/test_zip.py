@@ -15,7 +15,7 @@ from running import crack, write, write_words
 from keysift.backends.machine import Machine
 from keysift.engine.findings import Verifier
 from keysift.errors import InputError, Unprovable
-from keysift.events import Candidate
+from keysift.events import Candidate, Found
 from keysift.formats import find_format
 from keysift.formats.zipcrypto_members import HostCipher, Member, Totals, read_members, spell
 from keysift.inputs.locked import locks_of
@@ -136,7 +136,7 @@ def test_members_with_different_passwords(machine):
     data = archive((b"other", 8, TEXT * 2 + b"!"), (b"right", 8, TEXT), (b"other", 0, b"stored"))
     result = search(machine, data, [b"right"])
     assert result.passwords == [b"right"]
-    assert "another password, such as 'm0'" in lock_of(data).remark(b"right")
+    assert "another password, such as 'm0'" in result.of(Found)[0].notes[0]
     assert "Only the member 'm1' was tried" in search(machine, data, [b"other"]).notices
 
 

@@ -101,6 +101,8 @@ class Targets:
             notes.append(f"{format_.name} reads only the first {format_.truncates} bytes, so only those are proven")
         if self.lm and format_ is WHOLE:
             notes += self.lm.notes(target, password)
+        if self._locks and (remark := self._locks[target].remark) and (said := remark(password)):
+            notes.append(said)
         written, canonical = self._path if self._locks else hashes.hashes.item(target), hashes.canonical(target)
         return Found(
             format_.shown_name,

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..backends.machine import Machine
-from ..errors import Unprovable, WrongResults
+from ..errors import DeviceError, Unprovable, WrongResults
 from ..events import Origin
 from ..formats.bitsliced import parts_of
 from ..formats.definition import Format
@@ -42,6 +42,7 @@ class Verifier:
         self._text_of, self._notify, self._provers = text_of, notify, provers or {}
         self._start, self._spent = time.monotonic(), 0.0
         self._rig: Rig | None = None
+        self._closed = False
         self._lock = threading.Lock()
 
     def may_refuse(self, format_: Format) -> bool:
@@ -56,6 +57,8 @@ class Verifier:
         doubts: dict[int, str] = {}
         exact_only, settled = targets.format.weak or bool(self._provers), set()
         for i in range(len(rows)):
+            if self._closed:
+                raise DeviceError("the search is over")
             now, target = time.monotonic(), int(targets.ids[rows[i]])
             if not exact_only and self._spent > FREE_SECONDS + SHARE * (now - self._start):
                 break
@@ -102,6 +105,7 @@ class Verifier:
         return np.concatenate([np.empty(0, np.intp), *right])
 
     def close(self) -> None:
+        self._closed = True
         if self._rig is not None:
             self._rig.close()
 

@@ -136,7 +136,9 @@ class Worker:
         items, steps, places = hits[self.findings.news(targets, table.rows[hits[:, 2]])].T
         if len(items):
             origins = load.explain(items, steps) if load.explain else None
+            start = time.monotonic()
             self.findings.record(targets, table.rows[places], batch.recall(items, steps), origins)
+            result.seconds += (time.monotonic() - start) * targets.format.weak  # false hits grow with the tile
         return kernel, result
 
     def _seconds_ahead(self, tile: Tile) -> float:

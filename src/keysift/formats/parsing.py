@@ -32,6 +32,13 @@ def number(text: bytes, name: str, least: int, most: int) -> int:
     return int(text)
 
 
+def hex_number(text: bytes, name: str, least: int, most: int) -> int:
+    check_letters(text, name, string.hexdigits.encode())
+    if not 0 < len(text) <= 16 or not least <= int(text, 16) <= most:
+        raise BadHash(f"the {name} is not a hexadecimal number from {least:x} to {most:x}")
+    return int(text, 16)
+
+
 def limited(text: bytes, name: str, longest: int) -> bytes:
     if len(text) > longest:
         raise BadHash(f"the {name} has {len(text)} bytes; the limit is {longest}")

@@ -11,15 +11,14 @@ import hashlib
 import hmac
 from typing import NamedTuple
 
-from ..compiler import Array, Bytes, long_loop
+from ..compiler import Bytes
 from ..errors import Unprovable
 from ..native.packing import Intake
-from ..primitives.hmac import Hmac
+from ..primitives.hmac import Hmac, pbkdf2_block
 from ..primitives.sha1 import sha1
 from . import parsing
 from .definition import BadHash, Format, Numbers, Record, Salt, Tagged
 from .unpacking import Pieces
-from .zipcrypto_members import hex_number
 
 ROUNDS, VERIFIER, MAC = 1000, 2, 10
 
@@ -68,12 +67,8 @@ def _derive(password: bytes, salt: bytes, numbers: Numbers) -> Keys:
 
 def _compute(password: Bytes, salt: Salt) -> Bytes:
     (rounds, strength), mac = salt.numbers, Hmac(sha1, password)
-    first = sha1.words(mac(salt.data, Bytes.of_words([strength + 1], big_endian=True)))
-    latest, total = Array.of(first), Array.of(first)
-    for _ in long_loop(rounds - 1):
-        latest.write(words := sha1.words(mac(sha1.digest(latest.all()))))
-        total.write([old ^ new for old, new in zip(total.all(), words, strict=True)])
-    return Bytes.of_words([sha1.digest(total.all()).at(4 - strength)], VERIFIER)
+    block = pbkdf2_block(mac, salt.data, Bytes.of_words([strength + 1], big_endian=True), rounds)
+    return Bytes.of_words([block.at(4 - strength)], VERIFIER)
 
 
 @functools.lru_cache(maxsize=16)
@@ -86,7 +81,10 @@ def _read(text: bytes) -> Sealed:
     if len(fields) != 10:
         raise BadHash(f"{len(fields)} fields between '*' where there should be 10")
     _, _, strength_, _, salt, verifier, length_, data, mac, _ = fields
-    strength, length = parsing.number(strength_, "strength", 1, 3), hex_number(length_, "data length", 0, 1 << 63)
+    strength, length = (
+        parsing.number(strength_, "strength", 1, 3),
+        parsing.hex_number(length_, "data length", 0, 1 << 63),
+    )
     if data and len(data) != 2 * length:
         raise BadHash(f"the data has {len(data)} characters; it should have {2 * length}")
     return Sealed(

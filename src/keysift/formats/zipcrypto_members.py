@@ -163,7 +163,7 @@ def read_members(text: bytes) -> tuple[Member, ...]:
         return value
 
     def number(name: str, least: int = 0, most: int = (1 << 64) - 1) -> int:
-        return hex_number(field(name), name, least, most)
+        return parsing.hex_number(field(name), name, least, most)
 
     def member(check_bytes: int) -> Member:
         kind, _ = number("data type", PARTIAL, IN_FILE), field("magic type")
@@ -183,10 +183,3 @@ def read_members(text: bytes) -> tuple[Member, ...]:
     if next(fields, None) is not None:
         raise BadHash("it has more fields than its members need")
     return members
-
-
-def hex_number(text: bytes, name: str, least: int, most: int) -> int:
-    parsing.check_letters(text, name, b"0123456789abcdefABCDEF")
-    if not 0 < len(text) <= 16 or not least <= int(text, 16) <= most:
-        raise BadHash(f"the {name} is not a hexadecimal number from {least:x} to {most:x}")
-    return int(text, 16)

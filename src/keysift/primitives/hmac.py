@@ -29,14 +29,17 @@ class Hmac:
         return self.hash(inner_digest, state=self.outer, before=self.hash.block_size)
 
 
+def pbkdf2_block(mac: Hmac, salt: Part, number: Part, rounds: Value) -> Bytes:
+    """One long loop. `number` is the block's, from 1, in four big-endian bytes."""
+    hash_ = mac.hash
+    first = hash_.words(mac(salt, number))
+    latest, total = Array.of(first), Array.of(first)
+    for _ in long_loop(rounds - 1):
+        latest.write(words := hash_.words(mac(hash_.digest(latest.all()))))
+        total.write([old ^ new for old, new in zip(total.all(), words, strict=True)])
+    return hash_.digest(total.all())
+
+
 def pbkdf2(hash_: Hash, password: Bytes, salt: Part, rounds: Value, size: int) -> Bytes:
-    """Each block of the key is one long loop."""
-    mac, blocks = Hmac(hash_, password), []
-    for number in range(1, -(-size // hash_.size) + 1):
-        first = hash_.words(mac(salt, number.to_bytes(4, "big")))
-        latest, total = Array.of(first), Array.of(first)
-        for _ in long_loop(rounds - 1):
-            latest.write(words := hash_.words(mac(hash_.digest(latest.all()))))
-            total.write([old ^ new for old, new in zip(total.all(), words, strict=True)])
-        blocks.append(hash_.digest(total.all()))
-    return join(*blocks).prefix(size)
+    mac, numbers = Hmac(hash_, password), range(1, -(-size // hash_.size) + 1)
+    return join(*(pbkdf2_block(mac, salt, number.to_bytes(4, "big"), rounds) for number in numbers)).prefix(size)
