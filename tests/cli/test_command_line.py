@@ -103,8 +103,9 @@ def test_remove_keeps_every_uncracked_account_and_other_line(files):
 
 
 def test_a_job_with_remove_can_be_restored():
-    write("hashes", [md5(b"aaaaaaaa"), ELM])
-    command("-m0", "-a3", "hashes", "?l" * 8, "--markov-disable", "--remove", "--runtime=0.5", status=4)
+    write("hashes", [OAK, ELM])
+    write("pot", [f"{OAK}:oak"])
+    command("-m0", "-a3", "hashes", "?a" * 9, "--potfile-path=pot", "--remove", "--runtime=0.1", status=4)
     assert Path("hashes").read_text() == ELM + "\n"
     command("--restore", status=4)
 
