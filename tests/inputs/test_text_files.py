@@ -144,6 +144,7 @@ def test_rewriting_changes_nothing_else():
 @pytest.mark.parametrize(
     ("data", "why"),
     [(gzip.compress(b"oak\n"), "gzip"), (b"oak\n" + "elm\n".encode("utf-16"), "joined"), (b"", "changed")],
+    ids=["compressed", "joined", "changed"],
 )
 def test_rewriting_refuses(data, why):
     Path("file").write_bytes(data)
