@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +18,8 @@ from ..formats.definition import Format, Record
 from ..native.hash_lines import ends_with, find, runs
 from ..native.strings import Strings, stacked
 
-HISTORY_MARK = b"_history"
+HISTORY_MARKS = (b"_history", b"_nthistory", b"_lmhistory")
+HISTORY_SUFFIX = re.compile(rf"(?<=.)(?:{b'|'.join(HISTORY_MARKS).decode()})[_\d]+$")
 ADDED_AT_ONCE = 1 << 16
 
 
@@ -60,10 +62,10 @@ class Entry(NamedTuple):
 
 
 class Miss(NamedTuple):
-    """A line, or a part of one, that gives no target. If the reason is an `Absence`, the line is an account."""
+    """A line, or a part of one, that gives no target. If the reason is an `Absence`, no hash is meant to be there."""
 
     reason: str
-    account: bytes = b""
+    account: bytes | None = None  # None if the line is not an account's; empty if it is one's, but has no name
     status: int = 0
 
 
@@ -74,6 +76,15 @@ class Hashless(NamedTuple):
     line: int  # from 0
     account: bytes
     why: Absence
+    status: Status
+
+
+class Unread(NamedTuple):
+    """An account whose hash can't be read."""
+
+    line: int  # from 0
+    account: bytes
+    reason: str
     status: Status
 
 
@@ -114,10 +125,14 @@ class Entries:
 
 def status_by_name(accounts: Strings) -> NDArray[np.uint8]:
     """Windows ends a machine's name in `$`, and dumps call earlier passwords `name_history0` and so on."""
-    marks = find(accounts, HISTORY_MARK)
-    numbers = accounts.after(marks + len(HISTORY_MARK))
-    history = (marks > 0) & (runs(numbers, b"_0123456789")[0] == numbers.lengths) & (numbers.lengths > 0)
-    machine = ends_with(accounts.cut(np.where(history, marks, accounts.lengths)), b"$")
+    history, name_lengths = np.zeros(len(accounts), bool), accounts.lengths.copy()
+    rows = np.flatnonzero(find(accounts, b"history") > 0)
+    for mark in HISTORY_MARKS:
+        places = find(some := accounts[rows], mark)
+        numbers = some.after(places + len(mark))
+        marked = (places > 0) & (runs(numbers, b"_0123456789")[0] == numbers.lengths) & (numbers.lengths > 0)
+        history[rows[marked]], name_lengths[rows[marked]] = True, places[marked]
+    machine = ends_with(accounts.cut(name_lengths), b"$")
     return np.asarray(history * np.uint8(Status.HISTORY) | machine * np.uint8(Status.MACHINE), np.uint8)
 
 
@@ -154,10 +169,12 @@ class Collector:
 
     def __init__(self) -> None:
         self.hashless: list[Hashless] = []
+        self.unread: list[tuple[str, Entries]] = []  # accounts whose hashes can't be read, by the reason
         self.notes: dict[str, None] = {}
         self.records: dict[Kind, list[Record]] = defaultdict(list)  # for tagged hashes, one for each entry
         self._parts: dict[Kind, list[Entries]] = defaultdict(list)
         self._waiting: dict[Kind, list[tuple[int, bytes, bytes, int, Record | None]]] = defaultdict(list)
+        self._unread: dict[str, list[tuple[int, bytes, int]]] = defaultdict(list)
         self._skipped: dict[str, array[int]] = defaultdict(lambda: array("i"))
 
     def add(self, line: int, reading: Reading) -> None:
@@ -168,7 +185,9 @@ class Collector:
                     self._skipped[item.reason].append(line)
                 reported = True
                 if isinstance(item.reason, Absence):
-                    self.hashless.append(Hashless(line, item.account, item.reason, Status(item.status)))
+                    self.hashless.append(Hashless(line, item.account or b"", item.reason, Status(item.status)))
+                elif item.account is not None:
+                    self._unread[item.reason].append((line, item.account, item.status))
                 continue
             account, (text, kind, record, locked), status = item
             waiting = self._waiting[kind]
@@ -184,6 +203,20 @@ class Collector:
     def skip_all(self, lines: NDArray[Any], reason: str) -> None:
         if len(lines):
             self._skipped[reason].frombytes(lines.astype(np.intc).tobytes())
+
+    def refuse_all(self, entries: Entries, reason: str) -> None:
+        """Record accounts whose hashes can't be read."""
+        if len(entries):
+            self.skip_all(entries.lines, reason)
+            self.unread.append((reason, entries))
+
+    def take_unread(self) -> list[tuple[str, Entries]]:
+        while self._unread:
+            reason, rows = self._unread.popitem()
+            lines, accounts, status = zip(*rows, strict=True)
+            names = Strings.of(accounts)
+            self.unread.append((reason, Entries(np.array(lines, np.int32), names, names, np.array(status, np.uint8))))
+        return self.unread
 
     def _settle(self, kind: Kind) -> None:
         lines, texts, accounts, status, records = zip(*self._waiting.pop(kind), strict=True)

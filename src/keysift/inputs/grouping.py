@@ -18,6 +18,7 @@ from ..native.strings import SLACK, Strings, concatenate, stacked
 from .entries import Collector, Entries, Kind
 
 Numbers = NDArray[np.int32]
+NOT_HEX = "the salt is not pairs of hex digits, which --hex-salt needs"
 
 
 class Family(NamedTuple):
@@ -82,11 +83,12 @@ class Grouping:
             fits &= takes[salt_of]
             fits[fits & sum(1 << bit for bit, format_ in enumerate(formats) if _is_salted(format_)) == 0] = 0
             if not fits.all():
+                refused: dict[str, list[int]] = defaultdict(list)
                 for row in np.flatnonzero(fits == 0).tolist():
                     reasons = converted[kinds[kind_of[row]].formats[0]][2]
-                    why = "the salt is not pairs of hex digits, which --hex-salt needs"
-                    why = why if faults[salt_of[row]] else reasons(salt_of[row])
-                    self._collector.skip_all(entries.lines[row : row + 1], why)
+                    refused[NOT_HEX if faults[salt_of[row]] else reasons(salt_of[row])].append(row)
+                for why, refused_rows in refused.items():
+                    self._collector.refuse_all(entries[np.array(refused_rows)], why)
                 good = fits != 0
                 entries, kind_of, salt_of, fits = entries[good], kind_of[good], salt_of[good], fits[good]
         if not len(entries):

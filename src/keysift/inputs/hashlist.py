@@ -17,7 +17,7 @@ from ..job import Job
 from ..native.lines import split_lines
 from ..native.strings import Strings, padded, stacked
 from . import text
-from .entries import Absence, Collector, Entries, Entry, Hashless, SkippedLines, status_by_name
+from .entries import Absence, Collector, Entries, Entry, Hashless, SkippedLines, Status, Unread, status_by_name
 from .grouping import Grouping
 from .held import Held
 from .locked import locks_of
@@ -63,6 +63,7 @@ class HashList:
     entry_accounts: Strings | None
     stated_status: NDArray[np.uint8]  # what each entry's line says; `entry_status` adds what its name shows
     hashless: list[Hashless]  # the accounts that have no hash
+    unread_entries: list[tuple[str, Entries]]  # the accounts whose hashes can't be read, by the reason
     skipped: SkippedLines  # every line that holds something yet gave no target, those accounts included
     separator: bytes
     sources: list[Source]
@@ -103,6 +104,17 @@ class HashList:
         if self.entry_accounts is None:
             return self.stated_status
         return self.stated_status | status_by_name(self.entry_accounts)
+
+    @functools.cached_property
+    def unread(self) -> list[Unread]:
+        """Return the accounts whose hashes can't be read, one for each line."""
+        by_line: dict[int, Unread] = {}
+        for reason, entries in self.unread_entries:
+            names = entries.hashes.cut(0) if entries.accounts is None else entries.accounts
+            states = (entries.status | status_by_name(names)).tolist()
+            for line, name, status in zip(entries.lines.tolist(), names, states, strict=True):
+                by_line.setdefault(line, Unread(line, name, reason, Status(status)))
+        return sorted(by_line.values())
 
     @functools.cached_property
     def _entries_by_target(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -170,6 +182,7 @@ def load_hashes(job: Job, targets: Sequence[str] = ()) -> HashList:
         entry_accounts=entries.accounts,
         stated_status=entries.status,
         hashless=collector.hashless,
+        unread_entries=collector.take_unread(),
         skipped=skipped,
         separator=job.separator.encode(),
         sources=sources,
@@ -197,6 +210,8 @@ def _absorb(collector: Collector, other: Collector, first_line: int) -> None:
     for kind, entries in other.take_entries().items():
         collector.add_all(kind, replace(entries, lines=entries.lines + np.int32(first_line)), other.records[kind])
     collector.hashless += [each._replace(line=each.line + first_line) for each in other.hashless]
+    for reason, entries in other.take_unread():
+        collector.unread.append((reason, replace(entries, lines=entries.lines + np.int32(first_line))))
     skipped = other.skipped("")
     for cause, reason in enumerate(skipped.reasons):
         collector.skip_all(skipped.lines[skipped.causes == cause] + first_line, reason)

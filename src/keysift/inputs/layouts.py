@@ -140,7 +140,7 @@ def hashless(account: bytes, why: Absence, status: int = 0) -> Miss:
 
 
 def entry_or_miss(account: bytes, found: Hash | str, status: int = 0) -> Entry | Miss:
-    return Miss(found) if isinstance(found, str) else Entry(account, found, status)
+    return Miss(found, account, status) if isinstance(found, str) else Entry(account, found, status)
 
 
 def _unix(account: bytes, field: bytes, expired: bool, spellings: Spellings) -> Reading:

@@ -83,7 +83,7 @@ class LineReader:
         reading = self._row(line, table) if table else self._any_layout(text)
         if not _has_entry(reading) and not line.isascii() and (visible := INVISIBLE.sub(b" ", line)) != line:
             return self.read(visible)
-        return [] if reading[0] == Miss(NO_HASH) and is_heading(text) else reading
+        return [] if reading[0][0] == NO_HASH and is_heading(text) else reading
 
     def _row(self, line: bytes, table: Table) -> Reading:
         if len(line) >= cells.LONGEST_ROW:
@@ -118,7 +118,7 @@ class LineReader:
         if _has_entry(stray):
             self._notes.update({doubt: None} if doubt else {})
             return stray
-        if plain[0] != Miss(NO_HASH):
+        if plain[0][0] != NO_HASH:
             return plain
         if stray[0] == Miss(NO_HASH) and DIGEST_INSIDE.search(line):
             return [Miss("a hash stands inside other text; give it a line or a column of its own")]
