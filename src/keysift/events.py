@@ -22,10 +22,12 @@ class Outcome(enum.IntEnum):
 
 @dataclass(frozen=True)
 class Controls:
-    """What flows the other way: any thread can set these."""
+    """The flags that steer a job. Any thread can set them."""
 
     cancelled: threading.Event = field(default_factory=threading.Event)
     paused: threading.Event = field(default_factory=threading.Event)
+    # Set by a job whose time is up, and whose unread results can be had again: a stuck consumer may give up.
+    overdue: threading.Event = field(default_factory=threading.Event)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,8 @@ import contextlib
 import dataclasses
 import functools
 import os
-from collections.abc import Callable, Generator, Iterable, Sequence
+import time
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -32,13 +33,15 @@ from ..store.checkpoint import Checkpoint
 from ..store.potfile import Potfile
 from ..store.results import ResultFiles
 from .crews import ClusterChoice, cluster_option, open_crew
+from .delivery import Delivery
 from .feedback import Passwords, added, associate
 from .removal import Remover
 from .sessions import Keeper
-from .streaming import streamed
+from .streaming import Sender, streamed
 from .targets import Targets
 
 FINISHED = (Outcome.CRACKED, Outcome.EXHAUSTED)
+PROMPT_SECONDS = 0.1  # in which a consumer that keeps up takes the last results
 
 
 def crack(
@@ -51,19 +54,21 @@ def crack(
     controls: Controls | None = None,
     machine: Machine | None = None,
     cluster: ClusterChoice = None,
+    flush: Callable[[], None] = lambda: None,
 ) -> Generator[Event, None, None]:
     """Ends with `Done`, or raises a `KeysiftError`. Closing the iterator stops the job.
 
     `session` is where the checkpoint goes: True for a name of our choosing, False for nowhere.
+    `flush` writes out what the consumer has buffered, or raises. It is called before any result is forgotten.
     """
     state = restored or Checkpoint(os.getcwd(), job, settings, {}, {}, output or Output())
     state, steering = dataclasses.replace(state, settings=settings), controls or Controls()
 
-    def run(send: Callable[[Iterable[Event]], None], cleanup: contextlib.ExitStack) -> None:
+    def run(send: Sender[Event], cleanup: contextlib.ExitStack) -> None:
         crew = cleanup.enter_context(contextlib.closing(open_crew(cluster, machine)))
         _Run(state, restored is not None, steering, crew, send).run(session, cluster, cleanup)
 
-    return streamed(run, steering)
+    return streamed(run, steering, flush)
 
 
 @dataclasses.dataclass
@@ -72,7 +77,7 @@ class _Run:
     restoring: bool
     controls: Controls
     crew: Crew
-    send: Callable[[Iterable[Event]], None]
+    send: Sender[Event]
 
     def __post_init__(self) -> None:
         self.folder = self.state.folder if self.restoring else ""
@@ -91,44 +96,70 @@ class _Run:
 
     def run(self, where: Path | bool, cluster: ClusterChoice, cleanup: contextlib.ExitStack) -> None:
         job, output = self.job, self.state.output
+        began = time.time_ns()
         attack, files = load_attack(job, self.folder, self.notify)
         keeper = cleanup.enter_context(contextlib.closing(self._keeper(attack.repeatable and where, files)))
+        keeper.watch(files, began, self.notify)
         keeper.check_inputs()
         if job.use_potfile:
             Potfile(job.potfile).prepare()
         remover = Remover(job.target) if output.remove else None
-        result_files = ResultFiles(job, output, self.folder)
+        result_files = ResultFiles(job, output, self.folder, restorable=keeper.session is not None)
 
         targets = Targets(job, self.notify)
         cleanup.callback(targets.findings.verifier.close)
         self.send(targets.hashes.skipped)
         targets.check_keyfile(job)
         self.send([targets.loaded(), *map(Notice, targets.notes())])
-        fresh = self._go_live(targets, result_files)
+        has_potfile = targets.potfile is not None and targets.potfile.path.is_file()  # and not /dev/null
+        delivery = Delivery(self.send, stored=has_potfile or result_files.stores_results)
+        if self.restoring:
+            result_files.complete(targets.known_events())
+        fresh = self._go_live(targets, result_files, delivery)
         scheduler = self._scheduler(targets, attack, keeper)
-        if not job.use_potfile:
+        if not has_potfile:
             keeper.unsaved = functools.partial(_needs_potfile, job, targets)
+        save = functools.partial(keeper.save, scheduler, delivery)
         try:
-            done = self._search(targets, scheduler, keeper)
+            done = self._search(targets, scheduler, save)
             if isinstance(attack, WordAttack):
                 done = self._loop_back(targets, attack, fresh, done)
-            if remover is not None:
-                remover.remove(targets)
-                keeper.note_inputs()
+            cracked = targets.cracked.copy()  # first, as a thread that was left behind may still find something
+            if not self._deliver(delivery, done, save, restorable=keeper.session is not None):
+                save()
+                return
+            to_be_restored = keeper.session is not None and done.outcome not in FINISHED
+            if to_be_restored and (job.loopback or job.attack == 9):
+                remover = None  # the restore needs every line: for its password, or for its place in the list
+            if remover is not None and remover.remove(targets.hashes, cracked):
+                keeper.renew_fingerprint(job.target)
         except BaseException:
             with contextlib.suppress(StorageError):
-                keeper.save(scheduler)
+                save()
             raise
         if keeper.session is not None and done.outcome in FINISHED:
             keeper.session.finish()
         elif keeper.session is not None:
-            keeper.save(scheduler)
+            save()
             options = checkpoint.option_for(keeper.session.path) + cluster_option(cluster)
             self.notify(f"To go on: keysift --restore {options}")
+        if not has_potfile and targets.lm is not None and targets.lm.has_lone_half():
+            self.notify("Half of an LM hash is found, but only a potfile keeps such halves for --show.")
         if done.outcome == Outcome.EXHAUSTED:
             _refuse_skip_past_end(job, attack)
             self.send([Notice(f"{job.target}: {hint}") for hint in targets.hints()])
         self.emit(done)
+
+    def _deliver(self, delivery: Delivery, done: Done, save: Callable[[], None], *, restorable: bool) -> bool:
+        """Wait for the consumer to take every result. Return False if it goes away instead."""
+        if delivery.wait(PROMPT_SECONDS):
+            return True
+        save()  # the wait may be long, and end in a kill
+        if (runtime := self.state.settings.runtime) is not None and (delivery.stored or restorable):
+            left = 0 if done.outcome == Outcome.TIME_LIMIT else max(runtime - done.seconds, 0)
+            if not delivery.wait(left):
+                self.controls.overdue.set()
+        return delivery.wait()
 
     def _keeper(self, where: Path | bool, files: list[str]) -> Keeper:
         """Hashes that come from a pipe can't be read again, so they get no checkpoint."""
@@ -138,7 +169,7 @@ class _Run:
         inputs = [*files, *[job.target] * is_file, *filter(None, [job.keyfile])]
         return Keeper(self.state, not is_stream and where, inputs, restoring=self.restoring)
 
-    def _go_live(self, targets: Targets, result_files: ResultFiles) -> list[bytes]:
+    def _go_live(self, targets: Targets, result_files: ResultFiles, delivery: Delivery) -> list[bytes]:
         """Gives the list that collects the passwords for `--loopback`."""
         loopback = self.job.loopback
         fresh = [event.password for event in targets.known_events()] if loopback and self.restoring else []
@@ -146,9 +177,9 @@ class _Run:
         def report(events: Sequence[Found | Candidate]) -> None:
             result_files.write(found := [event for event in events if isinstance(event, Found)])
             fresh.extend(event.password for event in found if loopback)
-            self.send(events)
+            delivery.send(events)
 
-        targets.go_live(report)
+        targets.go_live(report, result_files.debugging)
         return fresh
 
     def _scheduler(self, targets: Targets, attack: Attack, keeper: Keeper) -> Scheduler:
@@ -170,13 +201,13 @@ class _Run:
             done = added(done, Search(scheduler, targets.findings, rest, self.crew, self.emit, self.controls).run())
         return done
 
-    def _search(self, targets: Targets, scheduler: Scheduler, keeper: Keeper) -> Done:
+    def _search(self, targets: Targets, scheduler: Scheduler, save: Callable[[], None]) -> Done:
         def refuse(ids: NDArray[np.int32], reason: str) -> None:
             hashes = targets.hashes
             lines = np.sort(hashes.entry_lines[np.isin(hashes.entry_targets, ids)])
             self.send([Skipped(hashes.name, line + 1, reason) for line in lines.tolist()])
 
-        settings, save = self.state.settings, lambda: keeper.save(scheduler)
+        settings = self.state.settings
         return Search(scheduler, targets.findings, settings, self.crew, self.emit, self.controls, save, refuse).run()
 
 

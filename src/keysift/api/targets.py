@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import itertools
 import os
@@ -35,6 +36,7 @@ class Targets:
         self.sets = self.lm.sets if self.lm else self.hashes.sets  # what the engine searches
         self.potfile = Potfile(job.potfile, job.separator) if job.use_potfile else None
         self._known: list[tuple[Format, NDArray[np.int32], Strings]] = []
+        self._derived: list[tuple[Format, NDArray[np.int32], Strings]] = []  # known from LM halves, yet in no entry
         self._locks = dict(_locks_by_target(self.hashes))
         provers = {target: lock.prove for target, (_, lock) in self._locks.items() if lock.prove}
         verifier = Verifier(self.hashes.hashes.item, notify, provers)
@@ -65,19 +67,29 @@ class Targets:
             if self.lm:
                 self.lm.offer(ids, passwords)
         if self.lm:
+            entered = len(self._known)
             for halves, passwords in claims(path, self.lm.texts, separator):
                 self.lm.offer_halves(halves, passwords)
+            self._derived = [known for known in self._known[entered:] if known[0] is not WHOLE]
 
-    def go_live(self, report: Callable[[Sequence[Found | Candidate]], None]) -> None:
-        """From now on, what is found goes into the potfile, and then to `report`."""
+    def go_live(
+        self,
+        report: Callable[[Sequence[Found | Candidate]], None],
+        around_saving: Callable[[Sequence[Found]], contextlib.AbstractContextManager[object]] = contextlib.nullcontext,
+    ) -> None:
+        """From now on, put what is found into the potfile, and then give it to `report`.
+
+        `around_saving` is entered first, to record what the potfile can't give back.
+        """
 
         def publish(format_: Format, ids: NDArray[np.int32], passwords: Strings, origins: Origins) -> None:
             if self.lm and format_ is HALF:
                 self._save(self.lm.entries(ids, passwords))
                 return
             found = self._events(format_, ids, passwords, False, origins)
-            if format_ is not WHOLE:  # its halves are saved already
-                self._save((entry_key(event.canonical, event.password), event.password) for event in found)
+            with around_saving(found):
+                if format_ is not WHOLE:  # its halves are saved already
+                    self._save((entry_key(event.canonical, event.password), event.password) for event in found)
             report(found)
 
         doubted: set[tuple[int, bytes]] = set()
@@ -88,6 +100,8 @@ class Targets:
                 report([Candidate(self._event(format_, target, password, False), why)])
 
         self.findings.publish, self.findings.doubt = publish, doubt
+        for _, ids, passwords in self._derived:  # an NT password's case would be lost with its line
+            self._save(zip(self.hashes.spellings(ids)[1], passwords, strict=True))
         if self._blank:
             report([self._event(WHOLE, target, b"", False) for target in sorted(self._blank)])
         if self.lm and self.potfile:

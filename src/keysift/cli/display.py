@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
+import io
 import itertools
 import json
 import os
+import stat
 import sys
 import time
 from collections import Counter
@@ -54,6 +57,15 @@ class Display:
         self._noted: set[str] = set()
         self._on_terminal, self._burst = sys.stdout.isatty(), 0
         self._for_people = self._on_terminal and not style.quiet
+        self._only_copy = not job.use_potfile and not output.outfile
+        self.writes = 0  # of results; it stands still while the reader does
+
+    def flush(self) -> None:
+        """Write out the results so far: to the disk, if standard output is a file and nothing else keeps them."""
+        sys.stdout.flush()
+        with contextlib.suppress(io.UnsupportedOperation):  # it has no descriptor
+            if self._only_copy and stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
+                os.fsync(sys.stdout.fileno())
 
     def show(self, event: Event) -> None:
         if self._burst and not isinstance(event, Found | Skipped):
@@ -103,6 +115,7 @@ class Display:
     def _flush_soon(self) -> None:
         """At once, but for the tail of a flood, which waits for the next event of another kind."""
         self._burst += 1
+        self.writes += 1
         if self._burst <= FLUSHED_SINGLY:
             sys.stdout.flush()
 
@@ -238,6 +251,7 @@ class JsonDisplay(Display):
         lines = map(found_json, event.known())
         while block := "".join(itertools.islice(lines, FLUSHED_SINGLY)):
             sys.stdout.write(block)
+            self.writes += 1
         sys.stdout.flush()
 
     def done(self, event: Done) -> None:

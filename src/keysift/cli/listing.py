@@ -47,9 +47,10 @@ def list_hashes(job: Job, display: Display, *, cracked: bool) -> int:
     targets = Targets(job, display.say)
     hashes, wanted = targets.hashes, targets.showable() if cracked else ~targets.cracked
     _report_skipped(hashes, display)
-    if not isinstance(display, JsonDisplay):
+    if display.output.outfile or not isinstance(display, JsonDisplay):
         batches = _batches(hashes, wanted, by_account=job.username)
         write_blocks((_lines(targets, *batch, display.speller, cracked) for batch in batches), display.output)
+    if not isinstance(display, JsonDisplay):
         return 0
     for ids, _ in _batches(hashes, wanted, by_account=False):
         if cracked:

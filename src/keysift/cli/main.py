@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ from ..job import Job, Output
 from . import arguments, commands, status, terminal
 from .display import Display, JsonDisplay, Style
 from .options import crack_parser
-from .steering import controlled_by_signals, steered
+from .steering import ReaderStuck, controlled_by_signals, steered
 
 ERROR = 255
 PLACES_SHOWN = 4
@@ -32,13 +33,16 @@ def run() -> NoReturn:
         _complete()
     exit_status = main(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
-        with contextlib.suppress(OSError):
-            stream.flush()
+        if exit_status == ERROR or not terminal.is_blocked(stream):  # a command that ends well has flushed
+            with contextlib.suppress(OSError):
+                stream.flush()
     os._exit(exit_status)  # a background compile need not be waited for
 
 
 def _prepare_streams() -> None:
     """A closed stream discards what it is given, and a character that the locale lacks becomes an escape."""
+    if sys.stdout is not None and isinstance(sys.stdout.buffer, io.RawIOBase):  # `python -u` ignores a short write
+        sys.stdout = open(sys.stdout.fileno(), "w", buffering=1, encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
     for name in ("stdout", "stderr"):
         if (stream := getattr(sys, name)) is None:
             setattr(sys, name, stream := open(os.devnull, "w"))  # noqa: SIM115
@@ -62,6 +66,10 @@ def main(words: Sequence[str]) -> int:
         return exit_status
     except KeysiftError as error:
         terminal.say(f"keysift: {error}")
+    except ReaderStuck as stuck:
+        if not terminal.is_blocked(sys.stderr):
+            terminal.say("keysift: standard output is incomplete, as nothing reads it; --show or --restore has more")
+        return int(stuck.outcome)
     except (KeyboardInterrupt, BrokenPipeError):
         return int(Outcome.INTERRUPTED)
     except MemoryError:
@@ -175,13 +183,22 @@ def _crack(options: argparse.Namespace) -> int:
         (restored.job, restored.output) if restored else (arguments.job_of(options), arguments.output_of(options))
     )
     settings = arguments.settings_of(options, restored.settings if restored else None)
+    if sys.__stdout__ is None and output.remove and not job.use_potfile and not output.outfile:
+        raise InputError("--remove would lose the passwords: standard output is closed, and there is no potfile or -o")
     session = False if options.restore_disable else path or True
     display, exit_status = _display(job, output, options), ERROR
     if not job.operands and job.attack == 0 and os.path.exists(job.target) and os.isatty(0):
         terminal.say("No wordlist is named, so type words, and end with Ctrl-D. `keysift audit` chooses its own.")
     with steered(display, reads_input=not job.operands or "-" in (job.target, *job.operands)) as controls:
         events = crack(
-            job, settings, output, session=session, restored=restored, controls=controls, cluster=options.cluster
+            job,
+            settings,
+            output,
+            session=session,
+            restored=restored,
+            controls=controls,
+            cluster=options.cluster,
+            flush=display.flush,
         )
         with contextlib.closing(events):
             for event in events:

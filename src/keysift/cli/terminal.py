@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+import select
 import sys
+from typing import TextIO
 
 # Control characters, bytes that aren't UTF-8, and the marks that reverse the direction of text.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\udc80-\udcff]")
@@ -18,6 +20,14 @@ def safe(text: str | bytes) -> str:
 def say(text: str) -> None:
     """A message, on standard error."""
     print(safe(text), file=sys.stderr, flush=True)
+
+
+def is_blocked(stream: TextIO) -> bool:
+    """Return whether a write would have to wait for the stream's reader."""
+    try:
+        return not select.select([], [stream], [], 0)[1]
+    except (OSError, ValueError):  # it has no descriptor, or the system can't tell
+        return False
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

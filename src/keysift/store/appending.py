@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import stat
+import weakref
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
@@ -12,15 +13,23 @@ from typing import Self
 from ..errors import StorageError
 from .locks import lock
 
+NOT_SAVED = "What was just found is not saved; make room, then go on with --restore"
+LONGEST_TORN_LINE = 1 << 16
+
 
 class AppendedFile:
-    def __init__(self, path: Path, role: str) -> None:
-        self.path, self._role = path, role
+    def __init__(self, path: Path, role: str, advice: str = "") -> None:
+        """`role` names the file in an error, and `advice` follows if lines could not be added."""
+        self.path, self._role, self._advice = path, role, advice and f". {advice}"
+        self._pipe: int | None = None
 
     @contextlib.contextmanager
     def _opened(self, consequence: str = "") -> Iterator[int]:
         access = os.O_RDWR if self.path.is_file() or not self.path.exists() else os.O_WRONLY
         try:
+            if self._pipe is not None:
+                yield self._pipe
+                return
             descriptor = os.open(self.path, access | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
             try:
                 yield descriptor
@@ -31,21 +40,61 @@ class AppendedFile:
 
     def prepare(self) -> Self:
         """Fail now, rather than at the first password."""
-        with self._opened():
-            return self
+        with self._opened() as file:
+            if self._pipe is None and stat.S_ISFIFO(os.fstat(file).st_mode):  # its reader would take a close as the end
+                self._pipe = os.dup(file)
+                weakref.finalize(self, os.close, self._pipe)
+        return self
 
-    def append(self, lines: bytes, *, durable: bool = True) -> None:
-        """Returns once they are on the disk, unless they can be made again and so need not be `durable`."""
-        with self._opened(". What was just found is not saved; make room, then go on with --restore" * durable) as file:
-            careful = durable and stat.S_ISREG(os.fstat(file).st_mode)  # not /dev/null, or a pipe
-            if careful:
-                lock(file, wait=True)
-            if careful and (size := os.fstat(file).st_size):
-                os.lseek(file, size - 1, os.SEEK_SET)
-                if os.read(file, 1) != b"\n":  # a crash tore the last line
+    def whole_lines(self) -> Iterator[bytes]:
+        """Yield the lines that the file holds, without their ends. A pipe or a device holds none."""
+        if self.path.is_file():
+            with self._opened() as descriptor, open(descriptor, "rb", closefd=False) as file:
+                file.seek(0)
+                yield from (line[:-1] for line in file if line.endswith(b"\n"))
+
+    def append(self, lines: bytes, *, durable: bool = True, mend: bool = False) -> range:
+        """Add all the lines or none, and return their place in the file.
+
+        They are on the disk by then, unless they can be made again and so need not be `durable`.
+        With `mend`, a torn last line is dropped if it is the start of one of them.
+        """
+        with self._opened(self._advice) as file:
+            if not (durable and stat.S_ISREG(os.fstat(file).st_mode)):  # /dev/null, or a pipe
+                _write(file, lines)
+                return range(0)
+            lock(file, wait=True)
+            size = os.fstat(file).st_size
+            if torn := _torn_line(file, size, LONGEST_TORN_LINE if mend else 1):
+                if mend and len(torn) < LONGEST_TORN_LINE and b"\n" + torn in b"\n" + lines:
+                    os.ftruncate(file, size := size - len(torn))
+                else:
                     lines = b"\n" + lines
-            view = memoryview(lines)
-            while view:
-                view = view[os.write(file, view) :]
-            if careful:
+            try:
+                _write(file, lines)
                 os.fsync(file)
+            except OSError:
+                with contextlib.suppress(OSError):
+                    os.ftruncate(file, size)
+                raise
+            return range(size, size + len(lines))
+
+    def take_back(self, place: range) -> None:
+        """Undo an `append`, unless another has followed it."""
+        if place:
+            with contextlib.suppress(StorageError), self._opened() as file:
+                lock(file, wait=True)
+                if os.fstat(file).st_size == place.stop:
+                    os.ftruncate(file, place.start)
+
+
+def _torn_line(file: int, size: int, most: int) -> bytes:
+    """Return what follows the last line end, or its last `most` bytes."""
+    os.lseek(file, max(size - most, 0), os.SEEK_SET)
+    return os.read(file, most).rpartition(b"\n")[2]
+
+
+def _write(file: int, data: bytes) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[os.write(file, view) :]

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..paths import data_folder
-from .appending import AppendedFile
+from .appending import NOT_SAVED, AppendedFile
 
 NEEDS_HEX = re.compile(r"[\x00-\x1f\x7f-\x9f\udc80-\udcff]|\A\$HEX\[([0-9a-fA-F]{2})*\]\Z")
 
@@ -23,7 +23,7 @@ def spell(password: bytes, separator: bytes = b":") -> bytes:
 class Potfile:
     def __init__(self, path: str | None, separator: str = ":") -> None:
         self.path = Path(path) if path else data_folder() / "keysift.potfile"
-        self._separator, self._file = separator.encode(), AppendedFile(self.path, "the potfile")
+        self._separator, self._file = separator.encode(), AppendedFile(self.path, "the potfile", NOT_SAVED)
 
     def prepare(self) -> None:
         with contextlib.suppress(OSError):  # opening the file reports it

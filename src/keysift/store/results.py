@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ..events import Found, Origin
 from ..job import Job, Output
-from .appending import AppendedFile
+from .appending import NOT_SAVED, AppendedFile
 from .potfile import spell
 
 HASH, PLAIN, HEX, NUMBER, CLOCK, ELAPSED = range(1, 7)
@@ -41,6 +43,18 @@ class Speller:
             return self._join(account, found.canonical, self._plain(found.password))
         return self._join(account, *(self._field(field, found) for field in self._fields))
 
+    @property
+    def names_the_hash(self) -> bool:
+        return self._output.outfile_json or HASH in self._fields
+
+    def identity(self, line: bytes) -> bytes:
+        """Return a result's line without the times and the number, which may differ when it is written again."""
+        before, after = (CLOCK in self._fields) + (ELAPSED in self._fields), NUMBER in self._fields
+        if self._output.outfile_json or not (before or after):
+            return line
+        parts = line.split(self._separator)
+        return self._separator.join(parts[before : len(parts) - after])
+
     def left(self, canonical: bytes, account: bytes | None) -> bytes:
         return self._json(account, hash_hex=canonical) if self._output.outfile_json else self._join(account, canonical)
 
@@ -59,16 +73,59 @@ class Speller:
 
 
 class ResultFiles:
-    """They are opened at once, so that a bad path fails before the search."""
+    """The output file and the debug file. They are opened at once, so that a bad path fails before the search."""
 
-    def __init__(self, job: Job, output: Output, folder: str) -> None:
-        speller = Speller(job, output)
-        wanted = (
-            (output.outfile, "the output file", speller.result),
-            (output.debug_file, "the debug file", speller.debug),
-        )
-        self._files = [(AppendedFile(Path(folder, path), role).prepare(), line) for path, role, line in wanted if path]
+    def __init__(self, job: Job, output: Output, folder: str, *, restorable: bool = False) -> None:
+        def opened(path: str | None, role: str, advice: str) -> AppendedFile | None:
+            return AppendedFile(Path(folder, path), role, advice).prepare() if path else None
 
-    def write(self, found: Sequence[Found]) -> None:
-        for file, line in self._files:
-            file.append(b"".join(line(event) + b"\n" for event in found))
+        unsaved = NOT_SAVED if restorable else "What was just found is not saved"
+        remedy = "make room, and --restore adds it" if restorable else "--show prints it"
+        advice = f"What was just found is in the potfile; {remedy}" if job.use_potfile else unsaved
+        self._speller = Speller(job, output)
+        self._outfile = opened(output.outfile, "the output file", advice)
+        self._debug_file = opened(output.debug_file, "the debug file", unsaved)
+        self._restoring = False
+        self._written: Counter[bytes] = Counter()  # by the runs before a restore
+
+    @property
+    def stores_results(self) -> bool:
+        return self._outfile is not None and self._outfile.path.is_file()
+
+    def complete(self, known: Iterable[Found]) -> None:
+        """Add the potfile's results that the output file lacks, and from now on add none that it has. For a restore."""
+        if self._outfile is None:
+            return
+        self._restoring, self._written = True, Counter(map(self._speller.identity, self._outfile.whole_lines()))
+        self.write(known)
+        if not self._speller.names_the_hash:  # the same line may be another hash's
+            self._written.clear()
+
+    def write(self, found: Iterable[Found]) -> None:
+        """Add results to the output file."""
+        if self._outfile is not None:
+            lines: Iterable[bytes] = map(self._speller.result, found)
+            if block := b"\n".join([*(filter(self._is_new, lines) if self._written else lines), b""]):
+                self._outfile.append(block, mend=self._restoring)
+
+    def _is_new(self, line: bytes) -> bool:
+        if not self._written[identity := self._speller.identity(line)]:
+            return True
+        self._written[identity] -= 1
+        return False
+
+    @contextlib.contextmanager
+    def debugging(self, found: Sequence[Found]) -> Iterator[None]:
+        """Add results to the debug file, and take them back if the body fails.
+
+        This comes before the potfile, which would keep a restore from finding the word and the rule again.
+        """
+        if self._debug_file is None:
+            yield
+            return
+        place = self._debug_file.append(b"".join(self._speller.debug(event) + b"\n" for event in found))
+        try:
+            yield
+        except BaseException:
+            self._debug_file.take_back(place)
+            raise
