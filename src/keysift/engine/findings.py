@@ -14,7 +14,7 @@ from ..backends.machine import Machine
 from ..errors import DeviceError, Unprovable, WrongResults
 from ..events import Origin
 from ..formats.bitsliced import parts_of
-from ..formats.definition import Format
+from ..formats.definition import Format, Record
 from ..formats.targets import TargetSet
 from ..job import Settings
 from ..kernels.search import Spec
@@ -103,6 +103,11 @@ class Verifier:
                     table = paired_table(targets, rows[places], kernel.key)
                     right.append(places[workshop.launcher.run(kernel, batch, table, paired=True).all_hits()[:, 0]])
         return np.concatenate([np.empty(0, np.intp), *right])
+
+    def fits(self, format_: Format, record: Record, password: bytes) -> bool:
+        """Say whether the CPU's general kernel finds this password for this hash, with no other work beside it."""
+        targets = TargetSet.of_records(format_, [record])
+        return len(self.by_kernel(targets, np.arange(1), Strings.of([password]))) > 0
 
     def close(self) -> None:
         self._closed = True

@@ -98,9 +98,32 @@ class Result:
     held: float = 0  # for how long the device was taken, with its transfers
     complete: bool = False
     fill: int = 0  # the pairs that the device can run at once, as far as its memory and the padding go
+    # How it was run, so that a part can be repeated just so.
+    chunk: int = 1
+    parts: list[range] = field(default_factory=list)  # the groups that ran together: a launch's, or those with a state
+    sizes: dict[str, int] = field(default_factory=dict)  # of the buffers that kernels write
+    scratch_bytes: int = 0
 
     def all_hits(self) -> NDArray[np.uint32]:
         return np.concatenate([np.empty((0, HIT_WORDS), np.uint32), *self.hits])
+
+
+@dataclass
+class Planted:
+    """A table that has known answers among the real targets, and what a sweep reported of those."""
+
+    table: Table
+    places: list[int]  # of the answers' digests
+    found: set[tuple[int, ...]] = field(default_factory=set)  # of item, step and number of the answer
+    crowded: bool = False  # there were too many hits, so the sweep went on without the answers
+
+    def sift(self, hits: NDArray[np.uint32]) -> NDArray[np.uint32]:
+        """Take the answers' hits out, and return the others with their places in the real table."""
+        for number, place in enumerate(self.places):
+            self.found.update((item, step, number) for item, step, _ in hits[hits[:, 2] == place].tolist())
+        real = hits[self.table.rows[hits[:, 2]] >= 0]
+        real[:, 2] -= np.searchsorted(sorted(self.places), real[:, 2]).astype(np.uint32)
+        return real
 
 
 class _Stopped(Exception):
@@ -118,11 +141,20 @@ class Launcher:
 
     def __post_init__(self) -> None:
         self.memory = DeviceMemory(self.device, self.budget)
-        self.pacers: dict[tuple[Kernel, int, bool], Pacer] = {}
+        self.pacers: dict[tuple[Kernel, int, object], Pacer] = {}
 
-    def run(self, kernel: Kernel, batch: Batch, table: Table, *, paired: bool = False, probe: bool = False) -> Result:
+    def run(
+        self,
+        kernel: Kernel,
+        batch: Batch,
+        table: Table,
+        *,
+        paired: bool = False,
+        probe: bool = False,
+        planted: Planted | None = None,
+    ) -> Result:
         """A `probe` has buffers of its own, so that it doesn't displace a large table, and isn't counted as tested."""
-        start, sweep = time.monotonic(), _Sweep(self, kernel, batch, table, paired, probe)
+        start, sweep = time.monotonic(), _Sweep(self, kernel, batch, table, paired, probe, planted)
         try:
             sweep.run()
             sweep.result.complete = True
@@ -130,6 +162,24 @@ class Launcher:
             pass
         sweep.result.held = time.monotonic() - start
         return sweep.result
+
+    def repeat(
+        self,
+        kernel: Kernel,
+        batch: Batch,
+        table: Table,
+        like: Result,
+        hit: tuple[int, int, int],
+        *,
+        paired: bool,
+        whole: bool,
+    ) -> bool | None:
+        """Run a part of a sweep again, against a table with one row for each of the same salts.
+
+        The part is the group that should give `hit`, or if `whole`, a launch of the real size that ends with it.
+        Return whether it gave that hit, or None if there were too many to tell.
+        """
+        return _Repeat(self, kernel, batch, table, paired, like).finds(hit, whole)
 
     def launch(
         self, kernel: Kernel, stage: int, groups: range, scalars: Mapping[str, int], names: Mapping[str, str]
@@ -149,20 +199,34 @@ class Launcher:
 
 class _Sweep:
     def __init__(
-        self, launcher: Launcher, kernel: Kernel, batch: Batch, table: Table, paired: bool, probe: bool
+        self,
+        launcher: Launcher,
+        kernel: Kernel,
+        batch: Batch,
+        table: Table,
+        paired: bool,
+        probe: bool,
+        planted: Planted | None = None,
     ) -> None:
         self.launcher, self.kernel, self.batch, self.table, self.probe = launcher, kernel, batch, table, probe
         self.hit_room = max(launcher.budget.hit_room // (4 * HIT_WORDS), kernel.lanes)
         self.cost = kernel.spec.format.cost(tuple(table.runs[-1, 3:].tolist()))  # of the dearest
         self.chunk = self._chunk()
         self.grid = Grid(batch.buckets, table.runs, kernel.lanes, batch.steps, self.chunk, paired)
-        self.result = Result(fill=self._pairs_in(kernel.fill))
-        arrays = batch.buffers | table.buffers | self.grid.buffers
-        used = {name for entry in kernel.module.entries for name in entry.buffers}
-        self.names = {name: "probe " * probe + name for name in arrays if name in used}
-        self.arrays = {place: arrays[name] for name, place in self.names.items()}
+        self.result, self.planted = Result(fill=self._pairs_in(kernel.fill), chunk=self.chunk), planted
+        self._name_arrays(planted.table if planted else table)
         self.scalars = table.scalars | self.grid.scalars | {"one": 1}
         self.sizes = {"hit_count": 4, "step_counts": 8, "hits": self.hit_room * 4 * HIT_WORDS}
+
+    def _name_arrays(self, table: Table) -> None:
+        arrays, self.row_count = self.batch.buffers | table.buffers | self.grid.buffers, len(table.rows)
+        used = {name for entry in self.kernel.module.entries for name in entry.buffers}
+        self.names = {name: "probe " * self._is_apart(name) + name for name in arrays if name in used}
+        self.arrays = {place: arrays[name] for name, place in self.names.items()}
+
+    def _is_apart(self, name: str) -> bool:
+        """Say whether this array must leave the real work's buffer as it is."""
+        return self.probe
 
     def _chunk(self) -> int:
         kernel, steps = self.kernel, self.batch.steps
@@ -201,16 +265,23 @@ class _Sweep:
         return at_once
 
     def run(self) -> None:
-        at_once, last = self._plan_memory(), len(self.kernel.stages) - 1
+        at_once, result = self._plan_memory(), self.result
         self.launcher.memory.arrange(self.arrays, self.sizes)
         self._clear("hit_count")
         for groups in pieces(range(self.grid.size), at_once):
             self.scalars["state_first"] = groups.start
-            for stage in range(0, last, 2):
-                self._clear("step_counts")
-                self._cross(stage, groups, self._launch)
-                self._iterate(stage + 1, groups)
-            self._cross(last, groups, self._collect)
+            launches = self._cross(self._run_long_loops(groups), groups, self._collect)
+            result.parts += launches if len(self.kernel.stages) == 1 else [groups]
+        result.sizes, result.scratch_bytes = self.sizes, self.scalars.get("scratch_bytes", 0)
+
+    def _run_long_loops(self, groups: range) -> int:
+        """Run all stages but the last, and return its number."""
+        last = len(self.kernel.stages) - 1
+        for stage in range(0, last, 2):
+            self._clear("step_counts")
+            self._cross(stage, groups, self._launch)
+            self._iterate(stage + 1, groups)
+        return last
 
     def _pairs(self, groups: range) -> int:
         return self.grid.tested_before(groups.stop) - self.grid.tested_before(groups.start)
@@ -227,8 +298,9 @@ class _Sweep:
     def _weight(self, groups: range) -> float:
         return 1 + (self.grid.longest(groups) + self.batch.growth) / 24
 
-    def _cross(self, stage: int, groups: range, launch: Callable[[int, range], float]) -> None:
-        """Run a stage over the groups, so many at a time."""
+    def _cross(self, stage: int, groups: range, launch: Callable[[int, range], float]) -> list[range]:
+        """Run a stage over the groups, so many at a time, and return the groups of each launch."""
+        parts = []
         fill, target = self.kernel.fill_of(stage), self.launcher.target
         pacer = self._pacer(stage, self.launcher.info.units)
         # Setting up a memory-hard hash takes longer the dearer it is.
@@ -239,6 +311,8 @@ class _Sweep:
             count -= count % fill if count > fill else 0
             part, groups = groups[:count], groups[count:]
             pacer.record(len(part), (*load, self._weight(part)), launch(stage, part), target, whole=len(part) == count)
+            parts.append(part)
+        return parts
 
     def _iterate(self, stage: int, groups: range) -> None:
         """Run a long loop in all the groups, so many iterations at a time."""
@@ -263,6 +337,11 @@ class _Sweep:
         seconds = self._launch(stage, groups)
         if count := int(self._read("hit_count", 1)[0]):
             self._clear("hit_count")
+        if count > self.hit_room and self.planted:  # many candidates may fit one answer, if a format cuts them short
+            self.planted.crowded, self.planted = True, None
+            self._name_arrays(self.table)
+            self.launcher.memory.arrange(self.arrays, self.sizes)  # none is larger, so the state stays
+            return self._collect(stage, groups)
         if count > self.hit_room:
             if len(groups) == 1:
                 self._enlarge(count)
@@ -270,14 +349,18 @@ class _Sweep:
                 self._collect(stage, half)
             return seconds
         if count:
-            hits = self._read("hits", count * HIT_WORDS).reshape(count, HIT_WORDS)
-            if (hits.max(axis=0) >= (self.batch.items, self.batch.steps, len(self.table.rows))).any():
-                raise WrongResults("it reported a hit that is out of range")
-            self.result.hits.append(hits)
+            hits = self._hits(count)
+            self.result.hits.append(self.planted.sift(hits) if self.planted else hits)
         if not self.probe:
             meter, pairs = self.launcher.meter, self._pairs(groups)
             meter.tested, meter.under_way = meter.tested + pairs, max(meter.under_way - pairs, 0)
         return seconds
+
+    def _hits(self, count: int) -> NDArray[np.uint32]:
+        hits = self._read("hits", count * HIT_WORDS).reshape(count, HIT_WORDS)
+        if (hits.max(axis=0) >= (self.batch.items, self.batch.steps, self.row_count)).any():
+            raise WrongResults("it reported a hit that is out of range")
+        return hits
 
     def _enlarge(self, count: int) -> None:
         """Even one group overflows if a candidate fits several targets."""
@@ -292,3 +375,41 @@ class _Sweep:
         seconds = self.launcher.launch(self.kernel, stage, groups, self.scalars, self.names)
         self.result.seconds += seconds
         return seconds
+
+
+class _Repeat(_Sweep):
+    """A part of an earlier sweep, with its batch, its numbering of groups and its use of memory, but another table."""
+
+    def __init__(
+        self, launcher: Launcher, kernel: Kernel, batch: Batch, table: Table, paired: bool, like: Result
+    ) -> None:
+        self.like = like
+        super().__init__(launcher, kernel, batch, table, paired, probe=True)
+        self.sizes = like.sizes
+        self.scalars |= {"scratch_bytes": like.scratch_bytes, "hit_room": like.sizes["hits"] // (4 * HIT_WORDS)}
+
+    def _chunk(self) -> int:
+        return self.like.chunk
+
+    def _is_apart(self, name: str) -> bool:
+        return name not in self.batch.buffers
+
+    def _pacer(self, stage: int, first: int) -> Pacer:
+        return self.launcher.pacers.setdefault((self.kernel, stage, "repeat"), Pacer(first))
+
+    def finds(self, hit: tuple[int, int, int], whole: bool) -> bool | None:
+        group, parts = self.grid.group_of(*hit), self.like.parts
+        number = next(number for number, part in enumerate(parts) if group in part)
+        size = max(map(len, parts[max(number - 1, 0) : number + 1]))  # the last part is often a scrap
+        self.scalars["state_first"] = first = max(group + 1 - size, 0)
+        groups = range(first, first + size) if whole else range(group, group + 1)
+        self.launcher.memory.arrange(self.arrays, self.sizes)
+        self._clear("hit_count")
+        last = self._run_long_loops(groups)
+        if last:
+            self._cross(last, groups, self._launch)
+        else:
+            self._launch(last, groups)
+        if (count := int(self._read("hit_count", 1)[0])) > self.scalars["hit_room"]:
+            return None
+        return count > 0 and bool((self._hits(count) == hit).all(axis=1).any())

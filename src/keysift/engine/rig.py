@@ -19,6 +19,7 @@ from ..formats.definition import Format
 from ..job import Settings
 from .launcher import Kernel, Launcher, Meter
 from .memory import Budget, OverBudget
+from .planting import Planter
 from .scheduler import Appetite, Scheduler, Tile
 from .seats import Seats
 from .workshop import Plans, Workshop
@@ -56,6 +57,7 @@ class Rig:
         self.info, self.notify, self._may_go_on = info, notify, may_go_on
         self.plans = Plans(info, settings, lambda: machine.open(info), notify)
         self.budget, self.meter, self.seats = Budget.of(info, settings.device_memory), Meter(), Seats(info)
+        self.planter = Planter(notify)
         self.launch_seconds = (settings.launch_ms or (WATCHDOG_LAUNCH_MS if info.watchdog else LAUNCH_MS)) / 1000
         self.temperature: int | None = None
         self.paused = False

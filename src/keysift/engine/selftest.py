@@ -15,6 +15,7 @@ from ..formats.definition import Format, Record
 from ..formats.targets import TargetSet
 from ..kernels.search import Spec
 from ..kernels.table import Table
+from .answers import digests_of
 from .launcher import Kernel, Launcher
 
 
@@ -50,9 +51,7 @@ def check_search(launcher: Launcher, kernel: Kernel) -> None:
 @functools.lru_cache(maxsize=1024)
 def _digests(format_: Format, password: bytes, salt: bytes) -> tuple[bytes, ...]:
     """Those that the password fits."""
-    if format_.samples:
-        return tuple(format_.samples(password, salt, format_.cheapest))
-    return (format_.reference(password, salt, format_.cheapest),)
+    return digests_of(format_, password, salt, format_.cheapest)
 
 
 @functools.lru_cache(maxsize=256)

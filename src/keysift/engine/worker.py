@@ -20,6 +20,7 @@ from .findings import Findings
 from .launcher import Kernel, Result
 from .ledger import size_of
 from .pairs import Associated, paired_batches, paired_table
+from .planting import Sweep
 from .rig import Finished, Rig, Stale
 from .scheduler import Scheduler, Tile
 from .workshop import Workshop
@@ -171,7 +172,8 @@ class Worker:
     def _sweep(self, tile: Tile, load: _Load, workshop: Workshop, seconds_ahead: float) -> tuple[Kernel, Result]:
         batch = load.batch
         workshop.current = kernel = workshop.choose(Spec(tile.part.format, batch.general), load.special, seconds_ahead)
-        result = workshop.launcher.run(kernel, batch, load.table(kernel.key), paired=load.paired)
+        sweep = Sweep(kernel, batch, load.table(kernel.key), tile.part.remaining.targets, load.paired)
+        result = self.rig.planter.run(workshop.launcher, sweep, seconds_ahead, self.findings.verifier.fits)
         tile.part.seconds += result.seconds
         if result.complete:
             work = batch.items * batch.steps * tile.rows.salts * tile.rows.cost

@@ -48,6 +48,13 @@ def make_filter(digests: NDArray[Any], key: int) -> tuple[NDArray[np.uint32], in
     return sieve, 32 - bits
 
 
+def add_to_filter(sieve: NDArray[np.uint32], shift: int, digests: NDArray[Any], key: int) -> NDArray[np.uint32]:
+    """Return a copy of the filter that these digests pass too."""
+    sieve = sieve.copy()
+    _fill(digests, len(digests), digests.shape[1], key, sieve, shift)
+    return sieve
+
+
 @native(digests=32, sieve=32)
 def _fill(digests: Column, count: Word, stride: Word, key: Word, sieve: Column, shift: Word) -> None:
     for row in loop(count):

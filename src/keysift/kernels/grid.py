@@ -33,6 +33,7 @@ class Grid:
         self._firsts = np.cumsum(totals) - totals
         self._lengths = length + runs[run, 2]
         self._lanes, self._steps, self._chunk = lanes, steps, chunk
+        self._first_items, self._items, self._first_salts, self._paired = first_items, buckets[:, 1], runs[:, 0], paired
         self.size = int(totals.sum())
         columns = [
             self._firsts,
@@ -50,6 +51,15 @@ class Grid:
 
     def _segment(self, group_number: int) -> int:
         return int(np.searchsorted(self._firsts, group_number, "right")) - 1
+
+    def group_of(self, item: int, step: int, salt: int) -> int:
+        """Return the number of the group that tests this candidate with this salt."""
+        bucket = int(np.searchsorted(self._first_items, item, "right")) - 1
+        run = int(np.searchsorted(self._first_salts, salt, "right")) - 1
+        salts_before = 0 if self._paired else salt - self._first_salts[run]
+        pair = salts_before * self._items[bucket] + item - self._first_items[bucket]
+        segment = bucket * len(self._first_salts) + run
+        return int(self._firsts[segment] + step // self._chunk * self._groups[segment] + pair // self._lanes)
 
     def longest(self, groups: range) -> int:
         """Item and salt together."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import bisect
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..formats.targets import TargetSet
 from ..native.packing import pack_rows
-from .filter import BYTES_PER_KEY, make_filter
+from .filter import BYTES_PER_KEY, add_to_filter, make_filter
 
 
 def bytes_per_row(targets: TargetSet) -> int:
@@ -44,3 +46,43 @@ class Table:
         sieve, shift = make_filter(digests, key)
         buffers = {"salts": salts, "digests": digests, "filter": sieve}
         return Table(rows, runs, buffers, {"salt_stride": salts.shape[1], "filter_shift": shift})
+
+    @property
+    def salt_count(self) -> int:
+        return len(self.buffers["salts"]) - 1
+
+    @property
+    def bytes(self) -> int:
+        return sum(array.nbytes for array in self.buffers.values())
+
+    def first_row(self, salt: int) -> int:
+        return int(self.buffers["salts"][salt, 0])
+
+    def with_more(self, salts: Sequence[int], digests: NDArray[np.uint32], key: int) -> tuple[Table, list[int]]:
+        """Return a copy in which each of these salts has one more digest, and the places of those digests.
+
+        They belong to no target, so their `rows` are -1.
+        """
+        old, bounds = self.buffers["digests"], self.buffers["salts"].copy()
+        order = sorted(range(len(salts)), key=lambda n: (salts[n], digests[n, key]))
+        before = [
+            bisect.bisect(old[:, key], digests[n, key], self.first_row(salts[n]), self.first_row(salts[n] + 1))
+            for n in order
+        ]
+        for salt in salts:
+            bounds[salt + 1 :, 0] += 1
+        first, *pieces = np.split(old, before)
+        mixed = [part for n, piece in zip(order, pieces, strict=True) for part in (digests[n : n + 1], piece)]
+        sieve = add_to_filter(self.buffers["filter"], self.scalars["filter_shift"], digests, key)
+        buffers = {"salts": bounds, "digests": np.concatenate([first, *mixed]), "filter": sieve}
+        places = [before[order.index(n)] + order.index(n) for n in range(len(salts))]
+        return Table(np.insert(self.rows, before, -1), self.runs, buffers, self.scalars), places
+
+    def with_only(self, salt: int, digest: NDArray[np.uint32], key: int) -> Table:
+        """Return a table of the same salts with one row each, in which this salt has this digest."""
+        bounds = self.buffers["salts"].copy()
+        digests = self.buffers["digests"][bounds[:-1, 0]]
+        digests[salt], bounds[:, 0] = digest, np.arange(len(bounds))
+        sieve, shift = make_filter(digests[salt : salt + 1], key)
+        buffers = {"salts": bounds, "digests": digests, "filter": sieve}
+        return Table(np.full(len(digests), -1), self.runs, buffers, self.scalars | {"filter_shift": shift})
