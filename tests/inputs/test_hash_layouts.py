@@ -316,10 +316,16 @@ def outcome(mode):
     """What each line gave."""
     hashes, lines = load_hashes(Job("hashes", mode=mode)), Path("hashes").read_text().split("\n")
     columns = (hashes.entry_lines, hashes.entry_targets, hashes.entry_accounts, hashes.entry_status)
-    return {(lines[line - 1], why) for line, why in reasons(hashes).items()} | {
-        (lines[line], name, hashes.canonical(target), frozenset(formats_of(hashes, target)), status)
-        for line, target, name, status in zip(*columns, strict=True)
-    }
+    misses = {(lines[line - 1], why) for line, why in reasons(hashes).items()}
+    unread = {(lines[each.line], each.account, each.status) for each in hashes.unread}
+    return (
+        misses
+        | unread
+        | {
+            (lines[line], name, hashes.canonical(target), frozenset(formats_of(hashes, target)), status)
+            for line, target, name, status in zip(*columns, strict=True)
+        }
+    )
 
 
 def mangled(rng, line):
@@ -343,10 +349,14 @@ def test_the_compiled_readers_agree_with_the_plain_one(mode, monkeypatch):
         f"w:{CRYPT}:1:0:9:7:::",
         f"u:5:{LM}:{NT}:::",
         f"v:6:{BLANK}:{A}::: (status=Disabled)",
+        f"v:6:{BLANK}:{A}::: (pwdLastSet=2024-01-01 10:00) (Enabled=False)",
+        f"NTHash:{A}",
+        f"hmac-md5:{A}:key",
     ]
     samples = [
         (lists[:1] * 5, lists),
         (["user,hash", *[f"u,{A}"] * 5], [f"u,{A}", f'"v w","{B}"', f"u,{C}:salt", f"u,{CRYPT}", f"u,0x{C}"]),
+        (["user,enabled,hash", *[f"u,1,{A}"] * 5], [f"u,0,{A}", f'v,"False",{CRYPT}', f"w,yes,{B}"]),
         (["hash;salt;name", *[f"{A};s;u"] * 5], [f"{A};salt;u", f'{B};"a;b";v', f"{C};;w"]),
     ]
     monkeypatch.setattr(reading, "SAMPLE_LINES", 5)

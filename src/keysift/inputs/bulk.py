@@ -5,8 +5,10 @@ A line that is taken here gets the reading that the reader of single lines would
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections import defaultdict
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +17,9 @@ from ..formats.definition import Record
 from ..native.hash_lines import MOST_DIGITS, column, ends_with, find, find_digests, runs, starts_with
 from ..native.pot_lines import TOKEN_BYTES
 from ..native.strings import Strings, concatenate, repeated
+from . import labels, states
 from .entries import Collector, Entries, Hash, Kind, Status
-from .layouts import DISABLED, LONGEST_NAME
+from .layouts import unquoted
 from .spellings import BLANK_LM, BLANKS, FEWEST_DIGITS, HEX_DIGITS, NO_HASH, Spellings
 from .tables import Table
 
@@ -27,6 +30,7 @@ COLON = ord(":")
 NOT_IN_NAMES = BLANKS + b"#$\"',;|:=[{!*\xc2\xe2"  # what may make a line something else than `account:digest`
 PROSE = bytes(set(range(ord(" "), ord("~") + 1)) - set(b"#$:{+=,;|\"'*!")) + bytes(range(0xC3, 0xE2))
 SHORTEST_PROSE, LONGEST_PROSE = 3, 11
+DATED = b"::: (pwdLastSet="
 
 
 def read_digests(lines: Strings, spellings: Spellings, username: bool, collector: Collector) -> Rows:
@@ -36,6 +40,8 @@ def read_digests(lines: Strings, spellings: Spellings, username: bool, collector
     named, has_salt = offsets > 0, lines.lengths - offsets > digits
     if username:
         digits[~named] = 0
+    elif len(rows := np.flatnonzero(named)):
+        digits[rows[_may_be_labels(lines[rows].cut(offsets[rows] - 1))]] = 0
     if spellings.only == "mscash":  # the account may be the salt
         digits[named & ~has_salt] = 0
     if len(rows := np.flatnonzero(has_salt & (lines.lengths - offsets > len(BLANK_LM) + 32))):
@@ -43,8 +49,10 @@ def read_digests(lines: Strings, spellings: Spellings, username: bool, collector
     for count in (np.flatnonzero(np.bincount(digits[~has_salt])[1:]) + 1).tolist():
         if isinstance(reason := spellings.kind(count, False), str):
             wrong = (digits == count) & ~has_salt
-            digits[wrong & (offsets > LONGEST_NAME)] = 0  # it may be a digest and a salt
-            collector.skip_all(np.flatnonzero(wrong & (offsets <= LONGEST_NAME)), reason)
+            digits[wrong & (offsets >= labels.SHORTEST_PART)] = 0  # the first field may be a digest, and no name
+            rows = np.flatnonzero(wrong & (digits > 0))
+            names = lines[rows].cut(offsets[rows].astype(np.int32) - 1)
+            collector.refuse_all(Entries.plain(rows, lines[rows], names), reason)
     for count, salted in spellings.shapes:
         for with_account in (False, True):
             if len(rows := np.flatnonzero((digits == count) & (has_salt == salted) & (named == with_account))):
@@ -69,7 +77,8 @@ def read_pwdump(lines: Strings, rows: Rows, spellings: Spellings, collector: Col
     good &= _only(numbers, b"0123456789") & (numbers.lengths <= 10) & ~_is_blank_lm(nt) & _is_trimmed(accounts)
     for digest in (lm, nt):
         good &= _only(digest, HEX_DIGITS) & (digest.lengths == 32)
-    status = np.where(find(tails, DISABLED) >= 0, np.uint8(Status.DISABLED), np.uint8(0))
+    status = np.zeros(len(rows), np.uint8)
+    status[good] = _states(_without_date(tails[good]), states.by_remarks)
     for kind, digests, which in ((nt_kind, nt, good), (lm_kind, lm, good & ~_is_blank_lm(lm))):
         if not isinstance(kind, str):
             collector.add_all(kind, Entries(rows.astype(np.int32), digests, accounts, status)[which])
@@ -104,7 +113,7 @@ def _read_tagged(entries: Entries, chosen: Flags, spellings: Spellings, collecto
 
 def read_table(lines: Strings, table: Table, spellings: Spellings, collector: Collector) -> Rows:
     """Rows that have all their cells, and one hash."""
-    if len(table.separator) > 1 or table.separator == b" ":
+    if len(table.separator) > 1 or table.separator == b" " or not table.passwords or table.has_parameters:
         return np.arange(len(lines))
     good = lines.text[lines.starts] != ord("#")
 
@@ -120,8 +129,11 @@ def read_table(lines: Strings, table: Table, spellings: Spellings, collector: Co
     accounts = None if table.account is None else cells(table.account)
     if accounts is not None:
         good &= _is_trimmed(accounts)
+    numbers, status = np.arange(len(lines), dtype=np.int32), np.zeros(len(lines), np.uint8)
+    for index, heading in table.states.items():
+        status |= _states(cells(index), functools.partial(_state_of_cell, heading))
     tagged = good & starts_with(hashes, b"$")
-    taken = _read_tagged(Entries.plain(np.arange(len(lines)), hashes, accounts), tagged, spellings, collector)
+    taken = _read_tagged(Entries(numbers, hashes, accounts, status), tagged, spellings, collector)
     prefixed = starts_with(hashes, b"0x") | starts_with(hashes, b"\\x")
     digests = hashes.after(2 * prefixed)
     good &= _only(digests, HEX_DIGITS) & ~_is_blank_lm(hashes)
@@ -129,7 +141,7 @@ def read_table(lines: Strings, table: Table, spellings: Spellings, collector: Co
         salts = cells(table.salt or 0, trim=table.padded)
         good &= (salts.lengths > 0) & ~starts_with(salts, b"NULL") & ~starts_with(salts, b"\\N") & ~prefixed
         hashes = concatenate([hashes, repeated(b":", len(lines)), salts])
-    entries = Entries.plain(np.arange(len(lines)), hashes, accounts)
+    entries = Entries(numbers, hashes, accounts, status)
     for count, prefix in itertools.product({count for count, _ in spellings.shapes}, (0, 2)):
         if not isinstance(kind := spellings.kind(count, salted, name, prefix), str):
             chosen = good & (digests.lengths == count) & (prefixed == bool(prefix))
@@ -145,6 +157,36 @@ def skip_words(lines: Strings, rows: Rows, collector: Collector) -> Rows:
     words = _only(some, PROSE) & (tokens >= SHORTEST_PROSE) & (tokens <= LONGEST_PROSE)
     collector.skip_all(rows[words], NO_HASH)
     return rows[~words]
+
+
+def _states(texts: Strings, read: Callable[[bytes], Status]) -> NDArray[np.uint8]:
+    """Return the state that each text gives. Equal texts are read once."""
+    numbers, firsts = texts.distinct()
+    return np.fromiter(map(read, texts[firsts]), np.uint8, len(firsts))[numbers]
+
+
+def _state_of_cell(heading: bytes, cell: bytes) -> Status:
+    return states.by_attribute(heading, unquoted(cell))
+
+
+def _without_date(remarks: Strings) -> Strings:
+    """Cut off the date that secretsdump begins with, after which most remarks are equal."""
+    dates = remarks.after(len(DATED))
+    lengths = runs(dates, b"0123456789-: ")[0]
+    dated = starts_with(remarks, DATED) & starts_with(dates.after(lengths), b")")
+    return remarks.after(np.where(dated, len(DATED) + lengths, 0))
+
+
+def _may_be_labels(names: Strings) -> Flags:
+    """Flag every name that `labels` might take for a label or a scheme, by its first and last letters."""
+
+    def letters(strings: Strings) -> NDArray[np.uint32]:
+        words = np.ndarray(len(strings.text) - 3, "<u4", strings.text, strides=1)
+        return np.asarray(words[strings.starts] & 0xFFFFFF | 0x202020, np.uint32)
+
+    starts = letters(Strings.of([*labels.DERIVATIONS, *labels.OTHER_DIGESTS, b"md4", b"md5"]))
+    ends = letters(names.after(np.maximum(names.lengths - 3, 0)))
+    return np.isin(letters(names), starts) | np.isin(ends, letters(Strings.of([b"ash"])))
 
 
 def _only(strings: Strings, members: bytes) -> Flags:

@@ -36,6 +36,7 @@ class Absence(enum.StrEnum):
     NO_PASSWORD = "the account has no password"
     LOCKED = "the account is locked, and has no hash"
     IN_SHADOW = "the account's hash is in the shadow file"
+    ELSEWHERE = "another service checks the account's password"
     NOT_STORED = "no hash is stored for the account"
 
 

@@ -6,11 +6,11 @@ import re
 
 import numpy as np
 
-from ..native.hash_lines import find
+from ..native.hash_lines import find, starts_with
 from ..native.strings import Strings
-from . import bulk, cells
+from . import bulk, cells, labels
 from .entries import Absence, Collector, Entry, Miss, Reading
-from .layouts import DIGEST_INSIDE, read_after_name, read_known, read_plain, unquoted
+from .layouts import DIGEST_INSIDE, NAME, read_after_name, read_known, read_plain, unquoted, unread_line
 from .ldif import is_ldif, read_ldif
 from .spellings import BLANKS, NO_HASH, Spellings
 from .tables import LONG_TOKEN, SAMPLE_LINES, Table, find_table, is_heading, read_stray_row
@@ -26,8 +26,34 @@ LEADING_FIELDS = re.compile(
 )  # a number or an address, and a name
 
 
+# Text that encodes a key: its first line, its last, and what to say of it.
+ARMOURS = [
+    (b"-----BEGIN ", b"-----END ", "a PEM or OpenPGP block, such as a private key, which keysift doesn't attack"),
+    (b"---- BEGIN SSH2", b"---- END SSH2", "an SSH key, which keysift doesn't attack"),
+    (b"PuTTY-User-Key-File-", b"Private-MAC:", "a PuTTY key, which keysift doesn't attack"),
+]
+SIGNED_TEXT = b"-----BEGIN PGP SIGNED"
+
+
+def _without_keys(lines: Strings, collector: Collector) -> Strings:
+    """Blank out encoded keys, whose lines and checksums may look like hashes. Each counts as one unread account."""
+    for begin, end, reason in ARMOURS:
+        if len(firsts := np.flatnonzero(starts_with(lines, begin))):
+            lasts = np.append(np.flatnonzero(starts_with(lines, end)), len(lines) - 1)
+            lengths = lines.lengths.copy()
+            for first in firsts[~starts_with(lines[firsts], SIGNED_TEXT)].tolist():
+                if lengths[first]:
+                    lengths[first : lasts[np.searchsorted(lasts, first)] + 1] = 0
+                    collector.add(first, [Miss(reason, b"")])
+            lines = Strings(lines.text, lines.starts, lengths)
+    return lines
+
+
 def read_hash_lines(lines: Strings, spellings: Spellings, username: bool, collector: Collector) -> None:
     sample = list(lines[:SAMPLE_LINES])
+    if any(line.startswith(begin) for line in sample for begin, *_ in ARMOURS):
+        lines = _without_keys(lines, collector)
+        sample = list(lines[:SAMPLE_LINES])
     if is_ldif(sample):
         for number, reading in read_ldif(lines, spellings):
             collector.add(number, reading)
@@ -43,10 +69,14 @@ def read_hash_lines(lines: Strings, spellings: Spellings, username: bool, collec
             rows = np.append(rows[:SAMPLE_LINES], bulk.skip_words(lines, rows[SAMPLE_LINES:], collector))
     rows = rows[lines.lengths[rows] > 0]
     reader, unread = LineReader(spellings, username, table, collector.notes), 0
+    header = sample.index(table.header) if table and table.header else 0
     for row, line in zip(rows.data, lines[rows], strict=True):
         if row >= unread:
             record = _record_at(lines, row, line, table)
-            collector.add(row, reader.read(b"\n".join(record)))
+            reading = reader.read(b"\n".join(record))
+            if row < header and reading and not _has_entry(reading) and not labels.has_secret(line):
+                reading = [Miss(NO_HASH)]  # a title
+            collector.add(row, reading)
             unread = row + len(record)
 
 
@@ -80,10 +110,10 @@ class LineReader:
                 return reading  # a name or a number may begin with it
             hidden = LONG_TOKEN.search(text) and _has_entry(self._any_layout(text.lstrip(b"# ")))
             return [Miss("a hash that is commented out with '#'")] if hidden else []
-        reading = self._row(line, table) if table else self._any_layout(text)
+        reading = self._row(line, table) if table else self._any_layout(line)
         if not _has_entry(reading) and not line.isascii() and (visible := INVISIBLE.sub(b" ", line)) != line:
             return self.read(visible)
-        return [] if reading[0][0] == NO_HASH and is_heading(text) else reading
+        return [] if reading[0][0] == NO_HASH and not (table and table.header) and is_heading(text) else reading
 
     def _row(self, line: bytes, table: Table) -> Reading:
         if len(line) >= cells.LONGEST_ROW:
@@ -93,18 +123,23 @@ class LineReader:
         if _has_entry(reading) or (table.header and len(row) == table.width):
             return reading
         # It may come from another list. But a row that has lost its shape must not lose its salt unnoticed.
-        other = self._any_layout(line.lstrip(BLANKS), strays=table.salt is None or table.header is None)
+        other = self._any_layout(line, strays=table.header is None or (table.salt is None and not table.has_tokens))
         is_row = len(row) == table.width or (len(row) > 1 and not isinstance(reading[0][0], Absence))
-        return other if _has_entry(other) or not is_row else reading
+        is_prose = table.header is None and table.separator == cells.SPACE and table.width > 2
+        return other if _has_entry(other) or not is_row or is_prose else reading
 
     def _any_layout(self, line: bytes, *, strays: bool = True) -> Reading:
-        spellings = self._spellings
+        spellings, indented, line = self._spellings, line[:1].isspace(), line.lstrip(BLANKS)
         if line[:1] in (b'"', b"'", b"=") and line.count(line[-1:]) <= 2:  # a spreadsheet's only column
             line = unquoted(line)
         known = read_known(line, spellings)
         plain = known or read_plain(line, spellings, self._username)
         if _has_entry(plain):
             return plain
+        if not known and isinstance(miss := plain[0], Miss):
+            is_heading = indented and miss.reason is Absence.NO_PASSWORD  # of a part of a record
+            if is_heading or not isinstance(miss.reason, Absence):
+                plain = [unread_line(line, NO_HASH if is_heading else miss.reason, spellings)]
         if b":$" in line and (named := read_after_name(line, spellings)) and not LEADING_FIELDS.match(line):
             return [named]
         if known or not strays or len(line) >= cells.LONGEST_ROW:
@@ -118,11 +153,18 @@ class LineReader:
         if _has_entry(stray):
             self._notes.update({doubt: None} if doubt else {})
             return stray
-        if plain[0][0] != NO_HASH:
+        own, guessed = plain[0], stray[0]
+        assert isinstance(own, Miss) and isinstance(guessed, Miss)
+        if own.reason != NO_HASH:
             return plain
-        if stray[0] == Miss(NO_HASH) and DIGEST_INSIDE.search(line):
-            return [Miss("a hash stands inside other text; give it a line or a column of its own")]
-        return stray
+        if guessed.reason != NO_HASH:
+            is_named = own.account and NAME.fullmatch(own.account)
+            return (
+                [own._replace(reason=guessed.reason)] if is_named and not isinstance(guessed.reason, Absence) else stray
+            )
+        if DIGEST_INSIDE.search(line):
+            return [own._replace(reason="a hash stands inside other text; give it a line or a column of its own")]
+        return plain
 
 
 def _has_entry(reading: Reading) -> bool:

@@ -9,8 +9,10 @@ from collections import defaultdict
 from ..formats import all_formats, find_formats, lm
 from ..formats.definition import BadHash, Bare, Format, Tagged
 from .entries import Hash, Kind
+from .labels import UNKNOWN_SCHEME
 
 NO_HASH = "no hash of a known format"
+LIKE_A_WORD = "13 characters that read as a word or a number; if they are a hash, give -m descrypt"
 HEX_DIGITS = b"0123456789abcdefABCDEF"
 BLANK_LM = b"aad3b435b51404ee" * 2
 BLANKS = b" \t\0\x0b\x0c\x1a"
@@ -48,6 +50,7 @@ WRAPPING = re.compile(
 SCHEME = re.compile(rb"\$[\w-]{1,16}[$,](?=.{12})|\{[A-Z][A-Z\d.-]{1,16}\}|[a-z][a-z\d_]{2,16}\$(?=[^$\s]*+\$\S{16})")
 SPREADSHEET_NUMBER = re.compile(rb"\d(?:[.,]\d{1,20})?E\+\d{2,3}$", re.IGNORECASE)
 SPOILT_DIGEST = re.compile(rb"([0-9A-Fa-f]++)[^0-9A-Fa-f:,;|\t]{1,3}+([0-9A-Fa-f]*+)$")
+ENCODED_FIELD = re.compile(rb"[+0-9A-Za-z][+/0-9A-Za-z]{19,}+=*+\s*+(?::|$)")
 UNTAGGED_CRYPT = re.compile(rb"[./0-9A-Za-z]{13}")
 # About one real descrypt hash in a thousand looks like this too; it is reported, and -m takes it.
 WORDS = re.compile(rb"(?:[A-Z]?[a-z]{3,}+[./]?)++\d*+|[a-z]\.[a-z]++\d*+|[A-Z]++\d*+|[0-9a-f]++|[0-9A-F]++|[a-z./]++")
@@ -115,7 +118,10 @@ class Spellings:
     def _read_tagged(self, text: bytes, tag: re.Match[bytes], locked: bool) -> Hash | str:
         kind, syntax = self._tagged[(tag.lastindex or 1) - 1]
         name, fields = kind.formats[0].name, syntax.fields if b":" in tag[0] else 1
-        text = b":".join(text.split(b":", fields)[:fields]).rstrip(BLANKS)
+        parts = text.split(b":", fields)
+        if fields > 1 and len(parts) > fields and ENCODED_FIELD.match(parts[fields]):
+            return UNKNOWN_SCHEME  # it has one field more, so the others mean something else
+        text = b":".join(parts[:fields]).rstrip(BLANKS)
         if not self.wants(name):
             return self._unwanted(name)
         try:
@@ -149,7 +155,7 @@ class Spellings:
     def _why_not(self, text: bytes, like_descrypt: bool) -> str:
         text = text.rstrip(BLANKS)
         if like_descrypt and self.only is None:
-            return "13 characters that read as a word or a number; if they are a hash, give -m descrypt"
+            return LIKE_A_WORD
         if SPREADSHEET_NUMBER.match(text):
             return "a number in scientific notation: a spreadsheet has rounded the digest. Export the column as text"
         if scheme := SCHEME.match(text):
