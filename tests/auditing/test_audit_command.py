@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from auditing_support import STRONG, Run, pwdump
+from auditing_support import BLANK_LM, STRONG, Run, pwdump
 from passlib.hash import nthash
 from running import COMMAND, command, write
 
@@ -90,11 +90,12 @@ def test_other_dumpers_marks_for_no_password_and_no_lm_hash():
 
 
 def test_a_quiet_audit_says_only_what_matters():
-    write("dump", [*["[*] Dumping"] * 20, pwdump("root", STRONG), "junk!"])
+    write("dump", [*["[*] Dumping"] * 20, pwdump("root", STRONG), f"bo:1:{BLANK_LM}:{nthash.hash(STRONG)[:-1]}:::"])
     errors = command("audit", "dump", "--quiet", "--time", "0.01", *CPU, status=0).errors
-    assert errors.splitlines() == [
-        "dump, line 22: no hash of a known format",
-        "Hashes stored as ntlm were not tested: no guess at them was finished.",
+    assert errors.startswith("dump, line 22: ")
+    assert errors.splitlines()[1:] == [
+        "1 account was not tested: the audit ended before a guess at the hash (ntlm) was finished. Give it more time.",
+        "1 account was not tested: the hash is damaged, or of a scheme that keysift can't read.",
     ]
 
 
@@ -111,10 +112,10 @@ def test_each_back_end_runs_an_audit(backend):
 
 
 def test_a_dry_run_shows_the_plan_and_leaves_nothing(home):
-    (plan,) = command("audit", "dump", "--dry-run", "--json", "--report", "a.html", *CPU, status=0).events
+    (plan,) = command("audit", "dump", "--dry-run", "--json", *CPU, status=0).events
     assert (plan["event"], plan["format"], plan["hashes"], plan["steps"][0]["share"]) == ("plan", "ntlm", 2, 1)
     assert sum(step["seconds"] for step in plan["steps"]) == pytest.approx(600)
-    assert not home.exists() and not Path("a.html").exists()
+    assert not home.exists()
 
 
 def test_a_dry_run_builds_on_the_potfile():
@@ -142,6 +143,21 @@ def test_a_dry_run_builds_on_the_potfile():
         ("- --privileged -", "only once"),
         ("dump --fail-over 101", "from 0 to 100"),
         ("dump --no-store --reveal --report a.csv", "off the disk"),
+        ("dump --privileged - --privileged - ", "only once"),
+        ("dump --privileged dump --privileged hashes.csv --report link.csv", "would write over"),
+        ("dump --dry-run --report a.html", "not with --report"),
+        ("dump --dry-run --privileged dump", "not with --privileged"),
+        ("dump --dry-run --min-length 8", "not with --min-length"),
+        ("dump --dry-run --since a.json", "not with --since"),
+        ("dump --dry-run --fail-over 0", "not with --fail-over"),
+        ("dump --dry-run --cluster local:2", "not with --cluster"),
+        ("dump --dry-run --status", "not with --status"),
+        ("dump --dry-run --session march", "not with --session"),
+        ("dump --session march --restore-file-path march", "give one"),
+        ("dump --restore-disable --session march", "not with --session"),
+        ("dump --potfile-disable --potfile-path pot", "--potfile-path"),
+        ("dump --encoding-from latin-1", "of a --wordlist"),
+        ("dump --encoding-to klingon", "klingon"),
         ("dump missing", "no such file"),
         ("--restore", "no audit to restore"),
         ("--restore --session other", "no such audit"),

@@ -8,7 +8,7 @@ import pytest
 from audited import MD5, NT, SHA512CRYPT, assess, by_name, coverage, entry, hashless
 
 from keysift.auditing import report
-from keysift.auditing.result import Lm, Scheme, Tried
+from keysift.auditing.result import Lm, Scheme, Tried, Untested
 from keysift.errors import InputError
 from keysift.inputs.entries import Absence, Status
 
@@ -67,7 +67,7 @@ def test_changes_since_this_and_every_released_version(old):
     [
         (entry("a", "oak", True), entry("a", "oak"), [coverage(share=0.99)]),
         (entry("a", "oak", True), entry("a", "oak"), [coverage(recipe="other words")]),
-        (entry("a", "oak", True), entry("a", "oak", searched=False), [coverage()]),
+        (entry("a", "oak", True), entry("a", "oak", untested=Untested.NO_MEMORY), [coverage()]),
         (entry("a", "oak", True, step="reuse"), entry("a", "oak"), [coverage()]),
         (entry("a", "oak", True, step="", known=True), entry("a", "oak"), [coverage()]),
         (entry("a", "oAk", True, lm=Lm((b"OAK", b""))), entry("a", "oAk"), [coverage()]),

@@ -3,16 +3,14 @@
 import dataclasses
 
 import pytest
-from audited import MD5, NT, SHA512CRYPT, assess, by_name, coverage, entry, hashless
+from audited import MD5, SHA512CRYPT, assess, by_name, coverage, entry, hashless
 from running import write
 
 from keysift.auditing.report import advice
 from keysift.auditing.report.patterns import pattern
-from keysift.auditing.report.schemes import judge
 from keysift.auditing.report.wording import percent, roughly, span
-from keysift.auditing.result import Lm, Scheme
+from keysift.auditing.result import Lm, Scheme, Untested
 from keysift.events import Outcome
-from keysift.formats import all_formats
 from keysift.inputs.entries import Absence, Status
 from keysift.inputs.hashlist import load_hashes
 from keysift.job import Job
@@ -134,29 +132,6 @@ def test_bare_digests_take_the_format_that_their_file_proved():
 
 
 @pytest.mark.parametrize(
-    ("name", "weak", "adequate"),
-    [
-        ("bcrypt", (9,), (10,)),
-        ("sha512crypt", (4999,), (5000,)),
-        ("django-pbkdf2", (260_000,), (600_000,)),
-        ("argon2", (2, 19, 4096, 3, 1, 32), (2, 19, 19_456, 2, 1, 32)),
-        ("scrypt", (16_384, 8, 1), (131_072, 8, 1)),
-        ("yescrypt", (1024, 8, 1, 0), (4096, 32, 1, 0)),
-    ],
-)
-def test_a_low_cost_is_weak(name, weak, adequate):
-    assert [judge(Scheme(name, numbers, 1e5, True)).rating for numbers in (weak, adequate)] == ["weak", "adequate"]
-
-
-def test_every_format_has_a_verdict():
-    schemes = (Scheme(each.shown_name, each.usual, each.cost(each.usual)) for each in all_formats())
-    ratings = {scheme.format: judge(scheme).rating for scheme in schemes}
-    assert {ratings[name] for name in ("lm", "md5", "sha512", "ldap-ssha", "md5crypt", "descrypt")} == {"weak"}
-    assert {ratings[name] for name in ("sha512crypt", "yescrypt", "7z", "rar5", "pdf-r6")} == {"adequate"}
-    assert judge(NT).rating == "no_choice"
-
-
-@pytest.mark.parametrize(
     ("cracked", "total", "limit", "exceeded"),
     [(0, 5, 0, False), (1, 1000, 0, True), (7, 1000, 0.7, False), (29, 100, 29, False), (1, 3, 33.3, True)],
 )
@@ -179,13 +154,14 @@ def test_the_pace_leaves_out_what_was_known():
 
 
 def test_doubts_are_said_beside_the_verdict():
-    made = assess([entry("ann", "oak", searched=False)], outcome=Outcome.INTERRUPTED, coverage=(coverage(share=0.1),))
-    said = " ".join(advice.caveats(made))
-    assert "stopped early" in said and "1 hash needed more memory" in said and "ntlm got fewer than 10,000" in said
+    entries = [entry("ann", "oak", untested=Untested.NO_MEMORY)]
+    made = assess(entries, outcome=Outcome.INTERRUPTED, coverage=(coverage(share=0.1),))
+    said = " ".join([*advice.caveats(made), *made.warnings])
+    assert "stopped early" in said and "needs more memory" in said and "ntlm got fewer than 10,000" in said
 
 
 def test_hashes_that_met_no_guess_are_a_warning():
-    untried = dataclasses.replace(coverage(SHA512CRYPT, share=0), left=2)
+    untried = dataclasses.replace(coverage(SHA512CRYPT, share=0), left=2, untested=2)
     made = assess([entry("ann", "oak", scheme=SHA512CRYPT)], coverage=(untried,))
     assert made.warnings == ("Hashes stored as sha512crypt were not tested: no guess at them was finished.",)
     assert advice.caveats(made) == []

@@ -17,6 +17,7 @@ from ..engine.scheduler import Appetite, Part, Progress, Scheduler, Tile
 from ..formats.definition import Format
 from .harvest import Harvest
 from .policy import Bid, Track, choose
+from .searched import Searched
 from .tasks import Task
 from .warming import Warmer
 
@@ -54,7 +55,13 @@ class Dealer(Scheduler):
     """Each task has an ordinary scheduler. This one only picks which of them gives the next tile."""
 
     def __init__(
-        self, tracks: Sequence[Track], harvest: Harvest, findings: Findings, clock: Clock, warmer: Warmer
+        self,
+        tracks: Sequence[Track],
+        harvest: Harvest,
+        searched: Searched,
+        findings: Findings,
+        clock: Clock,
+        warmer: Warmer,
     ) -> None:
         self.tracks, self._harvest, self._findings, self._clock = tracks, harvest, findings, clock
         self.parts = [Part(track.lane.remaining, Ledger(0)) for track in tracks]
@@ -65,7 +72,7 @@ class Dealer(Scheduler):
         self._thread = threading.local()
         self._dealing, self._stopped, self._settled = threading.Lock(), threading.Event(), threading.Event()
         self._counted = findings.count
-        self._warmer = warmer
+        self._searched, self._warmer = searched, warmer
 
     @property
     def at_work(self) -> Task | None:
@@ -120,6 +127,8 @@ class Dealer(Scheduler):
         task = self.tasks[tile.part]
         assert task.scheduler is not None
         with self._dealing:
+            if done:
+                self._searched.add(task, tile, rejected)
             task.scheduler.settle(tile, done=done, rejected=rejected)
             task.observe()
             task.credit(tile, done=done)

@@ -5,20 +5,23 @@ from __future__ import annotations
 import functools
 import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..api.targets import Targets
 from ..events import Skipped
 from ..formats.lm import HALF
-from ..inputs.entries import Absence, Status
+from ..inputs.entries import HISTORY_SUFFIX, Absence, Status
 from ..inputs.hashlist import HashList, account_name
 from .harvest import Harvest
-from .lanes import scheme_of
-from .result import Entry, Lm, Scheme
+from .lanes import Lane, scheme_of
+from .result import Entry, Lm, Scheme, Untested
 
 ABSENCES = frozenset(map(str, Absence))
+BLANK = Lm((b"", b""))
+SHOWN_BY_LAYOUT = ("ntlm", "lm", "mscash")  # a digest that fits one of these alone stood in a field for it
 
 
 def named_targets(hashes: HashList) -> list[tuple[int, str]]:
@@ -40,8 +43,22 @@ def skipped_lines(hashes: HashList) -> list[Skipped]:
 
 
 class Entries:
-    def __init__(self, targets: Targets, harvest: Harvest, refused: set[int]) -> None:
-        self._targets, self._hashes, self._harvest, self._refused = targets, targets.hashes, harvest, refused
+    def __init__(
+        self,
+        targets: Targets,
+        harvest: Harvest,
+        met: Mapping[Lane, NDArray[np.bool_]],
+        refused: set[int],
+        unproven: set[int],
+        *,
+        guessed: bool,
+    ) -> None:
+        """`met` says which targets met a guess in each lane. `refused` ones needed too much memory, and `unproven`
+        ones have a password that is not confirmed. `guessed` is whether the user left the format to be identified."""
+        self._targets, self._hashes, self._harvest = targets, targets.hashes, harvest
+        self._untested = _untested(met, len(self._hashes), refused, unproven)
+        self._untried = _untried(met, len(self._hashes))
+        self._plain_hex = ((self._hashes.hex_digits > 0) & (self._hashes.digest_starts == 0) & guessed).tolist()
         self._schemes: list[tuple[Scheme, ...]] = [()] * len(self._hashes)  # all that each target fits
         self._chosen = functools.cache(_chosen)
         for each in (each for each in targets.sets if each.format is not HALF):
@@ -53,7 +70,7 @@ class Entries:
             self._schemes[target] += lm
 
     def all(self) -> list[Entry]:
-        numbered = [*self._with_hashes(), *self._without()]
+        numbered = [*self._with_hashes(), *self._without(), *self._unread()]
         return [entry for _, entry in sorted(numbered, key=lambda pair: pair[0])]
 
     def _scheme(self, target: int) -> Scheme:
@@ -64,12 +81,16 @@ class Entries:
         names = itertools.repeat(b"") if hashes.entry_accounts is None else hashes.entry_accounts[order]
         columns = (column[order].tolist() for column in (hashes.entry_lines, hashes.entry_targets, hashes.entry_status))
         texts, states = list(hashes.hashes), functools.cache(Status)
+        damaged = {each.line for each in hashes.unread}
         for (line, name), group in itertools.groupby(zip(*columns, names, strict=False), lambda row: (row[0], row[3])):
             source, rows = hashes.source_of(line), [(row[1], row[2], self._scheme(row[1])) for row in group]
             lm = next((row for row in rows if row[2].format == HALF.name), None)
             is_real = lm and texts[lm[0]].strip(b"0")  # some dumps write zeros where there is none
             stored = Lm(self._targets.lm.halves(lm[0])) if lm and is_real and self._targets.lm else None
+            if line in damaged and (stored is None or stored == BLANK):  # a blank LM field proves no empty password
+                rows = [row for row in rows if row is not lm]
             for target, status, scheme in [row for row in rows if row is not lm] or rows:
+                crack = self._harvest.cracks.get(target)
                 yield (
                     line,
                     Entry(
@@ -80,20 +101,55 @@ class Entries:
                         scheme,
                         hash=os.fsencode(source.name) if source.locks else texts[target],
                         group=target,
-                        crack=self._harvest.cracks.get(target),
-                        lm=None if stored == Lm((b"", b"")) else stored,
-                        searched=target not in self._refused,
+                        crack=crack,
+                        lm=None if stored == BLANK else stored,
+                        untested=None if crack else self._untested[target],
+                        untried=self._untried[target],
+                        bare=self._plain_hex[target] and (bool(scheme.others) or scheme.format not in SHOWN_BY_LAYOUT),
                     ),
                 )
 
     def _without(self) -> Iterator[tuple[int, Entry]]:
         for line, name, why, status in self._hashes.hashless:
-            source = self._hashes.source_of(line)
-            status |= Status.MACHINE if name.endswith(b"$") else 0
-            yield (
-                line,
-                Entry(account_name(name).decode(), source.name, line - source.lines.start + 1, status, None, why),
-            )
+            yield line, self._without_hash(line, name, status, why)
+
+    def _unread(self) -> Iterator[tuple[int, Entry]]:
+        for line, name, _, status in self._hashes.unread:
+            yield line, self._without_hash(line, name, Status(status), None)
+
+    def _without_hash(self, line: int, account: bytes, status: Status, why: Absence | None) -> Entry:
+        """Return the entry of an account that has no hash, or if there is no `why`, one that can't be read."""
+        source, name = self._hashes.source_of(line), account_name(account).decode()
+        current = HISTORY_SUFFIX.sub("", name)
+        if current != name:
+            status |= Status.HISTORY
+        if current.endswith("$"):
+            status |= Status.MACHINE
+        untested = None if why else Untested.UNREADABLE
+        return Entry(name, source.name, line - source.lines.start + 1, status, None, why, untested=untested)
+
+
+def _untested(
+    met: Mapping[Lane, NDArray[np.bool_]], count: int, refused: set[int], unproven: set[int]
+) -> list[Untested | None]:
+    """Return for each target why it is untested, unless it has been cracked."""
+    tested = np.any([flags[:count] for flags in met.values()], axis=0)
+    causes: list[Untested | None] = [None] * count
+    for target in np.flatnonzero(~tested).tolist():
+        causes[target] = Untested.NO_MEMORY if target in refused else Untested.NO_GUESS
+    for target in (target for target in unproven if target < count):
+        causes[target] = Untested.UNPROVEN
+    return causes
+
+
+def _untried(met: Mapping[Lane, NDArray[np.bool_]], count: int) -> list[tuple[str, ...]]:
+    """Return for each target the formats as which it met no guess."""
+    formats: list[tuple[str, ...]] = [()] * count
+    for lane, flags in met.items():
+        name = (lane.format.shown_name,)
+        for target in np.flatnonzero(lane.members & ~flags).tolist():
+            formats[target] += name
+    return formats
 
 
 def _chosen(schemes: tuple[Scheme, ...], matched: str | None) -> Scheme:

@@ -15,7 +15,7 @@ from .sources import Listed, Personal
 STEM = re.compile(rb"[ -@\[-`{-~]*+(.*[a-zA-Z\x80-\xff])", re.DOTALL)  # between the digits and symbols at both ends
 PLAIN_LETTERS = bytes.maketrans(b"@4031$57", b"aaoeisst")
 SHORTEST_STEM, MOST_NAMESAKES = 3, 64
-PERSONAL = "name"  # the steps whose keys begin so find passwords that suit no other account
+PERSONAL = "name"  # the steps whose keys begin so find passwords whose words suit no other account
 
 
 class Harvest:
@@ -28,10 +28,12 @@ class Harvest:
         self.order: list[int] = []
         self.stems = Listed()
         self.reused = {lane: Listed() for lane in lanes}
+        self.from_names = {lane: Listed() for lane in lanes}
         self.namesakes = {lane: Personal() for lane in lanes}
         self._accounts, self._digested = accounts, 0
         self._stems_seen: set[bytes] = set()
         self._reuse_seen: dict[Lane, set[bytes]] = defaultdict(set)
+        self._from_names_seen: dict[Lane, set[bytes]] = defaultdict(set)
 
     def add(self, target: int, format_: str, crack: Crack) -> None:
         self.cracks[target], self.formats[target] = crack, format_
@@ -45,7 +47,9 @@ class Harvest:
             self._digested += 1
             if (crack := self.cracks[target]).password:
                 self._offer_to_namesakes(target, crack.password)
-                if not crack.step.startswith(PERSONAL):
+                if crack.step.startswith(PERSONAL):
+                    self._offer_from_name(target, crack.password)
+                else:
                     self._offer_to_all(target, crack)
         return self._digested > before
 
@@ -59,6 +63,14 @@ class Harvest:
                 self._reuse_seen[lane].add(crack.password)
                 if crack.known or not lane.members[target]:  # or else the step that found it tries it on all
                     words.add(crack.password)
+
+    def _offer_from_name(self, target: int, password: bytes) -> None:
+        """Offer it to every other hash. Among hashes without salts, the step that found it has tried it on all."""
+        for lane, words in self.from_names.items():
+            if password not in self._from_names_seen[lane]:
+                self._from_names_seen[lane].add(password)
+                if len(lane.targets.salts) > 1 or not lane.members[target]:
+                    words.add(password)
 
     def _offer_to_namesakes(self, target: int, password: bytes) -> None:
         for other in dict.fromkeys(other for group in self._namesakes.get(target, ()) for other in group):

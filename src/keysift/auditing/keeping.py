@@ -6,7 +6,7 @@ import dataclasses
 import os
 import shlex
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from ..api.targets import Targets
@@ -22,8 +22,10 @@ from .harvest import Harvest
 from .lanes import Lane
 from .plan import Step
 from .result import Crack
+from .searched import Searched
 from .state import Finds, State, Work
 from .tasks import Task
+from .wordlists import Wordlist
 
 SAVING_SHARE = 0.02  # of the time, at most
 
@@ -65,6 +67,7 @@ class Keeper:
             if self.state.runs:
                 self._notify("This release reads the hashes differently from the one that began the audit. Redoing it.")
             finds, work = Finds(numbering=numbering), {}
+            self.state = dataclasses.replace(self.state, searched={}, unproven=())
         self.state = dataclasses.replace(self.state, finds=finds, work=work)
         self._before = dict(zip(finds.targets, zip(finds.seconds, finds.steps, strict=True), strict=True))
         self._lost = {target: step for target, (_, step) in self._before.items() if not targets.cracked[target]}
@@ -75,6 +78,16 @@ class Keeper:
         for target in dict.fromkeys([*self._before, *known]):
             if (event := known.get(target)) is not None:
                 harvest.add(target, event.format, self.crack(target, event.password, 0, ""))
+
+    def searched(self, lanes: Sequence[Lane], tasks: Iterable[Task]) -> Searched:
+        """Return what the earlier runs searched. A hash whose password was lost is unproven until it falls again."""
+        searched = Searched(lanes)
+        if self.state.searched is None:
+            searched.infer(tasks)
+        else:
+            searched.restore(self.state.searched)
+        searched.unproven.update(self.state.unproven, self._lost)
+        return searched
 
     def crack(self, target: int, password: bytes, seconds: float, step: str) -> Crack:
         """What falls again keeps the time at which it first fell."""
@@ -97,13 +110,22 @@ class Keeper:
         return tasks
 
     def save(
-        self, tasks: Sequence[Task], harvest: Harvest, count: Callable[[], int], clock: Clock, *, now: bool
+        self,
+        tasks: Sequence[Task],
+        harvest: Harvest,
+        searched: Searched,
+        wordlists: Sequence[Wordlist],
+        count: Callable[[], int],
+        clock: Clock,
+        *,
+        now: bool,
     ) -> None:
         """The work first, then the finds, so that no work is saved without what it found."""
         if self.session is None or not (now or time.monotonic() >= self._due):
             return
         start, old = time.thread_time(), self.state
         work = {task.key: self._work(task) for task in tasks if task.ledger.cursor}
+        bounds = searched.bounds()
         cracks = {target: harvest.cracks[target] for target in harvest.order[:]}
         finds = Finds(
             tuple(cracks),
@@ -121,6 +143,9 @@ class Keeper:
             unused=max(clock.left, 0),
             work=work,
             finds=finds,
+            searched=bounds,
+            unproven=tuple(searched.unproven.copy() - cracks.keys()),
+            untestable=tuple(wordlist.untestable for wordlist in wordlists),
         )
         self.session.write(stored.KIND, stored.VERSION, state)
         self._due = time.monotonic() + (time.thread_time() - start) / SAVING_SHARE

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import os
 import re
+import string
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -14,8 +15,8 @@ from ..inputs import text
 from ..inputs.hashlist import account_name
 from ..inputs.held import Held
 from ..inputs.rules import load_rules
-from ..inputs.wordlist import Wordlists
 from .request import Request
+from .wordlists import Wordlist
 
 MOST_WORDS = 100_000
 LIKE_A_PATH = re.compile(r"[/\\]|\.(?:txt|lst|list|dict?|csv|words)$", re.IGNORECASE)
@@ -24,9 +25,10 @@ LIKE_A_PATH = re.compile(r"[/\\]|\.(?:txt|lst|list|dict?|csv|words)$", re.IGNORE
 @dataclass(frozen=True)
 class Materials:
     phrases: list[str]  # the organisation's
-    wordlists: list[Wordlists]
+    wordlists: list[Wordlist]
     rules: Rules | None
     files: list[str]  # all that these were read from
+    encoding: str  # that words are hashed in
 
 
 def located(request: Request, folder: str) -> Request:
@@ -53,13 +55,19 @@ def located(request: Request, folder: str) -> Request:
 
 
 def load_materials(request: Request, notify: Callable[[str], None]) -> Materials:
-    wordlists = [Wordlists([path], request.job, notify) for path in request.wordlists]
-    for path, wordlist in zip(request.wordlists, wordlists, strict=True):
-        if not wordlist.repeatable:
-            raise InputError(f"{text.label(path)}: an audit reads a wordlist many times, so it can't be a pipe")
+    if request.encoding_from is not None and not request.wordlists:
+        raise InputError("--encoding-from is the encoding of a --wordlist, and none is given")
+    encoding = request.encoding_to or "utf-8"
+    wordlists = [Wordlist(path, request.job, notify) for path in request.wordlists]
+    try:
+        keeps_ascii = string.printable.encode(encoding, "replace") == string.printable.encode()
+    except (LookupError, ValueError):
+        raise InputError(f"--encoding-to {encoding}: no such encoding") from None
+    if not keeps_ascii:
+        notify(f"--encoding-to {encoding} converts words only. The audit's rules and masks go on making ASCII.")
     files = [*filter(is_file, request.words), *request.rules, *(path for each in wordlists for path in each.paths)]
     phrases = [phrase for given in request.words for phrase in _phrases(given)]
-    return Materials(phrases, wordlists, load_rules(request.rules, notify) if request.rules else None, files)
+    return Materials(phrases, wordlists, load_rules(request.rules, notify) if request.rules else None, files, encoding)
 
 
 def is_file(words: str) -> bool:

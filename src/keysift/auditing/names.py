@@ -7,10 +7,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+from ..inputs.entries import HISTORY_SUFFIX
 from .vocabulary import with_capitals
 
 DISTINGUISHED = re.compile(r"(?i:uid|cn)=([^,]+),")
-HISTORY = re.compile(r"(?<=.)_history[_\d]+$")
 CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 BETWEEN_WORDS = re.compile(r"[\s\d!-/:-@\[-`{-~]+")
 SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "ø": "oe", "å": "aa", "æ": "ae", "ł": "l"})
@@ -21,7 +21,7 @@ def split(account: str) -> tuple[str, str]:
     """The name and the domain, of `DOMAIN\\name`, `name@domain` or LDAP's `uid=name,...`."""
     if first := DISTINGUISHED.match(account):
         return first[1], ""
-    domain, _, name = HISTORY.sub("", account).replace("/", "\\").rpartition("\\")
+    domain, _, name = HISTORY_SUFFIX.sub("", account).replace("/", "\\").rpartition("\\")
     user, _, host = name.partition("@")
     return (user, host or domain) if user else (name, domain)
 

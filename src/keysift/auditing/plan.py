@@ -28,6 +28,7 @@ from .materials import Materials
 from .sources import Listed, Names, OwnNames
 
 VERSION = 1  # raise it when `names` or `harvest` give other words: a restore then does their steps again
+EMPTY_STEP = "empty"
 EVEN = math.inf  # the `head` of a step whose candidates are all as likely
 MOST_FOR_LM = 200  # steps for each word; beyond that, trying every half is the quicker way
 MOST_PAIRED = 12_000
@@ -99,7 +100,7 @@ class Plan:
             ("-both", ", disguised and with a number", changes.both),
         ]
         self._shared = list(self._shared_steps())
-        self._names = functools.cache(functools.partial(Names, accounts))
+        self._names = functools.cache(functools.partial(Names, accounts, encoding=materials.encoding))
 
     def steps(self, lane: Lane) -> list[Step]:
         steps = [*self._shared, *self._own_steps(lane)]
@@ -122,14 +123,15 @@ class Plan:
         dictionary = [word for word in dict.fromkeys(everything) if word not in seen and len(word) > 2]
         domains = names.domain_words(account for _, account in self._accounts[:: len(self._accounts) // 5000 + 1])
         ours = names.of_organisation([*self._materials.phrases, *domains])
-        yield _listed("empty", "The empty password", 0.01, EVEN, [""])
-        seasonal = vocabulary.workplace_passwords(self._year)
+        listed = functools.partial(Listed, encoding=self._materials.encoding)
+        yield _listed(EMPTY_STEP, "The empty password", 0.01, EVEN, Listed([""]))
+        seasonal = listed(vocabulary.workplace_passwords(self._year))
         yield _listed("seasons", "Seasons, months and help-desk passwords", 0.08, 15, seasonal)
         families = [
-            _family("common", "Common passwords", (0.15, 0.05, 0.04, 0.04, 0.03, 0.02, 0.01), 8, common),
-            _family("workplace", "Seasons, keyboard patterns and workplace words", _deep(0.01), 20, known),
-            _family("dictionary", "First names, surnames and English words", _deep(0.04), 1000, dictionary),
-            _family("words", "The organisation's words", (0.02, 0.04, 0.03, 0.02, 0.02, 0.01, 0.005), 6, ours),
+            _family("common", "Common passwords", (0.15, 0.05, 0.04, 0.04, 0.03, 0.02, 0.01), 8, listed(common)),
+            _family("workplace", "Seasons, keyboard patterns and workplace words", _deep(0.01), 20, listed(known)),
+            _family("dictionary", "First names, surnames and English words", _deep(0.04), 1000, listed(dictionary)),
+            _family("words", "The organisation's words", (0.02, 0.04, 0.03, 0.02, 0.02, 0.01, 0.005), 6, listed(ours)),
             _Family("found", "Words from cracked passwords", (0.002, *_deep(0.03)[1:]), 100, self._harvest.stems, None),
             *self._wordlists(),
         ]
@@ -137,9 +139,9 @@ class Plan:
             yield from self._tiered(family)
         yield from self._with_own_rules(families)
         nearby = [*ours, *known]
-        yield from _hybrids("near", "The organisation's and workplace words", 0.01, 20, nearby)
-        yield from _hybrids("hybrid", "Common passwords and words", 0.02, 2000, _in_turn(common, dictionary))
-        yield from _pairs(nearby, _in_turn(common[:MOST_PAIRED], everything[:MOST_PAIRED]))
+        yield from _hybrids("near", "The organisation's and workplace words", 0.01, 20, listed(nearby))
+        yield from _hybrids("hybrid", "Common passwords and words", 0.02, 2000, listed(_in_turn(common, dictionary)))
+        yield from _pairs(nearby, _in_turn(common[:MOST_PAIRED], everything[:MOST_PAIRED]), self._materials.encoding)
 
     def _own_steps(self, lane: Lane) -> Iterator[Step]:
         harvest = self._harvest
@@ -151,12 +153,15 @@ class Plan:
             if len(lane.targets.salts) > 1:
                 title = "The password of the same name elsewhere"
                 yield Step("namesake", title, 0.2, EVEN, WordAttack(harvest.namesakes[lane]), None)
+            title = "Passwords made of other accounts' names"
+            yield Step("reuse-names", title, 0.03, 30, WordAttack(harvest.from_names[lane]), None)
         yield Step("reuse", "Passwords cracked in other accounts", 0.05, 30, WordAttack(harvest.reused[lane]), None)
 
     def _names_for(self, lane: Lane, forms: Callable[[str], list[str]]) -> Names:
         """With salts, each account meets only its own name. Without, it meets all for the same price."""
         if len(lane.targets.salts) > 1:
-            return OwnNames([account for account in self._accounts if lane.members[account[0]]], forms)
+            own = [account for account in self._accounts if lane.members[account[0]]]
+            return OwnNames(own, forms, self._materials.encoding)
         return self._names(forms)
 
     def _wordlists(self) -> Iterator[_Family]:
@@ -187,13 +192,11 @@ def _deep(chance: float) -> tuple[float, ...]:
     return tuple(chance * share for share in (0.4, 0.8, 0.8, 0.8, 0.7, 0.4, 0.2))
 
 
-def _family(key: str, title: str, chances: tuple[float, ...], head: float, words: Sequence[str]) -> _Family:
-    source = Listed(words)
+def _family(key: str, title: str, chances: tuple[float, ...], head: float, source: Listed) -> _Family:
     return _Family(key, title, chances, head, source, source.fingerprint())
 
 
-def _listed(key: str, title: str, chance: float, head: float, words: Sequence[str]) -> Step:
-    source = Listed(words)
+def _listed(key: str, title: str, chance: float, head: float, source: Listed) -> Step:
     return Step(key, title, chance, head, WordAttack(source), source.fingerprint())
 
 
@@ -201,8 +204,8 @@ def _in_turn(first: Sequence[str], second: Sequence[str]) -> list[str]:
     return list(filter(None, itertools.chain.from_iterable(itertools.zip_longest(first, second))))
 
 
-def _hybrids(key: str, title: str, chance: float, head: float, words: Sequence[str]) -> Iterator[Step]:
-    source = Listed(words).in_both_cases()
+def _hybrids(key: str, title: str, chance: float, head: float, words: Listed) -> Iterator[Step]:
+    source = words.in_both_cases()
     basis = source.fingerprint()
     for name, ending, share, mask, before in (
         ("4", "then four digits", 1, "?d?d?d?d", False),
@@ -217,15 +220,15 @@ def _hybrids(key: str, title: str, chance: float, head: float, words: Sequence[s
         yield Step(f"{key}{name}", f"{title}, {ending}", chance * share, head, attack, basis)
 
 
-def _pairs(nearby: Sequence[str], words: Sequence[str]) -> Iterator[Step]:
+def _pairs(nearby: Sequence[str], words: Sequence[str], encoding: str) -> Iterator[Step]:
     words = [word for word in dict.fromkeys(words) if word.isalpha() and len(word) > 2]
     for key, title, chance, count, ends in (
         ("pairs", "Two words", 0.02, MOST_PAIRED, [""]),
         ("pairs-ending", "Two words and an ending", 0.015, 3000, ["1", "!", "123", "1!", "2", "12", "01"]),
     ):
         chosen = [*nearby, *words[:count]]
-        first = Listed(chosen).in_both_cases()
-        second = Listed([word + end for end in ends for word in chosen]).in_both_cases()
+        first = Listed(chosen, encoding).in_both_cases()
+        second = Listed([word + end for end in ends for word in chosen], encoding).in_both_cases()
         attack = WordAttack(first, [Joining(Shelf(second))])
         yield Step(key, title, chance, 1000, attack, first.fingerprint() + second.fingerprint())
 

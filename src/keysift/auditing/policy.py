@@ -6,6 +6,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .lanes import Lane
 from .result import Coverage
 from .tasks import Pace, Task
@@ -61,12 +64,13 @@ class Track:
         self.latest, chance = (task, pairs), task.chance(max(first, 0), max(task.dealt - first, 0))
         self.expected = min(self.expected + chance * self.left, self._left_at_first)
 
-    def coverage(self, share: Callable[[Task], float]) -> Coverage:
-        """Without the steps that have no candidates for this lane."""
+    def coverage(self, share: Callable[[Task], float], met: NDArray[np.bool_] | None = None) -> Coverage:
+        """Without the steps that have no candidates for this lane. `met` says which targets have met a guess."""
         pace, tasks = self.pace, sorted(self.tasks, key=lambda task: -task.chance(0, 1))
         steps = [task.tried(share(task)) for task in tasks if task.size]
         speed = pace.pairs / pace.seconds if pace.pairs and pace.seconds else None
-        return Coverage(self.lane.scheme, *self.lane.tally(), speed, tuple(steps))
+        untested = 0 if met is None else int(np.count_nonzero(self.lane.members & ~self.lane.found & ~met))
+        return Coverage(self.lane.scheme, *self.lane.tally(), speed, tuple(steps), untested)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from ..events import Event, Notice
 from ..job import Settings
 from ..store.potfile import Potfile
 from . import report
+from .ending import collector_paused
 from .materials import located
 from .request import DEFAULT_SECONDS, Reporting, Request
 from .result import Audited, Planned, Result
@@ -44,7 +45,7 @@ def audit_and_report(
     """As `audit`, whose options it takes, but the last event is `Reported`."""
     if reporting.reveal and reporting.reports and not request.store:
         raise InputError("--reveal would write passwords into the report, and --no-store keeps them off the disk")
-    if [*request.targets, *request.words, *request.rules, reporting.privileged, reporting.since].count("-") > 1:
+    if [*request.targets, *request.words, *request.rules, *reporting.privileged_lists, reporting.since].count("-") > 1:
         raise InputError("standard input ('-') can be read only once; name a file")
     here = located(request, restored.folder) if restored else request
     potfile = Potfile(here.potfile).path if here.use_potfile else None
@@ -55,7 +56,7 @@ def audit_and_report(
     prepared = report.prepare(
         reveal=reporting.reveal,
         min_length=reporting.min_length,
-        privileged=reporting.privileged,
+        privileged=reporting.privileged_lists,
         since=None if first_of_series else reporting.since,
         potfile=potfile,
         store=request.store,
@@ -64,8 +65,9 @@ def audit_and_report(
     with contextlib.closing(events):
         for event in events:
             if isinstance(event, Audited):
-                made = report.assess(event.result, prepared)
-                _write_all(made, reporting.reports)
+                with collector_paused():
+                    made = report.assess(event.result, prepared)
+                    _write_all(made, reporting.reports)
                 yield Reported(made, event.result)
             else:
                 yield event
@@ -78,8 +80,8 @@ def _is_yet_to_be_written(path: str, reports: tuple[str, ...]) -> bool:
 
 def _inputs(request: Request, reporting: Reporting, potfile: Path | None, session: Path | bool) -> Iterator[str | Path]:
     """Not the report of `--since`: it is read first, and a scheduled audit replaces it each time."""
-    yield from (*request.targets, *request.words, *request.wordlists, *request.rules)
-    yield from filter(None, (request.keyfile, reporting.privileged, potfile))
+    yield from (*request.targets, *request.words, *request.wordlists, *request.rules, *reporting.privileged_lists)
+    yield from filter(None, (request.keyfile, potfile))
     if isinstance(session, Path):
         yield session
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import InputError
@@ -31,6 +32,8 @@ class Request:
     potfile: str | None = None
     use_potfile: bool = True
     store: bool = True  # if not, the potfile is read but never written
+    encoding_from: str | None = None  # of the wordlists
+    encoding_to: str | None = None  # that words are hashed in
 
     @property
     def job(self) -> Job:
@@ -46,18 +49,25 @@ class Reporting:
     reports: tuple[str, ...] = ()
     reveal: bool = False
     min_length: int | None = None
-    privileged: str | None = None
+    privileged: str | None = None  # the first such list
     since: str | None = None
     fail_over: float | None = None
+    more_privileged: tuple[str, ...] = ()
+
+    @property
+    def privileged_lists(self) -> tuple[str, ...]:
+        return self.more_privileged if self.privileged is None else (self.privileged, *self.more_privileged)
+
+    def with_privileged(self, lists: Sequence[str]) -> Reporting:
+        """Return a copy that has these lists of privileged accounts, and no others."""
+        return dataclasses.replace(self, privileged=next(iter(lists), None), more_privileged=tuple(lists[1:]))
 
     def to_keep(self) -> Reporting:
         """For a restore, in any folder. It must ask for `reveal` again, and can't compare with a replaced report."""
         reports = tuple(map(os.path.abspath, self.reports))
-        privileged, since = (
-            os.path.abspath(path) if path and os.path.isfile(path) else None for path in (self.privileged, self.since)
-        )
-        since = None if since in reports else since
-        return dataclasses.replace(self, reports=reports, reveal=False, privileged=privileged, since=since)
+        since = os.path.abspath(self.since) if self.since and os.path.isfile(self.since) else None
+        kept = dataclasses.replace(self, reports=reports, reveal=False, since=None if since in reports else since)
+        return kept.with_privileged([os.path.abspath(path) for path in self.privileged_lists if os.path.isfile(path)])
 
 
 def parse_time(text: str) -> float:

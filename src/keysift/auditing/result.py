@@ -5,12 +5,22 @@ Times are seconds of auditing, summed over the first run and every restore.
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from ..events import Notice, Outcome, Skipped
 from ..inputs.entries import Absence, Status
+
+
+class Untested(enum.Enum):
+    """Why it is not known whether a password withstands any guess."""
+
+    UNREADABLE = enum.auto()
+    NO_MEMORY = enum.auto()
+    NO_GUESS = enum.auto()
+    UNPROVEN = enum.auto()  # a password was found, but it can't be confirmed, or an earlier run did not store it
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +49,7 @@ class Lm:
     halves: tuple[bytes | None, bytes | None] = field(repr=False)  # in capitals; None if not found, b"" if empty
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # a frozen one takes several times as long to make
 class Entry:
     """One account's line, or one lock of a locked file. The NT and LM hashes of a line are one entry."""
 
@@ -47,13 +57,15 @@ class Entry:
     file: str
     line: int  # from 1
     status: Status
-    scheme: Scheme | None  # of the NT hash, if there are two; None if the account has no hash
+    scheme: Scheme | None  # of the NT hash, if there are two; None if the account has none that can be read
     absence: Absence | None = None  # why it has none
     hash: bytes = field(default=b"", repr=False)  # as it stood in the input; for a locked file, the path
     group: int = -1  # the same for entries with equal hashes, in any of the files; -1 without a hash
     crack: Crack | None = None  # of the hash that `scheme` describes
     lm: Lm | None = None
-    searched: bool = True  # False if no device at hand has the memory for one guess
+    untested: Untested | None = None
+    untried: tuple[str, ...] = ()  # formats that it fits, and as which it met no guess
+    bare: bool = False  # only its length suggests its format
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +90,7 @@ class Coverage:
     left: int  # with none left, the steps that were not tried were not needed
     speed: float | None  # guesses a second against one hash, as measured; None if nothing ran
     steps: tuple[Tried, ...]  # every step of the plan, likeliest first
+    untested: int = 0  # of those left, the ones that met no guess
 
 
 @dataclass(frozen=True)
@@ -94,6 +107,7 @@ class Result:
     runs: int = 1
     devices: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # guesses made in reading the files, and the like; none holds a password
+    warnings: tuple[str, ...] = ()  # about words that were not tried
 
 
 @dataclass(frozen=True)

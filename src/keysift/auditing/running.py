@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import itertools
 import os
 import threading
 import time
@@ -22,16 +23,19 @@ from ..engine.crew import Crew
 from ..engine.search import Search
 from ..errors import InputError, StorageError
 from ..events import Candidate, Controls, Done, Event, Found, Notice, Outcome, Skipped, Status
+from ..formats.lm import HALF
 from ..job import Settings
+from ..native.strings import Strings
 from ..store.potfile import Potfile
 from .dealer import Clock, Dealer
+from .ending import collector_paused, time_to_keep
 from .entries import Entries, named_targets, skipped_lines
 from .forecast import forecast
 from .harvest import Harvest
 from .keeping import Keeper
 from .lanes import lanes_of
 from .materials import load_materials, located
-from .plan import Plan
+from .plan import EMPTY_STEP, Plan
 from .policy import Track
 from .request import DEFAULT_SECONDS, Reporting, Request
 from .result import Audited, Planned, Result, Routine
@@ -40,10 +44,7 @@ from .tasks import Task
 from .warming import Warmer
 
 AuditEvent = Event | Planned | Audited
-MOST_STRAIN = 4
 GRACE = 0.15  # seconds for launches to end; a thread that is compiling is left behind
-# What the report will need, and so is kept back from the search: in all, and for each entry and each file of it.
-ENDING_SECONDS, ENTRY_SECONDS, WRITING_SECONDS = 0.5, 3.5e-5, 1e-5
 
 
 def audit(
@@ -74,7 +75,7 @@ def audit(
     clock = Clock(began or time.monotonic(), state.seconds, seconds, controls.paused)
 
     def job(send: Callable[[Iterable[AuditEvent]], None], cleanup: contextlib.ExitStack) -> None:
-        run = _Run(state, clock, controls, send, cleanup)
+        run = _Run(state, reporting, clock, controls, send, cleanup)
         if dry_run:
             run.load(session=False, store=False)
             run.foresee(cleanup.enter_context(contextlib.closing(machine or Machine())))
@@ -90,13 +91,14 @@ class _Run:
     def __init__(
         self,
         state: State,
+        reporting: Reporting,
         clock: Clock,
         controls: Controls,
         send: Callable[[Iterable[AuditEvent]], None],
         cleanup: contextlib.ExitStack,
     ) -> None:
         self.state, self.clock, self.controls, self.send, self.cleanup = state, clock, controls, send, cleanup
-        self.request = located(state.request, state.folder)
+        self.request, self.reporting = located(state.request, state.folder), reporting
         self.keeper = Keeper(state, self.notify)
         self.refused: set[int] = set()
         self._recording = threading.Lock()
@@ -108,6 +110,7 @@ class _Run:
     def load(self, *, session: Path | bool, store: bool) -> None:
         request, job = self.request, self.request.job
         materials = load_materials(request, self.notify)
+        self.wordlists = materials.wordlists
         self.cleanup.callback(self.keeper.close)
         if request.use_potfile and store:
             Potfile(request.potfile).prepare()
@@ -127,25 +130,31 @@ class _Run:
         self.harvest = Harvest(accounts, lanes)
         self.keeper.take_up(targets, lanes, self.harvest)
         self.harvest.catch_up()
+        for wordlist, before in itertools.zip_longest(self.wordlists, self.state.untestable[: len(self.wordlists)]):
+            wordlist.check([lane.format for lane in lanes], before)
         plan = Plan(accounts, materials, self.harvest, datetime.fromisoformat(self.state.started).year)
         self.tracks = [Track(lane, self.keeper.tasks(lane, plan.steps(lane))) for lane in lanes]
+        self.searched = self.keeper.searched(lanes, (task for track in self.tracks for task in track.tasks))
 
-    def _keep_time_for_report(self, strain: float) -> None:
-        """`strain` is how much longer than its processor time the loading took, as on a busy machine."""
-        each = ENTRY_SECONDS + WRITING_SECONDS * len(self.state.reporting.reports)
-        needed = ENDING_SECONDS + each * len(self.targets.hashes.entry_lines)
-        self.clock.kept_back = min(needed * min(max(strain, 1), MOST_STRAIN), self.clock.allowed / 3)
+    def _keep_time_for_report(self) -> None:
+        hashes, clock = self.targets.hashes, self.clock
+        strain = (time.monotonic() - self._began) / max(time.thread_time(), 0.01)
+        rows = len(hashes.entry_lines) + len(hashes.hashless) + len(hashes.unread)
+        clock.kept_back, too_short = time_to_keep(rows, self.reporting, strain, clock.allowed, clock.this_run)
+        if too_short:
+            self.notify("--time is too short to load, search and report on so many accounts, and will be overrun.")
 
     def foresee(self, machine: Machine) -> None:
         seconds, emit = self.clock.allowed, lambda event: self.send([event])
         coverage = forecast(self.tracks, seconds, self.state.settings, machine, emit, self.controls)
-        self.send([Planned(seconds, coverage)])
+        self.send([*map(Notice, self._warnings()), Planned(seconds, coverage)])
 
     def search(self, crew: Crew, cluster: ClusterChoice) -> None:
-        self._keep_time_for_report((time.monotonic() - self._began) / max(time.thread_time(), 0.01))
+        self._keep_time_for_report()
         findings = self.targets.findings
-        self.dealer = Dealer(self.tracks, self.harvest, findings, self.clock, Warmer(crew, self.tracks))
+        self.dealer = Dealer(self.tracks, self.harvest, self.searched, findings, self.clock, Warmer(crew, self.tracks))
         self.targets.go_live(self._record)
+        self._find_empty_passwords()
         settings = dataclasses.replace(
             self.state.settings, runtime=self.clock.allowed
         )  # it bounds what tuning is worth
@@ -171,7 +180,18 @@ class _Run:
             kind = Routine if outcome == Outcome.TIME_LIMIT else Notice
             self.send([kind(f"To go on: keysift audit --restore {option}{cluster_option(cluster)} [--time T]")])
         done = dataclasses.replace(done, outcome=outcome, found=len(self.harvest.order))
-        self.send([*map(Notice, self.targets.hints()), done, Audited(self._result(done))])
+        with collector_paused():
+            result = self._result(done)
+        self.send([*map(Notice, self.targets.hints()), done, Audited(result)])
+
+    def _find_empty_passwords(self) -> None:
+        """Without a salt, the empty password has one digest, which is known without a device."""
+        for targets in self.targets.sets:
+            format_ = targets.format
+            if not (format_.slow or format_.longest_salt or format_.matches or format_ is HALF):
+                empty = np.frombuffer(format_.reference(b"", b"", ()), np.uint32)
+                rows = np.flatnonzero((targets.digests == empty).all(axis=1))
+                self.targets.findings.grant(format_, targets.ids[rows], Strings.of([b""] * len(rows)))
 
     def _outcome(self, of_search: Outcome) -> Outcome:
         return Outcome.TIME_LIMIT if of_search == Outcome.EXHAUSTED and not self.dealer.exhausted else of_search
@@ -182,10 +202,11 @@ class _Run:
                 return
             task, seconds = self.dealer.at_work, self.clock.seconds
             for event in (event for event in events if isinstance(event, Found)):
-                crack = self.keeper.crack(event.target, event.password, seconds, task.step.key if task else "empty")
+                crack = self.keeper.crack(event.target, event.password, seconds, task.step.key if task else EMPTY_STEP)
                 self.harvest.add(event.target, event.format, crack)
                 if task:
                     task.cracked += 1
+            self.searched.unproven.update(event.found.target for event in events if isinstance(event, Candidate))
             self.send(events)
 
     def _emit(self, event: Event) -> None:
@@ -204,7 +225,9 @@ class _Run:
         """Work that passed over hashes for want of memory is not kept: another device may have enough."""
         refused = list(self.refused)
         tasks = [task for track in self.tracks if not track.lane.members[refused].any() for task in track.tasks]
-        self.keeper.save(tasks, self.harvest, lambda: self.targets.findings.count, self.clock, now=now)
+        self.keeper.save(
+            tasks, self.harvest, self.searched, self.wordlists, lambda: self.targets.findings.count, self.clock, now=now
+        )
 
     def _refuse(self, ids: NDArray[np.int32], reason: str) -> None:
         hashes = self.targets.hashes
@@ -213,14 +236,18 @@ class _Run:
             source = hashes.source_of(line)
             self.send([Skipped(source.name, line - source.lines.start + 1, reason)])
 
+    def _warnings(self) -> list[str]:
+        return list(dict.fromkeys(warning for wordlist in self.wordlists for warning in wordlist.warnings()))
+
     def _result(self, done: Done) -> Result:
-        hashes, tasks = self.targets.hashes, self.dealer.tasks.values()
-        failures = dict.fromkeys(str(task.failure) for task in tasks if task.failure)
-        self.send(list(map(Notice, failures)))
+        hashes, met = self.targets.hashes, {track.lane: self.searched.targets(track.lane) for track in self.tracks}
+        entries = Entries(
+            self.targets, self.harvest, met, self.refused, self.searched.unproven, guessed=self.request.mode is None
+        )
         return Result(
             files=tuple(dict.fromkeys(source.name for source in hashes.sources)),
-            entries=Entries(self.targets, self.harvest, self.refused).all(),
-            coverage=tuple(track.coverage(Task.share) for track in self.tracks),
+            entries=entries.all(),
+            coverage=tuple(track.coverage(Task.share, met[track.lane]) for track in self.tracks),
             skipped=skipped_lines(hashes),
             outcome=done.outcome,
             started=datetime.fromisoformat(self.state.started),
@@ -229,5 +256,6 @@ class _Run:
             allowed=self.keeper.allowed(self.clock),
             runs=self.state.runs + 1,
             devices=tuple(f"{device.name} ({device.backend})" for device in done.devices if device.launches),
-            notes=(*hashes.notes, *failures),
+            notes=tuple(hashes.notes),
+            warnings=tuple(self._warnings()),
         )

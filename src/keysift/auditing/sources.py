@@ -20,8 +20,10 @@ class Listed:
 
     repeatable = True
 
-    def __init__(self, words: Iterable[str] | Strings = ()) -> None:
-        self._words = words if isinstance(words, Strings) else Strings.of(map(str.encode, words))
+    def __init__(self, words: Iterable[str] | Strings = (), encoding: str = "utf-8") -> None:
+        if not isinstance(words, Strings):
+            words = Strings.of([word.encode(encoding, "replace") for word in words])
+        self._words = words
         self._added: list[bytes] = []
 
     def add(self, word: bytes) -> None:
@@ -52,8 +54,8 @@ class Listed:
 class Personal(Listed):
     """Words that are each tried against one target only."""
 
-    def __init__(self, words: Sequence[tuple[int, str]] = ()) -> None:
-        super().__init__(word for _, word in words)
+    def __init__(self, words: Sequence[tuple[int, str]] = (), encoding: str = "utf-8") -> None:
+        super().__init__((word for _, word in words), encoding)
         self.owners = [owner for owner, _ in words]
         self.served = set(self.owners)
 
@@ -68,14 +70,15 @@ class Names:
 
     repeatable = True
 
-    def __init__(self, accounts: Sequence[tuple[int, str]], forms: Callable[[str], list[str]]) -> None:
+    def __init__(self, accounts: Sequence[tuple[int, str]], forms: Callable[[str], list[str]], encoding: str) -> None:
+        self._encoding = encoding
         self._accounts, self._forms, self._made = accounts, forms, len(accounts) <= MADE_AT_ONCE
         sample = accounts[:: len(accounts) // SAMPLE + 1]
         self._guess = sum(len(forms(name)) for _, name in sample) * len(accounts) // max(len(sample), 1)
 
     @functools.cached_property
     def _words(self) -> Listed:
-        return Listed(dict.fromkeys(word for _, name in self._accounts for word in self._forms(name)))
+        return Listed(dict.fromkeys(word for _, name in self._accounts for word in self._forms(name)), self._encoding)
 
     def chunks(self) -> Iterator[Strings]:
         words, self._made = self._words, True
@@ -90,7 +93,8 @@ class OwnNames(Names):
 
     @functools.cached_property
     def _words(self) -> Personal:
-        return Personal([(target, word) for target, name in self._accounts for word in self._forms(name)])
+        words = [(target, word) for target, name in self._accounts for word in self._forms(name)]
+        return Personal(words, self._encoding)
 
     @property
     def owners(self) -> list[int]:

@@ -13,6 +13,7 @@ from ..job import Settings
 from ..store import checkpoint
 from ..store.checkpoint import Left
 from .request import Reporting, Request
+from .wordlists import Untestable
 
 KIND, VERSION = "keysift audit state", 1
 ENDING, UNNAMED = ".audit", "audit-"
@@ -58,6 +59,9 @@ class State:
     inputs: dict[str, str] = field(default_factory=dict)
     work: dict[str, Work] = field(default_factory=dict)
     finds: Finds = Finds()
+    searched: dict[str, tuple[int, ...]] | None = None  # see `Searched.bounds`; the first release wrote none
+    unproven: tuple[int, ...] = ()
+    untestable: tuple[Untestable, ...] = ()  # for each wordlist
 
     def __post_init__(self) -> None:
         datetime.fromisoformat(self.started)

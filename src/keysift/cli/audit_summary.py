@@ -13,8 +13,9 @@ from ..auditing.report.wording import number_of, roughly, series, visible
 
 NAMES_SHOWN, LONGEST_NAME, WIDEST = 8, 60, 100
 COUNTS = {
-    "accounts": "Audited",
+    "accounts": "Accounts",
     "cracked": "Cracked",
+    "untested": "Not tested",
     "partial": "Partly cracked",
     "empty": "Empty password",
     "same_as_name": "Name as password",
@@ -53,6 +54,9 @@ def _verdict(report: Report) -> Iterator[str]:
         cracked = [each for each in report.accounts if each.privileged and each.cracked]
         counted = f"Privileged accounts cracked: {privileged.cracked:,} of {privileged.accounts:,}"
         yield f"{counted} ({_names(cracked)})." if cracked else f"{counted}."
+        if privileged.untested:
+            untested = [each for each in report.accounts if each.privileged and not each.searched]
+            yield f"Privileged accounts not tested: {privileged.untested:,} ({_names(untested)})."
 
 
 def _counts(report: Report) -> Iterator[str]:
@@ -64,7 +68,11 @@ def _counts(report: Report) -> Iterator[str]:
         groups["All"] = summary
     if summary.history.accounts:
         groups["History"] = summary.history
-    needless = {"partial": not summary.partial, "too_short": not report.audit.min_length}
+    needless = {
+        "untested": not (summary.untested or summary.history.untested),
+        "partial": not summary.partial,
+        "too_short": not report.audit.min_length,
+    }
     yield " " * 18 + "".join(f"{title:>10}" for title in groups)
     for name, title in COUNTS.items():
         if not needless.get(name):
@@ -83,7 +91,7 @@ def _changes(report: Report) -> Iterator[str]:
 def _other_changes(changes: Changes) -> Iterator[str]:
     yield f"  {changes.still_cracked:,} still cracked, {changes.fixed:,} fixed, {changes.closed:,} disabled or locked"
     if changes.unconfirmed:
-        yield f"  {changes.unconfirmed:,} not confirmed as fixed: this audit may only have missed the old password"
+        yield f"  {changes.unconfirmed:,} not confirmed as fixed: this audit may have missed the old password"
     added = f"{changes.added:,} added" + f" ({changes.added_cracked:,} cracked)" * bool(changes.added)
     yield f"  {added}, {changes.removed:,} removed"
     if changes.not_compared:
@@ -92,12 +100,16 @@ def _other_changes(changes: Changes) -> Iterator[str]:
 
 def _tried(report: Report) -> Iterator[str]:
     if left := [search for search in report.tried if search.left]:
-        yield "What the rest withstood:"
+        yield "What was tried on the rest:"
         yield from map(_search, left)
 
 
 def _search(search: Search) -> str:
+    if search.untested == search.left:
+        return f"  {search.scheme}: {number_of(search.left, 'hash', 'hashes')}, not tested"
     guesses = f"{roughly(search.guesses)} {'guess' if search.guesses == 1 else 'guesses'} each"
+    if search.untested:
+        guesses = f"of which {search.untested:,} not tested"
     steps = f"{sum(step.share >= 1 for step in search.steps)} of {number_of(len(search.steps), 'step')} finished"
     return f"  {search.scheme}: {number_of(search.left, 'hash', 'hashes')}, {guesses}; {steps}"
 

@@ -15,7 +15,7 @@ from ..auditing.request import DEFAULT_SECONDS, Reporting, Request, parse_time
 from ..errors import InputError
 from . import arguments, options, steering
 from .parser import OFF, Parser
-from .values import number
+from .values import encoding, number
 
 if TYPE_CHECKING:
     from ..auditing.state import State
@@ -25,7 +25,18 @@ USAGE = """keysift audit TARGET... [--time 10m] [--report FILE]...
 DESCRIPTION = """Tries the likeliest passwords against hashes or files that you are authorised to test, for a set time,
 and reports by account. TARGET is a hash list, a shadow, passwd, htpasswd or pwdump file, a locked file, - for
 standard input, or one hash."""
-EXIT = "Exit status: 0 finished, whatever was found; 2 interrupted; 3 over --fail-over; 255 error."
+EXIT = """Exit status: 0 finished; 2 interrupted; 255 error. Only --fail-over makes it depend on what was found:
+3 over the limit; 5 not over it, but an active account is untested."""
+NOT_IN_A_DRY_RUN = (
+    "reports",
+    "privileged_lists",
+    "min_length",
+    "since",
+    "fail_over",
+    "cluster",
+    "status",
+    "status_timer",
+)
 LEAST_RESUMED = 1.0  # seconds; with less left of an interrupted run's time, a restore takes that time afresh
 
 
@@ -36,13 +47,15 @@ def parser() -> Parser:
     add("--words", "phrases", "the organisation's words: a file, or with commas between", "WORDS", action="append")
     add("--wordlist", "wordlists", "a wordlist or folder of your own, to try as well", "FILE", action="append")
     add("-r --rules --rules-file", "rules", "rules of your own; repeat it to stack them", "FILE", action="append")
+    add("--encoding-from", None, "the encoding of your wordlists; default UTF-8", "NAME", type=encoding)
+    add("--encoding-to", None, "the encoding to hash words in; default UTF-8", "NAME", type=encoding)
     add("--dry-run", None, "measure the speeds and show the plan, but attack nothing")
     add = parser.section("report")
     add("--report", "reports", "write a .html, .json or .csv file; may be repeated", "FILE", action="append")
-    add("--privileged", None, "the accounts named in FILE go on top", "FILE")
+    add("--privileged", "privileged_lists", "put the accounts in FILE on top; may be repeated", "FILE", action="append")
     add("--min-length", None, "count cracked passwords with fewer characters", "N", type=number(int, 1, 256))
     add("--since", None, "show what has changed since an earlier JSON report", "FILE")
-    add("--fail-over", None, "exit with 3 if more than this share of active accounts fell", "PERCENT", type=_percent)
+    add("--fail-over", None, "exit with 3 if a larger share fell, or 5 if any is untested", "PERCENT", type=_percent)
     add("--reveal", None, "show passwords and hashes, in the report and in the terminal")
     options.message_options(parser.section("output"))
     options.target_options(parser)
@@ -74,6 +87,7 @@ def main(words: Sequence[str]) -> int:
     given.targets, given.words = given.words or None, given.phrases
     if not given.targets and not given.restore:
         raise InputError("name a file of hashes, or a locked file (keysift audit --help lists the options)")
+    _refuse_conflicts(given)
 
     from ..auditing.reporting import audit_and_report
     from .auditing_display import AuditDisplay, JsonAuditDisplay
@@ -85,7 +99,13 @@ def main(words: Sequence[str]) -> int:
     reporting = _reporting(given, restored)
     style = Style(bool(given.quiet), bool(given.status), given.status_timer or Style.status_seconds)
     display = (JsonAuditDisplay if given.json else AuditDisplay)(request, reporting, style)
-    reads_input = "-" in (*request.targets, *request.words, *request.rules, reporting.privileged)
+    reads_input = "-" in (
+        *request.targets,
+        *request.words,
+        *request.rules,
+        *reporting.privileged_lists,
+        reporting.since,
+    )
     with steering.steered(display, reads_input=reads_input) as controls:
         events = audit_and_report(
             request,
@@ -105,6 +125,27 @@ def main(words: Sequence[str]) -> int:
     return display.exit_status
 
 
+def _option(field: str) -> str:
+    """Return the option that sets this field."""
+    field = {"words": "phrases"}.get(field, field)
+    return next((action.option_strings[-1] for action in parser()._actions if action.dest == field), "TARGET")
+
+
+def _refuse_conflicts(given: argparse.Namespace) -> None:
+    """Refuse each option that another would leave without effect."""
+    state = next((field for field in ("session", "restore_file_path") if getattr(given, field) is not None), None)
+    if given.dry_run:
+        for field in (*NOT_IN_A_DRY_RUN, *([state] if state and not given.restore else [])):
+            if getattr(given, field) is not None:
+                raise InputError(f"--dry-run only shows the plan for this machine, so not with {_option(field)}")
+    if given.session is not None and given.restore_file_path is not None:
+        raise InputError("--session and --restore-file-path both name the audit's state; give one")
+    if state and given.restore_disable and not given.restore:
+        raise InputError(f"--restore-disable keeps no state, so not with {_option(state)}")
+    if given.potfile is not None and given.use_potfile is False:
+        raise InputError("--potfile-disable uses no potfile, so not with --potfile-path")
+
+
 def _session(given: argparse.Namespace, request: Request) -> tuple[Path | None, State | None]:
     from ..auditing import state
 
@@ -121,12 +162,15 @@ def _as_restored(restored: State, asked: dict[str, object]) -> Request:
     if changed := [
         name for name, value in asked.items() if name != "store" and value != getattr(restored.request, name)
     ]:
-        raise InputError(f"--restore goes on with the audit as it began, so its {changed[0]} can't change")
+        raise InputError(f"--restore goes on with the audit as it began, so its {_option(changed[0])} can't change")
     return dataclasses.replace(restored.request, store=restored.request.store and "store" not in asked)
 
 
 def _reporting(given: argparse.Namespace, restored: State | None) -> Reporting:
-    return dataclasses.replace(restored.reporting if restored else Reporting(), **arguments.given(given, Reporting))
+    reporting = dataclasses.replace(
+        restored.reporting if restored else Reporting(), **arguments.given(given, Reporting)
+    )
+    return reporting.with_privileged(given.privileged_lists or reporting.privileged_lists)
 
 
 def _usual_seconds(restored: State | None) -> float:

@@ -19,7 +19,7 @@ from . import audit_summary
 from .display import Display, JsonDisplay, Style, write_json
 from .terminal import count, duration, safe, speed
 
-OVER_THE_LIMIT = 3
+OVER_THE_LIMIT, INCOMPLETE = 3, 5
 LEAST_SHOWN = 0.001  # of a step, for a dry run to list it
 PLANNED_FIELDS = ("step", "title", "candidates", "share", "seconds")
 
@@ -36,10 +36,7 @@ class AuditDisplay(Display):
                 self.close()
                 self.planned(event)
             case Reported():
-                if event.result.outcome == Outcome.INTERRUPTED:
-                    self.exit_status = int(Outcome.INTERRUPTED)
-                elif self.reporting.fail_over is not None and event.report.summary.exceeds(self.reporting.fail_over):
-                    self.exit_status = OVER_THE_LIMIT
+                self.exit_status = _exit_status(event, self.reporting.fail_over)
                 self.reported(event)
             case Found():
                 self.found(event)  # its notes would tell of the password
@@ -62,7 +59,7 @@ class AuditDisplay(Display):
             self.found(found)
 
     def found(self, event: Found) -> None:
-        if self.reporting.reveal and not self.style.quiet:
+        if self.reporting.reveal and not (self.style.quiet and self.reporting.reports):
             self.close()
             print(f"{safe(b', '.join(event.accounts) or event.hash[:200])}: {safe(event.password)}", flush=True)
 
@@ -90,6 +87,9 @@ class AuditDisplay(Display):
             self.say(f"Report: {', '.join(self.reporting.reports)}")
         if self.exit_status == OVER_THE_LIMIT:
             self.say(f"More than {self.reporting.fail_over:g}% of the accounts are cracked (--fail-over).")
+        elif self.exit_status == INCOMPLETE:
+            untested = count(event.report.summary.judged.untested, "untested account")
+            self.say(f"The audit is incomplete, with {untested} (--fail-over).")
 
     def planned(self, event: Planned) -> None:
         print(f"The plan for {duration(event.seconds)}, if nothing is found on the way. Times are estimates.")
@@ -127,6 +127,16 @@ class JsonAuditDisplay(AuditDisplay, JsonDisplay):
             facts = {"format": each.scheme.format, "cost": judge(each.scheme).cost, "hashes": each.left}
             steps = [{name: getattr(step, name) for name in PLANNED_FIELDS} for step in each.steps]
             write_json("plan", **facts, speed=each.speed, steps=steps)
+
+
+def _exit_status(event: Reported, fail_over: float | None) -> int:
+    if event.result.outcome == Outcome.INTERRUPTED:
+        return int(Outcome.INTERRUPTED)
+    if fail_over is None:
+        return 0
+    if event.report.summary.exceeds(fail_over):
+        return OVER_THE_LIMIT
+    return INCOMPLETE if event.report.summary.incomplete else 0
 
 
 def _plan_lines(coverage: Coverage) -> Iterator[str]:

@@ -61,11 +61,14 @@ def audit(
     cluster: Cluster | None = None,
     on_event: Callable[[Event], object] | None = None,
     cancel: threading.Event | None = None,
+    encoding_from: str | None = None,
+    encoding_to: str | None = None,
 ) -> AuditResult:
     """Spends `seconds` where passwords are likeliest, and counts by account what fell.
 
     Each of `targets` is a file's name, a list of lines, or one hash. `words` are the organisation's own. `report` is
     written as HTML, JSON or CSV, by its ending. Only with `reveal` do it and the result hold passwords.
+    Look at `summary.incomplete` before you trust that too few fell for `summary.exceeds`.
 
     `on_event` is called on this thread. Once `cancel` is set, the call reports on what it has. It raises
     a kind of `KeysiftError`. docs/python.md describes every option.
@@ -81,6 +84,8 @@ def audit(
         wordlists=arguments.inputs("wordlist", wordlist, words=True),
         rules=arguments.inputs("rules", rules),
         store=bool(store),
+        encoding_from=_encoding("encoding_from", encoding_from),
+        encoding_to=_encoding("encoding_to", encoding_to),
         **arguments.reading(format, username, hex_salt, separator, keyfile),
         **arguments.storing(potfile),
     )
@@ -89,9 +94,8 @@ def audit(
         tuple(arguments.new_path("report", path) for path in reports),
         reveal=bool(reveal),
         min_length=None if min_length is None else arguments.whole("min_length", min_length, 1),
-        privileged=None if privileged is None else arguments.one_input("privileged", privileged),
         since=None if since is None else arguments.path("since", since),
-    )
+    ).with_privileged(arguments.inputs("privileged", privileged))
     last = follow(
         lambda controls: audit_and_report(
             request, settings, reporting, seconds, session=False, controls=controls, cluster=cluster, began=began
@@ -105,6 +109,14 @@ def audit(
     return AuditResult(
         result.outcome, result.seconds, made.summary, doubts, tuple(made.accounts), tuple(result.skipped)
     )
+
+
+def _encoding(option: str, name: str | None) -> str | None:
+    if not isinstance(name, str | None):
+        raise TypeError(f"{option} must be a str, not {type(name).__name__}")
+    if name == "":
+        raise InputError(f"{option} is empty; it must be the name of an encoding, such as iso-8859-1")
+    return name
 
 
 def _unless_empty(given: tuple[str, ...]) -> tuple[str, ...]:

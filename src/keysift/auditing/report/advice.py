@@ -11,9 +11,13 @@ from .model import ACCOUNT_STATES, Account, Changes, Report, judged_states
 from .wording import day, number_of, percent, series, span
 
 FEW_GUESSES = 10_000
+UNTESTED = "This audit says nothing of these passwords, which may be the weakest of all. The warnings tell why."
 FINDINGS: dict[str, tuple[str, Callable[[Account], bool]]] = {  # what the table of accounts can be narrowed to
     "cracked": ("Cracked", lambda account: account.cracked),
-    "uncracked": ("Not cracked", lambda account: not account.cracked and account.state != "no_hash"),
+    "uncracked": (
+        "Not cracked",
+        lambda account: account.searched and not account.cracked and account.state != "no_hash",
+    ),
     "empty": ("Empty password", lambda account: account.empty),
     "same_as_name": ("Name as password", lambda account: account.same_as_name),
     "shared": ("Shared password", lambda account: account.shared),
@@ -23,7 +27,7 @@ FINDINGS: dict[str, tuple[str, Callable[[Account], bool]]] = {  # what the table
     "weak_scheme": ("Weak storage", lambda account: account.weak_scheme),
     "weak_other": ("Weak storage, not LM", lambda account: account.weak_scheme and not account.lm),
     "too_short": ("Too short", lambda account: account.too_short),
-    "unsearched": ("Not tested", lambda account: not account.searched and not account.cracked),
+    "unsearched": ("Not tested", lambda account: not account.searched),
 }
 
 
@@ -43,12 +47,41 @@ class Action(NamedTuple):
 
 
 def headline(report: Report) -> str:
-    counts = report.summary.judged
+    """Return the verdict. No untested account is among those that it calls not cracked, or in its percentage."""
+    said = _with_untested(report) if report.summary.incomplete else _all_tested(report)
+    if others := report.summary.untested - report.summary.judged.untested:
+        said += f" {number_of(others, 'other account')} {_were(others)} not tested."
+    if digests := report.unidentified:
+        said += f" This may prove nothing for {number_of(digests, 'bare digest')}, whose scheme is only a guess."
+    return said
+
+
+def _noun(report: Report) -> str:
+    if report.audit.subject == "file":
+        return "password of a locked file"
+    return "active account" if report.summary.accounts > report.summary.judged.accounts else "account"
+
+
+def _with_untested(report: Report) -> str:
+    counts, noun = report.summary.judged, _noun(report)
+    whole = number_of(counts.accounts, noun, "passwords of locked files" * (report.audit.subject == "file"))
+    if not (tested := counts.accounts - counts.untested):
+        return f"The one {noun} was not tested." if counts.accounts == 1 else f"None of the {whole} was tested."
+    said = f"{counts.untested:,} of {whole} {_were(counts.untested)} not tested."
+    if tested == 1:
+        return f"{said} The other was {'' if counts.cracked else 'not '}cracked."
+    if not counts.cracked:
+        return f"{said} None of the other {tested:,} was cracked."
+    share = percent(counts.cracked, tested)
+    return f"{said} {counts.cracked:,} of the other {tested:,} ({share}) {_were(counts.cracked)} cracked."
+
+
+def _all_tested(report: Report) -> str:
+    counts, noun = report.summary.judged, _noun(report)
     if report.audit.subject == "file":
         if counts.accounts == 1:
             return f"The file's password was {'' if counts.cracked else 'not '}found."
         return f"{counts.cracked:,} of {counts.accounts:,} passwords of locked files {_were(counts.cracked)} found."
-    noun = "active account" if report.summary.accounts > counts.accounts else "account"
     if counts.accounts == 1:
         return f"The one {noun} was {'' if counts.cracked else 'not '}cracked."
     if not counts.cracked:
@@ -86,17 +119,16 @@ def caveats(report: Report) -> list[str]:
         said.append(
             f"Hashes stored as {formats} got fewer than {FEW_GUESSES:,} guesses each. More time may crack more."
         )
-    if unsearched := _count(report, View("unsearched")):
-        said.append(f"{number_of(unsearched, 'hash', 'hashes')} needed more memory than any device here has.")
     if unread := sum(each.count for each in report.skipped if each.reason not in DUMP_FILLER):
         said.append(f"{number_of(unread, 'line')} gave no hash, and {_were(unread)} not audited.")
     return said
 
 
 def trend(changes: Changes) -> str:
-    share = percent(changes.earlier_cracked, changes.earlier_accounts)
-    counted = f"{changes.earlier_cracked:,} of {changes.earlier_accounts:,} ({share})"
-    return f"The audit of {day(changes.earlier_started)} cracked {counted} in {span(changes.earlier_seconds)}."
+    tested = changes.earlier_accounts - changes.earlier_untested
+    counted = f"{changes.earlier_cracked:,} of {tested:,} ({percent(changes.earlier_cracked, tested)})"
+    rest = f", and left {changes.earlier_untested:,} untested" * bool(changes.earlier_untested)
+    return f"The audit of {day(changes.earlier_started)} cracked {counted} in {span(changes.earlier_seconds)}{rest}."
 
 
 def _count(report: Report, view: View) -> int:
@@ -112,11 +144,16 @@ def actions(report: Report) -> list[Action]:
     for view, urgent, title, why in (_for_files if report.audit.subject == "file" else _for_accounts)(report):
         if count := _count(report, view):
             found.append(Action(title(count), why, view, urgent))
+    if report.unidentified:
+        why = (
+            "Nothing was cracked, so the guesses may have been hashed in the wrong way. Add a known password to check."
+        )
+        found.append(Action(f"Confirm the scheme of {number_of(report.unidentified, 'bare digest')}", why))
     judged = report.summary.judged
     if judged.cracked and report.audit.subject == "account":
         why = "Screen new passwords against common ones and the organisation's own words, and ask for a second factor."
         found.append(Action("Stop weak passwords from being chosen again", why))
-    elif judged.cracked < judged.accounts and report.audit.outcome != "exhausted":
+    elif judged.cracked + judged.untested < judged.accounts and report.audit.outcome != "exhausted":
         why = "Not cracked means only that the guesses tried so far failed. A real attacker can spend days."
         found.append(Action("Give the audit more time", why))
     return found
@@ -161,6 +198,7 @@ def _for_accounts(report: Report) -> Iterator[Rule]:
         _of("Reset {}", "cracked machine account"),
         "Windows gives machines long random passwords, so these were set by hand, or never changed from the default.",
     )
+    yield View("unsearched", judged), True, _of("Test {}", "untested account"), UNTESTED
     yield (
         View("shared_uncracked", judged),
         False,
@@ -196,3 +234,4 @@ def _for_accounts(report: Report) -> Iterator[Rule]:
 def _for_files(_: Report) -> Iterator[Rule]:
     why = "Anyone with a copy of the file can find it just as fast. Use a long phrase of unrelated words."
     yield View("cracked"), True, _of("Replace {}", "guessed password"), why
+    yield View("unsearched"), True, _of("Test {}", "untested password"), UNTESTED

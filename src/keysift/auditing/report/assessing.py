@@ -30,9 +30,9 @@ from .model import (
     judged_states,
 )
 from .patterns import as_text, is_name, pattern
-from .privileged import Privileged
+from .privileged import Privileged, find_privileged
 from .schemes import Verdict, judge
-from .searches import search_of, unread_lines, untested
+from .searches import search_of, unidentified, unread_lines, untested
 from .wording import number_of
 
 LM = judge(Scheme("lm"))
@@ -44,7 +44,7 @@ AnyPath = str | os.PathLike[str]
 class Options:
     reveal: bool = False
     min_length: int | None = None
-    privileged: Privileged | None = None
+    privileged: tuple[Privileged, ...] = ()
     earlier: Earlier | None = None
     potfile: Path | None = None
     store: bool = True
@@ -55,7 +55,7 @@ def prepare(
     *,
     reveal: bool = False,
     min_length: int | None = None,
-    privileged: AnyPath | None = None,
+    privileged: AnyPath | Sequence[AnyPath] = (),
     since: AnyPath | None = None,
     potfile: AnyPath | None = None,
     store: bool = True,
@@ -65,10 +65,11 @@ def prepare(
     `potfile` is the one that the audit reads, and `store` whether it writes to it.
     """
     path = None if potfile is None else Path(potfile)
+    lists = [privileged] if isinstance(privileged, str | os.PathLike) else privileged
     return Options(
         reveal,
         min_length,
-        None if privileged is None else Privileged.read(os.fspath(privileged)),
+        tuple(map(Privileged.read, dict.fromkeys(os.fspath(each) for each in lists))),
         None if since is None else read_earlier(os.fspath(since)),
         path,
         store,
@@ -79,7 +80,7 @@ def prepare(
 def assess(result: Result, options: Options) -> Report:
     holders, repeats = holders_of(result.entries)
     names = ["" if holder.state == "history" else holder.name for holder in holders]
-    privileged, warnings = options.privileged.find(names) if options.privileged else ((), [])
+    privileged, warnings = find_privileged(options.privileged, names)
     since = options.earlier and Comparison(options.earlier, holders, result.coverage, options.potfile_before)
     accounts = [
         _account(holder, options, place in privileged, since.change(place, holder) if since else None)
@@ -94,13 +95,20 @@ def assess(result: Result, options: Options) -> Report:
         audit=_run(result, options),
         summary=summary,
         changes=since.totals(accounts) if since else None,
+        unidentified=sum(each.unidentified and not each.untested and each.state in states for each in holders),
         storage=_storage(holders),
         lengths=dict(sorted(Counter(len(as_text(password)) for password, _ in cracked).items())),
         patterns=dict(Counter(pattern(password, name) for password, name in cracked).most_common()),
         tried=tried,
         skipped=unread_lines(result.skipped, options.reveal),
         notes=(*result.notes, *repeated),
-        warnings=(*untested(tried), *warnings, *(since.warnings() if since else ())),
+        warnings=(
+            *untested(holders, tried),
+            *unidentified(holders),
+            *result.warnings,
+            *warnings,
+            *(since.warnings() if since else ()),
+        ),
         accounts=sorted(accounts, key=_urgency),
     )
 
@@ -127,7 +135,7 @@ def _account(holder: Holder, options: Options, privileged: bool, change: Change 
         lm=_stores_lm(holder),
         weak_scheme=any(verdict.rating == "weak" for verdict in verdicts),
         too_short=longest is not None and longest < (options.min_length or 0),
-        searched=entry.searched,
+        searched=holder.untested is None,
         known=crack is not None and crack.known,
         seconds=round(crack.seconds, 3) if crack and not crack.known else None,
         found_by=crack.step or None if crack else None,
@@ -162,13 +170,23 @@ def _longest(holder: Holder) -> int | None:
 
 
 def _urgency(account: Account) -> tuple[int, ...]:
-    harm = (account.cracked, account.empty, account.same_as_name, account.partial, account.shared, account.lm)
-    return not account.privileged, STATE_ORDER[account.state], *map(operator.not_, harm)
+    return (
+        not account.privileged,
+        STATE_ORDER[account.state],
+        not account.cracked,
+        not account.empty,
+        not account.same_as_name,
+        not account.partial,
+        account.searched,
+        not account.shared_with,
+        not account.lm,
+    )
 
 
 def _counts(accounts: Sequence[Account]) -> Counts:
-    flags = [each.name for each in dataclasses.fields(Counts)][1:]
-    return Counts(len(accounts), *(sum(map(operator.attrgetter(flag), accounts)) for flag in flags))
+    flags = [each.name for each in dataclasses.fields(Counts) if each.name not in ("accounts", "untested")]
+    searched, *counts = (sum(map(operator.attrgetter(flag), accounts)) for flag in ("searched", *flags))
+    return Counts(len(accounts), *counts, untested=len(accounts) - searched)
 
 
 def _summary(accounts: Sequence[Account]) -> Summary:
@@ -190,12 +208,15 @@ def _summary(accounts: Sequence[Account]) -> Summary:
 
 def _storage(holders: Sequence[Holder]) -> tuple[Storage, ...]:
     """The weak ones first, and then the commonest."""
-    cracked: dict[Verdict, list[bool]] = defaultdict(list)
+    stored: dict[Verdict, list[Holder]] = defaultdict(list)
     for holder in holders:
         if holder.state in ACCOUNT_STATES:
             for verdict in _verdicts(holder):
-                cracked[verdict].append(holder.crack is not None)
-    rows = (Storage(*verdict, len(flags), sum(flags)) for verdict, flags in cracked.items())
+                stored[verdict].append(holder)
+    rows = (
+        Storage(*verdict, len(some), sum(bool(each.crack) for each in some), sum(bool(each.untested) for each in some))
+        for verdict, some in stored.items()
+    )
     return tuple(sorted(rows, key=lambda row: (row.rating != "weak", -row.accounts)))
 
 

@@ -11,13 +11,15 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path, PureWindowsPath
 
-from ..result import Coverage
+from ..result import Coverage, Untested
 from .earlier import Earlier, Former
 from .holders import Holder
 from .model import ACCOUNT_STATES, Account, Change, Changes, PotfileMark, Removed, judged_states
 from .names import folded
+from .privileged import NAMES_QUOTED
 from .schemes import judge
 from .searches import finished_steps
+from .wording import number_of, series
 
 TRUNCATING = ("lm", "descrypt")  # a guess that opened one of these need not be the whole password
 NAME_STEPS = "name"  # how the keys of the steps that guess from accounts' names begin
@@ -45,6 +47,7 @@ class Comparison:
         self._finished = functools.cache(functools.partial(finished_steps, coverage))
         self._same_potfile = bool(old and potfile and old.id == potfile.id and old.lines <= potfile.lines)
         self._formers, self._gone = _paired(earlier.accounts, holders)
+        self._maybe_unread = _maybe_unread(earlier.accounts, self._gone, holders)
 
     def change(self, place: int, holder: Holder) -> Change | None:
         former = self._formers.get(place)
@@ -58,6 +61,8 @@ class Comparison:
             return "still_cracked" if former.cracked else "newly_cracked"
         if not former.cracked:
             return "unchanged"
+        if holder.untested:
+            return "unconfirmed"
         proven = not former.format or self._hash_changed(former, holder) or self._guess_repeated(former, holder)
         return "fixed" if proven else "unconfirmed"
 
@@ -76,7 +81,7 @@ class Comparison:
             fitting = (former.format,)
         elif former.format in TRUNCATING:
             return False
-        if not holder.entry.searched or (former.lm and not holder.lm):
+        if former.lm and not holder.lm:
             return False
         if former.found_by.startswith(NAME_STEPS) and self._gone and not (scheme.salted or former.same_as_name):
             return False  # without salts, the guess may have come from the name of an account that is gone
@@ -88,8 +93,9 @@ class Comparison:
         counts = Counter(account.change for account in accounts)
         formers = self._earlier.accounts
         states = judged_states(any(former.state == "active" for former in formers))
-        judged = [former.cracked for former in formers if former.state in states]
-        gone = [Removed(each.name, each.file, each.cracked) for each in self._gone if each.state in ACCOUNT_STATES]
+        judged = [former for former in formers if former.state in states]
+        missing = (each for each in self._gone if each.state in ACCOUNT_STATES and each not in self._maybe_unread)
+        gone = [Removed(each.name, each.file, each.cracked) for each in missing]
         return Changes(
             **{change: counts[change] for change in typing.get_args(Change)},
             added_cracked=sum(account.cracked for account in accounts if account.change == "added"),
@@ -99,13 +105,31 @@ class Comparison:
             earlier_started=self._earlier.started,
             earlier_seconds=self._earlier.seconds,
             earlier_accounts=len(judged),
-            earlier_cracked=sum(judged),
+            earlier_cracked=sum(former.cracked for former in judged),
+            earlier_untested=sum(not former.searched and not former.cracked for former in judged),
         )
 
     def warnings(self) -> list[str]:
+        if self._maybe_unread:
+            names = sorted(each.name[:80] for each in self._maybe_unread)
+            subject = number_of(len(names), "account of it is", "accounts of it are")
+            return [
+                f"{self._earlier.file}: {subject} missing, but may be on a line that can't be read,"
+                f" and so not counted as removed: {series(names[:NAMES_QUOTED], len(names))}."
+            ]
         if self._formers or not self._gone:
             return []
         return [f"{self._earlier.file}: none of its accounts is in this audit. Is it the right report?"]
+
+
+def _maybe_unread(formers: Sequence[Former], gone: Sequence[Former], holders: Sequence[Holder]) -> set[Former]:
+    """Return the accounts that seem gone from a file in which some line gave neither a hash nor a name."""
+    damaged = {each.entry.file for each in holders if each.untested is Untested.UNREADABLE and not each.name}
+    if not damaged:
+        return set()
+    if damaged - {former.file for former in formers}:  # a new file may be any that is gone, renamed
+        damaged |= {former.file for former in gone} - {holder.entry.file for holder in holders}
+    return {former for former in gone if former.file in damaged and former.state in ACCOUNT_STATES}
 
 
 def _paired(formers: Sequence[Former], holders: Sequence[Holder]) -> tuple[dict[int, Former], list[Former]]:

@@ -43,9 +43,10 @@ class Bar(NamedTuple):
 
 
 def over_time(report: Report) -> Curve:
-    """The share that is cracked. Time runs on a log scale, as most fall at the very start."""
+    """The share of the tested accounts that is cracked. Time runs on a log scale, as most fall at the very start."""
     times = sorted(account.seconds or 0 for account in report.judged if account.cracked)
-    total, end = max(report.summary.judged.accounts, 1), max(report.audit.seconds, *times[-1:], 1)
+    judged = report.summary.judged
+    total, end = max(judged.accounts - judged.untested, 1), max(report.audit.seconds, *times[-1:], 1)
     top = next(top for top in (4, 8, 20, 40, 60, 80, 100) if 100 * len(times) <= top * total)
 
     def share_by(seconds: float) -> int:

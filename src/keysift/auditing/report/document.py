@@ -5,8 +5,9 @@ from __future__ import annotations
 import dataclasses
 import json
 import operator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from ... import __version__
 from ...store.potfile import spell
@@ -15,7 +16,7 @@ from .model import Account, Report
 KIND, VERSION = "keysift report", 1
 SECRETS = ("password", "lm_halves", "hash")
 PLAIN_FIELDS = [each.name for each in dataclasses.fields(Account) if each.name not in SECRETS]
-_plain_values = operator.attrgetter(*PLAIN_FIELDS)
+T = TypeVar("T")
 
 
 def spelt(password: bytes) -> str:
@@ -29,8 +30,7 @@ def to_json(report: Report) -> bytes:
     head |= dataclasses.asdict(dataclasses.replace(report, accounts=()))
     del head["accounts"]
     opening = json.dumps(head, indent=2, ensure_ascii=False, default=_moment).removesuffix("\n}")
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    rows = ",\n    ".join(encode(_row(account, report.audit.revealed)) for account in report.accounts)
+    rows = ",\n    ".join(_rows(report))
     return f'{opening},\n  "accounts": [\n    {rows}\n  ]\n}}\n'.encode(errors="backslashreplace")
 
 
@@ -38,15 +38,28 @@ def _moment(moment: datetime) -> str:
     return moment.isoformat(timespec="seconds")
 
 
-def _row(account: Account, reveal: bool) -> dict[str, Any]:
-    row = dict(zip(PLAIN_FIELDS, _plain_values(account), strict=True))
-    if reveal:
-        password, halves = account.password, account.lm_halves
-        row["password"] = None if password is None else spelt(password)
-        row["password_hex"] = None if password is None else password.hex()
-        row["lm_halves"] = halves and [None if half is None else spelt(half) for half in halves]
-        row["hash"] = account.hash
-    return row
+def column(accounts: Sequence[Account], field: str, spell: Callable[[Any], T]) -> Iterator[T]:
+    """Return one field of every account, as `spell` gives it. Most have few values, so each is spelled once."""
+    values = list(map(operator.attrgetter(field), accounts))
+    return map({value: spell(value) for value in set(values)}.__getitem__, values)
+
+
+def _rows(report: Report) -> Iterator[str]:
+    accounts, encode = report.accounts, json.JSONEncoder(ensure_ascii=False).encode
+
+    def text(password: bytes | None) -> str | None:
+        return None if password is None else spelt(password)
+
+    columns = {field: column(accounts, field, str if field == "line" else encode) for field in PLAIN_FIELDS}
+    if report.audit.revealed:
+        columns |= {
+            "password": column(accounts, "password", lambda each: encode(text(each))),
+            "password_hex": column(accounts, "password", lambda each: encode(None if each is None else each.hex())),
+            "lm_halves": column(accounts, "lm_halves", lambda halves: encode(halves and list(map(text, halves)))),
+            "hash": column(accounts, "hash", encode),
+        }
+    row = "{" + ", ".join(f'"{key}": %s' for key in columns) + "}"
+    return map(row.__mod__, zip(*columns.values(), strict=True))
 
 
 def recovered(account: Account) -> str:

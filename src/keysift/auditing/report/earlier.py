@@ -30,6 +30,7 @@ class Former(NamedTuple):
     lm: bool
     known: bool
     found_by: str
+    searched: bool
 
 
 @dataclass(frozen=True)
@@ -92,4 +93,5 @@ def _earlier(name: str, document: dict[str, Any]) -> Earlier:
 def _former(row: Any) -> Former:
     name, file, state, format_, cost = (_field(row, key, str) for key in ("name", "file", "state", "format", "cost"))
     cracked, as_name, lm, known = (_field(row, key, bool) for key in ("cracked", "same_as_name", "lm", "known"))
-    return Former(name, file, state, format_, cost, cracked, as_name, lm, known, _field(row, "found_by", str, ""))
+    found_by, searched = _field(row, "found_by", str, ""), _field(row, "searched", bool, True)
+    return Former(name, file, state, format_, cost, cracked, as_name, lm, known, found_by, searched)

@@ -11,11 +11,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ...inputs.entries import Absence, Status
-from ..result import Crack, Entry, Lm, Scheme
+from ..result import Crack, Entry, Lm, Scheme, Untested
 from .model import ACCOUNT_STATES, State
 
 LIKE_A_HASH = re.compile(r"(?:0x)?[0-9A-Fa-f]{32,}|[0-9A-Fa-f]{16}|.*\$\w{1,16}\$\S{16}.*|\{\w+\}\S{16,}")
 NO_PASSWORD = Crack(b"")
+LASTING = (Untested.UNREADABLE, Untested.UNPROVEN)  # guesses at another hash of the account don't make up for these
 
 
 @dataclass(slots=True)
@@ -29,18 +30,27 @@ class Holder:
     groups: tuple[int, ...]
     crack: Crack | None
     lm: Lm | None
+    untested: Untested | None = None
+    unidentified: bool = False  # a bare digest, and no password in its file has shown of which scheme
     share_group: int | None = None
     shared_with: int = 0
 
     def absorb(self, other: Holder) -> None:
         """The same account's hash in another format."""
         takes_over = other.crack and not self.crack
-        if other.entry.scheme and other.entry.scheme.format != "lm" and (takes_over or self.schemes[0].format == "lm"):
+        if other.entry.scheme and (
+            not self.schemes or (other.entry.scheme.format != "lm" and (takes_over or self.schemes[0].format == "lm"))
+        ):
             self.entry, self.crack, self.schemes = other.entry, other.crack, other.schemes + self.schemes
         else:
             self.schemes += other.schemes
         self.groups += other.groups
         self.lm = self.lm or other.lm
+        self.unidentified &= other.unidentified
+        if self.crack:
+            self.untested = None
+        elif self.untested not in LASTING and (other.untested in LASTING or other.untested is None):
+            self.untested = other.untested
 
 
 def is_lock(entry: Entry) -> bool:
@@ -55,7 +65,7 @@ def holders_of(entries: Sequence[Entry]) -> tuple[list[Holder], int]:
     repeats = 0
     for entry in entries:
         holder = _holder(entry, likely)
-        if entry.name:
+        if entry.name and entry.untested is not Untested.UNREADABLE:
             # A name with a domain is the same account in any file. One without may be another machine's.
             key = ("" if "\\" in entry.name else entry.file, entry.name, entry.group, holder.state)
             if key in seen:
@@ -72,12 +82,19 @@ def holders_of(entries: Sequence[Entry]) -> tuple[list[Holder], int]:
 
 def _holder(entry: Entry, likely: dict[str, set[str]]) -> Holder:
     name = entry.file if is_lock(entry) else "" if LIKE_A_HASH.fullmatch(entry.name) else entry.name
-    state = _state(entry.status, entry.scheme is None and entry.absence is not Absence.NO_PASSWORD)
+    state = _state(entry.status, entry.absence not in (None, Absence.NO_PASSWORD))
+    untested, unidentified = entry.untested, False
     if (scheme := entry.scheme) is None:
-        return Holder(entry, name, state, (), (), NO_PASSWORD if entry.absence is Absence.NO_PASSWORD else None, None)
-    if scheme.others and len(fitting := likely[entry.file].intersection((scheme.format, *scheme.others))) == 1:
-        scheme = _settled(scheme, *fitting)
-    return Holder(entry, name, state, (scheme,), (entry.group,), entry.crack, entry.lm)
+        crack = NO_PASSWORD if entry.absence is Absence.NO_PASSWORD else None
+        return Holder(entry, name, state, (), (), crack, None, untested)
+    if scheme.others or entry.bare:
+        fitting = likely[entry.file].intersection((scheme.format, *scheme.others))
+        unidentified = entry.bare and not fitting
+        if scheme.others and len(fitting) == 1:
+            scheme = _settled(scheme, *fitting)
+            if scheme.format in entry.untried:
+                untested = untested or Untested.NO_GUESS
+    return Holder(entry, name, state, (scheme,), (entry.group,), entry.crack, entry.lm, untested, unidentified)
 
 
 def _likely_formats(entries: Iterable[Entry]) -> dict[str, set[str]]:
@@ -109,10 +126,12 @@ def _state(status: Status, hashless: bool) -> State:
 def _continues(holder: Holder, other: Holder) -> bool:
     """A directory's record, or a table's row, may hold one password in several formats."""
     first, second = holder.entry, other.entry
-    if (first.name, first.file) != (second.name, second.file) or not holder.schemes or not other.schemes:
+    if (first.name, first.file) != (second.name, second.file) or first.absence or second.absence:
         return False
     if is_lock(first) or (not first.name and first.line != second.line):
         return False
+    if not other.schemes or not holder.schemes:  # one can't be read
+        return holder.state == other.state
     return all(scheme.format != other.schemes[0].format for scheme in holder.schemes)
 
 

@@ -27,7 +27,7 @@ class Account:
     line: int
     state: State
     privileged: bool
-    format: str  # such as "ntlm", or "md5 or md4" while no password has told which; empty without a hash
+    format: str  # such as "ntlm", or "md5 or md4" while no password has told which; empty without a readable hash
     cost: str  # such as "cost 10", if the format has one
     cracked: bool
     partial: bool  # not cracked, but a half or all of its LM hash is
@@ -38,7 +38,7 @@ class Account:
     lm: bool
     weak_scheme: bool
     too_short: bool
-    searched: bool  # False if no device had the memory for one guess
+    searched: bool  # False if it is untested: its hash can't be read, met no guess, or has only an unproven password
     known: bool  # the potfile held its password before the audit
     seconds: float | None  # into the audit at which it fell
     found_by: str | None  # the step of the plan
@@ -69,6 +69,7 @@ class Counts:
     lm: int
     weak_scheme: int  # the ones with LM included
     too_short: int
+    untested: int = field(default=0, kw_only=True)  # those that are not `searched`
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,11 @@ class Summary(Counts):
         """The accounts that the headline and `exceeds` speak of: the active ones, if there are any."""
         return self.active if self.active.accounts else self
 
+    @property
+    def incomplete(self) -> bool:
+        """Whether any of them is untested, so that more may be weak than `exceeds` can tell."""
+        return self.judged.untested > 0
+
     def exceeds(self, percent: float) -> bool:
         """Whether more than this share of them is cracked. The percentage counts as written: 0.7 is exactly 0.7."""
         return 100 * self.judged.cracked > Fraction(str(percent)) * self.judged.accounts
@@ -103,6 +109,7 @@ class Storage:
     remark: str
     accounts: int
     cracked: int
+    untested: int
 
 
 @dataclass(frozen=True)
@@ -124,7 +131,8 @@ class Search:
     cost: str
     hashes: int
     left: int
-    guesses: int  # against each hash that is left
+    untested: int  # of those left
+    guesses: int  # against each hash that is left, on average
     speed: float | None
     steps: tuple[Step, ...]
 
@@ -192,8 +200,9 @@ class Changes:
     removed_accounts: tuple[Removed, ...]
     earlier_started: datetime
     earlier_seconds: float
-    earlier_accounts: int  # these two as `Summary.judged` counts
+    earlier_accounts: int  # these three as `Summary.judged` counts
     earlier_cracked: int
+    earlier_untested: int
 
 
 @dataclass(frozen=True)
@@ -201,6 +210,7 @@ class Report:
     audit: Run
     summary: Summary
     changes: Changes | None
+    unidentified: int  # among `judged`, bare digests that met guesses but may be of some other scheme
     storage: tuple[Storage, ...]
     lengths: dict[int, int]  # these two count the cracked ones among `judged`
     patterns: dict[str, int]

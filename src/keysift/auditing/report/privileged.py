@@ -48,9 +48,8 @@ class Privileged:
             raise InputError(f"{text.label(path)}: more than {MOST_WILDCARDS} of its names hold a '*'")
         return Privileged(text.label(path), names)
 
-    def find(self, accounts: Sequence[str]) -> tuple[set[int], list[str]]:
+    def find(self, directory: _Directory) -> tuple[set[int], list[str]]:
         """The places of the accounts that it names, and warnings."""
-        directory = _Directory(accounts)
         places: set[int] = set()
         missing: list[str] = []
         for name in self.names:
@@ -67,6 +66,17 @@ class Privileged:
         names = series([name[:80] for name in missing[:NAMES_QUOTED]], len(missing))
         subject = number_of(len(missing), "privileged name matches", "privileged names match")
         return places, [f"{self.file}: {subject} no account: {names}."]
+
+
+def find_privileged(lists: Sequence[Privileged], accounts: Sequence[str]) -> tuple[set[int], list[str]]:
+    """Return the places of the accounts that any of the lists names, and warnings."""
+    directory = _Directory(accounts if lists else ())
+    places: set[int] = set()
+    warnings: list[str] = []
+    for found, said in (each.find(directory) for each in lists):
+        places |= found
+        warnings += said
+    return places, warnings
 
 
 class _Directory:

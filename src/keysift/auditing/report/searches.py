@@ -8,12 +8,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from ...events import Skipped
-from ..result import Coverage, Scheme
-from .model import Search, Step, Unread
+from ..result import Coverage, Scheme, Untested
+from .holders import Holder
+from .model import ACCOUNT_STATES, Search, Step, Unread
 from .schemes import judge
-from .wording import series
+from .wording import number_of, series
 
 LINES_LISTED = 5
+CAUSES = {
+    Untested.UNREADABLE: "the hash is damaged, or of a scheme that keysift can't read.",
+    Untested.NO_MEMORY: "one guess ({formats}) needs more memory than any device here has.",
+    Untested.NO_GUESS: "the audit ended before a guess at the hash ({formats}) was finished. Give it more time.",
+    Untested.UNPROVEN: "a password was found, but can't be confirmed here or was not stored. Treat it as weak.",
+}
 # The reasons that can quote a few characters of their line.
 MALFORMED = re.compile(r"([\w-]+): ")
 UNKNOWN_SCHEME = re.compile(r"the scheme .* is not supported")
@@ -24,15 +31,46 @@ def search_of(coverage: Coverage) -> Search:
         Step(each.step, each.title, each.recipe, each.candidates, each.share, round(each.seconds, 3), each.cracked)
         for each in coverage.steps
     )
-    guesses = sum(round(step.candidates * step.share) for step in steps)
-    scheme = coverage.scheme
-    return Search(scheme.format, judge(scheme).cost, coverage.hashes, coverage.left, guesses, coverage.speed, steps)
+    none_tested = 0 < coverage.left == coverage.untested
+    guesses = 0 if none_tested else sum(round(step.candidates * step.share) for step in steps)
+    counts = coverage.hashes, coverage.left, coverage.untested
+    return Search(coverage.scheme.format, judge(coverage.scheme).cost, *counts, guesses, coverage.speed, steps)
 
 
-def untested(searches: Iterable[Search]) -> list[str]:
-    """A warning, since a scheduled audit must not pass in silence on hashes that met no guess."""
-    formats = list(dict.fromkeys(search.format for search in searches if search.left and not search.guesses))
-    return [f"Hashes stored as {series(formats)} were not tested: no guess at them was finished."] if formats else []
+def untested(holders: Iterable[Holder], searches: Iterable[Search]) -> list[str]:
+    """Return a warning for each cause, since a scheduled audit must not pass in silence over untested accounts."""
+    by_cause: dict[Untested, list[Holder]] = defaultdict(list)
+    for holder in holders:
+        if holder.untested and holder.state in ACCOUNT_STATES:
+            by_cause[holder.untested].append(holder)
+    warnings = []
+    for cause, some in by_cause.items():
+        subject = number_of(len(some), "account was", "accounts were")
+        warnings.append(f"{subject} not tested: {CAUSES[cause].format(formats=series(_formats(some)))}")
+    named = _formats(holder for some in by_cause.values() for holder in some)
+    idle = (search.format for search in searches if search.left and search.left == search.untested)
+    if others := [format_ for format_ in dict.fromkeys(idle) if format_ not in named]:
+        warnings.append(f"Hashes stored as {series(others)} were not tested: no guess at them was finished.")
+    return warnings
+
+
+def unidentified(holders: Iterable[Holder]) -> list[str]:
+    """Return a warning for each file with bare digests that may have been guessed at in the wrong way."""
+    by_file: dict[str, list[Holder]] = defaultdict(list)
+    for holder in holders:
+        if holder.unidentified and not holder.untested:
+            by_file[holder.entry.file].append(holder)
+    return [
+        f"{file}: nothing was cracked among {number_of(len(some), 'bare digest')}, taken for {series(_formats(some))}"
+        " by length alone. The real scheme may be another, or salted, and then no guess could have matched."
+        " Check with an account whose password you know, or name the format with -m."
+        for file, some in by_file.items()
+    ]
+
+
+def _formats(holders: Iterable[Holder]) -> list[str]:
+    schemes = dict.fromkeys(scheme for holder in holders for scheme in holder.schemes)
+    return list(dict.fromkeys(name for scheme in schemes for name in (scheme.format, *scheme.others)))
 
 
 def finished_steps(coverage: Sequence[Coverage], scheme: Scheme, format_: str) -> set[tuple[str, str]]:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import csv
 import io
-import operator
 import re
 
-from .document import PLAIN_FIELDS, recovered
+from .document import PLAIN_FIELDS, column, recovered
 from .model import Report
 from .wording import visible
 
@@ -19,20 +18,18 @@ ALTERED = re.compile(r"0\d+|\d{12,}|\d+(?:\.\d*)?[eE][-+]?\d+|\d+[-/]\d+(?:[-/]\
 def to_csv(report: Report) -> bytes:
     """Excel needs the byte-order mark to read it as UTF-8."""
     sheet, reveal = io.StringIO(), report.audit.revealed
-    writer, values = csv.writer(sheet), operator.attrgetter(*PLAIN_FIELDS)
+    writer, accounts = csv.writer(sheet), report.accounts
     writer.writerow(PLAIN_FIELDS + ["password", "hash"] * reveal)
-    spellings: dict[str, str] = {}  # most cells are the same few words
-    for account in report.accounts:
-        row = [*values(account), recovered(account), account.hash] if reveal else values(account)
-        writer.writerow([_cell(value, spellings) for value in row])
+    columns = [column(accounts, field, _cell) for field in PLAIN_FIELDS]
+    if reveal:
+        columns += [map(_cell, map(recovered, accounts)), column(accounts, "hash", _cell)]
+    writer.writerows(zip(*columns, strict=True))
     return sheet.getvalue().encode("utf-8-sig")
 
 
-def _cell(value: object, spellings: dict[str, str]) -> object:
+def _cell(value: object) -> object:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if not isinstance(value, str):
         return value
-    if value not in spellings:
-        spellings[value] = f"'{value}" if ALTERED.fullmatch(value) else FORMULA.sub("'", visible(value))
-    return spellings[value]
+    return f"'{value}" if ALTERED.fullmatch(value) else FORMULA.sub("'", visible(value))
