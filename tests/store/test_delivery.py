@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import gzip
 import os
 import resource
 import select
@@ -15,6 +16,7 @@ import pytest
 from passlib.hash import lmhash, nthash
 from running import COMMAND, command, crack, md5, restore, write
 
+import keysift
 from keysift.api.cracking import crack as crack_job
 from keysift.errors import InputError, StorageError
 from keysift.events import Controls, Found, Status
@@ -255,3 +257,12 @@ def test_an_nt_password_that_lm_halves_give_is_saved():
 def test_a_lone_half_that_nothing_keeps_is_mentioned():
     result = crack(write("hashes", [lmhash.hash("password12")]), write("words", ["PASSWOR"]), mode="lm")
     assert "Half of an LM hash is found" in result.notices
+
+
+def test_the_python_api_gives_its_results_before_an_error():
+    whole = gzip.compress(b"oak\n" + b"".join(b"%d\n" % n for n in range(100_000)))
+    Path("words.gz").write_bytes(whole[: len(whole) // 2])
+    hashes, events = [md5(b"oak"), "0" * 32], []
+    with pytest.raises(InputError, match=r"words\.gz"):
+        keysift.crack(hashes, "words.gz", format="md5", potfile=False, backend="cpu", on_event=events.append)
+    assert [event.password for event in events if isinstance(event, keysift.Found)] == [b"oak"]

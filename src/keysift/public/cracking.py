@@ -50,7 +50,8 @@ def crack(
     A `wordlist` goes with `rules`, or is joined to a `mask` or a `second_wordlist`. A `mask` can stand alone.
 
     `on_event` is called on this thread. The call returns early, with what it has, after `seconds` or once `cancel`
-    is set. It raises a kind of `KeysiftError`. docs/python.md describes every option.
+    is set. It raises a kind of `KeysiftError`; what was found until then is in the potfile, and `on_event` has had
+    it. docs/python.md describes every option.
     """
     settings = arguments.settings(backend, devices, threads, device_memory)
     settings = dataclasses.replace(settings, runtime=None if seconds is None else arguments.duration(seconds))
