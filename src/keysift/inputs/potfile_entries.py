@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..formats import wpa
 from ..native.hash_lines import ends_with, find, runs, starts_with
 from ..native.lines import decode_hex_words, split_lines
-from ..native.pot_lines import DigestIndex
+from ..native.pot_lines import TOKEN_BYTES, DigestIndex
 from ..native.strings import Strings, concatenate
 from .text import TextFile
 
@@ -25,13 +25,15 @@ CUT, CHECKSUM_DIGITS, START = b"$SOURCE_HASH$", 32, 256
 
 def claims(path: str, hashes: Strings, separator: str) -> Iterator[Claims]:
     """In batches: places in `hashes`, and a possible password for each. The likeliest reading of a line comes first."""
-    index, networks = DigestIndex(hashes, ord(separator)), _networks(hashes)
-    starts = _starts(hashes)
+    indexes, networks, starts = [DigestIndex(hashes, ord(separator))], _networks(hashes), _starts(hashes)
+    if separator.encode() in TOKEN_BYTES:
+        indexes.append(DigestIndex(hashes, ord(separator), within_tokens=True))
     for block in TextFile(path, lenient=True).blocks():
         lines = split_lines(block)
-        yield from _readings(*index.matches(lines))
+        for index in indexes:
+            yield from _readings(*index.matches(lines))
         if networks:
-            yield from _readings(*_by_network(lines, networks, separator.encode()))
+            yield from _readings(*_by_network(lines, networks))
         if starts:
             yield from _readings(*_by_start(lines, starts))
 
@@ -92,12 +94,12 @@ def _networks(hashes: Strings) -> dict[bytes, list[int]]:
     return networks
 
 
-def _by_network(lines: Strings, networks: dict[bytes, list[int]], separator: bytes) -> Claims:
-    """From the entries that `entry_key` makes for WPA."""
-    places, passwords = [], []
+def _by_network(lines: Strings, networks: dict[bytes, list[int]]) -> Claims:
+    """Read the entries that `entry_key` makes for WPA. The name's length ends it: the separator may be a hex digit."""
+    places, passwords, lengths = [], [], sorted(set(map(len, networks)))
     for rest in lines[find(lines, b"*") == WPA_KEY_DIGITS].after(WPA_KEY_DIGITS + 1):
-        network, _, password = rest.partition(separator)
-        rows = networks.get(network.lower(), [])
-        places += rows
-        passwords += [password] * len(rows)
+        for length in lengths:
+            rows = networks.get(rest[:length].lower(), []) if len(rest) > length else []
+            places += rows
+            passwords += [rest[length + 1 :]] * len(rows)
     return np.array(places, np.int64), Strings.of(passwords)

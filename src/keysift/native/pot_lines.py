@@ -18,7 +18,7 @@ TOKEN_BYTES = (string.ascii_letters + string.digits + "./+").encode()
 SHORTEST_TOKEN, COMPARED = 13, 32
 LONGEST_TAG = 12  # in front of a digest that has its salt after it
 MOST_GUESSES = 12  # at where a line's password begins
-LONGEST_REST = 4096  # of a line after its digest: a salt and a password
+LONGEST_REST = 4096  # of a line after its hash: a password, and a salt that is spelled at more length
 
 
 class DigestIndex:
@@ -27,10 +27,13 @@ class DigestIndex:
     Tags, costs and salts are not compared, so what this finds must be checked.
     """
 
-    def __init__(self, hashes: Strings, separator: int) -> None:
+    def __init__(self, hashes: Strings, separator: int, *, within_tokens: bool = False) -> None:
+        """The separator ends a token, unless it may also stand `within_tokens`, as `a` does in a digest."""
         self._separators = byte_set(bytes([separator]) + b":")
         folded = bytes(range(256)).lower().replace(b"+", b".")
-        self._letters = np.frombuffer(folded, np.uint8) * (byte_set(TOKEN_BYTES) & ~self._separators)
+        self._within_tokens = int(within_tokens)
+        in_tokens = byte_set(TOKEN_BYTES) if within_tokens else byte_set(TOKEN_BYTES) & ~self._separators
+        self._letters = np.frombuffer(folded, np.uint8) * in_tokens
         heads = np.zeros(1 << len(hashes).bit_length(), np.uint32)
         codes, tails, chain = (np.zeros(len(hashes), kind) for kind in (np.uint64, np.uint32, np.uint32))
         self._table = (codes, tails, heads, len(heads) - 1, chain)
@@ -43,7 +46,8 @@ class DigestIndex:
             which = np.empty(room, np.int64)
             rest = Strings(lines.text, np.empty(room, np.int64), np.empty(room, np.int32))
             results = (room, which, rest.starts, rest.lengths)
-            count = _match(*lines.columns, len(lines), self._letters, self._separators, *self._table, *results)
+            syntax = (self._letters, self._separators, self._within_tokens)
+            count = _match(*lines.columns, len(lines), *syntax, *self._table, *results)
             if count <= room:
                 return which[:count], rest[:count]
             room = count
@@ -97,19 +101,22 @@ def _index(
 )  # fmt: skip
 def _match(
     text: Column, starts: Column, lengths: Column, count: Word, letters: Column, separators: Column,
-    codes: Column, tails: Column, heads: Column, mask: Word, chain: Column,
+    within_tokens: Word, codes: Column, tails: Column, heads: Column, mask: Word, chain: Column,
     room: Word, which: Column, rest_starts: Column, rest_lengths: Column,
 ) -> Word:  # fmt: skip
     found = counter()
 
     def guess(target: Word, last: Word, end: Word) -> None:
-        """After the last separator if that stands where our spelling ends; otherwise after each."""
+        """After the last separator if that stands where our spelling ends; otherwise after each.
+
+        Any byte counts as a separator where our spelling ends, as the entry may have been written with another.
+        """
         final, guesses = counter(), counter()
         for i in loop(last, end):
             final.value = select(separators[text[i]] != 0, i, final.value)
         expected = last + tails[target]
         for i in loop(select(final.value == expected, expected, last), end):
-            with when((separators[text[i]] != 0) & ((guesses.value < MOST_GUESSES) | (i == expected))):
+            with when((separators[text[i]] != 0) & (guesses.value < MOST_GUESSES) | (i == expected)):
                 with when(found.value < room):
                     which[found.value], rest_starts[found.value], rest_lengths[found.value] = target, i + 1, end - i - 1
                 found.value, guesses.value = found.value + 1, guesses.value + 1
@@ -117,13 +124,18 @@ def _match(
     def look_up(row: Word) -> None:
         end = starts[row] + lengths[row]
 
-        def visit(first: Word, last: Word) -> None:
+        def match(first: Word, last: Word) -> None:
             code = _code(text, letters, first, last)
             link = counter(heads[code & mask])
             with loop_while(lambda: link.value != 0):
                 with when(codes[link.value - 1] == code):
-                    guess(link.value - 1, last, minimum(end, last + LONGEST_REST))
+                    guess(link.value - 1, last, minimum(end, last + tails[link.value - 1] + LONGEST_REST))
                 link.value = chain[link.value - 1]
+
+        def visit(first: Word, last: Word) -> None:
+            for stop in loop(select(within_tokens != 0, first + SHORTEST_TOKEN, last), last + 1):
+                with when((stop == last) | (separators[text[stop]] != 0)):
+                    match(first, stop)
 
         _each_token(text, letters, starts[row], end, visit)
 

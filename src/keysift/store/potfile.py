@@ -10,12 +10,14 @@ from pathlib import Path
 from ..paths import data_folder
 from .appending import NOT_SAVED, AppendedFile
 
-NEEDS_HEX = re.compile(r"[\x00-\x1f\x7f-\x9f\udc80-\udcff]|\A\$HEX\[([0-9a-fA-F]{2})*\]\Z")
+UNPRINTABLE, LIKE_HEX = r"\x00-\x1f\x7f-\x9f\udc80-\udcff", r"\A\$HEX\[([0-9a-fA-F]{2})*\]\Z"
+NEEDS_HEX = re.compile(rf"[{UNPRINTABLE}]|{LIKE_HEX}")
+ENTRY_NEEDS_HEX = re.compile(rf"[{UNPRINTABLE}\ufeff]|{LIKE_HEX}")  # editors and other readers drop a byte-order mark
 
 
-def spell(password: bytes, separator: bytes = b":") -> bytes:
+def spell(password: bytes, separator: bytes = b":", needs_hex: re.Pattern[str] = NEEDS_HEX) -> bytes:
     """As it is, if that is plain text that can't be misread; otherwise as `$HEX[..]`."""
-    if separator in password or NEEDS_HEX.search(password.decode(errors="surrogateescape")):
+    if separator in password or needs_hex.search(password.decode(errors="surrogateescape")):
         return b"$HEX[%b]" % password.hex().encode()
     return password
 
@@ -33,4 +35,5 @@ class Potfile:
     def append(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
         """Hashes and their passwords. Returns once they are on the disk."""
         separator = self._separator
-        self._file.append(b"".join(hash_ + separator + spell(word, separator) + b"\n" for hash_, word in entries))
+        lines = (hash_ + separator + spell(word, separator, ENTRY_NEEDS_HEX) + b"\n" for hash_, word in entries)
+        self._file.append(b"".join(lines))
