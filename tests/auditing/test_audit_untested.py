@@ -212,3 +212,29 @@ def test_lists_of_privileged_accounts_add_up_and_carry_over():
         done = command("audit", *arguments, "--json", "--restore-file-path", SESSION, *CPU, status=0).events[-1]
         assert done["summary"]["privileged"]["accounts"] == count
     assert state.read(SESSION).reporting.privileged == os.path.abspath("one")
+
+
+def test_an_unproven_password_leaves_its_file_untested_also_after_a_restore(monkeypatch):
+    only(monkeypatch, "wordlist1")
+    archive = str(Path(__file__).parents[1] / "locked" / "files" / "7z-ppmd.7z")
+    first = Run(archive, wordlists=(write("list", ["maple6", "maple7"]),), session=SESSION)
+    for report in (first.report, Run.restore(SESSION, seconds=NO_TIME).report):
+        assert report.summary.untested == 1 and "can't be confirmed" in report.warnings[0]
+
+
+def test_a_step_in_another_encoding_is_no_proof_of_a_new_password(monkeypatch):
+    only(monkeypatch, "wordlist1")
+    Path("latin.txt").write_bytes("oak\nQxgrünz\n".encode("latin-1"))
+    options = {"wordlist": "latin.txt", "backend": "cpu", "potfile": False}
+    lines = [f"ann:{md5_crypt.hash('Qxgrünz')}"]
+    assert keysift.audit(lines, encoding_from="latin-1", report="old.json", **options).summary.cracked == 1
+    assert keysift.audit(lines, since="old.json", **options).accounts[0].change == "unconfirmed"
+
+
+def test_a_wordlist_that_shrinks_during_an_audit_is_not_shown_as_tried(monkeypatch):
+    only(monkeypatch, "wordlist1")
+    deal = Dealer._deal
+    monkeypatch.setattr(Dealer, "_deal", lambda *arguments: (os.truncate("list", 4), deal(*arguments))[1])
+    run = Run(write("dump", [pwdump("ann", STRONG)]), wordlists=(write("list", ["oak", "elm", "ash"]),))
+    assert run.steps("ntlm")["wordlist1"].share < 1
+    assert any("list was not tried to its end" in warning for warning in run.report.warnings)

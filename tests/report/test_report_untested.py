@@ -6,14 +6,14 @@ import io
 import json
 
 import pytest
-from audited import MD5, SHA512CRYPT, assess, by_name, entry, hashless
+from audited import MD5, NT, SHA512CRYPT, assess, by_name, entry, hashless
 
 from keysift.auditing import report
 from keysift.auditing.report import advice
 from keysift.auditing.report.document import to_json
 from keysift.auditing.report.page import to_html
 from keysift.auditing.report.sheet import to_csv
-from keysift.auditing.result import Scheme, Untested
+from keysift.auditing.result import Coverage, Scheme, Tried, Untested
 from keysift.cli import audit_summary
 from keysift.inputs.entries import Absence, Status
 
@@ -92,3 +92,15 @@ def test_the_earlier_audits_share_leaves_out_what_it_did_not_test():
     report.write(assess([entry("ann", "oak", True), unreadable("bo")]), "old.json")
     changes = assess([entry("ann", "oak", True), entry("bo", "ash")], since="old.json").changes
     assert "cracked 1 of 1 (100%) in 10 minutes, and left 1 untested." in advice.trend(changes)
+
+
+@pytest.mark.parametrize(
+    ("warnings", "change"), [((), "fixed"), (("list: 1 word could not be tested",), "unconfirmed")]
+)
+def test_a_word_that_the_new_format_may_have_rejected_is_no_proof(warnings, change):
+    def tried(scheme):
+        return (Coverage(scheme, 1, 1, 1e6, (Tried("wordlist1", "A wordlist", 2, 1, 0.1, 0, "r1"),)),)
+
+    report.write(assess([entry("ann", "oak", True, scheme=MD5, step="wordlist1")], coverage=tried(MD5)), "old.json")
+    made = assess([entry("ann", "oak")], coverage=tried(NT), warnings=warnings, since="old.json")
+    assert made.accounts[0].change == change

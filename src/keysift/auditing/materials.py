@@ -28,7 +28,13 @@ class Materials:
     wordlists: list[Wordlist]
     rules: Rules | None
     files: list[str]  # all that these were read from
-    encoding: str  # that words are hashed in
+    encoding_from: str | None
+    encoding_to: str | None
+
+    @property
+    def encoding(self) -> str:
+        """The one that words are hashed in."""
+        return self.encoding_to or "utf-8"
 
 
 def located(request: Request, folder: str) -> Request:
@@ -67,7 +73,8 @@ def load_materials(request: Request, notify: Callable[[str], None]) -> Materials
         notify(f"--encoding-to {encoding} converts words only. The audit's rules and masks go on making ASCII.")
     files = [*filter(is_file, request.words), *request.rules, *(path for each in wordlists for path in each.paths)]
     phrases = [phrase for given in request.words for phrase in _phrases(given)]
-    return Materials(phrases, wordlists, load_rules(request.rules, notify) if request.rules else None, files, encoding)
+    rules = load_rules(request.rules, notify) if request.rules else None
+    return Materials(phrases, wordlists, rules, files, request.encoding_from, request.encoding_to)
 
 
 def is_file(words: str) -> bool:

@@ -90,6 +90,7 @@ class Plan:
         """`accounts` are targets with their names."""
         self._accounts, self._materials, self._harvest, self._year = accounts, materials, harvest, year
         changes = Changes(year)
+        self._names_basis = _with_encodings("names", None, materials.encoding_to)
         self._tiers: list[tuple[str, str, Pass]] = [
             ("", "", Unchanged()),
             ("-usual", ", with the usual capital and endings", changes.usual),
@@ -147,9 +148,10 @@ class Plan:
         harvest = self._harvest
         if self._accounts:
             own, variants = self._names_for(lane, names.own), self._names_for(lane, names.variants)
-            yield Step("name", "The account's own name", 0.02, EVEN, WordAttack(own), "names")
+            yield Step("name", "The account's own name", 0.02, EVEN, WordAttack(own), self._names_basis)
             chances = (0.01, 0.04, 0.02, 0.02, 0.01, 0.005, 0.002)
-            yield from self._tiered(_Family("names", "Forms of the account's name", chances, EVEN, variants, "names"))
+            title = "Forms of the account's name"
+            yield from self._tiered(_Family("names", title, chances, EVEN, variants, self._names_basis))
             if len(lane.targets.salts) > 1:
                 title = "The password of the same name elsewhere"
                 yield Step("namesake", title, 0.2, EVEN, WordAttack(harvest.namesakes[lane]), None)
@@ -171,7 +173,8 @@ class Plan:
                 fingerprint(path.data) if isinstance(path, Held) else checkpoint.fingerprint(path)
                 for path in wordlist.paths
             )
-            yield _Family(f"wordlist{number}", title, (0.3, *_deep(0.05)[1:]), 300, wordlist, " ".join(prints))
+            basis = _with_encodings(" ".join(prints), self._materials.encoding_from, self._materials.encoding_to)
+            yield _Family(f"wordlist{number}", title, (0.3, *_deep(0.05)[1:]), 300, wordlist, basis)
 
     def _tiered(self, family: _Family) -> Iterator[Step]:
         if family.basis is None or family.words.estimate() != 0:
@@ -185,6 +188,11 @@ class Plan:
                 chance = 0.15 if family.key.startswith("word") else 0.03
                 title, attack = f"{family.title}, with the given rules", WordAttack(family.words, [rules])
                 yield Step(f"{family.key}-rules", title, chance, family.head, attack, family.basis)
+
+
+def _with_encodings(basis: str, source: str | None, target: str | None) -> str:
+    """Return the basis of the same words in these encodings, in which they are other guesses."""
+    return f"{basis} {source} {target}" if source or target else basis
 
 
 def _deep(chance: float) -> tuple[float, ...]:

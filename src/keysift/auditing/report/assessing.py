@@ -81,7 +81,7 @@ def assess(result: Result, options: Options) -> Report:
     holders, repeats = holders_of(result.entries)
     names = ["" if holder.state == "history" else holder.name for holder in holders]
     privileged, warnings = find_privileged(options.privileged, names)
-    since = options.earlier and Comparison(options.earlier, holders, result.coverage, options.potfile_before)
+    since = options.earlier and Comparison(options.earlier, holders, result, options.potfile_before)
     accounts = [
         _account(holder, options, place in privileged, since.change(place, holder) if since else None)
         for place, holder in enumerate(holders)

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path, PureWindowsPath
 
-from ..result import Coverage, Untested
+from ..result import Result, Untested
 from .earlier import Earlier, Former
 from .holders import Holder
 from .model import ACCOUNT_STATES, Account, Change, Changes, PotfileMark, Removed, judged_states
@@ -23,6 +23,7 @@ from .wording import number_of, series
 
 TRUNCATING = ("lm", "descrypt")  # a guess that opened one of these need not be the whole password
 NAME_STEPS = "name"  # how the keys of the steps that guess from accounts' names begin
+WORDLIST_STEPS = "wordlist"
 CLOSED_STATES = ("disabled", "locked", "no_hash")
 
 
@@ -40,11 +41,12 @@ def mark_potfile(path: Path | None, written: bool) -> PotfileMark | None:
 
 class Comparison:
     def __init__(
-        self, earlier: Earlier, holders: Sequence[Holder], coverage: Sequence[Coverage], potfile: PotfileMark | None
+        self, earlier: Earlier, holders: Sequence[Holder], result: Result, potfile: PotfileMark | None
     ) -> None:
         """`potfile` is as it was when this audit began."""
         self._earlier, old = earlier, earlier.potfile
-        self._finished = functools.cache(functools.partial(finished_steps, coverage))
+        self._finished = functools.cache(functools.partial(finished_steps, result.coverage))
+        self._words_missed = bool(result.warnings)
         self._same_potfile = bool(old and potfile and old.id == potfile.id and old.lines <= potfile.lines)
         self._formers, self._gone = _paired(earlier.accounts, holders)
         self._maybe_unread = _maybe_unread(earlier.accounts, self._gone, holders)
@@ -79,8 +81,8 @@ class Comparison:
         fitting: tuple[str, ...] = (scheme.format, *scheme.others)
         if former.format in fitting:
             fitting = (former.format,)
-        elif former.format in TRUNCATING:
-            return False
+        elif former.format in TRUNCATING or (self._words_missed and former.found_by.startswith(WORDLIST_STEPS)):
+            return False  # the guess may not be the whole password, or be one that the new format rejects
         if former.lm and not holder.lm:
             return False
         if former.found_by.startswith(NAME_STEPS) and self._gone and not (scheme.salted or former.same_as_name):
