@@ -17,6 +17,7 @@ from keysift.auditing.materials import Materials
 from keysift.auditing.plan import Plan
 from keysift.auditing.policy import Track
 from keysift.auditing.request import parse_time
+from keysift.auditing.result import Untested
 from keysift.auditing.tasks import Task
 from keysift.errors import InputError
 from keysift.events import Outcome, Skipped
@@ -100,9 +101,11 @@ def test_several_files_are_one_list():
         ("ann", "a", 1, 0),
         ("WS1$", "a", 3, Status.MACHINE),
         ("bo", "b", 2, Status.DISABLED),
+        ("x", "b", 3, 0),
         ("guest", "b", 4, 0),
     ]
     assert [found.accounts for found in run.found] == [[b"ann", b"WS1$", b"bo"]]
+    assert run.entries["x"].untested == Untested.UNREADABLE
     assert run.entries["guest"].absence == Absence.NO_PASSWORD
     assert [(line.file, line.line) for line in run.result.skipped] == [("a", 2), ("b", 3)]
     assert sum(isinstance(event, Skipped) for event in run.events) == 3

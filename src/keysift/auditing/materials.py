@@ -28,8 +28,8 @@ class Materials:
     wordlists: list[Wordlist]
     rules: Rules | None
     files: list[str]  # all that these were read from
-    encoding_from: str | None
-    encoding_to: str | None
+    encoding_from: str | None = None
+    encoding_to: str | None = None
 
     @property
     def encoding(self) -> str:

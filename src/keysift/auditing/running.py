@@ -23,7 +23,6 @@ from ..engine.crew import Crew
 from ..engine.search import Search
 from ..errors import InputError, StorageError
 from ..events import Candidate, Controls, Done, Event, Found, Notice, Outcome, Skipped, Status
-from ..formats.lm import HALF
 from ..job import Settings
 from ..native.strings import Strings
 from ..store.potfile import Potfile
@@ -186,12 +185,13 @@ class _Run:
 
     def _find_empty_passwords(self) -> None:
         """Without a salt, the empty password has one digest, which is known without a device."""
-        for targets in self.targets.sets:
-            format_ = targets.format
-            if not (format_.slow or format_.longest_salt or format_.matches or format_ is HALF):
+        for task in (task for task in self.dealer.tasks.values() if task.step.key == EMPTY_STEP):
+            format_, targets = task.lane.format, task.lane.targets
+            if not (format_.slow or format_.longest_salt or format_.matches or task.lane.is_lm):
                 empty = np.frombuffer(format_.reference(b"", b"", ()), np.uint32)
-                rows = np.flatnonzero((targets.digests == empty).all(axis=1))
-                self.targets.findings.grant(format_, targets.ids[rows], Strings.of([b""] * len(rows)))
+                ids = targets.ids[(targets.digests == empty).all(axis=1) & ~task.lane.found[targets.ids]]
+                self.targets.findings.grant(format_, ids, Strings.of([b""] * len(ids)))
+                task.cracked += len(ids)
 
     def _outcome(self, of_search: Outcome) -> Outcome:
         return Outcome.TIME_LIMIT if of_search == Outcome.EXHAUSTED and not self.dealer.exhausted else of_search
