@@ -44,6 +44,13 @@ def need(request):
     machine.close()
 
 
+@pytest.fixture(params=["cpu", "opencl"])
+def faulty(request, need):
+    """Name each back end that faults are injected into."""
+    need(request.param)
+    return request.param
+
+
 @pytest.fixture(params=["cpu", "opencl", "cuda"])
 def backend(request, need):
     need(request.param)

@@ -1,17 +1,20 @@
 """A wrapper around a real back end that misbehaves to order.
 
 The device process imports this module in place of the back end. The order is a file, so a fault can outlast a
-process, or happen only once.
+process, or happen only once. The CPU gets such a process too, so that every fault is tested on any machine.
 """
 
+import dataclasses
 import importlib
 import json
 import os
 import time
 from pathlib import Path
 
+import numpy as np
+
 from keysift.backends.machine import Machine
-from keysift.backends.remote import Deadlines
+from keysift.backends.remote import Deadlines, RemoteDevice
 from keysift.errors import OutOfMemory
 
 ORDER = "KEYSIFT_TEST_FAULT"
@@ -28,6 +31,24 @@ class FaultyMachine(Machine):
 
     def module(self, backend):
         return __name__ if backend == self.backend else super().module(backend)
+
+    def with_a_sound_cpu(self):
+        """Give a faulty CPU a sound twin, for a job to fall back on."""
+        if self.backend == "cpu":
+            (cpu,) = self.devices(["cpu"])
+            self._listed["cpu"] = [cpu, dataclasses.replace(cpu, index=1)]
+        return self
+
+    def open(self, info):
+        if self.backend != "cpu" or (info.backend, info.index) != ("cpu", 0):
+            return super().open(info)
+        process = RemoteDevice(__name__, self.deadlines)
+        process.call(self.deadlines.listing, "open_device", info)
+        return process
+
+    def amend(self, **changes):
+        """Change the order, between two calls to the device."""
+        self.path.write_text(json.dumps(json.loads(self.path.read_text()) | changes))
 
     @property
     def fired(self):
@@ -85,7 +106,10 @@ class Faulty:
     def write(self, buffer, data):
         if _fires("failed write", self.launches):
             raise OutOfMemory("injected")
-        self.device.write(buffer, data)
+        self.device.write(buffer, np.asarray(data))
+
+    def read_into(self, buffer, place):
+        place[:] = self.device.read(buffer, len(place))
 
     def launch(self, kernel, groups, *rest):
         self.launches += 1

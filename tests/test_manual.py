@@ -3,6 +3,7 @@
 A block that takes an installation, a card or several machines has the line `<!-- not run: why -->` before it.
 """
 
+import importlib.util
 import os
 import re
 import shlex
@@ -26,9 +27,10 @@ LOCKED = {"report.docx": "office2007-aes256.xlsx", "vault.kdbx": "keepass-keyfil
 COMMAND = """
 words=("$@")
 for i in "${!words[@]}"; do [ "${words[i]}" = --time ] && words[i + 1]=2s; done
+for i in "${!words[@]}"; do [ "${words[i]}" = --runtime ] && words[i + 1]=1; done
 case $1 in
     audit) [[ " $* " = *" --time "* ]] || words+=(--time 2s) ;;
-    doctor) words+=(--backend cpu -m md5) ;;
+    doctor) [[ " $* " = *" --backend "* ]] || words+=(--backend cpu); [[ " $* " = *" -m "* ]] || words+=(-m md5) ;;
     cluster | table) ;;
     *) words+=(--runtime 1) ;;
 esac
@@ -67,12 +69,15 @@ def readers_files(monkeypatch):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if examples(p, "sh") or examples(p, "python")], ids=lambda p: p.name)
-def test_the_examples_run(page, readers_files):
+def test_the_examples_run(request, page, readers_files):
     if any(" org/" in block for block in examples(page, "sh")):
         subprocess.run(["python", "examples/make_organisation.py", "org"], check=True, capture_output=True)
     script = re.sub(r"\bseconds=\d+", "seconds=2", "\n".join(examples(page, "python")))
     write("example.py", [script])
-    for block in [*examples(page, "sh"), *["python example.py"] * bool(script)]:
+    blocks = examples(page, "sh")
+    if not importlib.util.find_spec("distributed") and "cluster" not in request.config.getoption("--require"):
+        blocks = [block for block in blocks if "--cluster" not in block]
+    for block in [*blocks, *["python example.py"] * bool(script)]:
         shell = ["bash", "-e", "-o", "pipefail", "-c", block]
         process = subprocess.run(shell, input="", capture_output=True, text=True, errors="replace", timeout=900)
         assert process.returncode == 0 and "Traceback" not in process.stderr, f"{block}\n{process.stderr}"

@@ -6,6 +6,7 @@ import stat
 from pathlib import Path
 
 import pytest
+from clusters import need_dask
 
 from keysift.api.crews import open_crew
 from keysift.backends.device import DeviceInfo
@@ -108,7 +109,8 @@ def test_addresses():
 
 
 @pytest.mark.parametrize("choice", ["local:0", "local:", "local:two", "local:9999", "nowhere", 3])
-def test_a_wrong_choice_of_cluster_is_refused(choice):
+def test_a_wrong_choice_of_cluster_is_refused(request, choice):
+    need_dask(request.config)
     with pytest.raises(InputError):
         open_crew(choice)
 

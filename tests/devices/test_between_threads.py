@@ -33,10 +33,10 @@ def test_a_failed_proof_is_not_made_good_by_the_next(need):
     rig.close()
 
 
-def test_an_array_that_never_arrived_is_written_again(need, monkeypatch):
+def test_an_array_that_never_arrived_is_written_again(need, faulty, monkeypatch):
     """A write's error comes only with the next call."""
-    info, table = need("opencl"), np.arange(1, 1000, dtype=np.uint32)
-    rig = Rig(FaultyMachine(monkeypatch, "opencl", "failed write"), info, Settings(), lambda _: None)
+    info, table = need(faulty), np.arange(1, 1000, dtype=np.uint32)
+    rig = Rig(FaultyMachine(monkeypatch, faulty, "failed write"), info, Settings(), lambda _: None)
 
     def on_the_device():
         with rig.using() as workshop:

@@ -7,8 +7,9 @@ import pytest
 from faults import FaultyMachine
 from running import crack, md5, restore, write
 
-from keysift.backends.machine import Machine
+from keysift.backends.machine import PACKAGES, Machine
 from keysift.backends.remote import Deadlines
+from keysift.engine.launcher import _Sweep
 from keysift.errors import DeviceError
 from keysift.events import Outcome, Status
 
@@ -18,14 +19,13 @@ PLANTED = sorted(word + b"%03d" % (n * 7 % 1000) for n, word in enumerate(WORDS)
 
 
 @pytest.fixture
-def job(need):
+def job(faulty):
     """Two million candidates in many short launches, with a password in every thousand."""
-    need("opencl")
     write("hashes", [*map(md5, PLANTED), "0" * 32])
     write("words", WORDS)
 
     def run(machine, **options):
-        options = {"backend": "opencl", "launch_ms": 0.1, "specialise": "never", "tune": "never"} | options
+        options = {"backend": faulty, "launch_ms": 0.1, "specialise": "never", "tune": "never"} | options
         return crack("hashes", "words", "?d?d?d", mode="md5", attack=6, machine=machine, **options)
 
     return run
@@ -38,70 +38,81 @@ def assert_clean(result, said):
     assert re.search(said, result.notices), result.notices
 
 
-def test_without_a_fault_nothing_is_said_or_redone(job, monkeypatch):
-    result = job(FaultyMachine(monkeypatch, "opencl"))
+def test_without_a_fault_nothing_is_said_or_redone(job, faulty, monkeypatch):
+    result = job(FaultyMachine(monkeypatch, faulty))
     assert_clean(result, r"\A\Z")
     assert result.done.tested == 2_000_000
 
 
 @pytest.mark.parametrize("after", [0, 1])
-def test_failed_allocation(job, monkeypatch, after):
-    machine = FaultyMachine(monkeypatch, "opencl", "no memory", after, ALWAYS, memory=150_000)
+def test_failed_allocation(job, faulty, monkeypatch, after):
+    machine = FaultyMachine(monkeypatch, faulty, "no memory", after, ALWAYS, memory=150_000)
     assert_clean(job(machine), "an allocation failed .* smaller pieces")
 
 
-def test_failed_build(job, monkeypatch, tmp_path, need):
+def test_failed_build(job, faulty, monkeypatch, tmp_path, need):
     monkeypatch.setenv("KEYSIFT_CACHE", str(tmp_path / "empty cache"))
-    result = job(FaultyMachine(monkeypatch, "opencl", "bad build"), vector_width=2)
+    result = job(FaultyMachine(monkeypatch, faulty, "bad build"), vector_width=2)
     assert_clean(result, "didn't build")
-    assert need("opencl").name in result.notices and need("opencl").driver in result.notices
-    assert re.search(r"error.*'this'|error.*\"this\"", result.notices)
+    assert need(faulty).name in result.notices and need(faulty).driver in result.notices
+    complaint, kernel = {"cpu": ("parsing error", "define "), "opencl": ("error.*['\"]this['\"]", "__kernel")}[faulty]
+    assert re.search(complaint, result.notices), result.notices
     folder = Path(re.search(r"source and log are in (.*?)\)", result.notices)[1])
-    assert "__kernel" in (folder / "source.txt").read_text() and "error" in (folder / "log.txt").read_text()
+    assert kernel in (folder / "source.txt").read_text() and "error" in (folder / "log.txt").read_text()
     assert result.done.devices[0].vector_width == 1
 
 
-def test_wrong_from_the_start(job, monkeypatch):
-    result = job(FaultyMachine(monkeypatch, "opencl", "one blind launch"), vector_width=2)
+def test_wrong_from_the_start(job, faulty, monkeypatch):
+    result = job(FaultyMachine(monkeypatch, faulty, "one blind launch"), vector_width=2)
     assert_clean(result, r"failed a self-test: it missed \d+ of \d+ known answers. Not using .*width 2")
     assert result.done.devices[0].vector_width == 1
 
 
 @pytest.mark.parametrize(("fault", "said"), [("blind", "known answers"), ("false hit", "host refused")])
-def test_wrong_from_mid_run(job, monkeypatch, fault, said):
+def test_wrong_from_mid_run(job, faulty, monkeypatch, fault, said):
     monkeypatch.setattr("keysift.engine.rig.PROOF_SECONDS", 100)
-    machine = FaultyMachine(monkeypatch, "opencl", fault, after=60)
+    machine = FaultyMachine(monkeypatch, faulty, fault, after=60)
+    if fault == "false hit":  # in a self-test it would count as a missed answer, before the host could refuse it
+        read_hits = _Sweep._hits
+
+        def hits(sweep, count):
+            machine.amend(after=ALWAYS if sweep.probe else 20)
+            return read_hits(sweep, count)
+
+        monkeypatch.setattr(_Sweep, "_hits", hits)
     assert_clean(job(machine), f"gave wrong results: .*{said}.* Redoing its work since the last good check")
 
 
 @pytest.mark.parametrize(("fault", "said"), [("hang", "it hung"), ("death", "its process ended")])
-def test_a_lost_process_is_replaced(job, monkeypatch, fault, said):
-    machine = FaultyMachine(monkeypatch, "opencl", fault, after=60, deadlines=Deadlines(launching=3))
+def test_a_lost_process_is_replaced(job, faulty, monkeypatch, fault, said):
+    machine = FaultyMachine(monkeypatch, faulty, fault, after=60, deadlines=Deadlines(launching=3))
     result = job(machine)
     assert_clean(result, f"{said}.* Starting a new process")
-    assert [device.backend for device in result.done.devices] == ["opencl"]
+    assert [device.backend for device in result.done.devices] == [faulty]
 
 
 @pytest.mark.parametrize("fault", ["blind", "death", "no memory"])
-def test_a_hopeless_device_gives_way_to_the_cpu(job, monkeypatch, need, fault):
-    monkeypatch.setattr("keysift.engine.selection.Selector.first", lambda self, _: self._use([need("opencl")]))
-    machine = FaultyMachine(monkeypatch, "opencl", fault, times=ALWAYS)
+def test_a_hopeless_device_gives_way_to_the_cpu(job, faulty, monkeypatch, need, fault):
+    monkeypatch.setattr("keysift.engine.selection.Selector.first", lambda self, _: self._use([need(faulty)]))
+    machine = FaultyMachine(monkeypatch, faulty, fault, times=ALWAYS).with_a_sound_cpu()
     result = job(machine, backend=None, ignored_backends=("cuda",))
     assert_clean(result, r"Going on with .*\(cpu\)")
 
 
-def test_with_backend_the_last_rung_is_an_error(job, monkeypatch):
+def test_with_backend_the_last_rung_is_an_error(job, faulty, monkeypatch):
     with pytest.raises(DeviceError, match=r"no md5 kernel works on it.*self-test"):
-        job(FaultyMachine(monkeypatch, "opencl", "blind", times=ALWAYS))
+        job(FaultyMachine(monkeypatch, faulty, "blind", times=ALWAYS))
 
 
+@pytest.mark.parametrize("faulty", ["cpu"], indirect=True)
 def test_listing_has_a_deadline(job, monkeypatch):
+    monkeypatch.setitem(PACKAGES, "opencl", "json")  # as if it were installed: it hangs before it is imported
     machine = FaultyMachine(monkeypatch, "opencl", "hang when listing", deadlines=Deadlines(listing=1))
     result = job(machine, backend=None, device_kinds=("cpu",))
     assert_clean(result, "opencl: it hung: no answer to 'describe' in 1 s")
 
 
-def test_building_has_a_deadline(job, monkeypatch, tmp_path):
+def test_building_has_a_deadline(job, faulty, monkeypatch, tmp_path):
     monkeypatch.setenv("KEYSIFT_CACHE", str(tmp_path / "empty cache"))
 
     class Impatient(FaultyMachine):
@@ -110,7 +121,7 @@ def test_building_has_a_deadline(job, monkeypatch, tmp_path):
             device.deadlines = Deadlines() if self.fired else Deadlines(building=1)
             return device
 
-    assert_clean(job(Impatient(monkeypatch, "opencl", "hang when building"), vector_width=2), "didn't build.*hung")
+    assert_clean(job(Impatient(monkeypatch, faulty, "hang when building"), vector_width=2), "didn't build.*hung")
 
 
 class Warming(Machine):

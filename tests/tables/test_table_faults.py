@@ -43,30 +43,27 @@ def assert_clean(path="made"):
         ("death", 20, "Starting a new process"),
     ],
 )
-def test_a_build_gets_past_a_fault(plan, need, monkeypatch, fault, after, said):
-    need("opencl")
-    machine = FaultyMachine(monkeypatch, "opencl", fault, after)
-    assert re.search(said, build("made", plan, backend="opencl", machine=machine, work_group=8).notices)
+def test_a_build_gets_past_a_fault(plan, faulty, monkeypatch, fault, after, said):
+    machine = FaultyMachine(monkeypatch, faulty, fault, after)
+    assert re.search(said, build("made", plan, backend=faulty, machine=machine, work_group=8).notices)
     assert_clean()
 
 
-def test_a_device_that_is_always_wrong(plan, need, monkeypatch):
-    need("opencl")
+def test_a_device_that_is_always_wrong(plan, faulty, monkeypatch):
     with pytest.raises(DeviceError, match="no md5 kernel works"):
-        build("made", plan, backend="opencl", machine=FaultyMachine(monkeypatch, "opencl", "blind", times=ALWAYS))
+        build("made", plan, backend=faulty, machine=FaultyMachine(monkeypatch, faulty, "blind", times=ALWAYS))
     assert not Path("made").exists() and not folder_of("made").exists()
-    machine = FaultyMachine(monkeypatch, "opencl", "blind", times=ALWAYS)
+    machine = FaultyMachine(monkeypatch, faulty, "blind", times=ALWAYS).with_a_sound_cpu()
     options = {"backend": None, "devices": (1,), "ignored_backends": ("cuda",)}
-    if machine.devices()[0].backend == "opencl":
+    if machine.devices()[0].backend == faulty:
         assert "Going on with" in build("made", plan, machine=machine, **options).notices
         assert_clean()
 
 
-def test_a_lookup_misses_nothing_for_a_fault(plan, need, monkeypatch):
-    need("opencl")
+def test_a_lookup_misses_nothing_for_a_fault(plan, faulty, monkeypatch):
     held = sorted((model := Model(SAMPLE)).held())[::10]
-    machine = FaultyMachine(monkeypatch, "opencl", "one blind launch", after=20)
-    result = look_up(SAMPLE, model.write_hashes("hashes", held), backend="opencl", machine=machine, work_group=8)
+    machine = FaultyMachine(monkeypatch, faulty, "one blind launch", after=20)
+    result = look_up(SAMPLE, model.write_hashes("hashes", held), backend=faulty, machine=machine, work_group=8)
     assert "gave wrong results" in result.notices and result.passwords == held
 
 
