@@ -70,3 +70,9 @@ def test_what_wpapcap2john_prints_is_cracked_and_then_known():
 def test_a_bad_handshake_is_refused(line, cause):
     with pytest.raises(BadHash, match=cause):
         find_format("wpa").syntax.parse(line.encode())
+
+
+def test_a_salted_ldap_hash_in_hexadecimal_is_not_taken_for_base_64():
+    stored = hashlib.sha1(b"maple" + SALT).digest() + SALT
+    with pytest.raises(BadHash, match="hexadecimal"):
+        find_format("ldap-ssha").syntax.parse(b"{SSHA}" + stored.hex().encode())

@@ -16,6 +16,7 @@ from keysift.errors import InputError, Unprovable
 from keysift.events import Candidate
 from keysift.formats import find_format
 from keysift.formats.definition import BadHash
+from keysift.formats.sevenzip_streams import read_stream
 from keysift.inputs.locked import locks_of, sevenzip
 from keysift.job import Job
 
@@ -156,3 +157,36 @@ def test_a_line_may_give_the_files_size_as_its_length(machine, name):
     fields, password = lock_of(stored(name)).line.split(b"$"), PASSWORDS[name].encode()
     fields[10] = fields[12]
     assert search(machine, write("line", [b"$".join(fields)]), b"wrong", password).passwords == [password]
+
+
+def truncated_line(kind, padding):
+    """The last two blocks of a stream, as 7z2john spells them. The CRC is that of the whole file."""
+    fields = line_of("maple7", b"", 3, random.Random(padding).randbytes(160 - padding)).split("$")
+    iv, last = fields[-1][-64:-32], fields[-1][-32:]
+    return f"$7z${kind}$3$0$$16${iv}${fields[8]}$16${16 - padding}${last}"
+
+
+@pytest.mark.parametrize("kind", [128, 0])
+@pytest.mark.parametrize("padding", [4, 5, 6, 15])
+def test_a_truncated_line_is_checked_by_its_padding(machine, kind, padding):
+    result = search(machine, write("line", [truncated_line(kind, padding)]), b"maple6", b"maple7", b"maple8")
+    candidates = [event.found.password for event in result.of(Candidate)]
+    assert (result.passwords, candidates) == (([b"maple7"], []) if padding >= 6 else ([], [b"maple7"]))
+    assert all("truncated 7z line" in event.why for event in result.of(Candidate))
+
+
+@pytest.mark.parametrize("size", [108, 111, 112])
+def test_a_line_of_the_truncated_type_that_is_whole_is_proven_by_its_crc(machine, size):
+    line = line_of("maple7", b"", 3, random.Random(size).randbytes(size)).replace("$7z$0$", "$7z$128$")
+    assert search(machine, write("line", [line]), b"maple6", b"maple7").passwords == [b"maple7"]
+
+
+def test_a_stored_file_of_one_block_needs_no_zeros_for_padding(machine):
+    line = line_of("maple7", b"", 3, b"short", b"\x0b").replace("$$8$", "$$16$")
+    assert search(machine, write("line", [line]), b"maple6", b"maple7").passwords == [b"maple7"]
+
+
+def test_johns_number_for_the_delta_filter():
+    fields = lock_of(stored("delta")).line.split(b"$")
+    fields[2] = b"%d" % (int(fields[2]) - 16)
+    assert read_stream(b"$".join(fields)).provable and find_format("7z").confirm(b"maple7", b"$".join(fields))

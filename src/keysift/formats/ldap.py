@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 
 from ..primitives.merkle import Hash
 from ..primitives.sha1 import sha1
@@ -11,12 +12,17 @@ from . import parsing
 from .definition import BadHash, Format, Record, Tagged
 from .raw import LONGEST_SALT, plain
 
+IN_HEX = re.compile(rb"[0-9a-fA-F]+")
+
 
 def _ldap(scheme: str, hash_: Hash, mode: int, example: bytes) -> Format:
     salted = scheme.startswith("SS")
 
     def parse(text: bytes) -> Record:
-        data = parsing.from_base64(text[len(scheme) + 2 :].lstrip(), "hash", None if salted else hash_.size)
+        encoded = text[len(scheme) + 2 :].lstrip()
+        if len(encoded) >= 2 * hash_.size and IN_HEX.fullmatch(encoded):  # it would pass for base 64, and never match
+            raise BadHash(f"it is in hexadecimal, and {{{scheme}}} takes base 64")
+        data = parsing.from_base64(encoded, "hash", None if salted else hash_.size)
         if len(data) < hash_.size:
             raise BadHash(f"it holds {len(data)} bytes; the digest alone has {hash_.size}")
         return Record(data[: hash_.size], parsing.limited(data[hash_.size :], "salt", LONGEST_SALT))

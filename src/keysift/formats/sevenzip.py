@@ -28,6 +28,7 @@ from .sevenzip_streams import (
     Stream,
     derive_key,
     key_opens,
+    key_opens_tail,
     read_stream,
 )
 
@@ -36,7 +37,8 @@ ROOM = 1 << 14  # for data: the largest stored file whose CRC a kernel checks
 TEST, PADDING, AVAILABLE, WANTED, WANTED_MASK, TAIL = range(6)
 DATA = TAIL + 8
 DIGEST_SIZE = 4 * DATA + BLOCK + ROOM
-BY_START, BY_CRC, BY_LZMA2, BY_DEFLATE = range(0, 8, 2)  # even, so that no near miss is another test
+# Even, so that no near miss is another test.
+BY_START, BY_CRC, BY_LZMA2, BY_DEFLATE, BY_CRC_OR_PADDING = range(0, 10, 2)
 # A stream's first word, and a mask. A range coder starts with a zero, and LZMA's first symbol is a literal.
 STARTS = {LZMA: (0, 0x80FF), PPMD: (0, 0xFF), BZIP2: (0x00685A42, 0x00FFFFFF)}
 
@@ -52,6 +54,8 @@ def _packed(stream: Stream, padding: int) -> bytes:
     test, available, (wanted, mask) = BY_START, 1, STARTS.get(stream.coder, (0, 0))
     if stream.coder == COPY and not rests_on_padding(stream) and stream.size <= len(stream.data):
         test, available, wanted = BY_CRC, stream.size, stream.crc or 0
+        if stream.may_be_tail:
+            test, padding = BY_CRC_OR_PADDING, stream.padding
     elif stream.coder == DEFLATE:
         test, available = BY_DEFLATE, min(stream.length, len(stream.data), deflate.WINDOW)
     elif stream.coder == LZMA2:
@@ -93,7 +97,8 @@ def _matches(key: Bytes, read: Callable[[Value], Word]) -> Word:
         fits.value = cast(deflate.may_be_deflate(byte_at, available, word(0, 1), word(deflate.UNKNOWN_SIZE)), 32)
     last = Bytes.of_words(decrypted(TAIL))
     stray = any_bits(select(read(PADDING) + i >= BLOCK, last.byte(i), 0) for i in range(BLOCK))
-    return (fits.value != 0) & (stray == 0)
+    either = (test == BY_CRC_OR_PADDING) & ((~register.value == read(WANTED)) | (stray == 0))
+    return either | ((fits.value != 0) & (stray == 0))
 
 
 def _parse(text: bytes) -> Record:
@@ -104,6 +109,8 @@ def _parse(text: bytes) -> Record:
 def _confirm(password: bytes, text: bytes) -> bool:
     stream = read_stream(text)
     key = derive_key(password, stream.salt, stream.power)
+    if stream.may_be_tail:
+        return key_opens_tail(key, stream)
     return key_opens(key, stream, lambda: [stream.data], whole=len(stream.data) == stream.packed)
 
 
@@ -124,7 +131,9 @@ def _samples(password: bytes, salt: bytes, numbers: Numbers) -> list[bytes]:
         return lzma.compress(text, lzma.FORMAT_RAW, filters=[{"id": filter_id, "preset": 0}])
 
     kinds = {COPY: text, LZMA: raw(lzma.FILTER_LZMA1), LZMA2: raw(lzma.FILTER_LZMA2)}
-    return [sample(*kind) for kind in (kinds | {DEFLATE: zlib.compress(text, wbits=-15)}).items()]
+    last = cbc_encryptor(key, iv)(bytes(BLOCK))
+    tail = replace(blank, data=last, tail=iv + last, packed=BLOCK, length=4, size=4, may_be_tail=True)
+    return [*(sample(*kind) for kind in (kinds | {DEFLATE: zlib.compress(text, wbits=-15)}).items()), _packed(tail, 0)]
 
 
 FORMATS = [

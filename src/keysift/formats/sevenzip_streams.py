@@ -20,6 +20,8 @@ COPY, LZMA, LZMA2, PPMD, BZIP2, DEFLATE, OTHER_CODER = 0, 1, 2, 3, 6, 7, 15
 NO_FILTER, BCJ2, DELTA, OTHER_FILTER = 0, 2, 9, 15
 FILTERS = {1: "X86", 3: "POWERPC", 4: "IA64", 5: "ARM", 6: "ARMTHUMB", 7: "SPARC", DELTA: "DELTA"}
 TAIL_ONLY = 128
+JOHNS_DELTA = 8  # John's number for that filter, with any coder but COPY
+TRUNCATED_PADDING = 4  # the scripts cut a line down to its last block only if that has this much padding
 PROOF_PADDING = 6  # this many zero bytes are a verifier
 LOOKAHEAD = 16  # a filter may need this much of the next file to get the end of the first right
 BATCH = 1 << 14  # repeats that are hashed at a time
@@ -40,6 +42,8 @@ class Stream:
     filter_properties: bytes = b""
     size: int  # of the first file
     crc: int | None  # of that
+    # The line's type doesn't tell whether its data is a whole stored file, or only the end of a stream.
+    may_be_tail: bool = False
 
     @property
     def padding(self) -> int:
@@ -94,6 +98,9 @@ def read_stream(text: bytes) -> Stream:
     (properties, more), (filter_properties, more_filters) = (
         field.partition(b",")[::2] for field in [*fields[11:], b"", b""][:2]
     )
+    # Early scripts gave a truncated line the type of a stored file.
+    like_a_tail = kind == COPY and packed == iv_length == BLOCK and packed - length >= TRUNCATED_PADDING
+    filter_ = DELTA if kind >> 4 == JOHNS_DELTA and kind != TAIL_ONLY and filter_properties else kind >> 4
     return Stream(
         power=parsing.number(fields[1], "cost", 0, MOST_POWER),
         salt=parsing.from_hex(fields[3], "salt", salt_length) if salt_length else b"",
@@ -104,10 +111,11 @@ def read_stream(text: bytes) -> Stream:
         tail=(iv + data[-2 * BLOCK :])[-2 * BLOCK :] if len(data) == packed else b"",
         coder=OTHER_CODER if kind == TAIL_ONLY or (more and not properties) else kind & 15,
         properties=parsing.from_hex(properties, "coder's properties"),
-        filter=OTHER_FILTER if more or more_filters else kind >> 4,
+        filter=OTHER_FILTER if more or more_filters else filter_,
         filter_properties=parsing.from_hex(filter_properties, "filter's properties"),
         size=parsing.number(fields[10], "size", 1, most) if kind and len(fields) > 10 else length,
         crc=parsing.number(fields[6], "CRC", 0, 0xFFFFFFFF),
+        may_be_tail=len(data) == packed and (kind == TAIL_ONLY or like_a_tail),
     )
 
 
@@ -169,4 +177,19 @@ def key_opens(key: bytes, stream: Stream, ciphertext: Callable[[], Pieces], *, w
         "the line holds too little of the data; give keysift the archive itself"
         if stream.provable
         else "keysift can't unpack this data or has no CRC for it; try the password with `7z t`"
+    )
+
+
+def key_opens_tail(key: bytes, stream: Stream) -> bool:
+    """Check a line that may be truncated: by its CRC if it is a whole stored file after all, or else by its padding."""
+    stored = replace(stream, coder=COPY, filter=NO_FILTER, size=stream.length)
+    if stream.length and key_opens(key, stored, lambda: [stream.data], whole=True):
+        return True
+    if not is_padded(key, stream):
+        return False
+    if stream.padding >= PROOF_PADDING:
+        return True
+    raise Unprovable(
+        f"a truncated 7z line is checked by its padding, and under {PROOF_PADDING} bytes are no proof; "
+        "give keysift the archive itself"
     )
