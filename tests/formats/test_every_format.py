@@ -15,7 +15,9 @@ from keysift.events import Found
 from keysift.formats import all_formats, find_format, find_formats
 from keysift.formats.definition import BadHash, Record, Tagged
 from keysift.formats.targets import TargetSet
-from keysift.job import Settings
+from keysift.inputs.hashlist import load_hashes
+from keysift.inputs.tables import is_heading
+from keysift.job import Job, Settings
 from keysift.kernels.search import Spec
 from keysift.kernels.table import Table
 from keysift.native.strings import Strings
@@ -138,18 +140,18 @@ def mutated(rng, text):
     return text
 
 
-@every_format
-def test_a_damaged_line_is_parsed_or_refused(format_):
-    rng, syntax, refused = random.Random(format_.name), format_.syntax, 0
-    if not isinstance(syntax, Tagged):
-        salt = format_.example.partition(b":")[2]
-        for _ in range(500 if syntax.convert_salt else 0):
-            with contextlib.suppress(BadHash):
-                assert len(syntax.convert_salt(mutated(rng, salt))) <= format_.longest_salt
-        return
-    for text in (mutated(rng, format_.example) for _ in range(1000)):
+def damaged_lines(format_, count):
+    rng = random.Random(format_.name)
+    lines = dict.fromkeys(mutated(rng, format_.example) for _ in range(count))
+    return [line for line in lines if line != format_.example]
+
+
+def check_parser(format_):
+    """Return how many damaged lines the format's own parser refused."""
+    syntax, refused = format_.syntax, 0
+    for text in filter(re.compile(syntax.start).match, damaged_lines(format_, 1000)):
         try:
-            record = syntax.parse(text if re.match(syntax.start, text) else format_.example)
+            record = syntax.parse(text)
         except BadHash as error:
             assert 0 < len(str(error)) < 200
             refused += 1
@@ -159,7 +161,39 @@ def test_a_damaged_line_is_parsed_or_refused(format_):
         assert len(record.numbers) == len(format_.cheapest)
         assert all(0 <= number < 1 << 32 for number in record.numbers)
         assert format_.cost(record.numbers) > 0
-    assert refused
+    return refused
+
+
+def check_reader(format_):
+    """Return how many damaged lines the reader of hash lists took, and refused. A bare digest has no other parser."""
+    no_entry = re.compile(rb"^\s*#|^[\W_]*$|[\0\r\n]")  # a comment, a table's rule, or not one line of text
+    lines = [line for line in damaged_lines(format_, 400) if not no_entry.search(line) and not is_heading(line.strip())]
+    lines = [format_.example] * len(lines) + lines  # so that the file's layout is not in doubt
+    hashes = load_hashes(Job(write("hashes", lines), mode=format_.name))
+    taken, refused = set(hashes.entry_lines.tolist()), {each.line - 1: each.reason for each in hashes.skipped}
+    assert [line for at, line in enumerate(lines) if (at in taken) == (at in refused)] == []
+    assert all(0 < len(reason) < 200 for reason in refused.values())
+    counts = sum(lines[at] != format_.example for at in taken), len(refused)
+    if isinstance(format_.syntax, Tagged):
+        return counts
+
+    digits = len(format_.example.partition(b":")[0])
+    for at, target in zip(hashes.entry_lines.tolist(), hashes.entry_targets.tolist(), strict=True):
+        digest, _, salt = hashes.canonical(target).partition(b":")
+        assert re.search(rb"(?<![0-9a-f])%b(?![0-9a-f])" % digest, lines[at].lower()), lines[at]
+        assert len(digest) == digits or format_.name == "lm"  # which is whole or a half
+        assert len(salt) <= format_.longest_salt and salt in lines[at], lines[at]
+    sound = rb"[0-9a-f]{%d}" % digits + rb":[!-9;-~]{1,20}" * format_.syntax.salted
+    assert [lines[at] for at in refused if re.fullmatch(sound, lines[at])] == []
+    return counts
+
+
+@every_format
+def test_a_damaged_line_is_parsed_or_refused(format_):
+    if isinstance(format_.syntax, Tagged):
+        assert check_parser(format_), "no damaged line reached this format's parser"
+    taken, refused = check_reader(format_)
+    assert refused >= 20 and taken + refused >= 100, "too few damaged lines reached this format"
 
 
 @every_format
