@@ -10,53 +10,85 @@ from typing import Any
 
 from ..errors import InputError
 from ..job import Job, Output, Settings
+from . import modes, terminal
 from .options import WORKLOAD_MS
 from .parser import Parser
 
 
 def parse(parser: Parser, arguments: Sequence[str]) -> argparse.Namespace:
+    """Return the main parser's options, with their `task`, which is one of `modes.MODES`."""
     options = parser.read(arguments)
     charsets = tuple(getattr(options, f"custom_charset{n}") for n in range(1, 5))
     options.charsets = charsets if charsets != Job.charsets else None
+    options.task = modes.mode_of(parser, options)
+    if options.words and options.words[0] in modes.COMMANDS:
+        del options.words[0]
+    notes = [*modes.check(parser, options, options.task), *_overridden(options)]
     _refuse_conflicts(options)
     _refuse_spoiling_inputs(options)
+    if notes and not options.quiet:
+        terminal.say(f"Note: {'; '.join(notes)}.")
     return options
 
 
 def _refuse_conflicts(options: argparse.Namespace) -> None:
-    listing, fields = options.show or options.left, set(options.fields or ())
-    modes = ("identify", "stdout", "keyspace", "hash_info", "backend_info", "benchmark")
-    cracks = not (
-        listing or any(getattr(options, mode) for mode in modes) or options.words[:1] in (["doctor"], ["extract"])
-    )
+    task, fields = options.task, set(options.fields or ())
+    listing = task in modes.LISTING
     for wrong, message in (
-        (options.cluster is not None and not cracks, "--cluster goes only with cracking and auditing"),
         (listing and options.use_potfile is False, "--show and --left read the potfile, so not with --potfile-disable"),
         (listing and fields - {1, 2, 3}, "--outfile-format 4, 5 and 6 are known only while cracking"),
-        (options.left and fields - {1}, "--left has no passwords, so --outfile-format can only be 1"),
-        ((listing or options.stdout) and options.remove, "--remove goes only with cracking"),
+        (task in ("left", "extract") and fields - {1}, "there are no passwords, so --outfile-format can only be 1"),
+        (task == "stdout" and fields - {1, 2}, "--stdout prints raw candidates, so not with this --outfile-format"),
         (options.debug_file and not options.debug_mode, "--debug-file needs --debug-mode"),
         (options.debug_mode and not options.rules, "--debug-mode needs rules (-r)"),
         (options.loopback and (options.attack or not options.rules), "--loopback needs -a 0 and rules (-r)"),
         (options.json and (options.status_json or options.machine_readable), "--json has standard output to itself"),
-        (options.json and options.stdout, "--stdout prints raw candidates, so not with --json"),
     ):
         if wrong:
             raise InputError(message)
+    if task == "crack":
+        refuse_lost_fields(options)
+
+
+def refuse_lost_fields(options: argparse.Namespace) -> None:
+    """Refuse the fields of `--outfile-format` that no line would hold."""
+    if set(options.fields or ()) - {1, 2, 3} and (options.outfile_json or (options.json and not options.outfile)):
+        other = "--outfile-json" if options.outfile_json else "--json without -o"
+        raise InputError(f"--outfile-format 4, 5 and 6 don't go with {other}, which has no such fields")
+
+
+def _overridden(options: argparse.Namespace) -> list[str]:
+    """Return a note for each option that the mode could use, but that another option leaves without effect."""
+    cracking, searching = options.task == "crack", options.task in modes.SEARCHING
+    masking = options.task in modes.GUESSING and options.attack == 3
+    pairs = (
+        (searching and options.status_json and options.machine_readable, "--machine-readable", "--status-json"),
+        (searching and options.workload_profile and options.launch_ms, "--workload-profile", "--launch-ms"),
+        (
+            cracking and options.restore_disable and options.restore_file_path,
+            "--restore-file-path",
+            "--restore-disable",
+        ),
+        (cracking and options.use_potfile is False and options.potfile, "--potfile-path", "--potfile-disable"),
+        (masking and options.hex_wordlist, "--hex-wordlist", "-a 3"),
+        (options.identify and options.words[1:], "an operand after the first", "--identify"),
+    )
+    return [f"{option} has no effect with {other}" for applies, option, other in pairs if applies]
 
 
 def _refuse_spoiling_inputs(options: argparse.Namespace) -> None:
-    operands = options.words[options.words[:1] in (["crack"], ["extract"]) :]
-    read = [*operands, *(options.rules or ()), options.keyfile, *(options.charsets or ())]
-    target = operands[:1] * (not options.show and not options.left)
-    for option, path, others in (
-        ("-o", options.outfile, read),
-        ("--debug-file", options.debug_file, read),
-        ("--potfile-path", options.potfile, target),
-        ("--restore-file-path", options.restore_file_path, [options.outfile, options.debug_file, options.potfile]),
-    ):
-        if path and any(other and _same_file(path, other, exists=option != "--restore-file-path") for other in others):
-            raise InputError(f"{option} {path}: the job uses that file already; name another")
+    read = [*options.words, *(options.rules or ()), options.keyfile, *(options.charsets or ())]
+    _refuse_shared_file("-o", options.outfile, read)
+    _refuse_shared_file("--debug-file", options.debug_file, read)
+    _refuse_shared_file("--potfile-path", options.potfile, options.words[:1] * (options.task not in modes.LISTING))
+    written = [options.outfile, options.debug_file, options.potfile]
+    _refuse_shared_file("--restore-file-path", options.restore_file_path, written, exists=False)
+
+
+def _refuse_shared_file(option: str, path: str | None, others: Sequence[str | None], *, exists: bool = True) -> None:
+    """Refuse to write to a file that the job has another use for."""
+    if path and any(other and _same_file(path, other, exists=exists) for other in others):
+        raise InputError(f"{option} {path}: the job uses that file already; name another")
 
 
 def _same_file(one: str, other: str, *, exists: bool) -> bool:

@@ -18,7 +18,7 @@ from ..events import Controls, Event, Notice, Outcome
 from ..formats import all_formats, find_formats
 from ..job import Settings
 from ..paths import cache_folder, data_folder
-from . import terminal
+from . import machine_readable, terminal
 from .display import write_json
 from .status import device_line
 
@@ -58,19 +58,46 @@ def _describe(number: int, info: DeviceInfo, degrees: int | None, *, full: bool)
             _print(f"  {name + ':':<24}{value}")
 
 
+def _is_wanted(backend: str, settings: Settings) -> bool:
+    return settings.backend in (None, backend) and backend not in settings.ignored_backends
+
+
+def _chosen(machine: Machine, settings: Settings) -> dict[int, DeviceInfo]:
+    """Return the devices that the options leave, by the numbers that `-d` takes."""
+    devices = dict(enumerate(machine.devices(), 1))
+    if beyond := [number for number in settings.devices if number not in devices]:
+        raise InputError(f"-d {beyond[0]}: there are {len(devices)} devices; keysift -I lists them")
+    return {
+        number: dataclasses.replace(info, units=settings.threads or info.units) if info.backend == "cpu" else info
+        for number, info in devices.items()
+        if _is_wanted(info.backend, settings)
+        and number in (settings.devices or [number])
+        and info.kind in (settings.device_kinds or [info.kind])
+    }
+
+
+def list_for_machines(settings: Settings) -> int:
+    """Print `-I --machine-readable`. What is broken goes to standard error."""
+    with contextlib.closing(Machine()) as machine:
+        print(machine_readable.backend_info(_chosen(machine, settings)))
+        for problem in machine.problems:
+            if _is_wanted(problem.backend, settings) and not problem.absent:
+                terminal.say(str(problem))
+    return 0
+
+
 def examine(mode: str | None, settings: Settings, *, as_json: bool, test: bool) -> int:
     """`-I`, or with `test` the doctor, whose status is 1 if something is broken."""
     formats = (find_formats(mode) if mode else typical_formats()) if test else ()
     problems: list[_Problem] = []
-    if test:
-        system = {"keysift": __version__, "python": platform.python_version(), "system": platform.platform()}
-        system |= {"data": str(data_folder()), "cache": str(cache_folder())}
-        _tell(as_json, ", ".join(f"{name} {value}" for name, value in system.items()), "system", **system)
-        problems += _folder_problems()
     with contextlib.closing(Machine()) as machine:
-        for number, info in enumerate(machine.devices(), 1):
-            if settings.backend not in (None, info.backend) or number not in (settings.devices or [number]):
-                continue
+        chosen = _chosen(machine, settings)
+        if test:
+            system = {"keysift": __version__, "python": platform.python_version(), "system": platform.platform()}
+            system |= {"data": str(data_folder()), "cache": str(cache_folder())}
+            _tell(as_json, ", ".join(f"{name} {value}" for name, value in system.items()), "system", **system)
+            problems += _folder_problems()
+        for number, info in chosen.items():
             degrees = machine.temperature(info)
             if as_json:
                 write_json("device", number=number, **dataclasses.asdict(info), temperature=degrees)
@@ -89,7 +116,7 @@ def examine(mode: str | None, settings: Settings, *, as_json: bool, test: bool) 
                 )
                 if each.failures:
                     problems.append(_Problem(" ".join(each.failures), each.next_step))
-        wanted = (p for p in machine.problems if settings.backend in (None, p.backend))
+        wanted = (p for p in machine.problems if _is_wanted(p.backend, settings))
         problems += [_Problem(f"{p.backend}: {p.cause}", p.next_step, broken=not p.absent) for p in wanted]
     for problem in problems:
         if as_json:
@@ -115,13 +142,19 @@ def _folder_problems() -> list[_Problem]:
     return problems
 
 
-def run_benchmark(mode: str | None, settings: Settings, controls: Controls, *, as_json: bool) -> int:
+def run_benchmark(
+    mode: str | None, settings: Settings, controls: Controls, *, as_json: bool, for_machines: bool
+) -> int:
     def show(event: Event) -> None:
         if isinstance(event, Notice):
             terminal.say(event.text)
 
     with contextlib.closing(Machine()) as machine:
-        for format_ in find_formats(mode) if mode else all_formats():
+        formats, measured = find_formats(mode) if mode else all_formats(), 0
+        numbered = _chosen(machine, settings) if for_machines or settings.devices else {}
+        if for_machines:
+            _print(f"# version: {__version__}")
+        for format_ in formats:
             try:
                 done, rate = benchmark(format_, settings, machine, show, controls)
             except InputError as error:  # too little memory for this one
@@ -129,9 +162,16 @@ def run_benchmark(mode: str | None, settings: Settings, controls: Controls, *, a
                 continue
             if done.outcome == Outcome.INTERRUPTED:
                 return int(done.outcome)
+            measured += 1
+            if for_machines:
+                for line in machine_readable.benchmark_lines(format_, rate, done.devices, numbered):
+                    _print(line)
+                continue
             cost = f"cost {','.join(map(str, format_.usual))}" if format_.usual else ""
             where = "; ".join(map(device_line, done.devices))
             line = f"{format_.name:<24}{terminal.speed(rate):>11}  {cost:<24} {where}"
             facts = {"format": format_.name, "mode": format_.mode, "cost": format_.usual, "speed": rate}
             _tell(as_json, line, "benchmark", **facts, devices=list(map(dataclasses.asdict, done.devices)))
+    if not measured:
+        raise InputError("no format could be measured")
     return 0

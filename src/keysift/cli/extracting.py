@@ -23,7 +23,7 @@ def print_hashes(job: Job, output: Output, *, as_json: bool) -> bool:
         for lock in locks:
             if as_json:
                 write_json("extracted", file=path, format=lock.format, mode=lock.mode, hash=lock.hash)
-            else:
+            if output.outfile or not as_json:
                 write_blocks([lock.hash.encode(errors="surrogateescape") + b"\n"], output)
         for note in dict.fromkeys(note for lock in locks for note in lock.notes):
             terminal.say(f"{path}: {note}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -11,14 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..api.targets import EVENTS_AT_ONCE, Targets
-from ..events import text_of
+from ..events import Outcome, text_of
 from ..formats import all_formats, find_formats
 from ..inputs.hashlist import HashList
 from ..job import Job, Output
 from ..public.inspecting import formats_of
 from ..store.appending import AppendedFile
 from ..store.results import Speller
-from . import terminal
+from . import machine_readable, terminal
 from .display import Display, JsonDisplay, found_json, write_json
 
 
@@ -32,6 +33,24 @@ def write_blocks(blocks: Iterable[bytes], output: Output) -> None:
             sys.stdout.buffer.write("\n".join(map(terminal.safe, block.split(b"\n"))).encode())
         else:
             sys.stdout.buffer.write(block)
+
+
+def write_candidates(blocks: Iterable[bytes], output: Output, runtime: float | None) -> int:
+    """Write blocks until they end or `runtime` has passed since the first, and return the exit status."""
+    exit_status = 0
+
+    def in_time() -> Iterator[bytes]:
+        nonlocal exit_status
+        began = None
+        for block in blocks:
+            if runtime and began and time.monotonic() - began >= runtime:
+                exit_status = int(Outcome.TIME_LIMIT)
+                return
+            began = began or time.monotonic()
+            yield block
+
+    write_blocks(in_time(), output)
+    return exit_status
 
 
 def _report_skipped(hashes: HashList, display: Display) -> None:
@@ -85,9 +104,12 @@ def _lines(
     return b"\n".join([*map(speller.left, targets.hashes.spellings(ids)[1], accounts), b""])
 
 
-def identify(job: Job, display: Display) -> int:
+def identify(job: Job, display: Display, *, for_machines: bool) -> int:
     formats = formats_of(job, display.show)
     display.report_skipped()
+    if for_machines:
+        print(*dict.fromkeys(machine_readable.mode_or_name(each.mode, each.format) for each in formats), sep="\n")
+        return 0
     for each in formats:
         if isinstance(display, JsonDisplay):
             write_json("identified", format=each.format, mode=each.mode, hashes=each.hashes)
@@ -97,13 +119,18 @@ def identify(job: Job, display: Display) -> int:
     return 0
 
 
-def describe_formats(mode: str | None, *, as_json: bool) -> int:
-    for format_ in find_formats(mode) if mode else all_formats():
+def describe_formats(mode: str | None, *, as_json: bool, for_machines: bool) -> int:
+    formats = find_formats(mode) if mode else all_formats()
+    if for_machines:
+        print(machine_readable.hash_info(formats))
+        return 0
+    for format_ in formats:
         intake = format_.intake
         facts = {"mode": format_.mode, "title": format_.title, "slow": format_.slow}
         facts |= {"shortest_password": intake.shortest, "longest_password": intake.longest, "utf16": intake.utf16}
         facts |= {"truncates": format_.truncates, "longest_salt": format_.longest_salt, "limits": format_.limits}
-        facts |= {"example": text_of(format_.example), "example_password": "keysift1"[: intake.longest]}
+        password = machine_readable.EXAMPLE_PASSWORD[: intake.longest]
+        facts |= {"example": text_of(format_.example), "example_password": password}
         if as_json:
             write_json("format", name=format_.name, **facts)
             continue

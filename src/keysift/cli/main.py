@@ -16,7 +16,7 @@ from ..errors import InputError, KeysiftError, StorageError
 from ..events import Done, Outcome
 from ..job import Job, Output
 from . import arguments, commands, status, terminal
-from .display import Display, JsonDisplay, Style
+from .display import Display, JsonDisplay, Style, write_json
 from .options import crack_parser
 from .steering import ReaderStuck, controlled_by_signals, steered
 
@@ -94,15 +94,14 @@ def _unforeseen(error: Exception) -> str:
 
 def _dispatch(options: argparse.Namespace) -> int:
     """The imports wait until here, so that `--help` and a mistyped option answer at once."""
-    command = options.words.pop(0) if options.words[:1] in (["crack"], ["doctor"], ["extract"]) else "crack"
     if options.completion:
         from argcomplete import shellcode
 
         print(shellcode(["keysift"], shell=options.completion))
         return 0
-    if command == "doctor" or options.backend_info or options.benchmark or options.hash_info:
-        return _describe(options, doctor=command == "doctor")
-    if command == "extract":
+    if options.task == "doctor" or options.backend_info or options.benchmark or options.hash_info:
+        return _describe(options, doctor=options.task == "doctor")
+    if options.task == "extract":
         from .extracting import print_hashes
 
         if not options.words:
@@ -117,7 +116,7 @@ def _dispatch(options: argparse.Namespace) -> int:
         job = arguments.job_of(options)
         display = _display(job, arguments.output_of(options), options)
         return (
-            listing.identify(job, display)
+            listing.identify(job, display, for_machines=options.machine_readable)
             if options.identify
             else listing.list_hashes(job, display, cracked=options.show)
         )
@@ -130,23 +129,28 @@ def _describe(options: argparse.Namespace, *, doctor: bool) -> int:
     if options.words:
         raise InputError(f"{options.words[0]}: doctor, -I, -b and --hash-info take no operands")
     if options.hash_info:
-        return listing.describe_formats(options.mode, as_json=options.json)
+        return listing.describe_formats(options.mode, as_json=options.json, for_machines=options.machine_readable)
     settings = arguments.settings_of(options)
     if options.benchmark:
-        return devices.run_benchmark(options.mode, settings, controlled_by_signals(), as_json=options.json)
+        layout = {"as_json": options.json, "for_machines": options.machine_readable}
+        return devices.run_benchmark(options.mode, settings, controlled_by_signals(), **layout)
+    if options.machine_readable:
+        return devices.list_for_machines(settings)
     return devices.examine(options.mode, settings, as_json=options.json, test=doctor)
 
 
 def _candidates(job: Job, options: argparse.Namespace) -> int:
     from ..attacks.output import lines
     from ..inputs.attack import load_attack
-    from .listing import write_blocks
+    from .listing import write_candidates
 
     attack, _ = load_attack(job, "", terminal.say)
-    if options.keyspace:
-        print(attack.keyspace())
+    if options.stdout:
+        return write_candidates(lines(attack, job.skip, job.stop), arguments.output_of(options), options.runtime)
+    if options.json:
+        write_json("keyspace", keyspace=attack.keyspace())
     else:
-        write_blocks(lines(attack, job.skip, job.stop), arguments.output_of(options))
+        print(attack.keyspace())
     return 0
 
 
@@ -167,7 +171,7 @@ def _crack(options: argparse.Namespace) -> int:
     path = path or (None if options.session is None else checkpoint.path_of(options.session))
     restored = None
     if options.restore:
-        if options.words or arguments.given(options, Job) or arguments.given(options, Output):
+        if options.words:
             raise InputError("--restore takes the job from its checkpoint; only devices and the display can change")
         from ..tables.sessions import table_of
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -103,8 +104,8 @@ def _output(parser: Parser) -> None:
     result_options(add)
     add("--debug-mode", None, debug, "N", type=number(int, 1, 5))
     add("--debug-file", None, "append those lines to FILE; default: standard error", "FILE")
-    add("--status-json", None, "as hashcat's JSON, on standard output")
-    add("--machine-readable", None, "as hashcat's tab-separated line, on standard output")
+    add("--status-json", None, "the status as hashcat's JSON, on standard output")
+    add("--machine-readable", None, "the status, -b, -I, --hash-info and --identify in hashcat's layouts")
 
 
 def _stored(parser: Parser) -> None:
@@ -131,7 +132,7 @@ def message_options(add: Callable[..., None]) -> None:
     add("--json", None, "print events, one JSON object a line")
     add("--quiet", None, "print only results and warnings")
     add("--status", None, "print a status at intervals, and at the end")
-    add("--status-timer", None, "the interval; default 10", "S", type=number(float, 0.1, 1e9))
+    add("--status-timer", None, "the interval; default 10", "S", type=number(float, 0.1, 1e9), last_wins=True)
 
 
 def result_options(add: Callable[..., None]) -> None:
@@ -155,21 +156,22 @@ def cluster_option(parser: Parser) -> None:
 def device_options(parser: Parser) -> None:
     """`arguments.settings_of` reads them."""
     add = parser.section("devices")
+    tune = functools.partial(add, last_wins=True)  # these change only the speed, and wrappers let users override them
     add("--backend", None, "only cpu, cuda or opencl: fail rather than fall back", "NAME", choices=BACKENDS)
     for name in ("cuda", "opencl"):
         add(f"--backend-ignore-{name}", "ignored_backends", f"leave {name} out", action="append_const", const=name)
     add("-d --backend-devices", "devices", "devices, as -I numbers them", "N,..", type=listed(WHOLE))
     add("-D --opencl-device-types", "device_kinds", "1 CPU, 2 GPU, 3 other", "N,..", type=listed(values.device_kind))
-    add("--threads", None, "CPU threads; default: every usable core", "N", type=number(int, 1, MOST_THREADS))
+    tune("--threads", None, "CPU threads; default: every usable core", "N", type=number(int, 1, MOST_THREADS))
     add("--device-memory", None, "hold at most this much on each device, such as 384M", "SIZE", type=values.size)
-    add("--launch-ms", None, "time target for a launch; default 100", "N", type=number(float, 0.1, 5000))
-    add("-w --workload-profile", None, "1 to 4: a target of 2, 12, 100 or 480 ms", "N", type=int, choices=WORKLOAD_MS)
-    add("--backend-vector-width", "vector_width", "lanes for each thread", "N", type=int, choices=WIDTHS)
-    add("--force-scalar", "vector_width", "a vector width of 1", action="store_const", const=1)
-    add("-T --kernel-threads", "work_group", "work-group size", "N", type=number(int, 1, 1024))
+    tune("--launch-ms", None, "time target for a launch; default 100", "N", type=number(float, 0.1, 5000))
+    tune("-w --workload-profile", None, "1 to 4: a target of 2, 12, 100 or 480 ms", "N", type=int, choices=WORKLOAD_MS)
+    tune("--backend-vector-width", "vector_width", "lanes for each thread", "N", type=int, choices=WIDTHS)
+    tune("--force-scalar", "vector_width", "a vector width of 1", action="store_const", const=1)
+    tune("-T --kernel-threads", "work_group", "work-group size", "N", type=number(int, 1, 1024))
     add("--cuda-arch", None, "the architecture to compile for", "sm_XX", type=values.architecture)
-    add("--specialise", None, "kernels for exact lengths: auto (long jobs), always or never", "WHEN", choices=WHEN)
-    add("--tune", None, "measure widths and work-groups: auto (long jobs), always or never", "WHEN", choices=WHEN)
+    tune("--specialise", None, "kernels for exact lengths: auto (long jobs), always or never", "WHEN", choices=WHEN)
+    tune("--tune", None, "measure widths and work-groups: auto (long jobs), always or never", "WHEN", choices=WHEN)
     add("--hwmon-disable", "watch_temperature", "read no temperatures", **OFF)
     add("--hwmon-temp-retain", "pause_temperature", "pause a device this hot", "C", type=DEGREES)
     add("--hwmon-temp-abort", "stop_temperature", "checkpoint and stop; default 90 for a card", "C", type=DEGREES)

@@ -7,9 +7,27 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from ..errors import InputError
+from . import terminal
 
 ON: dict[str, Any] = {"action": "store_const", "const": True}
 OFF: dict[str, Any] = {"action": "store_const", "const": False}
+
+
+class _Single(argparse.Action):
+    """Stores a value, or a switch's constant, and lets no second one take its place unseen."""
+
+    def __init__(self, *names: Any, last_wins: bool = False, **more: Any) -> None:
+        super().__init__(*names, **more)
+        self.last_wins = last_wins
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: str | None = None) -> None:
+        value = self.const if self.nargs == 0 else values
+        if getattr(namespace, self.dest) not in (self.default, value):
+            twice = f"{parser.flags[self.dest]} is given twice, with different values"
+            if not self.last_wins:
+                raise InputError(f"{twice}; give it once")
+            terminal.say(f"Note: {twice}; the last one counts.")
+        setattr(namespace, self.dest, value)
 
 
 class Parser(argparse.ArgumentParser):
@@ -19,13 +37,17 @@ class Parser(argparse.ArgumentParser):
         style = argparse.RawDescriptionHelpFormatter
         super().__init__(name, usage, description, epilog, formatter_class=style, allow_abbrev=False)
         self.valued: dict[str, str] = {}  # each spelling of an option that takes a value, and its long one
+        self.flags: dict[str, str] = {}  # each option's `dest`, and the first long spelling that sets it
         self.add_argument("words", nargs="*", help=argparse.SUPPRESS)
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} ({self.prog} --help lists the options)")
 
     def section(self, title: str, *, exclusive: bool = False) -> Any:
-        """Gives the function that adds an option under `title`. With no `value` or keywords, it is a switch."""
+        """Gives the function that adds an option under `title`. With no `value` or keywords, it is a switch.
+
+        Two different values for one option are refused, unless it is added with `last_wins`.
+        """
         group: Any = self.add_argument_group(title)
         group = group.add_mutually_exclusive_group() if exclusive else group
 
@@ -33,7 +55,13 @@ class Parser(argparse.ArgumentParser):
             if value is not None:
                 self.valued |= dict.fromkeys(names.split(), names.split()[-1])
                 more["metavar"] = value
-            group.add_argument(*names.split(), dest=dest, help=help, **(more if more else ON))
+            elif not more:
+                more = dict(ON)
+            if more.get("action") == "store_const":
+                more |= {"action": _Single, "nargs": 0}
+            more.setdefault("action", _Single)
+            action = group.add_argument(*names.split(), dest=dest, help=help, **more)
+            self.flags.setdefault(action.dest, next(name for name in names.split() if name.startswith("--")))
 
         return add
 

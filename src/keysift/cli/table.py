@@ -40,6 +40,9 @@ def restore(path: str, options: argparse.Namespace) -> int:
     """For a plain `keysift --restore` whose session is a build's."""
     if options.status_json or options.machine_readable:
         raise InputError(f"{path} is a table's build, which has no --status-json or --machine-readable; use --json")
+    for option, value in (("--cluster", options.cluster), ("--restore-disable", options.restore_disable)):
+        if value:
+            raise InputError(f"{path} is a table's build, which has no {option}")
     return _run_build(path, None, options)
 
 
@@ -79,6 +82,7 @@ def _run_build(path: str, plan: Plan | None, options: argparse.Namespace, *, dry
     from ..tables.building import build, forecast
 
     if dry_run:
+        options.quiet = options.quiet and options.json  # the forecast is the result here, and no remark
         return _run(Job(), Output(), options, lambda setting: forecast(path, plan, setting))
     return _run(Job(), Output(), options, lambda setting: build(path, plan, setting, options.session))
 
@@ -90,6 +94,7 @@ def _lookup(options: argparse.Namespace) -> int:
         raise InputError("table lookup needs the table's FILE, then a TARGET (keysift table lookup --help)")
     if 4 in (options.fields or ()):
         raise InputError("--outfile-format 4: a table's passwords have no candidate's number")
+    arguments.refuse_lost_fields(options)
     path = options.words.pop(0)
     job, output = arguments.job_of(options), arguments.output_of(options)
     return _run(job, output, options, lambda setting: look_up(path, job, output, setting))
