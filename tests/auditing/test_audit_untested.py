@@ -141,7 +141,7 @@ def test_bare_digests_of_which_none_cracked_are_in_doubt(monkeypatch):
     report = Run("site", write("dump", [pwdump("ann", STRONG)])).report
     (warning,) = report.warnings
     assert warning.startswith("site: nothing was cracked among 1 bare digest, taken for sha256")
-    assert "1 bare digest" in advice.headline(report) and not report.summary.untested
+    assert "1 uncracked bare digest may be of another scheme" in advice.headline(report) and not report.summary.untested
     assert not Run("site", mode="sha256").report.warnings
     assert not Run(write("site", [hashlib.sha256(each).hexdigest() for each in (b"", STRONG.encode())])).report.warnings
 

@@ -3,6 +3,7 @@
 import io
 import re
 import shutil
+import unicodedata
 from pathlib import Path
 
 import pypdf
@@ -154,9 +155,8 @@ def test_controls_and_charts_have_names(browser):
 
 def test_printing(browser):
     browser.open(full_page())
-    first, *rest = [
-        " ".join(sheet.extract_text().split()) for sheet in pypdf.PdfReader(io.BytesIO(browser.pdf())).pages
-    ]
+    sheets = (sheet.extract_text() for sheet in pypdf.PdfReader(io.BytesIO(browser.pdf())).pages)
+    first, *rest = [" ".join(unicodedata.normalize("NFKC", text).split()) for text in sheets]  # fonts have ligatures
     assert "90 of 270 active accounts" in first and "Force a password change" in first
     assert 2 <= len(rest) <= 6
     assert all(

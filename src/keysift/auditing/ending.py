@@ -8,10 +8,11 @@ from collections.abc import Iterator
 
 from .request import Reporting
 
-# Processor seconds, as measured at 200,000 accounts, with half as much again to spare.
+# Processor seconds, as measured at 200,000 accounts, times `MARGIN`.
 ENDING_SECONDS = 0.5
 ROW_SECONDS, WRITING_SECONDS, MATCHING_SECONDS = 4e-5, 1e-5, 1e-5  # for a row; in each file; in each comparison
-MOST_STRAIN = 8
+MARGIN, MOST_STRAIN = 1.4, 8
+MOST_SPARE = 0.1  # of the time, in case the machine gets busier during the search
 LEAST_SEARCH = 0.2  # of the time
 NOTICEABLE = 1.0  # seconds
 
@@ -25,9 +26,9 @@ def time_to_keep(rows: int, reporting: Reporting, strain: float, allowed: float,
     comparisons = (reporting.since is not None) + bool(reporting.privileged_lists)
     writing = WRITING_SECONDS * len(reporting.reports) * (1 + reporting.reveal)
     for_rows = rows * (ROW_SECONDS + writing + MATCHING_SECONDS * comparisons) * strain
-    needed = min(ENDING_SECONDS * strain, 2, allowed / 3) + for_rows
+    needed = min(ENDING_SECONDS * strain, 2, allowed / 3) + for_rows + min(for_rows / 2, allowed * MOST_SPARE)
     kept = min(needed, max(allowed * (1 - LEAST_SEARCH) - gone, min(needed, allowed / 3)))
-    return kept, for_rows / 1.5 > kept + NOTICEABLE
+    return kept, for_rows / MARGIN > kept + NOTICEABLE
 
 
 @contextlib.contextmanager

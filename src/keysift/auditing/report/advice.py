@@ -52,7 +52,7 @@ def headline(report: Report) -> str:
     if others := report.summary.untested - report.summary.judged.untested:
         said += f" {number_of(others, 'other account')} {_were(others)} not tested."
     if digests := report.unidentified:
-        said += f" This may prove nothing for {number_of(digests, 'bare digest')}, whose scheme is only a guess."
+        said += f" {number_of(digests, 'uncracked bare digest')} may be of another scheme altogether."
     return said
 
 
