@@ -145,19 +145,23 @@ def test_a_dry_run_builds_on_the_potfile():
         ("dump --no-store --reveal --report a.csv", "off the disk"),
         ("dump --privileged - --privileged - ", "only once"),
         ("dump --privileged dump --privileged hashes.csv --report link.csv", "would write over"),
-        ("dump --dry-run --report a.html", "not with --report"),
-        ("dump --dry-run --privileged dump", "not with --privileged"),
-        ("dump --dry-run --min-length 8", "not with --min-length"),
-        ("dump --dry-run --since a.json", "not with --since"),
-        ("dump --dry-run --fail-over 0", "not with --fail-over"),
-        ("dump --dry-run --cluster local:2", "not with --cluster"),
-        ("dump --dry-run --status", "not with --status"),
-        ("dump --dry-run --session march", "not with --session"),
-        ("dump --session march --restore-file-path march", "give one"),
-        ("dump --restore-disable --session march", "not with --session"),
+        ("dump --dry-run --report a.html", "--report has no effect"),
+        ("dump --dry-run --privileged dump", "--privileged has no effect"),
+        ("dump --dry-run --min-length 8", "--min-length has no effect"),
+        ("dump --dry-run --since a.json", "--since has no effect"),
+        ("dump --dry-run --fail-over 0", "--fail-over has no effect"),
+        ("dump --dry-run --cluster local:2", "--cluster has no effect"),
+        ("dump --dry-run --status", "--status has no effect"),
+        ("dump --dry-run --session march", "--session has no effect"),
+        ("dump --session march --restore-file-path march", "--session has no effect"),
+        ("dump --restore-disable --session march", "--session has no effect"),
         ("dump --potfile-disable --potfile-path pot", "--potfile-path"),
         ("dump --encoding-from latin-1", "of a --wordlist"),
         ("dump --encoding-to klingon", "klingon"),
+        ("dump --since a.json --since b.json", "--since is given twice"),
+        ("dump -w 1 --launch-ms 5", "--workload-profile has no effect"),
+        ("dump --hwmon-disable --hwmon-temp-abort 80", "--hwmon-temp-abort has no effect"),
+        ("dump --potfile-path ./dump", "a file that the audit reads"),
         ("dump missing", "no such file"),
         ("--restore", "no audit to restore"),
         ("--restore --session other", "no such audit"),
@@ -170,3 +174,8 @@ def test_mistakes_are_refused_before_any_time_is_spent(arguments, message, capsy
     assert main(["audit", *arguments.split()]) == 255
     assert message in capsys.readouterr().err
     assert not any(path.stat().st_size for path in home.glob("*.potfile"))
+
+
+def test_a_quiet_audit_without_a_report_reveals_in_the_terminal():
+    assert b"ann, bo: dragon" in command("audit", "dump", "--quiet", "--reveal", *CPU, status=0).stdout
+    assert not command("audit", "dump", "--quiet", "--reveal", "--report", "a.csv", *CPU, status=0).stdout

@@ -49,6 +49,10 @@ def audit_and_report(
         raise InputError("standard input ('-') can be read only once; name a file")
     here = located(request, restored.folder) if restored else request
     potfile = Potfile(here.potfile).path if here.use_potfile else None
+    if potfile and request.store and potfile.is_file():
+        for other in filter(os.path.exists, _inputs(here, reporting, None, False)):
+            if potfile.samefile(other) and other not in here.wordlists:
+                raise InputError(f"--potfile-path {potfile}: passwords would be added to a file that the audit reads")
     for path in reporting.reports:
         _check_destination(path, _inputs(here, reporting, potfile, session))
     if first_of_series := reporting.since is not None and _is_yet_to_be_written(reporting.since, reporting.reports):

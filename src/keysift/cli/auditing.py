@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import dataclasses
+import itertools
 import os
 import time
 from collections.abc import Sequence
@@ -36,6 +37,13 @@ NOT_IN_A_DRY_RUN = (
     "cluster",
     "status",
     "status_timer",
+)
+OVERRIDES = (  # the first of each pair would leave the second without effect
+    ("restore_file_path", "session"),
+    ("use_potfile", "potfile"),
+    ("launch_ms", "workload_profile"),
+    ("watch_temperature", "pause_temperature"),
+    ("watch_temperature", "stop_temperature"),
 )
 LEAST_RESUMED = 1.0  # seconds; with less left of an interrupted run's time, a restore takes that time afresh
 
@@ -127,23 +135,17 @@ def main(words: Sequence[str]) -> int:
 
 def _option(field: str) -> str:
     """Return the option that sets this field."""
-    field = {"words": "phrases"}.get(field, field)
-    return next((action.option_strings[-1] for action in parser()._actions if action.dest == field), "TARGET")
+    return parser().flags.get("phrases" if field == "words" else field, "TARGET")
 
 
 def _refuse_conflicts(given: argparse.Namespace) -> None:
     """Refuse each option that another would leave without effect."""
-    state = next((field for field in ("session", "restore_file_path") if getattr(given, field) is not None), None)
-    if given.dry_run:
-        for field in (*NOT_IN_A_DRY_RUN, *([state] if state and not given.restore else [])):
-            if getattr(given, field) is not None:
-                raise InputError(f"--dry-run only shows the plan for this machine, so not with {_option(field)}")
-    if given.session is not None and given.restore_file_path is not None:
-        raise InputError("--session and --restore-file-path both name the audit's state; give one")
-    if state and given.restore_disable and not given.restore:
-        raise InputError(f"--restore-disable keeps no state, so not with {_option(state)}")
-    if given.potfile is not None and given.use_potfile is False:
-        raise InputError("--potfile-disable uses no potfile, so not with --potfile-path")
+    pairs = [*OVERRIDES, *(("dry_run", field) for field in NOT_IN_A_DRY_RUN)]
+    if not given.restore:  # or else they name the state to read
+        pairs += itertools.product(("dry_run", "restore_disable"), ("session", "restore_file_path"))
+    for field, other in pairs:
+        if getattr(given, field) is not None and getattr(given, other) is not None:
+            raise InputError(f"{_option(other)} has no effect with {_option(field)}; leave one of them out")
 
 
 def _session(given: argparse.Namespace, request: Request) -> tuple[Path | None, State | None]:
