@@ -10,12 +10,14 @@ import re
 import sys
 import tarfile
 import zipfile
+import zlib
 from pathlib import Path
 
 import pytest
 
 from keysift.errors import InputError
 from keysift.inputs import text
+from keysift.inputs.limits import Limit
 from keysift.inputs.rewrite import without_lines
 from keysift.native.lines import split_lines
 from keysift.native.strings import padded
@@ -26,6 +28,7 @@ else:
     from backports import zstd
 
 PACKERS = {"gzip": gzip.compress, "xz": lzma.compress, "zstd": zstd.compress, "bzip2": bz2.compress}
+LIMIT = Limit(1 << 20, 1000)
 ENCODINGS = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 
 
@@ -71,6 +74,96 @@ def test_any_way_of_saving_gives_the_same_lines(blocks):
 def test_joined_files(first, second):
     data = "oak\r\nélan\r\n".encode(first) + "maple\r\nключ\r\n".encode(second)
     assert read(data) == [word.encode() for word in ("oak", "élan", "maple", "ключ")]
+
+
+SCRIPTS = ["abcdefsecret19$: ", "abcdé€ ", "ключЊ", "木上🌳水火土金日月一😊", "ਸਤਿਅਕਾਲ", "비밀번호", "ഊമലയാളം"]
+
+
+def joined_file(rng):
+    """Without a mark, only a part that begins in ASCII shows its encoding. A plain line has three bytes or more."""
+    lines, data = [], b""
+    for _ in range(rng.randint(2, 5)):
+        encoding = rng.choice(["utf-8"] * 3 + ENCODINGS)
+        mark = rng.choice(["\ufeff", "" if not encoding.endswith("be") else "\ufeff"])
+        letters, end = rng.choice(SCRIPTS[:1] * 3 + SCRIPTS), rng.choice(["\n", "\r\n"])
+        part = ["".join(rng.choices(letters, k=rng.randint(3, 12))) for _ in range(rng.choice([1, 1, 2, 3, 20, 700]))]
+        part = ["first"] * (not mark and encoding != "utf-8") + part
+        lines += [line.encode() for line in part]
+        data += (mark + "".join(line + end for line in part)).encode(encoding)
+    return lines, data
+
+
+def test_any_joining_gives_all_its_lines_or_an_error(monkeypatch):
+    rng, refused = random.Random(5), 0
+    for _ in range(1000):
+        lines, data = joined_file(rng)
+        monkeypatch.setattr(text, "FIRST_BLOCK", rng.randrange(1, 9000))
+        monkeypatch.setattr(text, "BLOCK", rng.choice([rng.randrange(50, 500), 1 << 16]))
+        try:
+            assert read(data) == lines
+        except InputError as error:
+            assert re.match("file: .*UTF-(16|32)", str(error))
+            refused += 1
+    assert refused < 30
+
+
+@pytest.mark.parametrize("plain", ["secret\n", "secrets\n", "secret\r\n", "secrets\r\n", "oak\nash\n", "ключ\n"])
+@pytest.mark.parametrize("encoding", ENCODINGS[1:])
+@pytest.mark.parametrize("mark", ["\ufeff", ""])
+def test_plain_lines_between_wide_ones(plain, encoding, mark):
+    data = b"alpha\n" + f"{mark}bravo\r\n".encode(encoding) + plain.encode() + f"{mark}delta\r\n".encode(encoding)
+    assert read(data) == f"alpha bravo {plain} delta".encode().split()
+
+
+def test_a_last_line_that_reads_both_ways_is_refused():
+    with pytest.raises(InputError, match=r"^file: the UTF-16-LE text .* another encoding"):
+        read("bravo\r\n".encode("utf-16") + b"secret")
+
+
+@pytest.mark.parametrize("saved", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize(("end", "torn"), [("\r\n", b""), ("\r\n", b"\n"), ("", b"\n")])
+def test_a_potfile_keeps_its_passwords(saved, end, torn, blocks):
+    old = ["1234:\ufeffoak", "2345:oak\ufeff", "3456:o\ufeffak", "0123:木ਸ上"]
+    new = [b"4567:\xef\xbb\xbfelm", b"5678:\xff\xfeo\0a\0k\0", b"6789:o\0a\0k\0s\0", b"7890:oak\x1a"]
+    new = [b"0" * 28 + line for line in new]
+    Path("file").write_bytes(("\r\n".join(old) + end).encode(saved) + torn + b"\n".join(new))
+    lines = split_lines(text.TextFile("file", lenient=True).whole())
+    assert list(filter(None, lines)) == [line.encode() for line in old] + new
+
+
+@pytest.mark.parametrize("pack", [bytes, lzma.compress])
+@pytest.mark.parametrize(
+    ("line", "most"), [(b"\n", "1,000 lines"), (b"\r", "1,000 lines"), (b"x" * 2000 + b"\r\n", "1 MiB of text")]
+)
+def test_a_file_past_its_limit_is_refused(monkeypatch, pack, line, most):
+    monkeypatch.setattr(text, "UNMEASURED", 100)
+    Path("file").write_bytes(pack(line * 500))
+    assert len(text.read_lines("file", LIMIT)) == 500
+    Path("file").write_bytes(pack(line * (1001 if len(line) == 1 else 600)))
+    with pytest.raises(InputError, match=f"^file: it has more than {most}"):
+        text.read_lines("file", LIMIT)
+
+
+def test_a_compressed_file_is_measured_before_it_is_kept(monkeypatch):
+    monkeypatch.setattr(text, "UNMEASURED", 100)
+    Path("file").write_bytes(gzip.compress((b"x" * 2000 + b"\n") * 600))
+    with pytest.raises(InputError, match="1 MiB"):
+        next(text.TextFile("file").blocks_within(LIMIT))
+
+
+def test_the_limit_counts_what_is_dropped_of_an_endless_line(monkeypatch):
+    monkeypatch.setattr(text, "LONGEST_LINE", 1 << 15)
+    Path("file").write_bytes(gzip.compress(b"x" * (2 << 20)))
+    with pytest.raises(InputError, match="1 MiB"):
+        text.read_lines("file", LIMIT)
+
+
+def test_a_window_past_the_limit_is_refused():
+    data = bytearray(lzma.compress(b"oak\n"))
+    data[16] = 40  # the first block's dictionary is 4 GiB; then comes its header's checksum
+    data[20:24] = zlib.crc32(data[12:20]).to_bytes(4, "little")
+    with pytest.raises(InputError, match=r"^file: the xz data needs a window of more than 2 GiB"):
+        read(data)
 
 
 def test_a_mark_separates_files_that_lack_their_last_line_end():

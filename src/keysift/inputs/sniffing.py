@@ -1,13 +1,12 @@
-"""Tells from some bytes whether they are UTF-16 or UTF-32, or no text at all."""
+"""Names the encoding of some bytes, or the kind of file that they begin if it is no text."""
 
 from __future__ import annotations
 
-import codecs
 import re
 
 SAMPLE = 4096
 WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
-MARK = "\ufeff"
+MARKS = {"\ufeff".encode(name): name for name in WIDE}
 CONTROLS = bytes(set(range(32)) - set(b"\t\n\r\f\x1a\x1b"))
 NOT_TEXT = {
     "a ZIP archive or an Office document": rb"PK(\x03\x04|\x05\x06|\x07\x08)",
@@ -29,50 +28,28 @@ NOT_TEXT = {
 }
 
 
-def wide_encoding(sample: bytes) -> str | None:
-    """By its byte-order mark; without one, by the zeros that ASCII letters and line ends have in these encodings."""
-    if marked := next((name for name in WIDE if sample.startswith(MARK.encode(name))), None):
-        return marked
-    if b"\0" not in sample.rstrip(b"\0"):
-        return None
-    head, end, _ = re.split(rb"(\0|\xff\xfe|\xfe\xff)", sample, maxsplit=1)
-    if is_plain(head) and (end != b"\0" or (len(head) > 4 and b"\n" in head[:-1])):  # it turns wide only later
-        return None
-    best, most, foreign = None, 0, not is_plain(sample.replace(b"\0", b""))
-    for name in WIDE:
-        try:
-            text = codecs.getincrementaldecoder(name)().decode(sample).rstrip("\0\x1a")
-        except UnicodeDecodeError:
-            continue
-        plain = text.encode("ascii", "ignore")
-        ends = _line_ends(plain)  # the sample seems to have more where a letter holds such a byte
-        lines_fit = ends == _line_ends(sample) or (ends >= 3 and 4 * ends >= _line_ends(sample))
-        certain = re.search(r"[\n\r -~]{5}", text) is not None
-        likely = lines_fit and len(sample) % 2 == 0 and (len(plain) == len(text) or (foreign and ends > 0))
-        if len(plain) > most and not _controls(plain) and (certain or likely):
-            best, most = name, len(plain)
-    return best
+def marked_encoding(sample: bytes | bytearray) -> str | None:
+    """Return the one of `WIDE` whose byte-order mark begins the sample."""
+    return next((name for mark, name in MARKS.items() if sample.startswith(mark)), None)
+
+
+def wide_encoding(lines: bytes) -> str | None:
+    """Return the one of `WIDE` that these whole lines are in, or None for plain bytes."""
+    import chardet
+
+    enough = lines * (1 + 16 // len(lines))  # chardet passes no verdict on fewer bytes
+    found = chardet.detect(enough, include_encodings=[*WIDE, "utf-8"], no_match_encoding="utf-8", compat_names=False)
+    return found["encoding"] if found["encoding"] in WIDE else None
 
 
 def binary_kind(sample: bytes) -> str | None:
-    """What the file that begins so is, if it is not text."""
+    """Return what the file that begins so is, if it is not plain text."""
     if known := next((kind for kind, start in NOT_TEXT.items() if re.match(start, sample, re.DOTALL)), None):
         return known
     sample = sample.rstrip(b"\0")
-    controls = _controls(sample)
-    if controls >= 8 and controls > len(sample) // 16 and _line_ends(sample) <= len(sample) // 48:
-        return None if wide_encoding(sample) else "binary data"
-    return None
+    controls, line_ends = count_controls(sample), sample.count(b"\n") + sample.count(b"\r")
+    return "binary data" if controls >= 8 and controls > len(sample) // 16 and line_ends <= len(sample) // 48 else None
 
 
-def is_plain(data: bytes) -> bool:
-    """Whether it is UTF-8 without control characters, but for perhaps being cut."""
-    return not _controls(data) and "\ufffd" not in data.decode(errors="replace")[:-1]
-
-
-def _controls(data: bytes) -> int:
+def count_controls(data: bytes) -> int:
     return len(data) - len(data.translate(None, CONTROLS))
-
-
-def _line_ends(data: bytes) -> int:
-    return data.count(b"\n") + data.count(b"\r")

@@ -15,6 +15,7 @@ from typing import Any
 
 from ..errors import InputError
 from .held import Held
+from .limits import GIB, WINDOW, Limit, out_of_memory
 
 STANDARD_INPUT = "-"
 PIECE = 1 << 18
@@ -45,14 +46,14 @@ def _codec(compression: str) -> tuple[Callable[[], Any], type[Exception]]:
     if compression == "xz":
         import lzma
 
-        return lzma.LZMADecompressor, lzma.LZMAError
+        return lambda: lzma.LZMADecompressor(memlimit=WINDOW), lzma.LZMAError
     if compression == "bzip2":
         import bz2
 
         return bz2.BZ2Decompressor, OSError
     zstd = importlib.import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
     window = zstd.DecompressionParameter.window_log_max  # `zstd --long` needs more than the default
-    return lambda: zstd.ZstdDecompressor(options={window: window.bounds()[1]}), zstd.ZstdError
+    return lambda: zstd.ZstdDecompressor(options={window: min(WINDOW.bit_length() - 1, window.bounds()[1])}), zstd.ZstdError
 
 
 def _open(path: str) -> tuple[io.FileIO | io.BytesIO, int | None]:
@@ -68,8 +69,11 @@ def _open(path: str) -> tuple[io.FileIO | io.BytesIO, int | None]:
 
 
 class Source:
-    def __init__(self, path: str) -> None:
-        self.path = path
+    def __init__(self, path: str, length: int | None = None) -> None:
+        """`length` is how many bytes of the file to read, if not all."""
+        self.path, self._length = path, length
+        self.limit: Limit | None = None
+        self.unpacked = 0  # bytes that were handed out
         self.compression: str | None = None
         self.ended = False
         self.damage: InputError | None = None  # why it ended early
@@ -93,6 +97,9 @@ class Source:
             self.ended, self.damage = True, unreadable(self.path, error)
         except InputError as error:
             self.ended, self.damage = True, error
+        self.unpacked += filled
+        if self.limit:
+            self.limit.check(label(self.path), size=max(self.unpacked, self.size or 0))
         return filled
 
     def _ready(self, deadline: float) -> bool:
@@ -113,6 +120,7 @@ class Source:
         return count
 
     def _read_raw(self, room: memoryview) -> int:
+        room = room if self._length is None else room[: self._length - self.consumed]
         while (count := self._file.readinto(room)) is None:  # whoever made the pipe set it not to block
             select.select([self._file], [], [])
         self.consumed += count
@@ -140,7 +148,14 @@ class Source:
             while not member.eof:
                 try:
                     piece = member.decompress(data, PIECE)
+                except MemoryError:
+                    raise out_of_memory(label(self.path)) from None
                 except failure as error:
+                    if "memory" in str(error).lower():
+                        raise InputError(
+                            f"{label(self.path)}: the {compression} data needs a window of more than "
+                            f"{WINDOW // GIB} GiB, or of more memory than there is; unpack it first"
+                        ) from None
                     raise InputError(f"{label(self.path)}: the {compression} data is damaged ({error})") from None
                 if piece:
                     yield piece

@@ -56,6 +56,15 @@ def split_lines(text: NDArray[np.uint8]) -> Strings:
     return Strings(text, starts[:count], lengths[:count])
 
 
+def count_lines(text: NDArray[np.uint8]) -> int:
+    """Return the number of line ends. A CR before an LF is none, but any other CR is."""
+    text = text[:-SLACK]
+    feeds, returns = text == LF, text == CR
+    if not returns.any():
+        return int(np.count_nonzero(feeds))
+    return int(np.count_nonzero(feeds) + np.count_nonzero(returns) - np.count_nonzero(returns[:-1] & feeds[1:]))
+
+
 def decode_hex_words(words: Strings) -> None:
     """Replace each well-formed `$HEX[..]` by its bytes, in place."""
     _decode_marked(*words.columns, len(words))
