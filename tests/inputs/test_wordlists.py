@@ -10,6 +10,8 @@ import pytest
 from running import crack, md5, write
 
 from keysift.errors import InputError
+from keysift.inputs.attack import load_attack
+from keysift.inputs.limits import Limit
 from keysift.inputs.wordlist import Wordlists
 from keysift.job import Job
 from keysift.native.packing import LONGEST_PASSWORD
@@ -85,3 +87,57 @@ def test_a_cut_list_is_tried_and_then_an_error(home):
     with pytest.raises(InputError, match="words: the gzip data is cut short"):
         crack(write("hashes", [md5(b"elm"), md5(b"absent")]), "words", mode="0", use_potfile=True)
     assert (home / "keysift.potfile").read_text() == f"{md5(b'elm')}:elm\n"
+
+
+CHANGES = {
+    "cut short": lambda path: os.truncate(path, 40),
+    "rewritten": lambda path: Path(path).write_bytes(b"other\n" * 400_000),
+    "replaced": lambda path: os.replace(write("new", ["other"]), path),
+    "removed": os.remove,
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_list_that_changes_gives_no_other_words(change, pack):
+    words = [b"%d" % number for number in range(50_000)]
+    Path("words").write_bytes(pack(b"\n".join(words)))
+    chunks = Wordlists(["words"], Job(), print).chunks()
+    seen = list(next(chunks))
+    CHANGES[change]("words")
+    with pytest.raises(InputError, match=f"^words: it was {change} during the run"):
+        for chunk in chunks:
+            seen += chunk
+    assert seen == words[: len(seen)]
+
+
+@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize(
+    ("attack", "operands"), [(0, ("other", "words")), (1, ("other", "words")), (6, ("words", "masks.hcmask"))]
+)
+def test_no_attack_ends_on_a_changed_list(change, attack, operands):
+    write("words", map(str, range(100)))
+    write("other", ["oak"])
+    write("masks.hcmask", ["?d", "?l"])
+    windows = load_attack(Job("", operands, attack=attack), "", print)[0].windows(0)
+    next(windows)
+    CHANGES[change]("words")
+    with pytest.raises(InputError, match=f"^words: it was {change}"):
+        list(windows)
+
+
+def test_a_list_that_grows_is_read_as_it_was():
+    warnings = []
+    lists = Wordlists([write("words", ["oak"])], Job(), warnings.append)
+    with open("words", "a") as file:
+        file.write("elm\n")
+    for _ in range(2):
+        assert [word for chunk in lists.chunks() for word in chunk] == [b"oak"]
+    assert len(warnings) == 1 and warnings[0].startswith("words: it grew")
+
+
+def test_the_right_list_has_a_limit(monkeypatch):
+    monkeypatch.setattr("keysift.inputs.attack.RIGHT_WORDLIST", Limit(1 << 20, 2))
+    operands = (write("left", "abc"), write("right", "abc"))
+    with pytest.raises(InputError, match=r"^right: it has more than 2 lines"):
+        load_attack(Job("", operands, attack=1), "", print)

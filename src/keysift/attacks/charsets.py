@@ -29,7 +29,6 @@ BUILT_IN = {name: tuple(letter.encode("latin-1") for letter in letters) for name
 # Letters by their frequency in English text, and digits as people pick them: low ones first, then those of years.
 _LETTERS, _DIGITS, _MARKS = "eatoinsrlhdcumpgbfywkvjxzq", "1203984576", "._!-@*#$ ?+&/,=%"
 _LIKELIEST = _LETTERS[:9] + _DIGITS[:3] + _LETTERS[9:22] + _DIGITS[3:] + _LETTERS[22:] + _LETTERS.upper() + _MARKS
-_RANKS = {letter.encode(): rank for rank, letter in enumerate(_LIKELIEST)}
 
 
 def _shown(text: bytes) -> str:
@@ -37,14 +36,29 @@ def _shown(text: bytes) -> str:
 
 
 @functools.lru_cache(maxsize=256)
-def _likeliest_first(position: Position) -> Position:
-    return tuple(sorted(position, key=lambda symbol: _RANKS.get(symbol, len(_RANKS))))
+def _likeliest_first(position: Position, encoding: str) -> Position:
+    ranks = {letter.encode(encoding, "ignore"): rank for rank, letter in enumerate(_LIKELIEST)}
+    return tuple(sorted(position, key=lambda symbol: ranks.get(symbol, len(_LIKELIEST))))
+
+
+def _encoded(letter: str, encoding: str) -> bytes:
+    """Return a character's bytes. A byte that is no character of UTF-8 stays as it is."""
+    try:
+        return letter.encode("utf-8" if "\udc80" <= letter <= "\udcff" else encoding, "surrogateescape")
+    except UnicodeError:
+        raise InputError(f"--encoding-to {encoding} has no {letter!r}") from None
+
+
+@functools.cache
+def _built_in(name: str, encoding: str) -> Position:
+    return BUILT_IN[name] if name == "b" else tuple(_encoded(letter, encoding) for letter in _SETS[name])
 
 
 @dataclass(frozen=True)
 class Notation:
     hexadecimal: bool = False  # each literal is a byte, written as two digits
     likeliest_first: bool = False
+    encoding: str = "utf-8"  # of the symbols; the text of a mask is UTF-8
 
     def mask(self, text: bytes, charsets: Sequence[bytes | None] = ()) -> list[Position]:
         sets = _sets(self, tuple(charsets))
@@ -53,7 +67,7 @@ class Notation:
             raise InputError(
                 f"the mask has {len(positions)} positions; passwords can have up to {LONGEST_PASSWORD} bytes"
             )
-        return list(map(_likeliest_first, positions)) if self.likeliest_first else positions
+        return [_likeliest_first(each, self.encoding) for each in positions] if self.likeliest_first else positions
 
     def positions(self, text: bytes, sets: dict[str, Position], what: str) -> Iterator[Position]:
         letters = iter(text.decode(errors="surrogateescape"))
@@ -63,9 +77,11 @@ class Notation:
                     raise InputError(f"{what} {_shown(text)}: --hex-charset needs pairs of hex digits, not {pair!r}")
                 yield (bytes.fromhex(pair),)
             elif letter != "?":
-                yield (letter.encode(errors="surrogateescape"),)
+                yield (_encoded(letter, self.encoding),)
             elif (name := next(letters, None)) is None:
                 raise InputError(f"{what} {_shown(text)} ends in '?'; write '??' for a question mark")
+            elif name in BUILT_IN:
+                yield _built_in(name, self.encoding)
             elif name in sets:
                 yield sets[name]
             else:
@@ -76,7 +92,7 @@ class Notation:
 
 @functools.lru_cache(maxsize=256)
 def _sets(notation: Notation, charsets: tuple[bytes | None, ...]) -> dict[str, Position]:
-    sets = dict(BUILT_IN)
+    sets: dict[str, Position] = {}
     for number, charset in enumerate(charsets, 1):
         if charset == b"":
             raise InputError(f"charset {number} is empty")

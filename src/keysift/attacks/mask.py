@@ -28,6 +28,7 @@ from .words import expand, sample_text, unlimited
 FEWEST_STEPS, MOST_STEPS, FEWEST_ITEMS = 64, 1 << 16, 4096
 MOST_PIECES, SMALLEST_PIECE = 1 << 16, 1 << 16
 LONGEST_SPECIALISED = 128
+WIDEST_SYMBOL = 4  # bytes, in a kernel
 
 
 class Mask(Product):
@@ -49,7 +50,8 @@ class Mask(Product):
         """Each position's bytes in a kernel; None if a position's symbols differ in that, or can't be converted."""
         lengths = encode(self.symbols, unlimited(intake)).lengths.tolist()
         widths = [set(lengths[first:end]) for first, end in itertools.pairwise(self.firsts)]
-        return [width.pop() for width in widths] if all(len(w) == 1 and REFUSED not in w for w in widths) else None
+        even = all(len(w) == 1 and REFUSED not in w and max(w) <= WIDEST_SYMBOL for w in widths)
+        return [width.pop() for width in widths] if even else None
 
 
 @dataclass(frozen=True)

@@ -173,13 +173,21 @@ class Unchanged:
 class WordAttack:
     """Goes through the words once for each pass. Items are numbered on from one pass to the next."""
 
-    def __init__(self, source: WordSource, passes: Sequence[Pass] = (Unchanged(),)) -> None:
-        self.source, self.passes = source, passes
+    def __init__(
+        self,
+        source: WordSource,
+        passes: Sequence[Pass] = (Unchanged(),),
+        *,
+        check: Callable[[], None] = lambda: None,
+        variant: str = "",
+    ) -> None:
+        """`check` raises after a pass if the files have changed. `variant` is whatever else the `order` depends on."""
+        self.source, self.passes, self._check, self._variant = source, passes, check, variant
         self._count: int | None = None
 
     @property
     def order(self) -> str:
-        passes = ", ".join(each.order for each in self.passes)
+        passes = ", ".join(each.order for each in self.passes) + self._variant
         return f"words {fingerprint(passes.encode())}" if passes else "words"
 
     @property
@@ -202,6 +210,7 @@ class WordAttack:
                     yield each.window(position, words)
                 position, whole = position + len(words), None if number else [words]
             self._count = position - first
+            self._check()
 
     def keyspace(self) -> int:
         return sum(map(len, self.source.chunks())) * len(self.passes)

@@ -10,10 +10,12 @@ from ..attacks.hybrid import Joining
 from ..attacks.mask import Mask, MaskAttack, even_pieces
 from ..attacks.shelf import Shelf
 from ..attacks.space import Attack
-from ..attacks.words import WordAttack, WordSource
+from ..attacks.words import Pass, Unchanged, WordAttack, WordSource
 from ..errors import InputError
 from ..job import Job
+from .encodings import codec_name, joinable_codec
 from .held import Held
+from .limits import RIGHT_WORDLIST, Limit
 from .masks import Masks
 from .text import STANDARD_INPUT
 from .wordlist import Wordlists
@@ -37,19 +39,20 @@ def load_attack(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
     _refuse_nonsense(job)
     operands = job.operands
 
-    def wordlists(names: Sequence[str]) -> Wordlists:
-        return Wordlists(_paths(names, folder), job, warn)
+    def wordlists(names: Sequence[str], limit: Limit | None = None) -> Wordlists:
+        return Wordlists(_paths(names, folder), job, warn, limit)
 
     if job.attack == 3:
         masks = Masks(operands, job, folder, warn)
         return MaskAttack(masks.masks), masks.paths
     if job.attack == 1:
-        left, right = wordlists(operands[:1]), wordlists(operands[1:])
-        source = _rewritten(left, job.rule_left, "-j")
-        shelf = Shelf(_rewritten(right, job.rule_right, "-k"))
+        joinable_codec(job.encoding_to)
+        left, right = wordlists(operands[:1]), wordlists(operands[1:], RIGHT_WORDLIST)
+        source = _rewritten(left, job, "-j")
+        shelf = Shelf(_rewritten(right, job, "-k"))
         if not shelf.size:
             raise InputError(f"{operands[1]}: it has no words, so -a 1 has nothing to join")
-        return WordAttack(source, [Joining(shelf)]), left.paths + right.paths
+        return _word_attack(job, source, [Joining(shelf)], left, right), left.paths + right.paths
     if job.attack in (6, 7):
         before = job.attack == 7
         words = wordlists(operands[1:] if before else operands[:-1])
@@ -58,8 +61,8 @@ def load_attack(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
             raise InputError("several masks need the words several times, so they can't come from a pipe; use a file")
         parts = even_pieces if words.repeatable else lambda mask: [mask]
         passes = [Joining(Mask(part), before) for mask in masks.masks for part in parts(mask)]
-        source = _rewritten(_rewritten(words, job.rule_left, "-j"), job.rule_right, "-k")
-        return WordAttack(source, passes), words.paths + masks.paths
+        source = _rewritten(_rewritten(words, job, "-j"), job, "-k")
+        return _word_attack(job, source, passes, words), words.paths + masks.paths
     for name, path in zip(operands, _paths(operands, folder), strict=True):
         if LIKE_A_MASK.search(name) and not os.path.exists(path):
             raise InputError(f"{name}: no such file; for a mask, add -a 3")
@@ -69,20 +72,32 @@ def load_attack(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
 
 def word_attack(job: Job, folder: str, warn: Warn, source: WordSource) -> WordAttack:
     """These words under the job's `-j` and `-r`."""
-    source = _rewritten(source, job.rule_left, "-j")
+    rewritten = _rewritten(source, job, "-j")
     if not job.rules:
-        return WordAttack(source)
+        return _word_attack(job, rewritten, [Unchanged()], source)
     from .rules import load_rules
 
-    return WordAttack(source, [load_rules(_paths(job.rules, folder), warn)])
+    return _word_attack(job, rewritten, [load_rules(_paths(job.rules, folder), warn, job.encoding_to)], source)
 
 
-def _rewritten(source: WordSource, rule: str | None, option: str) -> WordSource:
-    if rule is None:
+def _word_attack(job: Job, source: WordSource, passes: Sequence[Pass], *lists: WordSource) -> WordAttack:
+    def check() -> None:
+        for each in lists:
+            if isinstance(each, Wordlists):
+                each.check_unchanged()
+
+    # A checkpoint that doesn't say so was made with the characters of -j and -k left in UTF-8.
+    beyond_ascii = not f"{job.rule_left}{job.rule_right}".isascii()
+    converted = beyond_ascii and codec_name("--encoding-to", job.encoding_to) != "utf-8"
+    return WordAttack(source, passes, check=check, variant=" converted" if converted else "")
+
+
+def _rewritten(source: WordSource, job: Job, option: str) -> WordSource:
+    if (rule := job.rule_left if option == "-j" else job.rule_right) is None:
         return source
     from .rules import rewritten
 
-    return rewritten(source, rule, option)
+    return rewritten(source, rule, option, job.encoding_to)
 
 
 def _paths(names: Sequence[str], folder: str) -> list[str]:

@@ -13,19 +13,19 @@ MARK = re.compile(b"|".join(MARKS))
 LINE_END = re.compile(rb"\r*\n|\r")
 PLAIN_LINE = re.compile(rb"[^\0-\x08\n\r\x0e-\x19]*[\r\n]")
 PLAIN_LINES = re.compile(rb"(?:[\t -~]*\r?\n)+.?")
+ENDING_IN_LF = "".join(chr(high << 8 | 10) for high in range(0x20, 0xD8))  # in UTF-16-BE
 WIDE_LINE = re.compile(rb"\0(?:\0\0)?(?:[ -~]\0(?:\0\0)?){3}[\r\n]\0")
 
 # Two plain bytes nearly always read as a character of UTF-16, most often an ideograph. Their line ends give them away:
 # those become Indian letters, right after the ideographs. The first line lists the characters worth a closer look.
 MISREAD = re.compile(
-    r"""[\0\u0a00-\u0aff\u0d00-\u0d7f\ubbef\uefbb\ufe0a\ufeff\uff0a\ufffe\U00040000-\U000dffff] (?:
+    rf"""[\0\u0a00-\u0aff\u0d00-\u0d7f\ubbef\uefbb\ufe0a\ufeff\uff0a\ufffe\U00040000-\U000dffff] (?:
         (?<=[\u2020-\u207f\u2100-\ufdff\uff00-\uffff][\u0a00-\u0d7f])
       | (?<=[\u0a00\u0a04\u0a0b-\u0a0e\u0afe\u0aff\ufe0a\ufffe\U00040000-\U000dffff])  # in no text
-      | (?<=[\0\u0a00-\u0aff%s]\ufeff)  # a mark after the byte of a line end
+      | (?<=[\0\u0a00-\u0aff{ENDING_IN_LF}]\ufeff)  # a mark after the byte of a line end
       | (?<=\uff0a)\xfe | (?<=[\r\n][\ubbef\uefbb])  # a mark out of step, or that of UTF-8
       | (?<=[^\0]\0)[^\0]\0 | (?<=\ufeff\0)[^\0]  # UTF-32
-    )"""
-    % "".join(chr(high << 8 | 10) for high in range(0x20, 0xD8)),
+    )""",
     re.VERBOSE,
 )
 
@@ -51,14 +51,16 @@ def encoding_at(data: bytearray, start: int, end: int, zero: int = 0) -> str | N
     marked, parts = marked_encoding(sample), {}
     for name in [marked] if marked else WIDE:  # the next part would confuse the library, so it sees this one alone
         text, stopped = decode_part(sample, name)
-        whole = not stopped and len(sample) < SAMPLE and len(text) > 1 and text.lstrip("\ufeff").isascii()
-        parts[name] = (text.rstrip("\0\x1a") if whole else whole_lines(text)).encode(name)
-    for name, part in sorted(parts.items(), key=lambda each: -len(each[1])):
-        # Stray zeros in plain lines must not pass for it.
-        telling = 4 * count_controls(part) > len(part) or part.count("\n".encode(name)) > (not marked)
-        if telling and start + len(part) > zero and (marked or wide_encoding(part) == name):
-            return name
-    return None
+        to_the_end = not stopped and len(sample) < SAMPLE
+        lines = text.rstrip("\0\x1a") if to_the_end and text.lstrip("\ufeff").isascii() else whole_lines(text)
+        part = lines.encode(name)
+        # Stray zeros in plain lines must not pass for it: it has many, or several lines, or is all that is left.
+        controls, alone = count_controls(part), to_the_end and (marked or not start)
+        telling = (controls > 2 and 3 * controls > len(part)) or lines.count("\n") > (0 if marked else 2) or alone
+        if telling and controls > (not marked) and start + len(part) > zero:
+            parts[name] = part
+    longest_first = sorted(parts, key=lambda name: -len(parts[name]))
+    return next((name for name in longest_first if marked or wide_encoding(parts[name]) == name), None)
 
 
 def next_wide_part(data: bytearray, start: int, end: int, *, mid_line: bool) -> tuple[int, str] | None:

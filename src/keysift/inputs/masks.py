@@ -9,6 +9,8 @@ from collections.abc import Callable, Sequence
 from ..attacks.charsets import Notation, Position
 from ..errors import InputError
 from ..job import Job
+from .encodings import codec_name, joinable_codec
+from .limits import MASK_FILE
 from .statements import Statements
 from .text import read_lines
 
@@ -21,7 +23,8 @@ class Masks:
 
     def __init__(self, operands: Sequence[str], job: Job, folder: str, warn: Callable[[str], None]) -> None:
         self._job, self._folder, self._warn = job, folder, warn
-        self._notation = Notation(job.hex_charset, job.markov)
+        self._notation = Notation(job.hex_charset, job.markov, joinable_codec(job.encoding_to))
+        self._from = codec_name("--encoding-from", job.encoding_from)
         self._charset_files: dict[str, bytes] = {}
         self.paths: list[str] = []
         masks = [mask for operand in operands for mask in self._read(os.fsencode(operand))]
@@ -35,14 +38,23 @@ class Masks:
 
     def _charset(self, text: bytes | None) -> bytes | None:
         if text is None or (path := self._file(text, ".hcchr")) is None:
-            return text
+            return text and self._as_utf8(text)
         if path not in self._charset_files:
-            self._charset_files[path] = b"".join(read_lines(path))
+            self._charset_files[path] = self._as_utf8(b"".join(read_lines(path, MASK_FILE)), path)
             self._check_code_page(path, self._charset_files[path])
             self.paths.append(path)
         if not self._charset_files[path]:
             raise InputError(f"{path}: the charset is empty")
         return self._charset_files[path]
+
+    def _as_utf8(self, text: bytes, name: str = "a mask or charset") -> bytes:
+        """Convert text that isn't UTF-8 from `--encoding-from`. Without that option, it stays bytes."""
+        if self._from == "utf-8" or text.decode(errors="ignore").encode() == text:
+            return text
+        try:
+            return text.decode(self._from).encode()
+        except UnicodeError:
+            raise InputError(f"{name} is neither in UTF-8 nor in {self._from}, which --encoding-from names") from None
 
     def _check_code_page(self, path: str, charset: bytes) -> None:
         """In an 8-bit code page, two neighbours may happen to be a character of UTF-8."""
@@ -56,14 +68,14 @@ class Masks:
     def _read(self, operand: bytes) -> list[Positions]:
         given = [None if charset is None else os.fsencode(charset) for charset in self._job.charsets]
         if (path := self._file(operand, ".hcmask")) is None:
-            return [self._notation.mask(operand, list(map(self._charset, given)))]
+            return [self._notation.mask(self._as_utf8(operand), list(map(self._charset, given)))]
         self.paths.append(path)
         if any(given):
             self._warn(f"{path}: -1 to -4 don't apply to a mask file, whose lines define their own charsets.")
-        file, masks, faults = Statements(path, "mask"), list[Positions](), dict[int, str]()
+        file, masks, faults = Statements(path, "mask", MASK_FILE), list[Positions](), dict[int, str]()
         for place, line in enumerate(file.lines):
             try:
-                *own, mask = _fields(line)
+                *own, mask = _fields(self._as_utf8(line, "it"))
                 masks.append(self._notation.mask(mask, list(map(self._charset, own))))
             except InputError as error:
                 faults[place] = str(error)

@@ -53,7 +53,9 @@ def _codec(compression: str) -> tuple[Callable[[], Any], type[Exception]]:
         return bz2.BZ2Decompressor, OSError
     zstd = importlib.import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
     window = zstd.DecompressionParameter.window_log_max  # `zstd --long` needs more than the default
-    return lambda: zstd.ZstdDecompressor(options={window: min(WINDOW.bit_length() - 1, window.bounds()[1])}), zstd.ZstdError
+    return lambda: zstd.ZstdDecompressor(
+        options={window: min(WINDOW.bit_length() - 1, window.bounds()[1])}
+    ), zstd.ZstdError
 
 
 def _open(path: str) -> tuple[io.FileIO | io.BytesIO, int | None]:

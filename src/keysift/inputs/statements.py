@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from ..errors import InputError
+from .limits import SMALL_FILE, Limit
 from .text import label, read_lines
 
 MOST_REPORTED = 10
@@ -13,8 +14,8 @@ MOST_REPORTED = 10
 class Statements:
     """The lines that aren't empty or comments."""
 
-    def __init__(self, path: str, kind: str) -> None:
-        self._name, self._kind, everything = label(path), kind, read_lines(path)
+    def __init__(self, path: str, kind: str, limit: Limit = SMALL_FILE) -> None:
+        self._name, self._kind, everything = label(path), kind, read_lines(path, limit)
         self._numbers = [number for number, line in enumerate(everything, 1) if line and line[0] != ord("#")]
         self.lines = [everything[number - 1] for number in self._numbers]
 

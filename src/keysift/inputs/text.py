@@ -17,7 +17,7 @@ from ..native.lines import count_lines, split_lines
 from ..native.strings import SLACK, padded
 from .joints import MARK, PLAIN_LINE, WIDE_LINE, decode_part, encoding_at, next_wide_part, whole_lines
 from .limits import HASH_LIST, SMALL_FILE, Limit, out_of_memory
-from .sniffing import SAMPLE, binary_kind, marked_encoding
+from .sniffing import SAMPLE, binary_kind, count_controls, marked_encoding
 from .source import STANDARD_INPUT, Source, label
 
 __all__ = ["STANDARD_INPUT", "Block", "TextFile", "check_readable", "label", "read_lines", "read_whole"]
@@ -228,7 +228,8 @@ class TextFile:
 
 def _ends_plain(tail: bytearray, encoding: str) -> bool:
     """Return whether the file's last bytes are plain lines, though they read as one wide line."""
-    return encoding == "utf-16-be" and 0 not in tail and tail.endswith(b"\n") and not tail.endswith(b"N\n")
+    letter = tail.endswith((b"N\n", b"\r\n"))  # common in Chinese and Malayalam
+    return encoding == "utf-16-be" and tail.endswith(b"\n") and not letter and not count_controls(bytes(tail))
 
 
 def _after_last_line(data: bytearray, start: int, end: int, last: bool) -> int:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,7 +17,10 @@ from ..native.lines import decode_all_hex, decode_hex_words, split_lines
 from ..native.packing import LONGEST_PASSWORD
 from ..native.strings import Strings, concatenate, padded, repeated, stacked
 from .ahead import map_ahead
+from .encodings import codec_name
 from .held import Held
+from .limits import Limit
+from .snapshot import Snapshot
 from .sniffing import WIDE
 from .source import STANDARD_INPUT, label, unreadable
 from .text import Block, TextFile, check_readable
@@ -42,17 +44,18 @@ class _Chunk:
 class Wordlists:
     """Several files, read as one. A folder stands for all the files under it."""
 
-    def __init__(self, paths: Sequence[str], job: Job, warn: Callable[[str], None]) -> None:
-        self._job, self._warn = job, warn
+    def __init__(self, paths: Sequence[str], job: Job, warn: Callable[[str], None], limit: Limit | None = None) -> None:
+        self._job, self._warn, self._limit = job, warn, limit
         self._warned: set[str] = set()
-        self._from = _codec("--encoding-from", job.encoding_from)
-        self._to = _codec("--encoding-to", job.encoding_to)
+        self._from = codec_name("--encoding-from", job.encoding_from)
+        self._to = codec_name("--encoding-to", job.encoding_to)
         self._assumed = next((name for name in WIDE if name.startswith(self._from)), None)
         self.paths = [file for path in paths for file in _files(path)]
         streams = {p for p in self.paths if p == STANDARD_INPUT or (os.path.exists(p) and not os.path.isfile(p))}
         for path in self.paths:
             if path not in streams:  # opening a named pipe would use it up
                 check_readable(path)
+        self._snapshots = {p: Snapshot(p) for p in self.paths if p not in streams and not isinstance(p, Held)}
         self.repeatable = not streams
         self._size = sum(map(_size, self.paths)) if self.repeatable else None
         self._words = None if self._size is None else -(-self._size // USUAL_LINE)
@@ -61,13 +64,16 @@ class Wordlists:
     def chunks(self) -> Iterator[Strings]:
         words = size = 0
         for path in self.paths:
-            file, before = TextFile(path, self._assumed), words
+            self._check(path)
+            length = self._snapshots[path].size if path in self._snapshots else None
+            file, before = TextFile(path, self._assumed, length=length), words
             for chunk in self._read(file):
                 self._report(path, chunk, words - before)
                 words += len(chunk.words)
                 if self._size is not None and not self._counted:
                     self._words = max(words * self._size // (size + chunk.consumed), words)
                 yield chunk.words
+            self._check(path)
             size += file.source.consumed
             if words == before:
                 self._warn_once(path, f"{label(path)}: it holds no words")
@@ -76,11 +82,35 @@ class Wordlists:
     def estimate(self) -> int | None:
         return self._words
 
+    def check_unchanged(self) -> None:
+        """Raise InputError if a file no longer holds the words that it began with."""
+        for path in self._snapshots:
+            self._check(path)
+
+    def _check(self, path: str) -> None:
+        if path in self._snapshots and self._snapshots[path].check():
+            self._warn_once(path + " grew", f"{path}: it grew during the run. The words that were added are not tried")
+
+    def _checked_blocks(self, file: TextFile) -> Iterator[Block]:
+        """Yield only blocks that were read before any change, so that no word gets another's number."""
+        try:
+            for block in file.blocks() if self._limit is None else file.blocks_within(self._limit):
+                self._refuse_change(file.path)
+                yield block
+        except InputError:
+            self._refuse_change(file.path)  # the change is the cause, if there is one
+            raise
+        self._refuse_change(file.path)
+
+    def _refuse_change(self, path: str) -> None:
+        if path in self._snapshots:
+            self._snapshots[path].check()
+
     def _read(self, file: TextFile) -> Iterator[_Chunk]:
         def encoding() -> str:  # what a file says of itself comes first
             return "utf-8" if file.encoding or file.marked or self._assumed else self._from
 
-        blocks = ((block, encoding(), file.source.consumed) for block in file.blocks())
+        blocks = ((block, encoding(), file.source.consumed) for block in self._checked_blocks(file))
         if (file.source.size or 0) < WORTH_THREADS:
             return map(self._decoded, blocks)
         return map_ahead(self._decoded, blocks, min(usable_cores(), MOST_AHEAD))
@@ -137,14 +167,6 @@ def _files(path: str) -> list[str]:
     if not files:
         raise InputError(f"{path}: the folder holds no wordlists")
     return files
-
-
-def _codec(option: str, name: str | None) -> str:
-    try:
-        "a".encode(name or "utf-8")
-        return codecs.lookup(name or "utf-8").name.removesuffix("-sig")
-    except (LookupError, ValueError):
-        raise InputError(f"{option} {name}: no such encoding. Examples are utf-8, iso-8859-1 and cp1251") from None
 
 
 def _convert(words: Strings, source: str, target: str) -> tuple[Strings, NDArray[np.bool_]]:

@@ -87,6 +87,30 @@ def parse_rule(text: bytes, *, host: bool = False) -> bytes:
     return np.array([code for code in codes if code != NOTHING], "<u4").tobytes()
 
 
+def convert_rule(text: bytes, encoding: str) -> bytes:
+    """Return the rule with its characters as bytes of this encoding. A rule that isn't UTF-8 is bytes already."""
+
+    def single_byte(letter: str) -> str:
+        data = letter.encode(encoding)
+        return f"\\x{data[0]:02x}" if len(data) == 1 and not letter.isascii() else letter
+
+    def byte_by_byte(token: re.Match[bytes]) -> bytes:
+        function, letter = token[0][:1], token[0][1:]
+        if function not in b"$^" or not re.fullmatch(_CHARACTER, letter):
+            return token[0]
+        data = letter.decode().encode(encoding)
+        return b"".join(b"%b\\x%02x" % (function, byte) for byte in (data if function == b"$" else data[::-1]))
+
+    if encoding == "utf-8" or text.isascii():
+        return text
+    try:
+        return _TOKEN.sub(byte_by_byte, "".join(map(single_byte, text.decode())).encode())
+    except UnicodeDecodeError:
+        return text
+    except UnicodeEncodeError as error:
+        raise BadRule(f"--encoding-to {encoding} has no {error.object[error.start]!r}") from None
+
+
 class _Codes(dict[bytes, int]):
     def __missing__(self, token: bytes) -> int:
         try:
