@@ -1,5 +1,6 @@
 """Every password comes back from the potfile, under every separator."""
 
+import hashlib
 import random
 from pathlib import Path
 
@@ -71,3 +72,13 @@ def test_lm_halves_come_back(separator):
     lm = schemes.lmhash.hash("pa$$w0rd12")
     write("hashes", [lm]), write("pot", [f"{lm[:16]}{separator}$HEX[{b'PA$$W0R'.hex()}]", f"{lm[16:]}{separator}D12"])
     assert known("lm", separator) == [b"PA$$W0RD12"]
+
+
+def test_entries_with_raw_marks_and_other_separators_are_read():
+    """hashcat and the first release write a byte-order mark as it is."""
+    passwords = [MARK + b"oak", b"oak" + MARK, b"o" + MARK * 2 + b"ak", MARK, b"elm \t"]
+    digests = [hashlib.sha1(word).hexdigest().encode() for word in passwords]
+    write("hashes", digests)
+    for separator in (b":", b";"):
+        write("pot", map(separator.join, zip(digests, passwords, strict=True)))
+        assert known("sha1", ":") == sorted(passwords)
