@@ -35,7 +35,7 @@ case $1 in
     *) words+=(--runtime 1) ;;
 esac
 python -m keysift "${words[@]}"
-case $? in 0 | 1 | 4) ;; 3) [[ " $* " = *" --fail-over "* ]] ;; *) exit 1 ;; esac
+case $? in 0 | 1 | 4) ;; 3 | 5) [[ " $* " = *" --fail-over "* ]] ;; *) exit 1 ;; esac
 """
 
 
