@@ -162,6 +162,7 @@ def test_a_dry_run_builds_on_the_potfile():
         ("dump -w 1 --launch-ms 5", "--workload-profile has no effect"),
         ("dump --hwmon-disable --hwmon-temp-abort 80", "--hwmon-temp-abort has no effect"),
         ("dump --potfile-path ./dump", "a file that the audit reads"),
+        ("dump --encoding-to utf-16le", "keeps ASCII"),
         ("dump missing", "no such file"),
         ("--restore", "no audit to restore"),
         ("--restore --session other", "no such audit"),

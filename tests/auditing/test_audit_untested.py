@@ -195,7 +195,7 @@ def test_a_wordlist_that_shrinks_between_passes_fails(size):
     wordlist = Wordlist(write("list", ["oak", "elm", "ash"]), Job(""), print)
     wordlist.check([FORMATS["md5"]], None)
     os.truncate("list", size)
-    with pytest.raises(InputError, match="changed during the audit"):
+    with pytest.raises(InputError, match="cut short"):
         list(wordlist.chunks())
     assert wordlist.estimate() == 3 and "not tried to its end" in wordlist.warnings()[0]
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import dataclasses
 import os
 import re
-import string
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..attacks.rules.attack import Rules
 from ..errors import InputError
 from ..inputs import text
+from ..inputs.encodings import rule_codec
 from ..inputs.hashlist import account_name
 from ..inputs.held import Held
 from ..inputs.rules import load_rules
@@ -34,7 +34,7 @@ class Materials:
     @property
     def encoding(self) -> str:
         """The one that words are hashed in."""
-        return self.encoding_to or "utf-8"
+        return rule_codec(self.encoding_to)
 
 
 def located(request: Request, folder: str) -> Request:
@@ -63,17 +63,11 @@ def located(request: Request, folder: str) -> Request:
 def load_materials(request: Request, notify: Callable[[str], None]) -> Materials:
     if request.encoding_from is not None and not request.wordlists:
         raise InputError("--encoding-from is the encoding of a --wordlist, and none is given")
-    encoding = request.encoding_to or "utf-8"
+    rule_codec(request.encoding_to)  # every audit has rules
     wordlists = [Wordlist(path, request.job, notify) for path in request.wordlists]
-    try:
-        keeps_ascii = string.printable.encode(encoding, "replace") == string.printable.encode()
-    except (LookupError, ValueError):
-        raise InputError(f"--encoding-to {encoding}: no such encoding") from None
-    if not keeps_ascii:
-        notify(f"--encoding-to {encoding} converts words only. The audit's rules and masks go on making ASCII.")
     files = [*filter(is_file, request.words), *request.rules, *(path for each in wordlists for path in each.paths)]
     phrases = [phrase for given in request.words for phrase in _phrases(given)]
-    rules = load_rules(request.rules, notify) if request.rules else None
+    rules = load_rules(request.rules, notify, request.encoding_to) if request.rules else None
     return Materials(phrases, wordlists, rules, files, request.encoding_from, request.encoding_to)
 
 

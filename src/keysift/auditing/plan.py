@@ -187,7 +187,8 @@ class Plan:
             for family in (family for family in families if family.basis is None or family.words.estimate() != 0):
                 chance = 0.15 if family.key.startswith("word") else 0.03
                 title, attack = f"{family.title}, with the given rules", WordAttack(family.words, [rules])
-                yield Step(f"{family.key}-rules", title, chance, family.head, attack, family.basis)
+                basis = family.basis and _with_encodings(family.basis, None, self._materials.encoding_to)
+                yield Step(f"{family.key}-rules", title, chance, family.head, attack, basis)
 
 
 def _with_encodings(basis: str, source: str | None, target: str | None) -> str:

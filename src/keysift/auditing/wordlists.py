@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +12,6 @@ import numpy as np
 from ..errors import InputError
 from ..formats.definition import Format
 from ..inputs import text
-from ..inputs.held import Held
 from ..inputs.wordlist import UNUSABLE, Wordlists
 from ..job import Job
 from ..native.packing import LONGEST_PASSWORD, REFUSED, encode
@@ -37,7 +35,7 @@ class Untestable:
 
 
 class Wordlist:
-    """A source of words, from a file or a folder. A pass over it fails if one of its files has changed."""
+    """A source of words, from a file or a folder, that keeps count of those that can't be tested."""
 
     repeatable = True
 
@@ -47,15 +45,13 @@ class Wordlist:
             raise InputError(f"{self.name}: an audit reads a wordlist many times, so it can't be a pipe")
         self.paths = self._words.paths
         self.untestable = Untestable()
-        self._stamps = list(map(_stamp, self.paths))
-        self._estimate = self._words.estimate()
         self._formats: Sequence[Format] = ()
         self._counting = threading.Lock()
 
     def check(self, formats: Sequence[Format], before: Untestable | None) -> None:
         """Begin to count what these formats can't take, or go on from an earlier run. A short list is read now."""
         self._formats, self.untestable = formats, before or Untestable()
-        if (self._estimate or 0) <= CHECKED_AT_ONCE:
+        if (self.estimate() or 0) <= CHECKED_AT_ONCE:
             with contextlib.suppress(InputError):  # `chunks` has noted it
                 for _ in self.chunks():
                     if self.untestable.among > 2 * CHECKED_AT_ONCE:
@@ -64,27 +60,19 @@ class Wordlist:
     def chunks(self) -> Iterator[Strings]:
         position = 0
         try:
-            self._refuse_changes()
             for words in self._words.chunks():
                 self._count(words, position)
                 position += len(words)
-                self._estimate = self._words.estimate()
                 yield words
-            self._refuse_changes()
         except InputError as error:
             with self._counting:
                 self.untestable = replace(self.untestable, failure=str(error))
             raise
         with self._counting:
-            self._estimate, self.untestable = position, replace(self.untestable, whole=True)
+            self.untestable = replace(self.untestable, whole=True)
 
     def estimate(self) -> int | None:
-        return self._estimate
-
-    def _refuse_changes(self) -> None:
-        for path, stamp in zip(self.paths, self._stamps, strict=True):
-            if _stamp(path) != stamp:
-                raise InputError(f"{text.label(path)}: it changed during the audit")
+        return self._words.estimate()
 
     def _count(self, words: Strings, position: int) -> None:
         """Count those of the words from `position` on that no pass has counted yet."""
@@ -137,14 +125,3 @@ class Wordlist:
         if counts.failure:
             said.append(f"The wordlist {self.name} was not tried to its end. {counts.failure.removesuffix('.')}.")
         return said
-
-
-def _stamp(path: str) -> tuple[int, int] | None:
-    """Return what changes when the file does."""
-    if isinstance(path, Held):
-        return None
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_size, status.st_mtime_ns
