@@ -1,25 +1,37 @@
 """Faults that show only at full size are caught by the known answers in real tiles, and sound work raises no alarm."""
 
 import base64
+import contextlib
 import dataclasses
 import hashlib
 import random
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from passlib.hash import des_crypt, lmhash
 from running import crack, md5, pbkdf2_line, vbulletin, write, write_words
 
+from keysift.attacks.words import WordAttack
+from keysift.cluster.messages import Opening, Order, Range, Wanted
+from keysift.cluster.node import Node
+from keysift.cluster.offer import Offer
+from keysift.cluster.packing import Packer
 from keysift.engine import answers, launcher, planting
 from keysift.engine.doctor import typical_formats
+from keysift.engine.ledger import Ledger
+from keysift.engine.remaining import Remaining
+from keysift.engine.scheduler import Appetite, Part, Scheduler
 from keysift.errors import DeviceError
 from keysift.events import Outcome
 from keysift.formats import all_formats, find_format
 from keysift.formats.definition import Record
 from keysift.formats.targets import TargetSet
+from keysift.job import Settings
 from keysift.kernels.grid import Grid
 from keysift.kernels.table import Table
+from keysift.native.strings import Strings
 
 MISSED = "missed known answers that were planted"
 WORDS = [b"word%05d" % n for n in range(6000)]
@@ -29,6 +41,7 @@ LAST = WORDS[-1]
 @pytest.fixture
 def fault(monkeypatch):
     """Makes kernels lose the hits that `lost(item, step, row, groups of the launch)` picks."""
+    monkeypatch.setattr(planting, "NEW_SIZE_SHARE", 1000)  # so that a loaded machine skips no check
 
     def inject(lost, kernels=lambda kernel: True):
         real = launcher.Launcher.launch
@@ -147,6 +160,22 @@ def test_kernels_for_a_lone_target_are_checked_too(layout, fault):
     fault(lost, lambda kernel: kernel.spec.lone)
     result = job(specialise="always")
     assert result.passwords == [password] and MISSED in result.notices
+
+
+def test_a_cluster_worker_finishes_a_range_only_after_redoing_it(fault):
+    fault(late_items, lambda kernel: kernel.variant.width > 1)
+    targets = TargetSet.of_records(find_format("md5"), [Record(hashlib.md5(LAST).digest())])
+    part = Part(Remaining(targets, np.zeros(1, bool)), Ledger(0))
+    attack = WordAttack(SimpleNamespace(repeatable=True, chunks=lambda: [Strings.of(WORDS)]))
+    tile = Scheduler([part], attack, 0, None, lambda: 0).take(lambda _: Appetite(1e9, 1, 1 << 20), wait=True)
+    range_, packer = Range(0, Wanted(targets, None), tile.box, tile.window, len(WORDS), 0), Packer()
+    with contextlib.closing(Node(Offer(Settings(backend="cpu")))) as worker:
+        worker.exchange(packer.pack(Order(Opening(Settings(), 1))))
+        replies = [worker.exchange(packer.pack(Order(ranges=[range_])))]
+        while not replies[-1].finished:
+            replies.append(worker.exchange(packer.pack(Order())))
+    assert [word for reply in replies for hits in reply.hits for word in hits.passwords] == [LAST]
+    assert any(MISSED in notice for reply in replies for notice in reply.notices)
 
 
 def test_a_fault_that_needs_a_large_launch_is_caught_for_a_lone_target(fault, checks):

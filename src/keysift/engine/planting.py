@@ -140,6 +140,8 @@ class Planter:
 
         `room` is the seconds that a whole launch may take of the thorough allowance.
         """
+        if not new and not self._suspect and max(room, self._routine.seconds) < SECONDS_EACH:
+            return None
         format_, table, dearest = sweep.format, sweep.table, _numbers(sweep)[-1]
 
         def cheaper(numbers: Numbers) -> Numbers:
