@@ -19,10 +19,10 @@ from pathlib import Path
 import bcrypt
 import psutil
 
-from keysift.api.cracking import crack
 from keysift.cluster.channel import Channel
 from keysift.events import Done, Status
 from keysift.job import Job, Settings
+from keysift.jobs.crack_job import crack
 
 WARM_UP = 3  # seconds of a search that the costs leave out
 WORDS = 20_000_000

@@ -9,9 +9,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from keysift.api.cracking import crack as crack_job
 from keysift.events import Controls, Done, Found, Loaded, Notice, Skipped, Status
 from keysift.job import Job, Settings
+from keysift.jobs.crack_job import crack as crack_job
 from keysift.store import checkpoint
 
 COMMAND = [sys.executable, "-m", "keysift"]

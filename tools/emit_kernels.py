@@ -24,11 +24,11 @@ from keysift.backends import build, variants
 from keysift.backends.device import DeviceInfo
 from keysift.formats import all_formats
 from keysift.formats.definition import Format
-from keysift.kernels.blueprint import Blueprint
 from keysift.kernels.search import Spec
+from keysift.kernels.spec import Blueprint
 from keysift.native.strings import Strings
-from keysift.tables.keyspace import FORMATS as TABLE_FORMATS
-from keysift.tables.keyspace import Keyspace
+from keysift.rainbow.keyspace import FORMATS as TABLE_FORMATS
+from keysift.rainbow.keyspace import Keyspace
 
 # Generators and dialects know little of formats, so only these get all of them: one or two of each kind of kernel.
 ALL_GENERATORS = ("md5", "ntlm", "sha512-pass-salt", "descrypt", "lm")

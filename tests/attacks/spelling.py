@@ -3,7 +3,7 @@
 import numpy as np
 
 from keysift.attacks.output import lines
-from keysift.inputs.attack import load_attack
+from keysift.inputs.candidates.attack import load_attack
 from keysift.job import Job
 
 

@@ -8,10 +8,10 @@ from passlib.hash import des_crypt, lmhash, md5_crypt, nthash
 from running import crack, md5, write, write_words
 from spelling import attack_of, batched, printed, spelled
 
-from keysift.attacks import shelf
+from keysift.attacks import indexed_words
 from keysift.attacks.space import Axis
 from keysift.errors import InputError
-from keysift.inputs.attack import load_attack
+from keysift.inputs.candidates.attack import load_attack
 from keysift.job import Job
 from keysift.native.packing import Intake
 
@@ -77,7 +77,7 @@ def test_joins():
 
 
 def test_a_second_list_in_several_chunks_on_disk(monkeypatch):
-    monkeypatch.setattr(shelf, "IN_MEMORY", 1)
+    monkeypatch.setattr(indexed_words, "IN_MEMORY", 1)
     Path("right").mkdir()
     for name in "123456":
         write(f"right/{name}", [name, name * 2])

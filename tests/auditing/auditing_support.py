@@ -6,7 +6,7 @@ import datetime
 from passlib.hash import lmhash, nthash
 
 from keysift.auditing import state
-from keysift.auditing.reporting import Reported, audit_and_report
+from keysift.auditing.report_job import Reported, audit_and_report
 from keysift.auditing.request import Reporting, Request
 from keysift.events import Controls, Found
 from keysift.job import Settings

@@ -8,21 +8,21 @@ from auditing_support import STRONG, YEAR, Run, pwdump
 from passlib.hash import bcrypt, lmhash, nthash
 from running import md5, pbkdf2_line, write
 
-from keysift.api.targets import Targets
-from keysift.auditing import names, vocabulary
-from keysift.auditing.forecast import play_through
-from keysift.auditing.harvest import Harvest, stems_of
-from keysift.auditing.lanes import lanes_of
-from keysift.auditing.materials import Materials
-from keysift.auditing.plan import Plan
-from keysift.auditing.policy import Track
+from keysift.auditing.hash_groups import lanes_of
+from keysift.auditing.plan import names, vocabulary
+from keysift.auditing.plan.cracked_passwords import Harvest, stems_of
+from keysift.auditing.plan.inputs import Materials
+from keysift.auditing.plan.steps import Plan
 from keysift.auditing.request import parse_time
 from keysift.auditing.result import Untested
-from keysift.auditing.tasks import Task
+from keysift.auditing.scheduling.forecast import play_through
+from keysift.auditing.scheduling.policy import Track
+from keysift.auditing.scheduling.tasks import Task
 from keysift.errors import InputError
 from keysift.events import Outcome, Skipped
-from keysift.inputs.entries import Absence, Status
+from keysift.inputs.accounts.entries import Absence, Status
 from keysift.job import Job
+from keysift.jobs.targets import Targets
 
 GENERATOR = Path(__file__).parents[2] / "examples" / "make_organisation.py"
 

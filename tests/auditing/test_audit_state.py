@@ -9,7 +9,7 @@ from passlib.hash import nthash
 from running import write
 
 from keysift.auditing import state
-from keysift.auditing.dealer import Dealer
+from keysift.auditing.scheduling.scheduler import Dealer
 from keysift.errors import InputError, StorageError
 from keysift.events import Notice, Outcome
 

@@ -14,9 +14,9 @@ from running import command, write
 
 import keysift
 from keysift.auditing import state
-from keysift.auditing.dealer import Dealer
+from keysift.auditing.plan.wordlists import Wordlist
 from keysift.auditing.report import advice
-from keysift.auditing.wordlists import Wordlist
+from keysift.auditing.scheduling.scheduler import Dealer
 from keysift.errors import InputError
 from keysift.formats import all_formats
 from keysift.job import Job

@@ -11,7 +11,7 @@ import pytest
 from passlib.hash import bcrypt
 from running import command, md5, write
 
-from keysift.cli import arguments, auditing, cluster, modes, table, table_options
+from keysift.cli import arguments, audit, cluster, modes, table, table_options
 from keysift.cli import main as main_module
 from keysift.cli.main import main
 from keysift.cli.modes import Effect
@@ -21,7 +21,7 @@ from keysift.job import Job, Output, Settings
 
 TESTS = Path(__file__).parents[1]
 OAK, ELM = md5(b"oak"), md5(b"elm")
-PARSERS = {"crack": crack_parser(), "audit": auditing.parser()}
+PARSERS = {"crack": crack_parser(), "audit": audit.parser()}
 PARSERS |= {f"table {verb}": table_options.parser_for(verb) for verb in table_options.SECTIONS}
 PARSERS |= {f"cluster {verb}": cluster.parser([verb]) for verb in cluster.VERBS}
 # Two values for each option that doesn't take 1 and 2.

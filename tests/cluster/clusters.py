@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 from running import Result
 
-from keysift.api.cracking import crack as crack_job
 from keysift.cli.main import main
 from keysift.events import Controls, Loaded
 from keysift.job import Job, Settings
+from keysift.jobs.crack_job import crack as crack_job
 
 # Ends a process that so much as looks up a route to anything but loopback.
 LOOPBACK_ONLY = """

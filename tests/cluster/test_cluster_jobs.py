@@ -17,7 +17,7 @@ from passlib.hash import lmhash
 from running import command, md5, vbulletin, write
 
 from keysift.cli.main import main
-from keysift.cluster import channel, crew, folder, links, transport
+from keysift.cluster import channel, executor, folder, links, transport
 from keysift.errors import ClusterError, DeviceError
 from keysift.events import Found, Notice, Outcome, Status
 from keysift.store import checkpoint
@@ -45,7 +45,7 @@ def cluster(request, tmp_path_factory):
 @pytest.fixture(autouse=True)
 def patient(request, monkeypatch):
     need_dask(request.config)
-    monkeypatch.setattr(crew, "MUSTER", 300)
+    monkeypatch.setattr(executor, "MUSTER", 300)
 
 
 def crack_digits(cluster, **options):

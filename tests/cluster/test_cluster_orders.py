@@ -11,15 +11,15 @@ from types import SimpleNamespace
 import numpy as np
 
 from keysift.attacks.hybrid import Joining
-from keysift.attacks.shelf import Shelf
+from keysift.attacks.indexed_words import Shelf
 from keysift.attacks.words import WordAttack
 from keysift.cluster import node
 from keysift.cluster.messages import Opening, Order
 from keysift.cluster.offer import Offer
-from keysift.cluster.packing import Packer, Unpacker
-from keysift.engine.ledger import Ledger
-from keysift.engine.remaining import Remaining
-from keysift.engine.scheduler import Appetite, Part, Scheduler
+from keysift.cluster.packer import Packer, Unpacker
+from keysift.engine.work.ledger import Ledger
+from keysift.engine.work.remaining import Remaining
+from keysift.engine.work.scheduler import Appetite, Part, Scheduler
 from keysift.formats import all_formats, find_format
 from keysift.formats.definition import Record
 from keysift.formats.targets import TargetSet

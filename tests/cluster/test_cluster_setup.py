@@ -8,15 +8,15 @@ from pathlib import Path
 import pytest
 from clusters import need_dask
 
-from keysift.api.crews import open_crew
 from keysift.backends.device import DeviceInfo
 from keysift.cli.main import main
 from keysift.cluster import certificates, folder
 from keysift.cluster.addresses import Address, is_private
 from keysift.cluster.offer import Offer
-from keysift.engine.selection import Share
+from keysift.engine.devices.selection import Share
 from keysift.errors import ClusterError, DeviceError, InputError, KeysiftError
 from keysift.job import Settings
+from keysift.jobs.executors import open_crew
 
 HERE = Path("c")
 

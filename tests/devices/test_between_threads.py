@@ -12,7 +12,7 @@ from faults import FaultyMachine
 from running import crack, md5, write
 
 from keysift.backends.machine import Machine
-from keysift.engine.rig import Finished, Rig
+from keysift.engine.devices.session import Finished, Rig
 from keysift.errors import DeviceError, OutOfMemory, WrongResults
 from keysift.job import Settings
 
@@ -72,7 +72,7 @@ def test_a_device_process_starts_whatever_is_in_the_callers_path(need, monkeypat
 
 def test_without_a_process_for_a_card_the_cpu_goes_on(need, monkeypatch):
     need("opencl")
-    monkeypatch.setattr("keysift.engine.selection.TINY_WORK", 0)
+    monkeypatch.setattr("keysift.engine.devices.selection.TINY_WORK", 0)
     monkeypatch.setattr(subprocess, "Popen", mock.Mock(side_effect=OSError(24, "Too many open files")))
     result = crack(md5(b"word"), write("words", ["word"]), mode="md5", backend=None)
     assert result.passwords == [b"word"] and "Too many open files" in result.notices

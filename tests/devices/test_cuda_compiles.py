@@ -13,7 +13,7 @@ from keysift.errors import BuildError
 from keysift.formats import all_formats, find_format
 from keysift.kernels.search import Spec
 from keysift.native.strings import Strings
-from keysift.tables.keyspace import Keyspace
+from keysift.rainbow.keyspace import Keyspace
 
 
 @pytest.fixture(scope="module")

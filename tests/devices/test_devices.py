@@ -13,8 +13,8 @@ from keysift.backends import sensors, variants
 from keysift.backends.device import DeviceInfo
 from keysift.backends.host import read_text
 from keysift.backends.machine import Machine
-from keysift.engine.rig import Rig
-from keysift.engine.selection import Selector
+from keysift.engine.devices.selection import Selector
+from keysift.engine.devices.session import Rig
 from keysift.errors import DeviceError, InputError
 from keysift.job import Settings
 
@@ -135,7 +135,7 @@ def test_a_list_larger_than_the_device(backend, limit):
 def test_tuning_is_measured_once_and_remembered(backend, tmp_path, monkeypatch):
     shutil.copytree(os.environ["KEYSIFT_CACHE"], tmp_path / "cache")
     monkeypatch.setenv("KEYSIFT_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("keysift.engine.rig.TILE_SECONDS", 0.05)
+    monkeypatch.setattr("keysift.engine.devices.session.TILE_SECONDS", 0.05)
     job = {"mode": "md5", "attack": 3, "backend": backend, "specialise": "always", "launch_ms": 50}
     before = crack("0" * 32, "?a" * 9, **job, limit=1000).done.devices[0]
     tuned = crack("0" * 32, "?a" * 9, **job, tune="always", until=lambda status: status.devices[0].tuned).done.devices[

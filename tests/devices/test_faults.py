@@ -9,7 +9,7 @@ from running import crack, md5, restore, write
 
 from keysift.backends.machine import PACKAGES, Machine
 from keysift.backends.remote import Deadlines
-from keysift.engine.launcher import _Sweep
+from keysift.engine.devices.launcher import _Sweep
 from keysift.errors import DeviceError
 from keysift.events import Outcome, Status
 
@@ -70,7 +70,7 @@ def test_wrong_from_the_start(job, faulty, monkeypatch):
 
 @pytest.mark.parametrize(("fault", "said"), [("blind", "known answers"), ("false hit", "host refused")])
 def test_wrong_from_mid_run(job, faulty, monkeypatch, fault, said):
-    monkeypatch.setattr("keysift.engine.rig.PROOF_SECONDS", 100)
+    monkeypatch.setattr("keysift.engine.devices.session.PROOF_SECONDS", 100)
     machine = FaultyMachine(monkeypatch, faulty, fault, after=60)
     if fault == "false hit":  # in a self-test it would count as a missed answer, before the host could refuse it
         read_hits = _Sweep._hits
@@ -93,7 +93,7 @@ def test_a_lost_process_is_replaced(job, faulty, monkeypatch, fault, said):
 
 @pytest.mark.parametrize("fault", ["blind", "death", "no memory"])
 def test_a_hopeless_device_gives_way_to_the_cpu(job, faulty, monkeypatch, need, fault):
-    monkeypatch.setattr("keysift.engine.selection.Selector.first", lambda self, _: self._use([need(faulty)]))
+    monkeypatch.setattr("keysift.engine.devices.selection.Selector.first", lambda self, _: self._use([need(faulty)]))
     machine = FaultyMachine(monkeypatch, faulty, fault, times=ALWAYS).with_a_sound_cpu()
     result = job(machine, backend=None, ignored_backends=("cuda",))
     assert_clean(result, r"Going on with .*\(cpu\)")

@@ -11,29 +11,29 @@ import numpy as np
 import pytest
 from running import crack, md5, vbulletin, write
 
-from keysift import stragglers
-from keysift.backends import staging
+from keysift import background_threads
+from keysift.backends import shared_memory
 from keysift.backends.build import Module
 from keysift.backends.device import Entry, Loaded
 from keysift.backends.machine import Machine
 from keysift.backends.variants import Variant
-from keysift.engine.launcher import Kernel, Meter
-from keysift.engine.seats import Seats
-from keysift.engine.workshop import Workshop
+from keysift.engine.devices.feeder_limit import Seats
+from keysift.engine.devices.kernel_set import Workshop
+from keysift.engine.devices.launcher import Kernel, Meter
 from keysift.errors import InputError
 from keysift.events import Found
-from keysift.inputs.ahead import map_ahead
-from keysift.inputs.wordlist import Wordlists
+from keysift.inputs.candidates.ahead import map_ahead
+from keysift.inputs.candidates.wordlist import Wordlists
 from keysift.job import Job
 
 
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Any wordlist is read ahead, in many blocks."""
-    monkeypatch.setattr("keysift.inputs.wordlist.WORTH_THREADS", 1)
-    monkeypatch.setattr("keysift.inputs.wordlist.usable_cores", lambda: 4)
-    monkeypatch.setattr("keysift.inputs.text.FIRST_BLOCK", 1 << 12)
-    monkeypatch.setattr("keysift.inputs.text.BLOCK", 1 << 12)
+    monkeypatch.setattr("keysift.inputs.candidates.wordlist.WORTH_THREADS", 1)
+    monkeypatch.setattr("keysift.inputs.candidates.wordlist.usable_cores", lambda: 4)
+    monkeypatch.setattr("keysift.inputs.text.textfile.FIRST_BLOCK", 1 << 12)
+    monkeypatch.setattr("keysift.inputs.text.textfile.BLOCK", 1 << 12)
 
 
 def test_results_keep_their_order_when_a_later_one_is_ready_first():
@@ -52,7 +52,7 @@ def test_reading_ahead_is_bounded_and_leaves_no_thread():
     numbers, before = itertools.count(), set(threading.enumerate())
     results = map_ahead(str, numbers, 3)
     assert next(results) == "0"
-    stragglers.wait()
+    background_threads.wait()
     assert next(numbers) == 4 and set(threading.enumerate()) <= before
 
 
@@ -87,9 +87,9 @@ def test_damage_comes_after_the_words_before_it(small_blocks):
 def test_writes_reach_a_device_process_in_order(need, monkeypatch, shared):
     """Some fit the shared memory, and some go through the pipe."""
     info, rng = need("opencl"), np.random.default_rng(1)
-    monkeypatch.setattr(staging, "SIZE", 1000)
+    monkeypatch.setattr(shared_memory, "SIZE", 1000)
     if not shared:
-        monkeypatch.setattr(staging.Staging, "create", lambda: None)
+        monkeypatch.setattr(shared_memory.Staging, "create", lambda: None)
     device = Machine().open(info)
     buffers = {device.allocate(1200): np.zeros(1200, np.uint8) for _ in range(3)}
     for buffer, content in buffers.items():
@@ -139,9 +139,9 @@ def test_no_tile_is_lost_as_threads_come_and_go(small_blocks, monkeypatch):
 
 
 def test_a_long_job_gives_common_lengths_their_own_kernels(backend, monkeypatch, small_blocks):
-    monkeypatch.setattr("keysift.engine.worker.LONG_JOB", 0)
-    monkeypatch.setattr("keysift.engine.worker.SHORTEST_PART", 0)
-    monkeypatch.setattr("keysift.engine.rig.Rig.fill", lambda *_: 5000)
+    monkeypatch.setattr("keysift.engine.devices.feeder.LONG_JOB", 0)
+    monkeypatch.setattr("keysift.engine.devices.feeder.SHORTEST_PART", 0)
+    monkeypatch.setattr("keysift.engine.devices.session.Rig.fill", lambda *_: 5000)
     lengths, record = set(), Workshop.record
 
     def noting(self, kernel, *rest):

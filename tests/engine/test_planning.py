@@ -9,8 +9,8 @@ import pytest
 
 from keysift.compiler import Buffer, cast, group, lane, trace
 from keysift.compiler.interpreter import interpret
-from keysift.engine.ledger import Box, Ledger
-from keysift.engine.pacing import Pacer
+from keysift.engine.devices.pacer import Pacer
+from keysift.engine.work.ledger import Box, Ledger
 from keysift.kernels.grid import Grid, locate
 
 

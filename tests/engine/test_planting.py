@@ -17,12 +17,12 @@ from keysift.attacks.words import WordAttack
 from keysift.cluster.messages import Opening, Order, Range, Wanted
 from keysift.cluster.node import Node
 from keysift.cluster.offer import Offer
-from keysift.cluster.packing import Packer
-from keysift.engine import answers, launcher, planting
+from keysift.cluster.packer import Packer
+from keysift.engine.devices import answers, launcher, planted_answers
 from keysift.engine.doctor import typical_formats
-from keysift.engine.ledger import Ledger
-from keysift.engine.remaining import Remaining
-from keysift.engine.scheduler import Appetite, Part, Scheduler
+from keysift.engine.work.ledger import Ledger
+from keysift.engine.work.remaining import Remaining
+from keysift.engine.work.scheduler import Appetite, Part, Scheduler
 from keysift.errors import DeviceError
 from keysift.events import Outcome
 from keysift.formats import all_formats, find_format
@@ -41,7 +41,7 @@ LAST = WORDS[-1]
 @pytest.fixture
 def fault(monkeypatch):
     """Makes kernels lose the hits that `lost(item, step, row, groups of the launch)` picks."""
-    monkeypatch.setattr(planting, "NEW_SIZE_SHARE", 1000)  # so that a loaded machine skips no check
+    monkeypatch.setattr(planted_answers, "NEW_SIZE_SHARE", 1000)  # so that a loaded machine skips no check
 
     def inject(lost, kernels=lambda kernel: True):
         real = launcher.Launcher.launch
@@ -66,10 +66,10 @@ def fault(monkeypatch):
 @pytest.fixture
 def checks(monkeypatch):
     """Gives checks all the time they want, and lists what each of them missed."""
-    made, judge = [], planting.Planter._judge
-    monkeypatch.setattr(planting, "UNNOTICED", 1.0)
-    monkeypatch.setattr(planting, "SHARE", 100)
-    monkeypatch.setattr(planting.Planter, "_judge", lambda *given: made.append(given[2]) or judge(*given))
+    made, judge = [], planted_answers.Planter._judge
+    monkeypatch.setattr(planted_answers, "UNNOTICED", 1.0)
+    monkeypatch.setattr(planted_answers, "SHARE", 100)
+    monkeypatch.setattr(planted_answers.Planter, "_judge", lambda *given: made.append(given[2]) or judge(*given))
     return made
 
 
@@ -186,10 +186,12 @@ def test_a_fault_that_needs_a_large_launch_is_caught_for_a_lone_target(fault, ch
 
 @pytest.mark.parametrize("layout", ["slow", "memory-hard"])
 def test_a_very_slow_reference_is_not_asked(layout, fault, monkeypatch):
-    asked, real = [], planting.digests_of
-    monkeypatch.setattr(planting, "reference_seconds", lambda format_, numbers: 99 * (numbers != format_.cheapest))
+    asked, real = [], planted_answers.digests_of
     monkeypatch.setattr(
-        planting, "digests_of", lambda *given: asked.append(given[3] == given[0].cheapest) or real(*given)
+        planted_answers, "reference_seconds", lambda format_, numbers: 99 * (numbers != format_.cheapest)
+    )
+    monkeypatch.setattr(
+        planted_answers, "digests_of", lambda *given: asked.append(given[3] == given[0].cheapest) or real(*given)
     )
     fault(late_items, lambda kernel: kernel.variant.width > 1)
     result = JOBS[layout][2]()
@@ -222,7 +224,7 @@ def test_real_targets_keep_their_hits_beside_answers_with_the_same_digests(check
 @pytest.mark.parametrize("noticed", [True, False])
 def test_an_answer_that_every_candidate_fits_is_dropped(noticed, checks, monkeypatch):
     if not noticed:
-        monkeypatch.setattr(planting, "_is_common", lambda *_: False)
+        monkeypatch.setattr(planted_answers, "_is_common", lambda *_: False)
     line = des_crypt.using(salt="ab").hash("other")
     result = run(one(line), "password?d?d?d?d?d", attack=3, device_memory=1 << 20)
     assert (result.done.outcome, result.done.tested, result.notices) == (Outcome.EXHAUSTED, 10**5, "")
@@ -230,7 +232,7 @@ def test_an_answer_that_every_candidate_fits_is_dropped(noticed, checks, monkeyp
 
 
 def test_a_wrong_reference_is_said_and_not_blamed_on_the_device(monkeypatch):
-    monkeypatch.setattr(planting, "digests_of", lambda *_: (bytes(16),))
+    monkeypatch.setattr(planted_answers, "digests_of", lambda *_: (bytes(16),))
     result = JOBS["wordlist"][2]()
     assert result.passwords == [LAST]
     assert result.notices.count("disagree") == 1 and MISSED not in result.notices
@@ -245,8 +247,8 @@ def every_format():
 @pytest.mark.parametrize("repeated", [False, True])
 def test_no_false_alarm_on_any_bytes(format_, repeated, checks, monkeypatch):
     if repeated:
-        monkeypatch.setattr(planting, "_cost_of_joining", lambda *_: float("inf"))
-    monkeypatch.setattr(planting, "FEWEST_GROUPS", 0)
+        monkeypatch.setattr(planted_answers, "_cost_of_joining", lambda *_: float("inf"))
+    monkeypatch.setattr(planted_answers, "FEWEST_GROUPS", 0)
     pick = random.Random(format_.name)
     signs = [b"a", b"Z", b"7", b" ", b"\x7f", "é".encode(), "😀".encode()] * 9 + [b"\0", b"\xff"]
     odd = [b"".join(pick.choices(signs, k=pick.randrange(1, 40))) for _ in range(6)]
@@ -257,7 +259,7 @@ def test_no_false_alarm_on_any_bytes(format_, repeated, checks, monkeypatch):
 def test_the_estimate_for_a_dear_reference_needs_no_call():
     format_ = dataclasses.replace(find_format("bcrypt"))
     answers.digests_of(format_, b"word", format_.sample_salt, format_.cheapest)
-    assert answers.reference_seconds(format_, (31,)) > 1000 * planting.MOST_SAVED
+    assert answers.reference_seconds(format_, (31,)) > 1000 * planted_answers.MOST_SAVED
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -6,12 +6,12 @@ import pytest
 from passlib.hash import des_crypt
 from running import crack, md5, write
 
-from keysift.api.targets import Targets
 from keysift.errors import Unprovable
 from keysift.events import Candidate, Found, Outcome
-from keysift.inputs import hashlist
+from keysift.inputs.accounts import hashlist
 from keysift.inputs.locked.lock import Lock
 from keysift.job import Job
+from keysift.jobs.targets import Targets
 
 LINE = des_crypt.using(salt="ab").hash("password").encode()  # every word below gets past its kernel
 WORDS = ["password1", "password2", "password3", "password1"]

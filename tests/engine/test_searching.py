@@ -44,7 +44,7 @@ def test_a_lone_target_is_found_with_its_last_steps_undone(name):
 
 
 def test_a_long_job_moves_to_a_specialised_kernel(monkeypatch):
-    from keysift.engine.launcher import Launcher
+    from keysift.engine.devices.launcher import Launcher
 
     shapes, run = set(), Launcher.run
 
@@ -118,7 +118,7 @@ def test_skip_and_limit_cover_the_keyspace_once():
 
 
 def test_once_hits_are_many_the_cpu_kernel_confirms_them(monkeypatch):
-    monkeypatch.setattr("keysift.engine.findings.FREE_SECONDS", -100)
+    monkeypatch.setattr("keysift.engine.work.found_targets.FREE_SECONDS", -100)
     words = [b"w" * (n % 70) + b"%d" % n for n in range(300)]
     lines = [vbulletin(word, b"s" * (n % 5) + b"%d" % (n % 40)) for n, word in enumerate(words)]
     write(

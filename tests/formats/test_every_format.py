@@ -10,13 +10,13 @@ from running import crack, write
 
 from keysift.attacks.words import words_batch
 from keysift.backends.machine import Machine
-from keysift.engine.rig import Rig
+from keysift.engine.devices.session import Rig
 from keysift.events import Found
 from keysift.formats import all_formats, find_format, find_formats
 from keysift.formats.definition import BadHash, Record, Tagged
 from keysift.formats.targets import TargetSet
-from keysift.inputs.hashlist import load_hashes
-from keysift.inputs.tables import is_heading
+from keysift.inputs.accounts.hashlist import load_hashes
+from keysift.inputs.accounts.tables import is_heading
 from keysift.job import Job, Settings
 from keysift.kernels.search import Spec
 from keysift.kernels.table import Table

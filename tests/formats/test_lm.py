@@ -9,8 +9,8 @@ import pytest
 from passlib.hash import lmhash, nthash
 from running import command, crack, write
 
-from keysift.api import lm
 from keysift.events import Found, Outcome
+from keysift.jobs import lm
 
 
 def whole(password):

@@ -10,9 +10,10 @@ from argon2.low_level import Type, hash_secret
 from running import crack, write, write_words
 
 from keysift.backends.machine import Machine
-from keysift.formats import find_format, yescrypt
+from keysift.formats import find_format
 from keysift.formats.definition import BadHash
-from keysift.formats.plain_yescrypt import plain_yescrypt
+from keysift.formats.hashes import yescrypt
+from keysift.formats.hashes.plain_yescrypt import plain_yescrypt
 
 NAMES = ["scrypt", "yescrypt", "argon2"]
 SALT, DIGEST = "c2FsdHNhbHQ", "A" * 43

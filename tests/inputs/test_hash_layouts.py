@@ -14,11 +14,11 @@ from running import crack, md5, write
 
 from keysift.errors import InputError
 from keysift.formats import all_formats
-from keysift.inputs import hashlist, reading
-from keysift.inputs.entries import Absence, Status
-from keysift.inputs.hashlist import load_hashes
+from keysift.inputs.accounts import hashlist, reading
+from keysift.inputs.accounts.entries import Absence, Status
+from keysift.inputs.accounts.hashlist import load_hashes
+from keysift.inputs.accounts.rewrite import without_lines
 from keysift.inputs.locked.lock import Lock
-from keysift.inputs.rewrite import without_lines
 from keysift.job import Job
 
 A, B, C = (md5(word) for word in (b"oak", b"elm", b"ash"))

@@ -10,7 +10,7 @@ from passlib import hash as schemes
 from running import crack, md5, write
 
 from keysift.formats import all_formats, find_format
-from keysift.inputs.potfile_entries import claims, entry_key
+from keysift.inputs.accounts.potfile_entries import claims, entry_key
 from keysift.native.strings import Strings
 
 NT = schemes.nthash.hash

@@ -16,9 +16,9 @@ from pathlib import Path
 import pytest
 
 from keysift.errors import InputError
-from keysift.inputs import text
-from keysift.inputs.limits import Limit
-from keysift.inputs.rewrite import without_lines
+from keysift.inputs.accounts.rewrite import without_lines
+from keysift.inputs.text import textfile
+from keysift.inputs.text.limits import Limit
 from keysift.native.lines import split_lines
 from keysift.native.strings import padded
 
@@ -34,7 +34,7 @@ ENCODINGS = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 
 def read(data):
     Path("file").write_bytes(data)
-    return text.read_lines("file")
+    return textfile.read_lines("file")
 
 
 def some_lines(rng, count):
@@ -45,8 +45,8 @@ def some_lines(rng, count):
 @pytest.fixture(params=[False, True], ids=["whole", "small blocks"])
 def blocks(request, monkeypatch):
     if request.param:
-        monkeypatch.setattr(text, "FIRST_BLOCK", 301)
-        monkeypatch.setattr(text, "BLOCK", 37)
+        monkeypatch.setattr(textfile, "FIRST_BLOCK", 301)
+        monkeypatch.setattr(textfile, "BLOCK", 37)
 
 
 def test_lines_end_as_a_regular_expression_says():
@@ -97,8 +97,8 @@ def test_any_joining_gives_all_its_lines_or_an_error(monkeypatch):
     rng, refused = random.Random(5), 0
     for _ in range(1000):
         lines, data = joined_file(rng)
-        monkeypatch.setattr(text, "FIRST_BLOCK", rng.randrange(1, 9000))
-        monkeypatch.setattr(text, "BLOCK", rng.choice([rng.randrange(50, 500), 1 << 16]))
+        monkeypatch.setattr(textfile, "FIRST_BLOCK", rng.randrange(1, 9000))
+        monkeypatch.setattr(textfile, "BLOCK", rng.choice([rng.randrange(50, 500), 1 << 16]))
         try:
             assert read(data) == lines
         except InputError as error:
@@ -127,7 +127,7 @@ def test_a_potfile_keeps_its_passwords(saved, end, torn, blocks):
     new = [b"4567:\xef\xbb\xbfelm", b"5678:\xff\xfeo\0a\0k\0", b"6789:o\0a\0k\0s\0", b"7890:oak\x1a"]
     new = [b"0" * 28 + line for line in new]
     Path("file").write_bytes(("\r\n".join(old) + end).encode(saved) + torn + b"\n".join(new))
-    lines = split_lines(text.TextFile("file", lenient=True).whole())
+    lines = split_lines(textfile.TextFile("file", lenient=True).whole())
     assert list(filter(None, lines)) == [line.encode() for line in old] + new
 
 
@@ -136,26 +136,26 @@ def test_a_potfile_keeps_its_passwords(saved, end, torn, blocks):
     ("line", "most"), [(b"\n", "1,000 lines"), (b"\r", "1,000 lines"), (b"x" * 2000 + b"\r\n", "1 MiB of text")]
 )
 def test_a_file_past_its_limit_is_refused(monkeypatch, pack, line, most):
-    monkeypatch.setattr(text, "UNMEASURED", 100)
+    monkeypatch.setattr(textfile, "UNMEASURED", 100)
     Path("file").write_bytes(pack(line * 500))
-    assert len(text.read_lines("file", LIMIT)) == 500
+    assert len(textfile.read_lines("file", LIMIT)) == 500
     Path("file").write_bytes(pack(line * (1001 if len(line) == 1 else 600)))
     with pytest.raises(InputError, match=f"^file: it has more than {most}"):
-        text.read_lines("file", LIMIT)
+        textfile.read_lines("file", LIMIT)
 
 
 def test_a_compressed_file_is_measured_before_it_is_kept(monkeypatch):
-    monkeypatch.setattr(text, "UNMEASURED", 100)
+    monkeypatch.setattr(textfile, "UNMEASURED", 100)
     Path("file").write_bytes(gzip.compress((b"x" * 2000 + b"\n") * 600))
     with pytest.raises(InputError, match="1 MiB"):
-        next(text.TextFile("file").blocks_within(LIMIT))
+        next(textfile.TextFile("file").blocks_within(LIMIT))
 
 
 def test_the_limit_counts_what_is_dropped_of_an_endless_line(monkeypatch):
-    monkeypatch.setattr(text, "LONGEST_LINE", 1 << 15)
+    monkeypatch.setattr(textfile, "LONGEST_LINE", 1 << 15)
     Path("file").write_bytes(gzip.compress(b"x" * (2 << 20)))
     with pytest.raises(InputError, match="1 MiB"):
-        text.read_lines("file", LIMIT)
+        textfile.read_lines("file", LIMIT)
 
 
 def test_a_window_past_the_limit_is_refused():
@@ -178,8 +178,8 @@ def test_other_bytes_stay_as_they_are():
 
 
 def test_an_endless_line_hides_nothing(monkeypatch):
-    monkeypatch.setattr(text, "LONGEST_LINE", 1 << 15)
-    monkeypatch.setattr(text, "BLOCK", 1 << 14)
+    monkeypatch.setattr(textfile, "LONGEST_LINE", 1 << 15)
+    monkeypatch.setattr(textfile, "BLOCK", 1 << 14)
     first, long, last = read(b"oak\n" + b"x" * 500_000 + b"\nelm\n")
     assert (first, last) == (b"oak", b"elm") and 256 < len(long) < 100_000
 
@@ -200,7 +200,7 @@ def test_damage_is_an_error_after_the_good_part(name):
         Path("file").write_bytes(good + bad)
         lines = []
         with pytest.raises(InputError, match=f"^file: the {name} data is (cut short|damaged)"):
-            for block in text.TextFile("file").blocks():
+            for block in textfile.TextFile("file").blocks():
                 lines += split_lines(block)
         assert lines[:2] == [b"oak", b"elm"]
 

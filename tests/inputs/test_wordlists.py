@@ -10,9 +10,9 @@ import pytest
 from running import crack, md5, write
 
 from keysift.errors import InputError
-from keysift.inputs.attack import load_attack
-from keysift.inputs.limits import Limit
-from keysift.inputs.wordlist import Wordlists
+from keysift.inputs.candidates.attack import load_attack
+from keysift.inputs.candidates.wordlist import Wordlists
+from keysift.inputs.text.limits import Limit
 from keysift.job import Job
 from keysift.native.packing import LONGEST_PASSWORD
 
@@ -137,7 +137,7 @@ def test_a_list_that_grows_is_read_as_it_was():
 
 
 def test_the_right_list_has_a_limit(monkeypatch):
-    monkeypatch.setattr("keysift.inputs.attack.RIGHT_WORDLIST", Limit(1 << 20, 2))
+    monkeypatch.setattr("keysift.inputs.candidates.attack.RIGHT_WORDLIST", Limit(1 << 20, 2))
     operands = (write("left", "abc"), write("right", "abc"))
     with pytest.raises(InputError, match=r"^right: it has more than 2 lines"):
         load_attack(Job("", operands, attack=1), "", print)

@@ -13,8 +13,9 @@ from running import crack, write, write_words
 from keysift.backends.machine import Machine
 from keysift.errors import InputError
 from keysift.events import Found
-from keysift.formats import find_format, pdf_rc4
+from keysift.formats import find_format
 from keysift.formats.definition import BadHash
+from keysift.formats.files.pdf import rc4_checks
 from keysift.inputs.locked import locks_of
 from keysift.job import Job
 
@@ -95,13 +96,13 @@ def test_a_file_is_a_target_and_says_which_password_is_sought(machine):
 
 
 def test_the_table_is_pdfdocencoding():
-    ours = {letter: code for letter, code in pdf_rc4.CODES.items() if letter not in "\xa0\xad"}
+    ours = {letter: code for letter, code in rc4_checks.CODES.items() if letter not in "\xa0\xad"}
     assert pypdf.generic.encode_pdfdocencoding("".join(ours)) == bytes(ours.values())
     assert len(ours) == 8 + 31 + 95
 
 
 def test_every_letter_is_converted_and_cut_after_conversion(machine):
-    letters = "".join(letter for letter in pdf_rc4.CODES if letter not in "\xa0\xad")
+    letters = "".join(letter for letter in rc4_checks.CODES if letter not in "\xa0\xad")
     words = [letters[start : start + 32] for start in range(0, len(letters), 32)] + ["€" * 32, "a" * 31 + "é"]
     wanted = {line_of(written("RC4-40", pypdf.generic.encode_pdfdocencoding(word))): word for word in words}
     wanted = {line: (word + "中" * (len(word) == 32)).encode() for line, word in wanted.items()}
@@ -123,8 +124,8 @@ def test_every_key_length(machine):
     wanted = {}
     for revision in (2, 3):
         for size in range(5, 17):
-            key = pdf_rc4.reference(revision, b"size %d" % size, b"", (size,))
-            owner = pdf_rc4.xor(key + bytes(16), pdf_rc4.PADDING).hex()
+            key = rc4_checks.reference(revision, b"size %d" % size, b"", (size,))
+            owner = rc4_checks.xor(key + bytes(16), rc4_checks.PADDING).hex()
             wanted[f"$pdf$2*{revision}*{8 * size}*-4*1*0**32*{'0' * 64}*32*{owner}*".encode()] = b"size %d" % size
     assert cracked(machine, wanted, wanted.values()) == wanted
 

@@ -15,8 +15,8 @@ from running import crack, write, write_words
 from keysift.backends.machine import Machine
 from keysift.errors import InputError
 from keysift.events import Candidate, Found
-from keysift.formats import rar3, rar_unpack
-from keysift.formats.rar3_host import key_and_iv
+from keysift.formats.files.rar import libarchive, rar3
+from keysift.formats.files.rar.rar3_host import key_and_iv
 from keysift.inputs.locked import locks_of
 from keysift.job import Job
 
@@ -41,7 +41,7 @@ def machine():
 
 @pytest.fixture
 def unpacker():
-    if rar_unpack.library() is None:
+    if libarchive.library() is None:
         pytest.skip("libarchive is not installed")
 
 
@@ -179,7 +179,7 @@ def test_the_search_goes_on_after_false_positives(machine, unpacker):
 
 
 def test_without_an_unpacker_a_password_is_a_candidate(machine, monkeypatch):
-    monkeypatch.setattr(rar_unpack, "library", lambda: None)
+    monkeypatch.setattr(libarchive, "library", lambda: None)
     result = search(machine, saved(COMPRESSED["LZ"]()))
     (candidate,) = result.of(Candidate)
     assert (candidate.found.password, result.passwords) == (PASSWORD, [])
@@ -249,7 +249,7 @@ def test_a_mutated_archive_is_read_or_refused(monkeypatch):
     for round_ in range(800):
         if round_ == 400:
             monkeypatch.setattr("keysift.inputs.locked.rar3.header_is_sound", lambda _: True)
-            monkeypatch.setattr("keysift.formats.rar5.is_sound", lambda *_: True)
+            monkeypatch.setattr("keysift.formats.files.rar.rar5.is_sound", lambda *_: True)
         data = bytearray(rng.choice(originals))
         for _ in range(rng.randint(1, 3)):
             place = rng.randrange(8, 110)

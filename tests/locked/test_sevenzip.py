@@ -16,7 +16,7 @@ from keysift.errors import InputError, Unprovable
 from keysift.events import Candidate
 from keysift.formats import find_format
 from keysift.formats.definition import BadHash
-from keysift.formats.sevenzip_streams import read_stream
+from keysift.formats.files.sevenzip.streams import read_stream
 from keysift.inputs.locked import locks_of, sevenzip
 from keysift.job import Job
 

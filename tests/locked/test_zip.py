@@ -13,11 +13,11 @@ import pytest
 from running import crack, write, write_words
 
 from keysift.backends.machine import Machine
-from keysift.engine.findings import Verifier
+from keysift.engine.work.found_targets import Verifier
 from keysift.errors import InputError, Unprovable
 from keysift.events import Candidate, Found
 from keysift.formats import find_format
-from keysift.formats.zipcrypto_members import HostCipher, Member, Totals, read_members, spell
+from keysift.formats.files.zip.zipcrypto_members import HostCipher, Member, Totals, read_members, spell
 from keysift.inputs.locked import locks_of
 from keysift.inputs.locked import zip as reader
 from keysift.job import Job

@@ -17,12 +17,12 @@ from passlib.hash import lmhash, nthash
 from running import COMMAND, command, crack, md5, restore, write
 
 import keysift
-from keysift.api.cracking import crack as crack_job
 from keysift.errors import InputError, StorageError
 from keysift.events import Controls, Found, Status
 from keysift.job import Job, Output, Settings
+from keysift.jobs.crack_job import crack as crack_job
 from keysift.store import checkpoint
-from keysift.store.appending import AppendedFile
+from keysift.store.appended_file import AppendedFile
 from keysift.store.results import ResultFiles
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and Linux's pipes")

@@ -8,10 +8,10 @@ import pytest
 from passlib import hash as schemes
 from running import md5, write
 
-from keysift.api.targets import Targets
 from keysift.formats import all_formats
-from keysift.inputs.potfile_entries import claims, entry_key
+from keysift.inputs.accounts.potfile_entries import claims, entry_key
 from keysift.job import Job
+from keysift.jobs.targets import Targets
 from keysift.native.strings import Strings
 from keysift.store.potfile import Potfile
 

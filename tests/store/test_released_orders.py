@@ -3,7 +3,7 @@
 import pytest
 from running import write
 
-from keysift.inputs.attack import load_attack
+from keysift.inputs.candidates.attack import load_attack
 from keysift.job import Job
 
 

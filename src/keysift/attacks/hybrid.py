@@ -10,8 +10,8 @@ import numpy as np
 from ..native.packing import LONGEST_PASSWORD, REFUSED, Intake, encode, to_oem
 from ..native.strings import Strings, concatenate
 from .affixes import SHORT_SIZES, affixed
+from .indexed_words import Shelf
 from .mask import Mask, digits_batch
-from .shelf import Shelf
 from .space import Axis, Batch, Fit, Flags, Window, pieces
 from .words import MOST_EXPANDED, WordWindow, expand, refusal, unlimited, words_batch, words_that_fit
 

@@ -10,13 +10,13 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from ..api.targets import Targets
 from ..events import Skipped
-from ..formats.lm import HALF
-from ..inputs.entries import HISTORY_SUFFIX, Absence, Status
-from ..inputs.hashlist import HashList, account_name
-from .harvest import Harvest
-from .lanes import Lane, scheme_of
+from ..formats.hashes.lm import HALF
+from ..inputs.accounts.entries import HISTORY_SUFFIX, Absence, Status
+from ..inputs.accounts.hashlist import HashList, account_name
+from ..jobs.targets import Targets
+from .hash_groups import Lane, scheme_of
+from .plan.cracked_passwords import Harvest
 from .result import Entry, Lm, Scheme, Untested
 
 ABSENCES = frozenset(map(str, Absence))

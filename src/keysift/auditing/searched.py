@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.ledger import Box
-from ..engine.pairs import Associated
-from ..engine.scheduler import Tile
+from ..engine.work.ledger import Box
+from ..engine.work.pairs import Associated
+from ..engine.work.scheduler import Tile
 from ..native.packing import REFUSED, encode
-from .lanes import Lane
-from .plan import EMPTY_STEP
-from .sources import Listed, OwnNames, Personal
-from .tasks import Task
+from .hash_groups import Lane
+from .plan.steps import EMPTY_STEP
+from .plan.word_sources import Listed, OwnNames, Personal
+from .scheduling.tasks import Task
 
 SURELY_LONG_ENOUGH = 100  # among so many of the built-in words, one is as long as any format asks for
 

@@ -12,8 +12,8 @@ from ..errors import StorageError
 from ..job import Settings
 from ..store import checkpoint
 from ..store.checkpoint import Left
+from .plan.wordlists import Untestable
 from .request import Reporting, Request
-from .wordlists import Untestable
 
 KIND, VERSION = "keysift audit state", 1
 ENDING, UNNAMED = ".audit", "audit-"

@@ -10,7 +10,7 @@ import time
 from typing import Any
 
 from ..errors import DeviceError
-from .staging import Staging
+from .shared_memory import Staging
 
 
 def _exit_with(parent: int) -> None:

@@ -14,11 +14,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .. import stragglers
+from .. import background_threads
 from ..errors import BuildError, DeviceError, DeviceLost
 from .device import Entry, Loaded
-from .spawning import spawn
-from .staging import SIZE, Staging
+from .processes import spawn
+from .shared_memory import SIZE, Staging
 
 PIPE_SIZE, COUNTER_SIZE = 1 << 20, 4
 
@@ -154,4 +154,4 @@ class RemoteDevice:
         self._process.kill()
         self._staging = None
         self._requests.put(None)
-        stragglers.leave(*self._threads)
+        background_threads.leave(*self._threads)

@@ -13,7 +13,7 @@ from ..errors import InputError
 from . import arguments, terminal
 from .options import device_options
 from .parser import Parser
-from .steering import controlled_by_signals
+from .signals import controlled_by_signals
 from .values import number
 
 DAYS = 825
@@ -58,36 +58,36 @@ def _renew(path: Path, options: argparse.Namespace) -> None:
 
 
 def _serve(path: Path, options: argparse.Namespace) -> None:
-    from ..cluster import folder, serving
+    from ..cluster import folder, server
     from ..cluster.addresses import Address
 
     address, credentials = folder.address_in(path), folder.credentials_in(path, "scheduler")
     place = address if options.listen is None else Address.parse(options.listen, address.port)
     with tempfile.TemporaryDirectory(prefix="keysift-") as scratch:
         stop, say = controlled_by_signals().cancelled, terminal.say
-        serving.serve(place, credentials, scratch, stop, lambda at: say(f"The scheduler listens at {at}."), say)
+        server.serve(place, credentials, scratch, stop, lambda at: say(f"The scheduler listens at {at}."), say)
 
 
 def _join(path: Path, options: argparse.Namespace) -> None:
     from ..backends.machine import Machine
-    from ..cluster import folder, serving
+    from ..cluster import folder, server
     from ..cluster.addresses import Address
     from ..cluster.offer import Offer
-    from ..engine.selection import Selector
+    from ..engine.devices.selection import Selector
 
     scheduler, credentials = folder.address_in(path), folder.credentials_in(path, "worker")
     place = None if options.listen is None else Address.parse(options.listen, 0)
     settings = arguments.settings_of(options)
     with contextlib.closing(Machine()) as machine:
         devices = ", ".join(map(str, Selector(machine, settings, terminal.say).first(None)))
-    serving.check_scheduler(scheduler, credentials)
+    server.check_scheduler(scheduler, credentials)
 
     def announce(at: Address) -> None:
         terminal.say(f"Joined the scheduler at {scheduler} as the worker {at}, with {devices}.")
 
     with tempfile.TemporaryDirectory(prefix="keysift-") as scratch:
         place, stop = place or Address(scheduler.route(), 0), controlled_by_signals().cancelled
-        serving.work(scheduler, place, credentials, Offer(settings), scratch, stop, announce)
+        server.work(scheduler, place, credentials, Offer(settings), scratch, stop, announce)
 
 
 class Verb(NamedTuple):

@@ -27,7 +27,7 @@ class Command(NamedTuple):
 
 
 COMMANDS: dict[str, Command] = {
-    "audit": Command("auditing", "TARGET... [--time 10m] [--report FILE]"),
+    "audit": Command("audit", "TARGET... [--time 10m] [--report FILE]"),
     "table": Command("table", "build|lookup|info ..."),
     "cluster": Command("cluster", "init|renew|serve|join DIR"),
 }

@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..api.targets import EVENTS_AT_ONCE, Targets
 from ..events import Outcome, text_of
 from ..formats import all_formats, find_formats
-from ..inputs.hashlist import HashList
+from ..inputs.accounts.hashlist import HashList
 from ..job import Job, Output
-from ..public.inspecting import formats_of
-from ..store.appending import AppendedFile
+from ..jobs.targets import EVENTS_AT_ONCE, Targets
+from ..public.queries import formats_of
+from ..store.appended_file import AppendedFile
 from ..store.results import Speller
 from . import machine_readable, terminal
 from .display import Display, JsonDisplay, found_json, write_json

@@ -18,7 +18,7 @@ from ..job import Job, Output
 from . import arguments, commands, status, terminal
 from .display import Display, JsonDisplay, Style, write_json
 from .options import crack_parser
-from .steering import ReaderStuck, controlled_by_signals, steered
+from .signals import ReaderStuck, controlled_by_signals, steered
 
 ERROR = 255
 PLACES_SHOWN = 4
@@ -102,7 +102,7 @@ def _dispatch(options: argparse.Namespace) -> int:
     if options.task == "doctor" or options.backend_info or options.benchmark or options.hash_info:
         return _describe(options, doctor=options.task == "doctor")
     if options.task == "extract":
-        from .extracting import print_hashes
+        from .extract import print_hashes
 
         if not options.words:
             raise InputError("extract needs one or more locked files")
@@ -141,7 +141,7 @@ def _describe(options: argparse.Namespace, *, doctor: bool) -> int:
 
 def _candidates(job: Job, options: argparse.Namespace) -> int:
     from ..attacks.output import lines
-    from ..inputs.attack import load_attack
+    from ..inputs.candidates.attack import load_attack
     from .listing import write_candidates
 
     attack, _ = load_attack(job, "", terminal.say)
@@ -164,7 +164,7 @@ def _display(job: Job, output: Output, options: argparse.Namespace) -> Display:
 
 
 def _crack(options: argparse.Namespace) -> int:
-    from ..api.cracking import crack
+    from ..jobs.crack_job import crack
     from ..store import checkpoint
 
     path = Path(options.restore_file_path) if options.restore_file_path else None
@@ -173,7 +173,7 @@ def _crack(options: argparse.Namespace) -> int:
     if options.restore:
         if options.words:
             raise InputError("--restore takes the job from its checkpoint; only devices and the display can change")
-        from ..tables.sessions import table_of
+        from ..rainbow.sessions import table_of
 
         path = path or checkpoint.latest_unnamed()
         if not path.exists() and not options.restore_file_path and (unfinished := table_of(options.session)):

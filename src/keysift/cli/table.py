@@ -15,8 +15,8 @@ from .parser import Parser
 from .table_options import SECTIONS, overview, parser_for
 
 if TYPE_CHECKING:
-    from ..tables.campaign import Setting
-    from ..tables.plan import Plan
+    from ..rainbow.campaign import Setting
+    from ..rainbow.plan import Plan
 
 OF_THE_PLAN = ("mode", "coverage", "chain_length", "hex_charset", *(f"custom_charset{n}" for n in range(1, 5)))
 
@@ -47,8 +47,8 @@ def restore(path: str, options: argparse.Namespace) -> int:
 
 
 def _build(options: argparse.Namespace) -> int:
-    from ..tables import sessions
-    from ..tables.workplace import folder_of
+    from ..rainbow import sessions
+    from ..rainbow.partial_table import folder_of
 
     if options.restore and not options.words:
         if any(getattr(options, name) is not None for name in OF_THE_PLAN):
@@ -65,9 +65,9 @@ def _build(options: argparse.Namespace) -> int:
 
 
 def _plan(options: argparse.Namespace) -> Plan:
-    from ..inputs.masks import Masks
-    from ..tables.keyspace import Keyspace
-    from ..tables.plan import COVERAGE, Plan
+    from ..inputs.candidates.masks import Masks
+    from ..rainbow.keyspace import Keyspace
+    from ..rainbow.plan import COVERAGE, Plan
 
     charsets = tuple(getattr(options, f"custom_charset{n}") for n in range(1, 5))
     job = Job(charsets=charsets, hex_charset=bool(options.hex_charset))
@@ -79,7 +79,7 @@ def _plan(options: argparse.Namespace) -> Plan:
 
 
 def _run_build(path: str, plan: Plan | None, options: argparse.Namespace, *, dry_run: bool = False) -> int:
-    from ..tables.building import build, forecast
+    from ..rainbow.builder import build, forecast
 
     if dry_run:
         options.quiet = options.quiet and options.json  # the forecast is the result here, and no remark
@@ -88,7 +88,7 @@ def _run_build(path: str, plan: Plan | None, options: argparse.Namespace, *, dry
 
 
 def _lookup(options: argparse.Namespace) -> int:
-    from ..tables.lookup import look_up
+    from ..rainbow.lookup import look_up
 
     if len(options.words) != 2:
         raise InputError("table lookup needs the table's FILE, then a TARGET (keysift table lookup --help)")
@@ -101,9 +101,9 @@ def _lookup(options: argparse.Namespace) -> int:
 
 
 def _run(job: Job, output: Output, options: argparse.Namespace, work: Callable[[Setting], None]) -> int:
-    from ..tables.campaign import Setting
+    from ..rainbow.campaign import Setting
     from .display import Style
-    from .steering import steered
+    from .signals import steered
     from .table_display import JsonTableDisplay, TableDisplay
 
     style = Style(bool(options.quiet), bool(options.status), options.status_timer or Style.status_seconds)
@@ -116,7 +116,7 @@ def _run(job: Job, output: Output, options: argparse.Namespace, work: Callable[[
 
 
 def _info(options: argparse.Namespace) -> int:
-    from ..tables.reading import TableFile
+    from ..rainbow.table_file import TableFile
     from .display import write_json
     from .table_display import described
 

@@ -8,7 +8,7 @@ import threading
 
 from ..events import Done, Outcome
 from ..job import Job, Output
-from ..tables.events import Description, Forecast, LookupForecast, Sorting, TableDone, TableEvent
+from ..rainbow.events import Description, Forecast, LookupForecast, Sorting, TableDone, TableEvent
 from .display import ENDINGS, Display, JsonDisplay, Style, write_json
 from .status import device_line
 from .terminal import count, duration, size, speed

@@ -21,7 +21,7 @@ from typing import Any
 from . import identity
 from .addresses import is_private
 from .messages import Order, Reply
-from .packing import Packer
+from .packer import Packer
 from .transport import DaskClient
 
 SEAT = f"{__package__}.node:Seat"

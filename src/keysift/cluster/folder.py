@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from ..errors import ClusterError, InputError, StorageError
-from ..inputs.text import read_lines
+from ..inputs.text.textfile import read_lines
 from ..paths import replace_file
 from .addresses import Address
 from .certificates import ROLES, Authority, certificate_text, key_text, now

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..attacks.words import WordWindow
-from ..engine.crew import Assignment, Gauge
-from ..engine.scheduler import Tile
+from ..engine.executor import Assignment, Gauge
+from ..engine.work.scheduler import Tile
 from ..errors import WrongResults
 from ..events import DeviceReport
 from .channel import Channel, Lost, Unfit

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..attacks.space import Window
-from ..engine.crew import Gauge
-from ..engine.findings import Origins
-from ..engine.ledger import Box
-from ..engine.scheduler import Appetite
+from ..engine.executor import Gauge
+from ..engine.work.found_targets import Origins
+from ..engine.work.ledger import Box
+from ..engine.work.scheduler import Appetite
 from ..formats.targets import TargetSet
 from ..job import Settings
 from ..native.strings import Strings

@@ -16,15 +16,15 @@ from collections.abc import Iterable
 from typing import NoReturn
 
 from ..backends.machine import Machine
-from ..engine.crew import Assignment
+from ..engine.executor import Assignment
 from ..engine.local import LocalCrew
 from ..errors import DeviceError, KeysiftError
 from ..formats import all_formats
 from ..formats.definition import Format
-from .backlog import Backlog
 from .messages import ANSWER_SECONDS, Opening, Order, Pace, Reply
 from .offer import Offer
-from .packing import Unpacker
+from .packer import Unpacker
+from .range_queue import Backlog
 from .transport import load_dask
 
 TICK = 0.05

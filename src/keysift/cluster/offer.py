@@ -6,7 +6,7 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
-from ..engine.selection import ALL, Share
+from ..engine.devices.selection import ALL, Share
 from ..errors import DeviceError
 from ..job import Settings
 

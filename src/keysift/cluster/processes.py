@@ -12,8 +12,8 @@ import tempfile
 import threading
 from typing import Any
 
-from ..backends.spawning import spawn
-from ..engine.selection import Share
+from ..backends.processes import spawn
+from ..engine.devices.selection import Share
 from ..errors import ClusterError, KeysiftError
 from ..job import Settings
 from .addresses import LOOPBACK, Address
@@ -105,11 +105,11 @@ def run() -> None:
 
 
 def _play(orders: dict[str, Any], scratch: str) -> None:
-    from . import serving
+    from . import server
 
     place, credentials, never = Address(LOOPBACK, 0), Credentials(**orders["credentials"]), threading.Event()
     if "scheduler" in orders:
         offer = Offer(Settings(), Share(*orders["share"]))
-        serving.work(Address.parse(orders["scheduler"]), place, credentials, offer, scratch, never, lambda _: None)
+        server.work(Address.parse(orders["scheduler"]), place, credentials, offer, scratch, never, lambda _: None)
     else:
-        serving.serve(place, credentials, scratch, never, lambda address: print(address.url, flush=True))
+        server.serve(place, credentials, scratch, never, lambda address: print(address.url, flush=True))

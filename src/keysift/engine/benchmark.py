@@ -13,12 +13,12 @@ from ..events import Controls, Done, Event
 from ..formats.definition import Format, Record
 from ..formats.targets import TargetSet
 from ..job import Settings
-from .findings import Findings, Verifier
-from .ledger import Ledger
 from .local import LocalCrew
-from .remaining import Remaining
-from .scheduler import Part, Scheduler
 from .search import Search
+from .work.found_targets import Findings, Verifier
+from .work.ledger import Ledger
+from .work.remaining import Remaining
+from .work.scheduler import Part, Scheduler
 
 SECONDS, LENGTH = 3, 7
 OUTSIDE = b"\x01 not in the mask"

@@ -14,7 +14,7 @@ from ..formats import all_formats
 from ..formats.definition import Format
 from ..job import Settings
 from ..kernels.search import Spec
-from .rig import Rig
+from .devices.session import Rig
 
 
 @dataclass(frozen=True)

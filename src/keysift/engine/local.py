@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from .crew import Assignment
-from .fleet import Duty, Fleet
-from .memory import Budget, largest_hash
-from .rig import Rig
-from .worker import Worker
+from .devices.feeder import Worker
+from .devices.memory import Budget, largest_hash
+from .devices.pool import Duty, Fleet
+from .devices.session import Rig
+from .executor import Assignment
 
 
 class LocalCrew(Fleet):

@@ -12,10 +12,10 @@ from ..backends.machine import Machine
 from ..events import Controls, Done, Event, Notice, Outcome, Status
 from ..job import Settings
 from .clock import GRACE, STATUS_SECONDS, Clock
-from .crew import Assignment, Crew, Refuse
-from .findings import Findings
+from .executor import Assignment, Crew, Refuse
 from .local import LocalCrew
-from .scheduler import Scheduler
+from .work.found_targets import Findings
+from .work.scheduler import Scheduler
 
 CHECKPOINT_SECONDS = 0.5
 

@@ -13,7 +13,7 @@ from .definition import Format
 @functools.cache
 def all_formats() -> tuple[Format, ...]:
     """In the order of their mode numbers."""
-    modules = (importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__))
+    modules = (importlib.import_module(module.name) for module in pkgutil.walk_packages(__path__, f"{__name__}."))
     formats = [format_ for module in modules for format_ in getattr(module, "FORMATS", ())]
     return tuple(sorted(formats, key=lambda format_: (format_.mode is None, format_.mode, format_.name)))
 

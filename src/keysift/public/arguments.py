@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..errors import InputError
-from ..inputs.held import Held
+from ..inputs.text.memory_file import Held
 from ..job import Settings
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..paths import data_folder
-from .appending import NOT_SAVED, AppendedFile
+from .appended_file import NOT_SAVED, AppendedFile
 
 UNPRINTABLE, LIKE_HEX = r"\x00-\x1f\x7f-\x9f\udc80-\udcff", r"\A\$HEX\[([0-9a-fA-F]{2})*\]\Z"
 NEEDS_HEX = re.compile(rf"[{UNPRINTABLE}]|{LIKE_HEX}")

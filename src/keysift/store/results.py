@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..events import Found, Origin
 from ..job import Job, Output
-from .appending import NOT_SAVED, AppendedFile
+from .appended_file import NOT_SAVED, AppendedFile
 from .potfile import spell
 
 HASH, PLAIN, HEX, NUMBER, CLOCK, ELAPSED = range(1, 7)

@@ -1,7 +1,7 @@
 """Turns an audit's result into counts by account, and those into HTML, JSON and CSV. See docs/report.md."""
 
-from .assessing import Options, assess, prepare
+from .assessment import Options, assess, prepare
 from .model import Report
-from .writing import check_ending, write
+from .writer import check_ending, write
 
 __all__ = ["Options", "Report", "assess", "check_ending", "prepare", "write"]

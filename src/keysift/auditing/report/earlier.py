@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
 
 from ...errors import InputError
-from ...inputs import text
+from ...inputs.text import textfile
 from ...native.strings import SLACK
 from .document import KIND, VERSION
 from .model import PotfileMark
@@ -44,8 +44,8 @@ class Earlier:
 
 
 def read_earlier(path: str) -> Earlier:
-    name = text.label(path)
-    content = text.read_whole(path)[:-SLACK].tobytes()
+    name = textfile.label(path)
+    content = textfile.read_whole(path)[:-SLACK].tobytes()
     if not content.lstrip().startswith(b"{"):
         what = "this is not a JSON report" if content.strip() else "it is empty"
         raise InputError(f"{name}: {what}; --since takes what an earlier `--report FILE.json` wrote")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from typing import NamedTuple
 
-from ..names import split
+from ..plan.names import split
 
 
 class Name(NamedTuple):

@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...errors import InputError
-from ...inputs import text
-from ...inputs.hashlist import account_name
+from ...inputs.accounts.hashlist import account_name
+from ...inputs.text import textfile
 from .names import Name
 from .wording import number_of, series
 
@@ -37,16 +37,16 @@ class Privileged:
 
     @staticmethod
     def read(path: str) -> Privileged:
-        lines = [account_name(line).decode().rstrip() for line in text.read_lines(path)]
+        lines = [account_name(line).decode().rstrip() for line in textfile.read_lines(path)]
         try:
             cells = [cell.strip().strip("\"'").strip() for cell in _cells(lines)]
         except csv.Error as error:
-            raise InputError(f"{text.label(path)}: not a list of accounts ({error})") from None
+            raise InputError(f"{textfile.label(path)}: not a list of accounts ({error})") from None
         if not (names := tuple(dict.fromkeys(filter(None, cells)))):
-            raise InputError(f"{text.label(path)}: it names no account; --privileged takes a name on each line")
+            raise InputError(f"{textfile.label(path)}: it names no account; --privileged takes a name on each line")
         if sum("*" in name for name in names) > MOST_WILDCARDS:
-            raise InputError(f"{text.label(path)}: more than {MOST_WILDCARDS} of its names hold a '*'")
-        return Privileged(text.label(path), names)
+            raise InputError(f"{textfile.label(path)}: more than {MOST_WILDCARDS} of its names hold a '*'")
+        return Privileged(textfile.label(path), names)
 
     def find(self, directory: _Directory) -> tuple[set[int], list[str]]:
         """The places of the accounts that it names, and warnings."""

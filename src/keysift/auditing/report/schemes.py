@@ -5,7 +5,8 @@ from __future__ import annotations
 import functools
 from typing import NamedTuple
 
-from ...formats import rar5, windows
+from ...formats.files.rar import rar5
+from ...formats.hashes import windows
 from ..result import Scheme
 from .model import Rating
 

@@ -9,7 +9,7 @@ import pkgutil
 
 from ...errors import InputError
 from ...job import Job
-from ..held import Held
+from ..text.memory_file import Held
 from .lock import HEAD, BadFile, Lock, Reader
 
 

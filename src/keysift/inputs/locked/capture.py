@@ -12,7 +12,7 @@ from enum import IntEnum
 from typing import BinaryIO, NamedTuple, TypeVar
 
 from ...formats.definition import BadHash
-from ...formats.handshakes import REPLAY_COUNT_UNCHECKED, read_handshake, without_mic
+from ...formats.files.wpa.handshakes import REPLAY_COUNT_UNCHECKED, read_handshake, without_mic
 from ...job import Job
 from .capture_frames import frame_of, is_capture, packets
 from .capture_messages import Announcement, Message, content, lacks_passphrase

@@ -6,7 +6,7 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...formats.handshakes import KEY_DATA, LONGEST_ESSID, LONGEST_FRAME, MIC, NONCE
+from ...formats.files.wpa.handshakes import KEY_DATA, LONGEST_ESSID, LONGEST_FRAME, MIC, NONCE
 from .capture_frames import Frame
 
 HEADER_SIZE = 24

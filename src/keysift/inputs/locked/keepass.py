@@ -7,7 +7,7 @@ import io
 from typing import BinaryIO
 
 from ...formats.definition import BadHash
-from ...formats.keepass_lines import (
+from ...formats.files.keepass.lines import (
     AES,
     AES_KDF,
     ARGON2,

@@ -7,7 +7,7 @@ import struct
 from typing import TYPE_CHECKING, BinaryIO
 
 from ...formats.definition import BadHash
-from ...formats.office import AGILE, BLOCK, STANDARD, STANDARD_SPINS, USUAL_SPINS, Challenge, Scheme
+from ...formats.files.office.ooxml import AGILE, BLOCK, STANDARD, STANDARD_SPINS, USUAL_SPINS, Challenge, Scheme
 from ...job import Job
 from .lock import BadFile, Lock, Reader
 

@@ -7,7 +7,7 @@ import re
 from typing import Any, BinaryIO, cast
 
 from ...formats.definition import BadHash
-from ...formats.pdf import Encryption
+from ...formats.files.pdf.revisions import Encryption
 from ...job import Job
 from .lock import HEAD, BadFile, Lock, Reader
 

@@ -6,8 +6,10 @@ import struct
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from ...formats import rar3
-from ...formats.rar3_host import (
+from ...formats.files.rar import rar3
+from ...formats.files.rar.clues import BLOCK, HEAD
+from ...formats.files.rar.libarchive import library
+from ...formats.files.rar.rar3_host import (
     BEST,
     END,
     FILE,
@@ -23,8 +25,6 @@ from ...formats.rar3_host import (
     Member,
     header_is_sound,
 )
-from ...formats.rar_clues import BLOCK, HEAD
-from ...formats.rar_unpack import library
 from . import rar_parts as parts
 from .lock import BadFile, CutShort, Lock, Reader
 from .stretch import read_at, size_of

@@ -11,9 +11,9 @@ import zlib
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
-from ...formats import rar5
-from ...formats.rar_clues import BLOCK, HEAD, take_stored
-from ...formats.rar_unpack import library, unpack
+from ...formats.files.rar import rar5
+from ...formats.files.rar.clues import BLOCK, HEAD, take_stored
+from ...formats.files.rar.libarchive import library, unpack
 from ...formats.references import cbc_decryptor
 from . import rar_parts as parts
 from .lock import BadFile, CutShort, Lock, Reader

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import BinaryIO, TypeVar
 
 from ...errors import InputError, Unprovable
-from ...formats.rar_clues import BLOCK
+from ...formats.files.rar.clues import BLOCK
 from .lock import BadFile
 from .stretch import pieces_of, read_at, size_of
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import BinaryIO
 
-from ...formats.rar3_host import SIGNATURE as RAR3_SIGNATURE
+from ...formats.files.rar.rar3_host import SIGNATURE as RAR3_SIGNATURE
 from ...job import Job
 from . import rar3, rar5, sevenzip, zip
 from .lock import HEAD, BadFile, Lock, Reader

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 from ...errors import Unprovable
-from ...formats import sevenzip_streams as streams
-from ...formats import unpacking
-from ...formats.sevenzip import ROOM, STARTS, rests_on_padding
-from ...formats.sevenzip_streams import BLOCK, COPY, Stream
+from ...formats.files import unpacking
+from ...formats.files.sevenzip import streams as streams
+from ...formats.files.sevenzip.sevenzip import ROOM, STARTS, rests_on_padding
+from ...formats.files.sevenzip.streams import BLOCK, COPY, Stream
 from .lock import BadFile, Lock, Reader
 from .sevenzip_header import DAMAGED, HEADER, MAIN_STREAMS, Folder, Step, read_header
 from .stretch import SLOW, check_within, pieces_of, read_at, size_of

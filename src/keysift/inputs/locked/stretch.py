@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from ...errors import InputError
-from ...formats.unpacking import PIECE
+from ...formats.files.unpacking import PIECE
 from .lock import CutShort
 
 SLOW = "It offers no quick test of a password, so many must be tried on its whole data. The search will be slow."

@@ -11,10 +11,11 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, BinaryIO
 
 from ...errors import Unprovable
-from ...formats import unpacking, winzip
-from ...formats import zipcrypto_members as members
-from ...formats.zipcrypto import data_test
-from ...formats.zipcrypto_members import DECODERS, DEFLATE, HEADER, STORED, Member, Totals
+from ...formats.files import unpacking
+from ...formats.files.zip import winzip
+from ...formats.files.zip import zipcrypto_members as members
+from ...formats.files.zip.zipcrypto import data_test
+from ...formats.files.zip.zipcrypto_members import DECODERS, DEFLATE, HEADER, STORED, Member, Totals
 from ...job import Job
 from .lock import BadFile, Lock, Reader
 from .stretch import SLOW, check_within, pieces_of, read_at

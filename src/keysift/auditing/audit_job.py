@@ -1,0 +1,261 @@
+"""Runs an audit: its inputs, its plan, one search, and the result."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import itertools
+import os
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable, Sequence
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..backends.machine import Machine
+from ..engine.executor import Crew
+from ..engine.search import Search
+from ..errors import InputError, StorageError
+from ..events import Candidate, Controls, Done, Event, Found, Notice, Outcome, Skipped, Status
+from ..job import Settings
+from ..jobs.event_stream import streamed
+from ..jobs.executors import ClusterChoice, cluster_option, open_crew
+from ..jobs.targets import Targets
+from ..native.strings import Strings
+from ..store.potfile import Potfile
+from .checkpointer import Keeper
+from .ending import collector_paused, time_to_keep
+from .entries import Entries, named_targets, skipped_lines
+from .hash_groups import lanes_of
+from .plan.cracked_passwords import Harvest
+from .plan.inputs import load_materials, located
+from .plan.steps import EMPTY_STEP, Plan
+from .request import DEFAULT_SECONDS, Reporting, Request
+from .result import Audited, Planned, Result, Routine
+from .scheduling.forecast import forecast
+from .scheduling.policy import Track
+from .scheduling.precompiler import Warmer
+from .scheduling.scheduler import Clock, Dealer
+from .scheduling.tasks import Task
+from .state import State
+
+AuditEvent = Event | Planned | Audited
+GRACE = 0.15  # seconds for launches to end; a thread that is compiling is left behind
+
+
+def audit(
+    request: Request,
+    settings: Settings,
+    seconds: float = DEFAULT_SECONDS,
+    *,
+    reporting: Reporting | None = None,
+    session: Path | bool = True,
+    restored: State | None = None,
+    dry_run: bool = False,
+    controls: Controls | None = None,
+    machine: Machine | None = None,
+    cluster: ClusterChoice = None,
+    began: float | None = None,
+) -> Generator[AuditEvent, None, None]:
+    """Ends with `Done` and `Audited`, also if cancelled; or with `Planned`. Closing the iterator stops the audit.
+
+    `seconds` count from `began`, of the monotonic clock. `session` is where the state goes: True for a name of our
+    choosing, False for nowhere. `reporting` is only kept there, and allowed time for.
+    """
+    if not request.targets:
+        raise InputError("name a file of hashes, or a locked file")
+    controls, reporting = controls or Controls(), reporting or Reporting()
+    now = datetime.now().astimezone().isoformat(timespec="seconds")
+    state = restored or State(os.getcwd(), request, settings, reporting, now)
+    state = dataclasses.replace(state, settings=settings, reporting=reporting.to_keep())
+    clock = Clock(began or time.monotonic(), state.seconds, seconds, controls.paused)
+
+    def job(send: Callable[[Iterable[AuditEvent]], None], cleanup: contextlib.ExitStack) -> None:
+        run = _Run(state, reporting, clock, controls, send, cleanup)
+        if dry_run:
+            run.load(session=False, store=False)
+            run.foresee(cleanup.enter_context(contextlib.closing(machine or Machine())))
+        else:
+            crew = cleanup.enter_context(contextlib.closing(open_crew(cluster, machine)))
+            run.load(session=session, store=state.request.store)
+            run.search(crew, cluster)
+
+    return streamed(job, controls)
+
+
+class _Run:
+    def __init__(
+        self,
+        state: State,
+        reporting: Reporting,
+        clock: Clock,
+        controls: Controls,
+        send: Callable[[Iterable[AuditEvent]], None],
+        cleanup: contextlib.ExitStack,
+    ) -> None:
+        self.state, self.clock, self.controls, self.send, self.cleanup = state, clock, controls, send, cleanup
+        self.request, self.reporting = located(state.request, state.folder), reporting
+        self.keeper = Keeper(state, self.notify)
+        self.refused: set[int] = set()
+        self._recording = threading.Lock()
+        self._over, self._began = False, time.monotonic()
+
+    def notify(self, text: str) -> None:
+        self.send([Notice(text)])
+
+    def load(self, *, session: Path | bool, store: bool) -> None:
+        request, job = self.request, self.request.job
+        materials = load_materials(request, self.notify)
+        self.wordlists = materials.wordlists
+        self.cleanup.callback(self.keeper.close)
+        if request.use_potfile and store:
+            Potfile(request.potfile).prepare()
+        self.targets = targets = Targets(job, self.notify, request.targets)
+        self.cleanup.callback(targets.findings.verifier.close)
+        hashes = targets.hashes
+        targets.check_keyfile(job)
+        files = [source.target for source in hashes.sources]
+        self.keeper.open(session, [*files, *materials.files, *filter(None, [request.keyfile])])
+        if not store:
+            targets.potfile = None
+        for source in hashes.sources:
+            self.send(source.own(hashes.skipped))
+        self.send([targets.loaded(), *map(Notice, targets.notes())])
+
+        lanes, accounts = lanes_of(targets), named_targets(hashes)
+        self.harvest = Harvest(accounts, lanes)
+        self.keeper.take_up(targets, lanes, self.harvest)
+        self.harvest.catch_up()
+        for wordlist, before in itertools.zip_longest(self.wordlists, self.state.untestable[: len(self.wordlists)]):
+            wordlist.check([lane.format for lane in lanes], before)
+        plan = Plan(accounts, materials, self.harvest, datetime.fromisoformat(self.state.started).year)
+        self.tracks = [Track(lane, self.keeper.tasks(lane, plan.steps(lane))) for lane in lanes]
+        self.searched = self.keeper.searched(lanes, (task for track in self.tracks for task in track.tasks))
+
+    def _keep_time_for_report(self) -> None:
+        hashes, clock = self.targets.hashes, self.clock
+        strain = (time.monotonic() - self._began) / max(time.thread_time(), 0.01)
+        rows = len(hashes.entry_lines) + len(hashes.hashless) + len(hashes.unread)
+        clock.kept_back, too_short = time_to_keep(rows, self.reporting, strain, clock.allowed, clock.this_run)
+        if too_short:
+            self.notify("--time is too short to load, search and report on so many accounts, and will be overrun.")
+
+    def foresee(self, machine: Machine) -> None:
+        seconds, emit = self.clock.allowed, lambda event: self.send([event])
+        coverage = forecast(self.tracks, seconds, self.state.settings, machine, emit, self.controls)
+        self.send([*map(Notice, self._warnings()), Planned(seconds, coverage)])
+
+    def search(self, crew: Crew, cluster: ClusterChoice) -> None:
+        self._keep_time_for_report()
+        findings = self.targets.findings
+        self.dealer = Dealer(self.tracks, self.harvest, self.searched, findings, self.clock, Warmer(crew, self.tracks))
+        self.targets.go_live(self._record)
+        self._find_empty_passwords()
+        settings = dataclasses.replace(
+            self.state.settings, runtime=self.clock.allowed
+        )  # it bounds what tuning is worth
+        search = Search(
+            self.dealer, findings, settings, crew, self._emit, self.controls, self._save, self._refuse, grace=GRACE
+        )
+        try:
+            done = search.run()
+        except BaseException:
+            with contextlib.suppress(StorageError):
+                self._save(now=True)
+            raise
+        with self._recording:  # a thread that was left behind may still find something, for the potfile only
+            self._over = True
+        outcome = self._outcome(done.outcome)
+        self._save(now=True)
+        guessing = sum(track.pace.seconds for track in self.tracks)
+        if outcome == Outcome.TIME_LIMIT and 0 < guessing < self.clock.this_run / 3:
+            self.notify(
+                "Most of the time went on loading and compiling. Kernels are cached, so more time goes further."
+            )
+        if outcome in (Outcome.TIME_LIMIT, Outcome.INTERRUPTED) and (option := self.keeper.option()):
+            kind = Routine if outcome == Outcome.TIME_LIMIT else Notice
+            self.send([kind(f"To go on: keysift audit --restore {option}{cluster_option(cluster)} [--time T]")])
+        done = dataclasses.replace(done, outcome=outcome, found=len(self.harvest.order))
+        with collector_paused():
+            result = self._result(done)
+        self.send([*map(Notice, self.targets.hints()), done, Audited(result)])
+
+    def _find_empty_passwords(self) -> None:
+        """Without a salt, the empty password has one digest, which is known without a device."""
+        for task in (task for task in self.dealer.tasks.values() if task.step.key == EMPTY_STEP):
+            format_, targets = task.lane.format, task.lane.targets
+            if not (format_.slow or format_.longest_salt or format_.matches or task.lane.is_lm):
+                empty = np.frombuffer(format_.reference(b"", b"", ()), np.uint32)
+                ids = targets.ids[(targets.digests == empty).all(axis=1) & ~task.lane.found[targets.ids]]
+                self.targets.findings.grant(format_, ids, Strings.of([b""] * len(ids)))
+                task.cracked += len(ids)
+
+    def _outcome(self, of_search: Outcome) -> Outcome:
+        return Outcome.TIME_LIMIT if of_search == Outcome.EXHAUSTED and not self.dealer.exhausted else of_search
+
+    def _record(self, events: Sequence[Found | Candidate]) -> None:
+        with self._recording:
+            if self._over:
+                return
+            task, seconds = self.dealer.at_work, self.clock.seconds
+            for event in (event for event in events if isinstance(event, Found)):
+                crack = self.keeper.crack(event.target, event.password, seconds, task.step.key if task else EMPTY_STEP)
+                self.harvest.add(event.target, event.format, crack)
+                if task:
+                    task.cracked += 1
+            self.searched.unproven.update(event.found.target for event in events if isinstance(event, Candidate))
+            self.send(events)
+
+    def _emit(self, event: Event) -> None:
+        if isinstance(event, Notice) and self.dealer.finished:
+            return  # a device that is closed in the middle of a compile complains
+        if isinstance(event, Status):
+            gone, allowed = self.clock.this_run, self.clock.allowed
+            outcome = None if event.outcome is None else self._outcome(event.outcome)
+            left = max(allowed - gone, 0) if outcome is None else None
+            event = dataclasses.replace(
+                event, fraction=min(gone / allowed, 1), seconds=gone, seconds_left=left, outcome=outcome
+            )
+        self.send([event])
+
+    def _save(self, *, now: bool = False) -> None:
+        """Work that passed over hashes for want of memory is not kept: another device may have enough."""
+        refused = list(self.refused)
+        tasks = [task for track in self.tracks if not track.lane.members[refused].any() for task in track.tasks]
+        self.keeper.save(
+            tasks, self.harvest, self.searched, self.wordlists, lambda: self.targets.findings.count, self.clock, now=now
+        )
+
+    def _refuse(self, ids: NDArray[np.int32], reason: str) -> None:
+        hashes = self.targets.hashes
+        self.refused.update(ids.tolist())
+        for line in np.sort(hashes.entry_lines[np.isin(hashes.entry_targets, ids)]).tolist():
+            source = hashes.source_of(line)
+            self.send([Skipped(source.name, line - source.lines.start + 1, reason)])
+
+    def _warnings(self) -> list[str]:
+        return list(dict.fromkeys(warning for wordlist in self.wordlists for warning in wordlist.warnings()))
+
+    def _result(self, done: Done) -> Result:
+        hashes, met = self.targets.hashes, {track.lane: self.searched.targets(track.lane) for track in self.tracks}
+        entries = Entries(
+            self.targets, self.harvest, met, self.refused, self.searched.unproven, guessed=self.request.mode is None
+        )
+        return Result(
+            files=tuple(dict.fromkeys(source.name for source in hashes.sources)),
+            entries=entries.all(),
+            coverage=tuple(track.coverage(Task.share, met[track.lane]) for track in self.tracks),
+            skipped=skipped_lines(hashes),
+            outcome=done.outcome,
+            started=datetime.fromisoformat(self.state.started),
+            ended=datetime.now().astimezone(),
+            seconds=self.clock.seconds,
+            allowed=self.keeper.allowed(self.clock),
+            runs=self.state.runs + 1,
+            devices=tuple(f"{device.name} ({device.backend})" for device in done.devices if device.launches),
+            notes=tuple(hashes.notes),
+            warnings=tuple(self._warnings()),
+        )

@@ -1,0 +1,170 @@
+"""Ties an audit to its state: takes up what an earlier run left, and saves what this one does."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import shlex
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from ..attacks.space import fingerprint
+from ..engine.work.ledger import Box, Ledger
+from ..errors import InputError
+from ..inputs.text.memory_file import Held
+from ..jobs.targets import Targets
+from ..store import checkpoint
+from ..store.checkpoint import Session
+from . import state as stored
+from .hash_groups import Lane
+from .plan.cracked_passwords import Harvest
+from .plan.steps import Step
+from .plan.wordlists import Wordlist
+from .result import Crack
+from .scheduling.scheduler import Clock
+from .scheduling.tasks import Task
+from .searched import Searched
+from .state import Finds, State, Work
+
+SAVING_SHARE = 0.02  # of the time, at most
+
+
+class Keeper:
+    def __init__(self, state: State, notify: Callable[[str], None]) -> None:
+        """`state` is the one that was restored, or a new one."""
+        self.state, self._notify = state, notify
+        self.session: Session | None = None
+        self._rows: dict[Lane, str] = {}
+        self._before: dict[int, tuple[float, str]] = {}  # when and by which step each target fell
+        self._lost: dict[int, str] = {}  # those whose passwords are not in the potfile, with their steps
+        self._anything_lost = False
+        self._due = 0.0
+
+    def open(self, where: Path | bool, files: Sequence[str]) -> None:
+        """What comes from a pipe can't be read again, so such an audit has no state."""
+        if not where or any(isinstance(path, Held) or not os.path.isfile(path) for path in files):
+            if isinstance(where, Path):
+                self._notify("An input is not a file, and can't be read again, so this audit can't be restored.")
+            if not self.state.runs:
+                return
+        elif isinstance(where, Path):
+            self.session = Session.claim(where)
+        else:
+            self.session = Session.if_free(stored.unnamed_path(self.state.request, self.state.folder))
+        inputs = {os.path.abspath(path): checkpoint.fingerprint(path) for path in files}
+        for path in self.state.inputs | inputs if self.state.runs else ():
+            if self.state.inputs.get(path) != inputs.get(path):
+                raise InputError(f"{path} has changed since the audit began, so it can't be restored. Start it again")
+        self.state = dataclasses.replace(self.state, inputs=inputs)
+
+    def take_up(self, targets: Targets, lanes: Sequence[Lane], harvest: Harvest) -> None:
+        """Put what the potfile holds into the harvest, in the order and with the times of the earlier runs."""
+        self._rows = {lane: lane.targets.fingerprint() for lane in lanes}
+        numbering = fingerprint(" ".join(self._rows.values()).encode() + targets.hashes.first_lines.tobytes())
+        finds, work = self.state.finds, self.state.work
+        if finds.numbering != numbering or any(target >= len(targets.hashes) for target in finds.targets):
+            if self.state.runs:
+                self._notify("This release reads the hashes differently from the one that began the audit. Redoing it.")
+            finds, work = Finds(numbering=numbering), {}
+            self.state = dataclasses.replace(self.state, searched={}, unproven=())
+        self.state = dataclasses.replace(self.state, finds=finds, work=work)
+        self._before = dict(zip(finds.targets, zip(finds.seconds, finds.steps, strict=True), strict=True))
+        self._lost = {target: step for target, (_, step) in self._before.items() if not targets.cracked[target]}
+        self._anything_lost = bool(self._lost) or targets.findings.count < finds.count
+        if self._anything_lost:
+            self._notify("Some cracked passwords were not stored, so the steps that found them are done again.")
+        known = {event.target: event for event in targets.known_events()}
+        for target in dict.fromkeys([*self._before, *known]):
+            if (event := known.get(target)) is not None:
+                harvest.add(target, event.format, self.crack(target, event.password, 0, ""))
+
+    def searched(self, lanes: Sequence[Lane], tasks: Iterable[Task]) -> Searched:
+        """Return what the earlier runs searched. A hash whose password was lost is unproven until it falls again."""
+        searched = Searched(lanes)
+        if self.state.searched is None:
+            searched.infer(tasks)
+        else:
+            searched.restore(self.state.searched)
+        searched.unproven.update(self.state.unproven, self._lost)
+        return searched
+
+    def crack(self, target: int, password: bytes, seconds: float, step: str) -> Crack:
+        """What falls again keeps the time at which it first fell."""
+        earlier, earlier_step = self._before.get(target, (seconds, step))
+        return Crack(password, earlier if earlier_step else seconds, step or earlier_step, not (step or earlier_step))
+
+    def tasks(self, lane: Lane, steps: Sequence[Step]) -> list[Task]:
+        """Whatever the state can't vouch for is done again."""
+        again = {step for target, step in self._lost.items() if lane.members[target]}
+        everything = "" in again or (lane.is_lm and self._anything_lost)  # the first were never searched for
+        tasks = []
+        for step in steps:
+            work = self.state.work.get(f"{lane.key} {step.key}")
+            stale = everything or step.key in again or (step.basis is None and self._anything_lost)
+            if work is None or stale or (work.left.order, work.left.rows) != (step.order, self._rows[lane]):
+                tasks.append(Task(step, lane))
+            else:
+                ledger = Ledger(work.left.cursor, [Box.of_bounds(bounds) for bounds in work.left.boxes])
+                tasks.append(Task(step, lane, ledger, work.complete, work.seconds, work.cracked))
+        return tasks
+
+    def save(
+        self,
+        tasks: Sequence[Task],
+        harvest: Harvest,
+        searched: Searched,
+        wordlists: Sequence[Wordlist],
+        count: Callable[[], int],
+        clock: Clock,
+        *,
+        now: bool,
+    ) -> None:
+        """The work first, then the finds, so that no work is saved without what it found."""
+        if self.session is None or not (now or time.monotonic() >= self._due):
+            return
+        start, old = time.thread_time(), self.state
+        work = {task.key: self._work(task) for task in tasks if task.ledger.cursor}
+        bounds = searched.bounds()
+        cracks = {target: harvest.cracks[target] for target in harvest.order[:]}
+        finds = Finds(
+            tuple(cracks),
+            tuple(round(crack.seconds, 3) for crack in cracks.values()),
+            tuple(crack.step for crack in cracks.values()),
+            count(),
+            old.finds.numbering,
+        )
+        state = dataclasses.replace(
+            old,
+            seconds=clock.seconds,
+            allowed=self.allowed(clock),
+            runs=old.runs + 1,
+            last_allowed=clock.allowed,
+            unused=max(clock.left, 0),
+            work=work,
+            finds=finds,
+            searched=bounds,
+            unproven=tuple(searched.unproven.copy() - cracks.keys()),
+            untestable=tuple(wordlist.untestable for wordlist in wordlists),
+        )
+        self.session.write(stored.KIND, stored.VERSION, state)
+        self._due = time.monotonic() + (time.thread_time() - start) / SAVING_SHARE
+
+    def allowed(self, clock: Clock) -> float:
+        return max(self.state.allowed - self.state.unused, 0) + clock.allowed
+
+    def _work(self, task: Task) -> Work:
+        complete = task.finished
+        return Work(task.left(self._rows[task.lane]), complete, task.seconds_before + task.pace.seconds, task.cracked)
+
+    def option(self) -> str | None:
+        """What names the state on a command line, if there is one."""
+        if self.session is None:
+            return None
+        path = self.session.path
+        ours = path == path.with_suffix(stored.ENDING) and path.parent == stored.path_of("any").parent
+        return f"--session={shlex.quote(path.stem)}" if ours else f"--restore-file-path={shlex.quote(str(path))}"
+
+    def close(self) -> None:
+        if self.session is not None:
+            self.session.close()

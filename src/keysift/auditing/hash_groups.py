@@ -1,0 +1,86 @@
+"""Sorts the targets into lanes, whose hashes share a format and cost about the same, and so are searched together."""
+
+from __future__ import annotations
+
+import bisect
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.work.remaining import Remaining
+from ..formats.definition import Bare, Format, Numbers
+from ..formats.hashes.lm import HALF
+from ..formats.targets import TargetSet
+from ..jobs.targets import Targets
+from .result import Scheme
+
+
+@dataclass(eq=False)
+class Lane:
+    key: str
+    remaining: Remaining
+    members: NDArray[np.bool_]  # for each target; LM's are the whole hashes, whose halves are searched
+    found: NDArray[np.bool_]
+    most_memory: int = sys.maxsize  # that a device can give to one guess
+
+    @property
+    def targets(self) -> TargetSet:
+        return self.remaining.targets
+
+    @property
+    def format(self) -> Format:
+        return self.targets.format
+
+    @property
+    def is_lm(self) -> bool:
+        return self.format is HALF
+
+    @property
+    def scheme(self) -> Scheme:
+        return scheme_of(self.format, self.targets.numbers[-1])
+
+    @property
+    def salts(self) -> int:
+        """Those with a hash left."""
+        return self.remaining.salts(range(len(self.targets)))
+
+    def tally(self) -> tuple[int, int]:
+        """How many hashes it has, and how many of them are left."""
+        return int(np.count_nonzero(self.members)), int(np.count_nonzero(self.members & ~self.found))
+
+
+def scheme_of(format_: Format, numbers: Numbers, others: tuple[str, ...] = ()) -> Scheme:
+    salted = format_.syntax.salted if isinstance(format_.syntax, Bare) else bool(format_.longest_salt)
+    return Scheme(format_.shown_name, numbers, format_.cost(numbers), salted, others)
+
+
+def lanes_of(loaded: Targets) -> list[Lane]:
+    lanes, found = [], loaded.findings.found
+    for whole in loaded.sets:
+        for level, targets in enumerate(_by_cost(whole)):
+            members = np.zeros(len(found), bool)
+            members[loaded.lm.targets if loaded.lm and whole.format is HALF else targets.ids] = True
+            lanes.append(Lane(f"{whole.format.name} {level}", Remaining(targets, found), members, found))
+    return lanes
+
+
+def _by_cost(targets: TargetSet) -> Iterator[TargetSet]:
+    """A lane's dearest hash costs less than twice its cheapest. Rows and salts are in the order of cost already."""
+    costs, first = [targets.format.cost(numbers) for numbers in targets.numbers], 0
+    while first < len(costs):
+        end = max(bisect.bisect_left(costs, 2 * costs[first]), first + 1)
+        low, high = np.searchsorted(targets.numbers_of, [first, end]).tolist()
+        rows = slice(*np.searchsorted(targets.salt_of, [low, high]).tolist())
+        yield TargetSet(
+            targets.format,
+            targets.ids[rows],
+            targets.digests[rows],
+            targets.salt_of[rows] - np.int32(low),
+            targets.salts[low:high],
+            targets.numbers_of[low:high] - np.int32(first),
+            targets.numbers[first:end],
+        )
+        first = end

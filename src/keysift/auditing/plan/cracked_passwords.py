@@ -1,0 +1,98 @@
+"""What has been found, in order; and the guesses that it suggests for the rest."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ..hash_groups import Lane
+from ..result import Crack
+from . import names
+from .word_sources import Listed, Personal
+
+STEM = re.compile(rb"[ -@\[-`{-~]*+(.*[a-zA-Z\x80-\xff])", re.DOTALL)  # between the digits and symbols at both ends
+PLAIN_LETTERS = bytes.maketrans(b"@4031$57", b"aaoeisst")
+SHORTEST_STEM, MOST_NAMESAKES = 3, 64
+PERSONAL = "name"  # the steps whose keys begin so find passwords whose words suit no other account
+
+
+class Harvest:
+    """The same finds in the same order give the same words, so a restore can go on where these steps stopped."""
+
+    def __init__(self, accounts: Sequence[tuple[int, str]], lanes: Sequence[Lane]) -> None:
+        """`accounts` are targets with their names."""
+        self.cracks: dict[int, Crack] = {}
+        self.formats: dict[int, str] = {}  # that each matched as
+        self.order: list[int] = []
+        self.stems = Listed()
+        self.reused = {lane: Listed() for lane in lanes}
+        self.from_names = {lane: Listed() for lane in lanes}
+        self.namesakes = {lane: Personal() for lane in lanes}
+        self._accounts, self._digested = accounts, 0
+        self._stems_seen: set[bytes] = set()
+        self._reuse_seen: dict[Lane, set[bytes]] = defaultdict(set)
+        self._from_names_seen: dict[Lane, set[bytes]] = defaultdict(set)
+
+    def add(self, target: int, format_: str, crack: Crack) -> None:
+        self.cracks[target], self.formats[target] = crack, format_
+        self.order.append(target)
+
+    def catch_up(self) -> bool:
+        """Whether there was news. Only one thread at a time may call this, or read the words."""
+        before = self._digested
+        while self._digested < len(self.order):
+            target = self.order[self._digested]
+            self._digested += 1
+            if (crack := self.cracks[target]).password:
+                self._offer_to_namesakes(target, crack.password)
+                if crack.step.startswith(PERSONAL):
+                    self._offer_from_name(target, crack.password)
+                else:
+                    self._offer_to_all(target, crack)
+        return self._digested > before
+
+    def _offer_to_all(self, target: int, crack: Crack) -> None:
+        for stem in stems_of(crack.password):
+            if stem not in self._stems_seen:
+                self._stems_seen.add(stem)
+                self.stems.add(stem)
+        for lane, words in self.reused.items():
+            if crack.password not in self._reuse_seen[lane]:
+                self._reuse_seen[lane].add(crack.password)
+                if crack.known or not lane.members[target]:  # or else the step that found it tries it on all
+                    words.add(crack.password)
+
+    def _offer_from_name(self, target: int, password: bytes) -> None:
+        """Offer it to every other hash. Among hashes without salts, the step that found it has tried it on all."""
+        for lane, words in self.from_names.items():
+            if password not in self._from_names_seen[lane]:
+                self._from_names_seen[lane].add(password)
+                if len(lane.targets.salts) > 1 or not lane.members[target]:
+                    words.add(password)
+
+    def _offer_to_namesakes(self, target: int, password: bytes) -> None:
+        for other in dict.fromkeys(other for group in self._namesakes.get(target, ()) for other in group):
+            for lane, words in self.namesakes.items():
+                if other != target and lane.members[other] and not lane.is_lm:
+                    words.add_for(other, password)
+
+    @functools.cached_property
+    def _namesakes(self) -> dict[int, list[list[int]]]:
+        """For a target, the targets of each of its names."""
+        by_name: dict[str, list[int]] = defaultdict(list)
+        for target, account in self._accounts:
+            by_name[names.split(account)[0].lower()].append(target)
+        groups: dict[int, list[list[int]]] = defaultdict(list)
+        for group in (group for group in by_name.values() if 1 < len(group) <= MOST_NAMESAKES):
+            for target in group:
+                groups[target].append(group)
+        return groups
+
+
+def stems_of(password: bytes) -> list[bytes]:
+    """The password, and the word in it: `Dr@gon24!` gives `Dr@gon` and `dragon`."""
+    stem = match[1] if (match := STEM.match(password)) else b""
+    stems = [stem.lower().translate(PLAIN_LETTERS), stem, password]
+    return [each for each in stems if len(each) >= SHORTEST_STEM]

@@ -1,0 +1,86 @@
+"""Reads the words, wordlists and rules that the user adds to the plan."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ...attacks.rules.attack import Rules
+from ...errors import InputError
+from ...inputs.accounts.hashlist import account_name
+from ...inputs.candidates.rules import load_rules
+from ...inputs.text import textfile
+from ...inputs.text.encodings import rule_codec
+from ...inputs.text.memory_file import Held
+from ..request import Request
+from .wordlists import Wordlist
+
+MOST_WORDS = 100_000
+LIKE_A_PATH = re.compile(r"[/\\]|\.(?:txt|lst|list|dict?|csv|words)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Materials:
+    phrases: list[str]  # the organisation's
+    wordlists: list[Wordlist]
+    rules: Rules | None
+    files: list[str]  # all that these were read from
+    encoding_from: str | None = None
+    encoding_to: str | None = None
+
+    @property
+    def encoding(self) -> str:
+        """The one that words are hashed in."""
+        return rule_codec(self.encoding_to)
+
+
+def located(request: Request, folder: str) -> Request:
+    """With paths that hold in this folder, if the audit began in another; and with each target once."""
+
+    def find(path: str) -> str:
+        return path if folder == os.getcwd() else os.path.join(folder, path)
+
+    def identity(target: str) -> object:
+        return target.data if isinstance(target, Held) else os.path.realpath(target)
+
+    targets: dict[object, str] = {}
+    for target in map(find, request.targets):
+        targets.setdefault(identity(target), target)
+    return dataclasses.replace(
+        request,
+        targets=tuple(targets.values()),
+        words=tuple(find(words) if os.path.isfile(find(words)) else words for words in request.words),
+        wordlists=tuple(map(find, request.wordlists)),
+        rules=tuple(map(find, request.rules)),
+        keyfile=request.keyfile and find(request.keyfile),
+        potfile=request.potfile and find(request.potfile),
+    )
+
+
+def load_materials(request: Request, notify: Callable[[str], None]) -> Materials:
+    if request.encoding_from is not None and not request.wordlists:
+        raise InputError("--encoding-from is the encoding of a --wordlist, and none is given")
+    rule_codec(request.encoding_to)  # every audit has rules
+    wordlists = [Wordlist(path, request.job, notify) for path in request.wordlists]
+    files = [*filter(is_file, request.words), *request.rules, *(path for each in wordlists for path in each.paths)]
+    phrases = [phrase for given in request.words for phrase in _phrases(given)]
+    rules = load_rules(request.rules, notify, request.encoding_to) if request.rules else None
+    return Materials(phrases, wordlists, rules, files, request.encoding_from, request.encoding_to)
+
+
+def is_file(words: str) -> bool:
+    """Of a value of `--words`. A mistyped path must not pass for a word."""
+    named = isinstance(words, Held) or words == textfile.STANDARD_INPUT or bool(LIKE_A_PATH.search(words))
+    return named or (os.path.exists(words) and not os.path.isdir(words))
+
+
+def _phrases(given: str) -> list[str]:
+    lines = textfile.read_lines(given) if is_file(given) else os.fsencode(given).split(b",")
+    if len(lines) > MOST_WORDS:
+        raise InputError(f"{given}: --words takes up to {MOST_WORDS:,} lines; give a longer list with --wordlist")
+    if not (phrases := list(filter(None, (account_name(line).decode().strip() for line in lines)))):
+        raise InputError(f"--words {given}: it holds no words")
+    return phrases

@@ -1,0 +1,256 @@
+"""The steps of an audit, each with a guess at how many passwords it will find.
+
+The guesses are our judgement, not measurements. They decide only the order of the work.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ...attacks.charsets import Notation, Position
+from ...attacks.hybrid import Joining
+from ...attacks.indexed_words import Shelf
+from ...attacks.mask import Mask, MaskAttack
+from ...attacks.space import Attack, fingerprint
+from ...attacks.words import Pass, Unchanged, WordAttack, WordSource
+from ...inputs.text.memory_file import Held
+from ...store import checkpoint
+from ..hash_groups import Lane
+from . import names, vocabulary
+from .cracked_passwords import Harvest
+from .inputs import Materials
+from .rule_tiers import Changes
+from .word_sources import Listed, Names, OwnNames
+
+VERSION = 1  # raise it when `names` or `harvest` give other words: a restore then does their steps again
+EMPTY_STEP = "empty"
+EVEN = math.inf  # the `head` of a step whose candidates are all as likely
+MOST_FOR_LM = 200  # steps for each word; beyond that, trying every half is the quicker way
+MOST_PAIRED = 12_000
+CHARSETS = (b"?l?d", b"!@#$.*_-", b"?u?d?s", b"?u?d")
+
+SHAPES = [
+    first + "?l" * letters + end
+    for letters in range(2, 8)
+    for first, ends in (("?u", ("", "?d", "?d?d", "?d?2", "?d?d?2", "?d?d?d?d")), ("?l", ("?d?d", "?d?d?d?d")))
+    for end in ends
+]
+# A step's key, title, chance, head and masks.
+MASKS = [
+    ("digits6", "Every number of up to 6 digits", 0.012, 1e4, ["?d" * length for length in range(1, 7)]),
+    ("digits8", "Every number of 7 or 8 digits", 0.01, 1e7, ["?d" * 7, "?d" * 8]),
+    ("digits12", "Every number of 9 to 12 digits", 0.004, 1e9, ["?d" * length for length in range(9, 13)]),
+    ("letters", "Small letters and digits, 4 to 10", 0.03, 1e5, [c * n for n in range(4, 11) for c in ("?l", "?1")]),
+    ("shapes", "Any letters, then digits or a symbol", 0.04, 1e6, SHAPES),
+    ("any4", "Every ASCII password of up to 4 characters", 0.004, 1e4, ["?a" * length for length in range(1, 5)]),
+    *((f"any{n}", f"Every ASCII password of {n} characters", 0.003, 95**n / 100, ["?a" * n]) for n in range(5, 9)),
+]
+LM_MASKS = [each * length for length in range(1, 8) for each in ("?d", "?u", "?4", "?3")]
+LM_MASKS += ["?u" * (7 - digits) + "?d" * digits for digits in range(1, 5)]
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    key: str
+    title: str
+    chance: float  # the share of accounts that the whole step may crack
+    head: float  # the likelihood halves after so many words or mask strings, and goes on falling as Zipf's law has it
+    attack: Attack
+    basis: str | None  # tells its words from any others; None if they depend on what is found
+
+    @functools.cached_property
+    def order(self) -> str:
+        """What the numbers of its items and steps mean."""
+        return fingerprint(f"{VERSION} {self.attack.order} {self.basis}".encode())
+
+    @property
+    def source(self) -> WordSource | None:
+        return self.attack.source if isinstance(self.attack, WordAttack) else None
+
+
+@dataclass(frozen=True)
+class _Family:
+    """Some words, to be tried in each tier of changes."""
+
+    key: str
+    title: str
+    chances: tuple[float, ...]  # unchanged, then for each tier
+    head: float
+    words: WordSource
+    basis: str | None
+
+
+class Plan:
+    def __init__(self, accounts: Sequence[tuple[int, str]], materials: Materials, harvest: Harvest, year: int) -> None:
+        """`accounts` are targets with their names."""
+        self._accounts, self._materials, self._harvest, self._year = accounts, materials, harvest, year
+        changes = Changes(year)
+        self._names_basis = _with_encodings("names", None, materials.encoding_to)
+        self._tiers: list[tuple[str, str, Pass]] = [
+            ("", "", Unchanged()),
+            ("-usual", ", with the usual capital and endings", changes.usual),
+            ("-likely", ", with common endings and look-alike characters", changes.likely),
+            ("-numbers", ", with two digits or a year", changes.numbers),
+            ("-endings", ", with longer numbers and symbols", changes.endings),
+            ("-disguised", ", disguised, or with something in front", changes.disguises),
+            ("-both", ", disguised and with a number", changes.both),
+        ]
+        self._shared = list(self._shared_steps())
+        self._names = functools.cache(functools.partial(Names, accounts, encoding=materials.encoding))
+
+    def steps(self, lane: Lane) -> list[Step]:
+        steps = [*self._shared, *self._own_steps(lane)]
+        if lane.is_lm:
+            few = [
+                step
+                for step in steps
+                if isinstance(step.attack, WordAttack) and step.attack.passes[0].steps <= MOST_FOR_LM
+            ]
+            return [*few, Step("lm", "Every half of an LM password", 0.95, 1e4, _masks(LM_MASKS, 0, 7), "")]
+        longest = min(lane.format.intake.longest, lane.format.truncates or lane.format.intake.longest)
+        for key, title, chance, head, masks in MASKS:
+            steps.append(Step(key, title, chance, head, _masks(masks, lane.format.intake.shortest, longest), ""))
+        return steps
+
+    def _shared_steps(self) -> Iterator[Step]:
+        common, known = vocabulary.common(), vocabulary.workplace_words()
+        seen = {*common, *known}
+        everything = vocabulary.dictionary()
+        dictionary = [word for word in dict.fromkeys(everything) if word not in seen and len(word) > 2]
+        domains = names.domain_words(account for _, account in self._accounts[:: len(self._accounts) // 5000 + 1])
+        ours = names.of_organisation([*self._materials.phrases, *domains])
+        listed = functools.partial(Listed, encoding=self._materials.encoding)
+        yield _listed(EMPTY_STEP, "The empty password", 0.01, EVEN, Listed([""]))
+        seasonal = listed(vocabulary.workplace_passwords(self._year))
+        yield _listed("seasons", "Seasons, months and help-desk passwords", 0.08, 15, seasonal)
+        families = [
+            _family("common", "Common passwords", (0.15, 0.05, 0.04, 0.04, 0.03, 0.02, 0.01), 8, listed(common)),
+            _family("workplace", "Seasons, keyboard patterns and workplace words", _deep(0.01), 20, listed(known)),
+            _family("dictionary", "First names, surnames and English words", _deep(0.04), 1000, listed(dictionary)),
+            _family("words", "The organisation's words", (0.02, 0.04, 0.03, 0.02, 0.02, 0.01, 0.005), 6, listed(ours)),
+            _Family("found", "Words from cracked passwords", (0.002, *_deep(0.03)[1:]), 100, self._harvest.stems, None),
+            *self._wordlists(),
+        ]
+        for family in families:
+            yield from self._tiered(family)
+        yield from self._with_own_rules(families)
+        nearby = [*ours, *known]
+        yield from _hybrids("near", "The organisation's and workplace words", 0.01, 20, listed(nearby))
+        yield from _hybrids("hybrid", "Common passwords and words", 0.02, 2000, listed(_in_turn(common, dictionary)))
+        yield from _pairs(nearby, _in_turn(common[:MOST_PAIRED], everything[:MOST_PAIRED]), self._materials.encoding)
+
+    def _own_steps(self, lane: Lane) -> Iterator[Step]:
+        harvest = self._harvest
+        if self._accounts:
+            own, variants = self._names_for(lane, names.own), self._names_for(lane, names.variants)
+            yield Step("name", "The account's own name", 0.02, EVEN, WordAttack(own), self._names_basis)
+            chances = (0.01, 0.04, 0.02, 0.02, 0.01, 0.005, 0.002)
+            title = "Forms of the account's name"
+            yield from self._tiered(_Family("names", title, chances, EVEN, variants, self._names_basis))
+            if len(lane.targets.salts) > 1:
+                title = "The password of the same name elsewhere"
+                yield Step("namesake", title, 0.2, EVEN, WordAttack(harvest.namesakes[lane]), None)
+            title = "Passwords made of other accounts' names"
+            yield Step("reuse-names", title, 0.03, 30, WordAttack(harvest.from_names[lane]), None)
+        yield Step("reuse", "Passwords cracked in other accounts", 0.05, 30, WordAttack(harvest.reused[lane]), None)
+
+    def _names_for(self, lane: Lane, forms: Callable[[str], list[str]]) -> Names:
+        """With salts, each account meets only its own name. Without, it meets all for the same price."""
+        if len(lane.targets.salts) > 1:
+            own = [account for account in self._accounts if lane.members[account[0]]]
+            return OwnNames(own, forms, self._materials.encoding)
+        return self._names(forms)
+
+    def _wordlists(self) -> Iterator[_Family]:
+        for number, wordlist in enumerate(self._materials.wordlists, 1):
+            title = f"The wordlist {os.path.basename(os.path.commonpath(wordlist.paths))}"
+            prints = (
+                fingerprint(path.data) if isinstance(path, Held) else checkpoint.fingerprint(path)
+                for path in wordlist.paths
+            )
+            basis = _with_encodings(" ".join(prints), self._materials.encoding_from, self._materials.encoding_to)
+            yield _Family(f"wordlist{number}", title, (0.3, *_deep(0.05)[1:]), 300, wordlist, basis)
+
+    def _tiered(self, family: _Family) -> Iterator[Step]:
+        if family.basis is None or family.words.estimate() != 0:
+            for (key, title, rules), chance in zip(self._tiers, family.chances, strict=True):
+                attack = WordAttack(family.words, [rules])
+                yield Step(family.key + key, family.title + title, chance, family.head, attack, family.basis)
+
+    def _with_own_rules(self, families: Sequence[_Family]) -> Iterator[Step]:
+        if (rules := self._materials.rules) is not None:
+            for family in (family for family in families if family.basis is None or family.words.estimate() != 0):
+                chance = 0.15 if family.key.startswith("word") else 0.03
+                title, attack = f"{family.title}, with the given rules", WordAttack(family.words, [rules])
+                basis = family.basis and _with_encodings(family.basis, None, self._materials.encoding_to)
+                yield Step(f"{family.key}-rules", title, chance, family.head, attack, basis)
+
+
+def _with_encodings(basis: str, source: str | None, target: str | None) -> str:
+    """Return the basis of the same words in these encodings, in which they are other guesses."""
+    return f"{basis} {source} {target}" if source or target else basis
+
+
+def _deep(chance: float) -> tuple[float, ...]:
+    """For words that are seldom a password as they stand."""
+    return tuple(chance * share for share in (0.4, 0.8, 0.8, 0.8, 0.7, 0.4, 0.2))
+
+
+def _family(key: str, title: str, chances: tuple[float, ...], head: float, source: Listed) -> _Family:
+    return _Family(key, title, chances, head, source, source.fingerprint())
+
+
+def _listed(key: str, title: str, chance: float, head: float, source: Listed) -> Step:
+    return Step(key, title, chance, head, WordAttack(source), source.fingerprint())
+
+
+def _in_turn(first: Sequence[str], second: Sequence[str]) -> list[str]:
+    return list(filter(None, itertools.chain.from_iterable(itertools.zip_longest(first, second))))
+
+
+def _hybrids(key: str, title: str, chance: float, head: float, words: Listed) -> Iterator[Step]:
+    source = words.in_both_cases()
+    basis = source.fingerprint()
+    for name, ending, share, mask, before in (
+        ("4", "then four digits", 1, "?d?d?d?d", False),
+        ("2", "then any two characters", 0.5, "?a?a", False),
+        ("3", "then three digits and a symbol", 0.3, "?d?d?d?2", False),
+        ("5", "then four digits and a symbol", 0.5, "?d?d?d?d?2", False),
+        ("6", "then six digits", 0.2, "?d?d?d?d?d?d", False),
+        ("7", "then any three characters", 0.3, "?a?a?a", False),
+        ("0", "after four digits", 0.15, "?d?d?d?d", True),
+    ):
+        attack = WordAttack(source, [Joining(Mask(_positions(mask)), before)])
+        yield Step(f"{key}{name}", f"{title}, {ending}", chance * share, head, attack, basis)
+
+
+def _pairs(nearby: Sequence[str], words: Sequence[str], encoding: str) -> Iterator[Step]:
+    words = [word for word in dict.fromkeys(words) if word.isalpha() and len(word) > 2]
+    for key, title, chance, count, ends in (
+        ("pairs", "Two words", 0.02, MOST_PAIRED, [""]),
+        ("pairs-ending", "Two words and an ending", 0.015, 3000, ["1", "!", "123", "1!", "2", "12", "01"]),
+    ):
+        chosen = [*nearby, *words[:count]]
+        first = Listed(chosen, encoding).in_both_cases()
+        second = Listed([word + end for end in ends for word in chosen], encoding).in_both_cases()
+        attack = WordAttack(first, [Joining(Shelf(second))])
+        yield Step(key, title, chance, 1000, attack, first.fingerprint() + second.fingerprint())
+
+
+def _positions(mask: str) -> list[Position]:
+    return Notation(likeliest_first=True).mask(mask.encode(), CHARSETS)
+
+
+def _masks(masks: Sequence[str], shortest: int, longest: int) -> MaskAttack:
+    """Those of lengths that the format tells apart, smallest first."""
+    return _mask_attack(tuple(mask for mask in masks if shortest <= len(mask) // 2 <= longest))
+
+
+@functools.lru_cache(maxsize=64)
+def _mask_attack(masks: tuple[str, ...]) -> MaskAttack:
+    return MaskAttack(sorted(map(_positions, masks), key=lambda positions: math.prod(map(len, positions))))

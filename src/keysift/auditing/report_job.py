@@ -1,0 +1,117 @@
+"""An audit from end to end: whatever could spoil its report is checked first, before any time is spent."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import os
+import tempfile
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, StorageError
+from ..events import Event, Notice
+from ..job import Settings
+from ..store.potfile import Potfile
+from . import report
+from .audit_job import audit
+from .ending import collector_paused
+from .plan.inputs import located
+from .request import DEFAULT_SECONDS, Reporting, Request
+from .result import Audited, Planned, Result
+from .state import State
+
+
+@dataclass(frozen=True)
+class Reported:
+    """The last event. The files are written."""
+
+    report: report.Report
+    result: Result = dataclasses.field(repr=False)
+
+
+def audit_and_report(
+    request: Request,
+    settings: Settings,
+    reporting: Reporting,
+    seconds: float = DEFAULT_SECONDS,
+    *,
+    session: Path | bool = True,
+    restored: State | None = None,
+    **options: Any,
+) -> Generator[Event | Planned | Reported, None, None]:
+    """As `audit`, whose options it takes, but the last event is `Reported`."""
+    if reporting.reveal and reporting.reports and not request.store:
+        raise InputError("--reveal would write passwords into the report, and --no-store keeps them off the disk")
+    if [*request.targets, *request.words, *request.rules, *reporting.privileged_lists, reporting.since].count("-") > 1:
+        raise InputError("standard input ('-') can be read only once; name a file")
+    here = located(request, restored.folder) if restored else request
+    potfile = Potfile(here.potfile).path if here.use_potfile else None
+    if potfile and request.store and potfile.is_file():
+        for other in filter(os.path.exists, _inputs(here, reporting, None, False)):
+            if potfile.samefile(other) and other not in here.wordlists:
+                raise InputError(f"--potfile-path {potfile}: passwords would be added to a file that the audit reads")
+    for path in reporting.reports:
+        _check_destination(path, _inputs(here, reporting, potfile, session))
+    if first_of_series := reporting.since is not None and _is_yet_to_be_written(reporting.since, reporting.reports):
+        yield Notice(f"{reporting.since} isn't there yet, so this audit is compared with none.")
+    prepared = report.prepare(
+        reveal=reporting.reveal,
+        min_length=reporting.min_length,
+        privileged=reporting.privileged_lists,
+        since=None if first_of_series else reporting.since,
+        potfile=potfile,
+        store=request.store,
+    )
+    events = audit(request, settings, seconds, reporting=reporting, session=session, restored=restored, **options)
+    with contextlib.closing(events):
+        for event in events:
+            if isinstance(event, Audited):
+                with collector_paused():
+                    made = report.assess(event.result, prepared)
+                    _write_all(made, reporting.reports)
+                yield Reported(made, event.result)
+            else:
+                yield event
+
+
+def _is_yet_to_be_written(path: str, reports: tuple[str, ...]) -> bool:
+    """A scheduled audit compares with the report that it then replaces, and so has none the first time."""
+    return not os.path.exists(path) and os.path.realpath(path) in map(os.path.realpath, reports)
+
+
+def _inputs(request: Request, reporting: Reporting, potfile: Path | None, session: Path | bool) -> Iterator[str | Path]:
+    """Not the report of `--since`: it is read first, and a scheduled audit replaces it each time."""
+    yield from (*request.targets, *request.words, *request.wordlists, *request.rules, *reporting.privileged_lists)
+    yield from filter(None, (request.keyfile, potfile))
+    if isinstance(session, Path):
+        yield session
+
+
+def _check_destination(path: str, inputs: Iterator[str | Path]) -> None:
+    report.check_ending(path)
+    real = Path(os.path.realpath(path))
+    for other in inputs:
+        both_exist = real.exists() and os.path.exists(other)
+        if real.is_relative_to(os.path.realpath(other)) or (both_exist and real.samefile(other)):
+            raise InputError(f"--report {path}: that would write over {other}, which the audit reads")
+    if real.exists() and not real.is_file():
+        raise InputError(f"--report {path}: it is there already, and is not a plain file")
+    try:
+        tempfile.TemporaryFile(dir=real.parent).close()
+    except OSError as error:
+        raise StorageError(f"--report {path}: can't write in {real.parent}: {error.strerror}") from None
+
+
+def _write_all(made: report.Report, paths: tuple[str, ...]) -> None:
+    """One that fails doesn't cost the others."""
+    failures = []
+    for path in paths:
+        try:
+            report.write(made, path)
+        except StorageError as error:
+            failures.append(str(error))
+    if failures:
+        raise StorageError("; ".join(failures))

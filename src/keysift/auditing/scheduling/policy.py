@@ -1,0 +1,100 @@
+"""Decides whose turn it is. Half of the time is shared evenly among the lanes, so that slow formats get theirs; the
+rest goes to the task that promises the most passwords a second."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..hash_groups import Lane
+from ..result import Coverage
+from .tasks import Pace, Task
+
+EVEN_SHARE = 0.5
+USUAL_RATE = 1e8  # MD5 blocks a second, until a lane's own speed is known
+STRETCH = 0.35  # seconds of work by which tasks are compared
+TILE_SECONDS, BUILDING_SECONDS = 0.002, 0.4  # what any tile takes, and one that needs a new kernel
+
+
+@dataclass(eq=False)
+class Track:
+    """A lane with its tasks."""
+
+    lane: Lane
+    tasks: list[Task]
+    expected: float = 0  # finds in this run, by the plan's guesses
+
+    def __post_init__(self) -> None:
+        self.usual_speed = USUAL_RATE / self.lane.scheme.work
+        self.left = self._left_at_first = self.lane.tally()[1]
+        self.latest: tuple[Task, float] | None = None  # with the pairs of its tile
+
+    @property
+    def pace(self) -> Pace:
+        return Pace(sum(task.pace.pairs for task in self.tasks), sum(task.pace.seconds for task in self.tasks))
+
+    def bid(self) -> Bid | None:
+        if not self.lane.remaining or not (tasks := [task for task in self.tasks if task.is_open]):
+            return None
+        pace, salts, slow = self.pace, self.lane.salts, self.lane.format.slow
+        usual = pace.speed(self.usual_speed)
+        built = {task.kernel for task in self.tasks if task.scheduler or task.pace.seconds}
+
+        def speed(task: Task) -> float:
+            """Beside a slow hash, the making of candidates doesn't count."""
+            return usual if slow else task.pace.speed(usual)
+
+        def promise(task: Task) -> float:
+            """For one hash, over the task's next stretch of work."""
+            count = min(max(task.size - task.dealt, 1), STRETCH * speed(task) / salts)
+            overhead = TILE_SECONDS if task.kernel in built else BUILDING_SECONDS
+            return task.chance(task.dealt, count) / (count * salts / speed(task) + overhead)
+
+        task = max(tasks, key=promise)
+        luck = (self._left_at_first - self.left + 1) / (self.expected + 1)
+        spent = pace.seconds + sum(sum(each.under_way.values()) / speed(each) for each in self.tasks)
+        tile_seconds = self.latest[1] / speed(self.latest[0]) if self.latest else BUILDING_SECONDS + 1 / usual
+        return Bid(self, task, speed(task), promise(task) * luck * self.left, spent, tile_seconds)
+
+    def note(self, task: Task, first: float, pairs: float) -> None:
+        """A tile has been dealt, from this candidate on."""
+        self.latest, chance = (task, pairs), task.chance(max(first, 0), max(task.dealt - first, 0))
+        self.expected = min(self.expected + chance * self.left, self._left_at_first)
+
+    def coverage(self, share: Callable[[Task], float], met: NDArray[np.bool_] | None = None) -> Coverage:
+        """Without the steps that have no candidates for this lane. `met` says which targets have met a guess."""
+        pace, tasks = self.pace, sorted(self.tasks, key=lambda task: -task.chance(0, 1))
+        steps = [task.tried(share(task)) for task in tasks if task.size]
+        speed = pace.pairs / pace.seconds if pace.pairs and pace.seconds else None
+        untested = 0 if met is None else int(np.count_nonzero(self.lane.members & ~self.lane.found & ~met))
+        return Coverage(self.lane.scheme, *self.lane.tally(), speed, tuple(steps), untested)
+
+
+@dataclass(frozen=True)
+class Bid:
+    track: Track
+    task: Task
+    speed: float  # pairs a second
+    promise: float  # passwords a second
+    spent: float  # seconds that the lane has had
+    tile_seconds: float
+
+
+def choose(tracks: Sequence[Track], seconds: float, seconds_left: float) -> Bid | None:
+    """A lane whose tiles are long waits until the others have had time, but no longer than a quarter of `seconds`."""
+    if not (bids := list(filter(None, (track.bid() for track in tracks)))):
+        return None
+    spent = sum(bid.spent for bid in bids)
+    due = EVEN_SHARE * spent / len(bids)
+    longest_wait = EVEN_SHARE * seconds / len(bids) / 4
+    bids = [bid for bid in bids if bid.tile_seconds <= seconds_left] or [min(bids, key=lambda bid: bid.tile_seconds)]
+    waiting = [bid for bid in bids if not bid.spent and not bid.track.latest]
+    if waiting and seconds_left < seconds / 2 and spent > seconds / 50:  # compiling has taken most of the time so far
+        return max(waiting, key=lambda bid: bid.promise)
+    neediest = min(bids, key=lambda bid: bid.spent + min(bid.tile_seconds, longest_wait))
+    if neediest.spent + min(neediest.tile_seconds, longest_wait) < due:
+        return neediest
+    return max(bids, key=lambda bid: bid.promise)

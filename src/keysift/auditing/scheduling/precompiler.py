@@ -1,0 +1,98 @@
+"""Compiles the plan's kernels side by side, into the cache. A card would otherwise stand idle for each in turn."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import threading
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from ... import background_threads
+from ...attacks.words import words_batch
+from ...backends import build, variants
+from ...backends.device import Device
+from ...backends.host import usable_cores
+from ...engine.devices.kernel_set import Plans
+from ...engine.devices.pool import Fleet
+from ...engine.executor import Crew
+from ...errors import DeviceError
+from ...kernels.search import Spec
+from ...native.strings import Strings
+from ..hash_groups import Lane
+from ..plan.word_sources import Listed
+from .policy import Track
+
+MOST_COMPILERS = 6
+ROOM = 1 << 20
+
+
+class Warmer:
+    """The CPU's compiler does one kernel at a time, and would take cores from the search, so it is left alone."""
+
+    def __init__(self, crew: Crew, tracks: Sequence[Track]) -> None:
+        self._crew, self._tracks = crew, sorted(tracks, key=lambda track: track.lane.scheme.work)
+        self._cold: set[Spec] = set()
+        self._waiting: deque[Spec] = deque()
+        self._firsts: dict[Lane, Spec] | None = None
+
+    def is_ready(self, lane: Lane) -> bool:
+        """Whether its first kernel is at hand, or not being compiled here. The first call starts the compilers."""
+        if self._firsts is None:
+            self._firsts = {}
+            if isinstance(self._crew, Fleet) and (plans := self._crew.at_work[0].plans).info.backend != "cpu":
+                self._firsts = self._start(plans)
+        return self._firsts.get(lane) not in self._cold
+
+    def _start(self, plans: Plans) -> dict[Lane, Spec]:
+        tracks = [track for track in self._tracks if track.lane.remaining]
+        firsts = {track.lane: _for_words(track.lane) for track in tracks}
+        later = (spec for track in tracks if plans.info.kind != "cpu" for spec in _general_kernels(track))
+        specs = dict.fromkeys([*firsts.values(), *later])
+        self._waiting += (spec for spec in specs if build.cached(plans.key(spec, _variant(plans, spec))) is None)
+        self._cold.update(self._waiting)
+        for _ in range(min(max(usable_cores() // 2, 1), MOST_COMPILERS, len(self._waiting))):
+            thread = threading.Thread(target=self._compile, args=(plans,), daemon=True)
+            thread.start()
+            background_threads.leave(thread)
+        return firsts
+
+    def _compile(self, plans: Plans) -> None:
+        """What fails here is built again where it is needed, which deals with the fault."""
+        try:
+            with contextlib.suppress(DeviceError, IndexError), contextlib.closing(plans.open_device()) as device:
+                while True:
+                    self._build(plans, self._waiting.popleft(), device)
+        finally:
+            if self._waiting:
+                self.close()
+
+    def _build(self, plans: Plans, spec: Spec, device: Device) -> None:
+        try:
+            plans.build(spec, _variant(plans, spec), device)
+        finally:
+            self._cold.discard(spec)
+
+    def close(self) -> None:
+        self._waiting.clear()
+        self._cold.clear()
+
+
+def _variant(plans: Plans, spec: Spec) -> variants.Variant:
+    return variants.usual(plans.info, spec.format.layout, plans.overrides)
+
+
+def _for_words(lane: Lane) -> Spec:
+    return Spec(lane.format, words_batch(Strings.of([]), lane.format.intake).general)
+
+
+def _general_kernels(track: Track) -> Iterator[Spec]:
+    """Those that a corner of each of our own steps needs."""
+    format_ = track.lane.format
+    for task in track.tasks:
+        ours = task.step.basis is not None and isinstance(task.step.source, Listed | None)
+        for window in itertools.islice(task.step.attack.windows(0), int(ours)):
+            for items, steps in ((2, 1), (1, 2)):
+                corner = range(window.start, window.stop)[:items], range(window.steps)[:steps]
+                batches = window.batches(*corner, format_.intake, ROOM, slow=format_.slow)
+                yield from (Spec(format_, batch.general) for batch in batches if batch.items)

@@ -1,0 +1,179 @@
+"""A task is one step of the plan for one lane: what is left of it, how fast it goes, and what it may yet find."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...attacks.words import Unchanged, WordAttack
+from ...engine.work.ledger import Box, Ledger, size_of
+from ...engine.work.pairs import Associated
+from ...engine.work.scheduler import Appetite, Part, Scheduler, Tile
+from ...errors import InputError
+from ...store.checkpoint import Left
+from ..hash_groups import Lane
+from ..plan.steps import Step
+from ..plan.word_sources import Gradual, OwnNames, Personal
+from ..result import Tried
+
+DOUBT = 0.02  # seconds
+
+
+@dataclass
+class Pace:
+    """Pairs of a candidate and a salt, and the seconds that they took."""
+
+    pairs: float = 0
+    seconds: float = 0
+
+    def speed(self, expected: float) -> float:
+        """The first scraps of work say little, so they move it only a little from what was expected."""
+        return (self.pairs + expected * DOUBT) / (self.seconds + DOUBT)
+
+
+@dataclass(eq=False)
+class Task:
+    step: Step
+    lane: Lane
+    ledger: Ledger = field(default_factory=lambda: Ledger(0))
+    complete: bool = False  # as a restore found it
+    seconds_before: float = 0  # in earlier runs
+    cracked: int = 0
+
+    def __post_init__(self) -> None:
+        self.part = Part(self.lane.remaining, self.ledger)
+        self.scheduler: Scheduler | None = None
+        self.pace = Pace()  # of this run
+        self.under_way: dict[Tile, int] = {}  # with their pairs
+        self._drained = self.complete
+        self._personal = self.step.source if isinstance(self.step.source, Personal | OwnNames) else None
+        self._each = self.step.attack.passes[0].steps if isinstance(self.step.attack, WordAttack) else 1
+        self.kernel = self._kernel()
+        self._owners = 1
+        self.size = self.dealt = 0.0  # candidates for each hash
+        self.measure()
+
+    @property
+    def key(self) -> str:
+        return f"{self.lane.key} {self.step.key}"
+
+    def _kernel(self) -> type:
+        """Tasks of a lane that agree in this mostly share a kernel. The host makes the candidates of the rest."""
+        attack = self.step.attack
+        if not isinstance(attack, WordAttack):
+            return type(attack)
+        return Unchanged if self._personal or self.lane.format.slow else type(attack.passes[0])
+
+    @property
+    def salts(self) -> int:
+        """The pairs that it takes to try one more candidate on each of its hashes."""
+        return self._owners if self._personal else self.lane.salts
+
+    def measure(self) -> None:
+        self._owners = max(len(self._personal.served), 1) if self._personal else 1
+        self.size = (self.step.attack.estimate(0, None) or 0) / self._owners
+        self.dealt = self._covered([*self.ledger.waiting, *self.ledger.ready])
+
+    def _covered(self, but: list[Box]) -> float:
+        opened = self.step.attack.estimate(0, self.ledger.cursor) or 0
+        rows = len(self.lane.targets)
+        return (opened - sum(box.candidates * size_of(box.rows) / rows for box in but)) / self._owners
+
+    @property
+    def _has_grown(self) -> bool:
+        source = self.step.source
+        return self.step.basis is None and source is not None and self.ledger.cursor < (source.estimate() or 0)
+
+    @property
+    def finished(self) -> bool:
+        dealt_out = (self._drained or not self.size) and not self._has_grown and self.failure is None
+        return dealt_out and not any(self.ledger.boxes())
+
+    @property
+    def failure(self) -> InputError | None:
+        """Of a damaged wordlist."""
+        return self.scheduler.failure if self.scheduler else None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it may have a tile to give now."""
+        if self.ledger.ready or (self.size and not self._drained):
+            return True
+        return self._has_grown and not self.ledger.issued
+
+    def share(self) -> float:
+        if self.finished:
+            return 1.0
+        return min(max(self._covered(list(self.ledger.boxes())) / (self.size or 1), 0), 0.9999)
+
+    def chance(self, first: float, count: float) -> float:
+        """That a given hash's password is among so many candidates, from this one on."""
+        head, size = self.step.head * self._each, max(self.size, 1)
+        share = count / size if math.isinf(head) else math.log1p(count / (first + head)) / math.log1p(size / head)
+        return self.step.chance * share
+
+    def take(self, appetite: Appetite, found_count: Callable[[], int]) -> Tile | None:
+        if self.scheduler is None or (self._drained and self._has_grown and not any(self.ledger.boxes())):
+            self.scheduler = self._schedule(appetite, found_count)
+        tile = self.scheduler.take(lambda _: appetite, wait=False)
+        self._drained = tile is None or self._is_dealt_out(self.scheduler, appetite)
+        if tile is not None:
+            self.under_way[tile] = tile.box.candidates * tile.rows.salts
+        self.measure()
+        return tile
+
+    def _is_dealt_out(self, scheduler: Scheduler, appetite: Appetite) -> bool:
+        """The size of a wordlist is an estimate, so only reading on can tell."""
+        if self.ledger.ready or self.ledger.waiting or self.step.attack.estimate(self.ledger.cursor, None):
+            return False
+        if (more := scheduler.take(lambda _: appetite, wait=False)) is not None:
+            scheduler.settle(more, done=False)
+        return more is None
+
+    def _schedule(self, appetite: Appetite, found_count: Callable[[], int]) -> Scheduler:
+        attack, lane = self.step.attack, self.lane
+        if self._personal is not None:
+            owners = np.array(self._personal.owners, np.intp)
+            self.part.remaining = Associated(lane.targets, lane.found, np.arange(len(owners)), owners)
+            self.part.remaining.leave_out(lane.most_memory)
+        elif isinstance(attack, WordAttack):
+            pairs = max(appetite.fill, appetite.work / lane.scheme.work)
+            attack = attack.over(Gradual(attack.source, max(int(pairs / (lane.salts * self._each)), 1)))
+        return Scheduler([self.part], attack, 0, None, found_count)
+
+    def observe(self) -> None:
+        """The engine adds a tile's time when it has run it, which is well before it settles it."""
+        if self.part.seconds > self.pace.seconds:
+            self.pace.seconds = self.part.seconds
+            if self.under_way:
+                self.credit(next(iter(self.under_way)))
+
+    def credit(self, tile: Tile, *, done: bool = True) -> None:
+        self.pace.pairs += self.under_way.pop(tile, 0) * done
+
+    def pretend(self, seconds: float, speed: float) -> float:
+        """For a dry run: go on for at most so long. Returns the seconds that it would take."""
+        salts = self.salts
+        needed = max(self.size - self.dealt, 0) * salts / speed
+        seconds, self._drained = min(seconds, needed), needed <= seconds
+        if self._drained and self._has_grown:
+            self.ledger.cursor = self.step.attack.keyspace()
+        self.dealt += seconds * speed / salts
+        self.pace = Pace(self.pace.pairs + seconds * speed, self.pace.seconds + seconds)
+        return seconds
+
+    def tried(self, share: float) -> Tried:
+        step, seconds = self.step, self.seconds_before + self.pace.seconds
+        recipe = "" if step.basis is None else step.order
+        return Tried(step.key, step.title, math.ceil(self.size), share, seconds, self.cracked, recipe)
+
+    def left(self, rows: str) -> Left:
+        """For a restore."""
+        if self.scheduler is None:
+            cursor, boxes = self.ledger.cursor, list(self.ledger.boxes())
+        else:
+            ((cursor, boxes),) = self.scheduler.snapshot().values()
+        return Left(self.step.order, rows, cursor, tuple(box.bounds() for box in boxes))

@@ -1,0 +1,177 @@
+"""Gives a device the kernel to use: built, loaded and self-tested, stepping down to plainer variants on failure."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from ... import background_threads
+from ...backends import build, cache, variants
+from ...backends.device import Device, DeviceInfo
+from ...backends.variants import Overrides, Variant
+from ...errors import BuildError, DeviceError, WrongResults
+from ...job import Settings
+from ...kernels.spec import Blueprint
+from .launcher import Kernel, Launcher
+from .selftest import check_search
+from .tuning import Contest
+
+WORTH_SPECIALISING, WORTH_TUNING = 1.5, 30  # seconds of work ahead
+
+
+@dataclass(eq=False)
+class Plans:
+    """Which variants a device may use. It outlives the device's process."""
+
+    info: DeviceInfo
+    settings: Settings
+    open_device: Callable[[], Device]
+    notify: Callable[[str], None]
+    banned: set[tuple[Blueprint, Variant]] = field(default_factory=set)
+    last_failure: str = ""
+    self_test: Callable[[Launcher, Kernel], None] = check_search  # raises WrongResults
+
+    @property
+    def overrides(self) -> Overrides:
+        return Overrides(self.settings.vector_width, self.settings.work_group, self.settings.cuda_arch)
+
+    def tuning_key(self, spec: Blueprint) -> str:
+        return cache.key_of("tuning", spec.identity, self.info.name, self.info.driver, self.info.units, self.overrides)
+
+    def allowed(self, spec: Blueprint, choices: Sequence[Variant | None]) -> list[Variant]:
+        return [v for v in dict.fromkeys(choices) if v is not None and (spec, v) not in self.banned]
+
+    def ban(self, spec: Blueprint, variant: Variant, failure: str) -> None:
+        self.banned.add((spec, variant))
+        self.last_failure = failure
+        self.notify(f"{failure}. Not using that {spec.format.name} kernel ({variant}).")
+
+    def key(self, spec: Blueprint, variant: Variant) -> str:
+        return build.module_key(spec.identity, self.info, variant)
+
+    def build(self, spec: Blueprint, variant: Variant, device: Device) -> build.Module:
+        return build.build(self.key(spec, variant), spec.recipe, spec.layout, device, self.info, variant)
+
+
+class Workshop:
+    """The kernels in one device process. Its caller holds the device's lock."""
+
+    def __init__(self, plans: Plans, launcher: Launcher) -> None:
+        self.plans, self.launcher = plans, launcher
+        self.current: Kernel | None = None  # the last one that was put to work, a self-test included
+        self.failure: DeviceError | None = None  # after which nothing that it did or does is trusted
+        self.ready: dict[Blueprint, Kernel] = {}
+        self._spent: dict[Blueprint, float] = {}  # on general kernels, for batches that this one would have suited
+        self._contests: dict[Blueprint, Contest] = {}
+        self._built: dict[tuple[Blueprint, Variant], build.Module | None] = {}  # by the background thread
+        self._builder: threading.Thread | None = None
+        self._closed = False
+
+    def close(self) -> None:
+        """A compile in the background runs to its end, for the cache, but no other begins."""
+        self._closed = True
+        self.launcher.device.close()
+        if self._builder is not None:
+            background_threads.leave(self._builder)
+
+    def settled(self, general: Blueprint, special: Blueprint) -> Kernel | None:
+        """The kernel to go on with for now. Needs no lock."""
+        return self.ready.get(special) or self.ready.get(general)
+
+    def choose(self, general: Blueprint, special: Blueprint, seconds_ahead: float) -> Kernel:
+        kernel = self._special(special, seconds_ahead) if special != general else None
+        kernel = kernel or self.general(general)
+        awaited = special != kernel.spec and self.plans.settings.specialise != "never" and self._choices(special)
+        return kernel if awaited else self._tuning(kernel, seconds_ahead)
+
+    def general(self, spec: Blueprint) -> Kernel:
+        if (kernel := self._first_good(spec, lambda: self._choices(spec, plain=True))) is None:
+            raise DeviceError(f"no {spec.format.name} kernel works on it; the last failure: {self.plans.last_failure}")
+        return kernel
+
+    def record(self, kernel: Kernel, special: Blueprint, work: float, seconds: float) -> None:
+        self._spent[special] = self._spent.get(special, 0) + seconds
+        if (contest := self._contests.get(kernel.spec)) is not None:
+            contest.record(kernel, work, seconds)
+
+    def _choices(self, spec: Blueprint, *, plain: bool = False) -> list[Variant]:
+        plans = self.plans
+        tuned = Contest.saved(plans.tuning_key(spec)) if plans.settings.tune != "never" else None
+        fallbacks = variants.plainest(plans.info, plans.overrides) if plain else []
+        return plans.allowed(spec, [tuned, variants.usual(plans.info, spec.layout, plans.overrides), *fallbacks])
+
+    def _first_good(self, spec: Blueprint, choices: Callable[[], list[Variant]]) -> Kernel | None:
+        for variant in () if spec in self.ready else choices():
+            if (kernel := self._adopt(spec, variant)) is not None:
+                kernel.tuned = variant == Contest.saved(self.plans.tuning_key(spec))
+                self.ready[spec] = kernel
+                break
+        return self.ready.get(spec)
+
+    def _special(self, spec: Blueprint, seconds_ahead: float) -> Kernel | None:
+        when = self.plans.settings.specialise
+        if spec in self.ready or when == "never":
+            return self.ready.get(spec)
+        choices = self._choices(spec)[:1]
+        if choices and when == "auto" and not self._at_hand(spec, choices[0]):
+            if seconds_ahead + self._spent.get(spec, 0) > WORTH_SPECIALISING:
+                self._build_later(spec, choices)
+            return None
+        return self._first_good(spec, lambda: choices)
+
+    def _tuning(self, kernel: Kernel, seconds_ahead: float) -> Kernel:
+        """Rivals take turns on real tiles, so measuring them wastes no work."""
+        spec, plans = kernel.spec, self.plans
+        if spec not in self._contests:
+            worth = plans.settings.tune == "always" or seconds_ahead > WORTH_TUNING
+            if kernel.tuned or plans.settings.tune == "never" or not worth:
+                return kernel
+            rivals = plans.allowed(spec, variants.rivals(plans.info, spec.layout, plans.overrides))
+            if plans.settings.tune == "auto" and not all((spec, rival) in self._built for rival in rivals):
+                self._build_later(spec, rivals)
+                return kernel
+            others = (self._adopt(spec, rival) for rival in rivals if rival != kernel.variant)
+            self._contests[spec] = Contest(plans.tuning_key(spec), [kernel, *filter(None, others)])
+        self.ready[spec] = self._contests[spec].next()
+        return self.ready[spec]
+
+    def _at_hand(self, spec: Blueprint, variant: Variant) -> bool:
+        return (spec, variant) in self._built or build.cached(self.plans.key(spec, variant)) is not None
+
+    def _build_later(self, spec: Blueprint, choices: list[Variant]) -> None:
+        """In a second process, while this one goes on launching."""
+
+        def work() -> None:
+            modules: dict[Variant, build.Module | None] = dict.fromkeys(choices)
+            with contextlib.suppress(DeviceError), contextlib.closing(self.plans.open_device()) as device:
+                for variant in (variant for variant in choices if not self._closed):
+                    try:
+                        modules[variant] = self.plans.build(spec, variant, device)
+                    except BuildError as error:
+                        self.plans.ban(spec, variant, str(error))
+            self._built |= {(spec, variant): module for variant, module in modules.items()}
+
+        if not self._closed and (self._builder is None or not self._builder.is_alive()):
+            self._builder = threading.Thread(target=work, daemon=True)
+            self._builder.start()
+
+    def _adopt(self, spec: Blueprint, variant: Variant) -> Kernel | None:
+        plans, device = self.plans, self.launcher.device
+        try:
+            module = self._built.get((spec, variant)) or plans.build(spec, variant, device)
+            try:
+                stages = device.load(module.binary, module.entries)
+            except BuildError as error:
+                cache.forget(plans.key(spec, variant))
+                raise BuildError(f"a kernel didn't load on {plans.info}, driver {plans.info.driver}: {error}") from None
+            self.current = kernel = Kernel(spec, variant, module, stages)
+            plans.self_test(self.launcher, kernel)
+        except BuildError as error:
+            plans.ban(spec, variant, str(error))
+        except WrongResults as error:
+            plans.ban(spec, variant, f"{plans.info} failed a self-test: {error}")
+        else:
+            return kernel
+        return None

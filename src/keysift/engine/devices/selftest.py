@@ -1,0 +1,81 @@
+"""Known answers for a kernel: before its first use, and again between tiles."""
+
+from __future__ import annotations
+
+import functools
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...attacks.space import Batch
+from ...errors import WrongResults
+from ...formats.bitsliced import parts_of
+from ...formats.definition import Format, Record
+from ...formats.targets import TargetSet
+from ...kernels.search import Spec
+from ...kernels.table import Table
+from .answers import digests_of
+from .launcher import Kernel, Launcher
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A few different passwords fill every lane, and each has a salt of its own with its digest.
+
+    So every lane must find its password under one salt, and nothing under the others.
+    """
+
+    batch: Batch
+    table: Table
+    hits: Counter[tuple[int, ...]]  # of item, step and row
+
+    @staticmethod
+    def of(kernel: Kernel) -> Probe:
+        assert isinstance(kernel.spec, Spec)
+        return _probe(kernel.spec, kernel.lanes, kernel.key)
+
+    def check(self, launcher: Launcher, kernel: Kernel) -> None:
+        found = launcher.run(kernel, self.batch, self.table, probe=True).all_hits().tolist()
+        hits = Counter(map(tuple, found))
+        if missed := (self.hits - hits).total():
+            raise WrongResults(f"it missed {missed} of {self.hits.total()} known answers")
+        if extra := (hits - self.hits).total():
+            raise WrongResults(f"it matched {extra} wrong passwords")
+
+
+def check_search(launcher: Launcher, kernel: Kernel) -> None:
+    Probe.of(kernel).check(launcher, kernel)
+
+
+@functools.lru_cache(maxsize=1024)
+def _digests(format_: Format, password: bytes, salt: bytes) -> tuple[bytes, ...]:
+    """Those that the password fits."""
+    return digests_of(format_, password, salt, format_.cheapest)
+
+
+@functools.lru_cache(maxsize=256)
+def _probe(spec: Spec, lanes: int, key: int) -> Probe:
+    format_, salt = spec.format, spec.format.sample_salt
+    if spec.salt_length is not None and spec.salt_length != len(salt):
+        salt = (salt * spec.salt_length)[: spec.salt_length]
+    batch = spec.generator.rehearsal(max(lanes, 2), format_.intake)
+    items, steps = (index.reshape(-1) for index in np.indices((batch.items, batch.steps)))
+    owners, passwords = parts_of(format_, batch.recall(items, steps))
+    answers = [_digests(format_, password, salt) for password in passwords]
+
+    records, labels = [], []
+    altered = () if spec.lone else (0,) if format_.matches else (0, format_.digest_words - 1)
+    for label, digests in enumerate(dict.fromkeys(answers)):
+        for each in dict.fromkeys([*digests, *(_altered(digest, word) for digest in digests for word in altered)]):
+            records.append(Record(each, salt, format_.cheapest))
+            labels.append(label)
+    table = Table.of(TargetSet.of_records(format_, records), np.arange(len(records)), key, np.array(labels))
+    places = {records[row].digest: place for place, row in enumerate(table.rows.tolist())}
+    cases = zip(items[owners].tolist(), steps[owners].tolist(), answers, strict=True)
+    return Probe(batch, table, Counter((item, step, places[each]) for item, step, digests in cases for each in digests))
+
+
+def _altered(digest: bytes, word: int) -> bytes:
+    """A near miss, which the comparison must refuse."""
+    return digest[: 4 * word] + bytes([digest[4 * word] ^ 1]) + digest[4 * word + 1 :]

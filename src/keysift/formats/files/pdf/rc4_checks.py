@@ -1,0 +1,140 @@
+"""The password checks of PDF revisions 2 to 4, after ISO 32000-1, 7.6.3. They use RC4 even if the pages use AES.
+
+Both passwords are checked by a known text under RC4, once or twenty times over. That amounts to the XOR of the key
+streams, so the digest here is that XOR, and only the salt tells the user's password from the owner's.
+"""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import itertools
+from collections.abc import Callable
+
+from ....compiler import Array, Bytes, Table, Value, Var, Word, any_bits, join, loop, loop_while, select, when, word
+from ....primitives.md5 import md5
+from ....primitives.rc4 import Rc4
+from ...definition import Numbers, Salt
+
+PADDING = bytes.fromhex("28bf4e5e4e758a4164004e56fffa01082e2e00b6d0683e802f0ca9fe6453697a")
+KEPT, DIGEST_SIZE = len(PADDING), 16
+REHASHES, PASSES = 50, 20  # from revision 3 on
+# PDFDocEncoding beyond ASCII (annex D): Latin-1, and these. Programs that write plain Latin-1 are covered too.
+CODES = (
+    {chr(code): code for code in range(0xA0, 0x100)}
+    | dict(zip("˘ˇˆ˙˝˛˚˜", itertools.count(0x18)))
+    | dict(zip("•†‡…—–ƒ⁄‹›−‰„“”‘’‚™ﬁﬂŁŒŠŸŽıłœšž", itertools.count(0x80)))
+    | {"€": 0xA0}
+)
+LONGEST_SPELLING = 3 * KEPT  # in UTF-8
+
+
+@functools.cache
+def _codes() -> Table:
+    """A hash table without collisions. An entry is a letter's UTF-8 bytes, above its code."""
+    codes = {int.from_bytes(letter.encode(), "little"): code for letter, code in CODES.items()}
+    size = next(size for size in itertools.count(len(codes)) if len({key % size for key in codes}) == len(codes))
+    entries = {key % size: key << 8 | code for key, code in codes.items()}
+    return Table(entries.get(place, 0) for place in range(size))
+
+
+def _converted(password: Bytes) -> tuple[Bytes, Word]:
+    """The first letters of a UTF-8 password in PDFDocEncoding, and whether it has them all."""
+    text, table = join(password.prefix(LONGEST_SPELLING), bytes(2)).in_array(), _codes()
+    letters, count, at, fine = Array.of([0] * (KEPT // 4)), Var(0), Var(0), Var(word(1, 1))
+    with loop_while(lambda: fine.value & (at.value < password.length) & (count.value < KEPT)):
+        first, second, third = (text.byte(at.value + i) for i in range(3))
+        key = first | second << 8 | select(first < 0xE0, 0, third << 16)
+        entry = table[key % table.memory.size]
+        fine.value = (first < 0x80) | (entry >> 8 == key)
+        letters[count.value >> 2] |= select(first < 0x80, first, entry & 0xFF) << (count.value & 3) * 8
+        at.value += select(first < 0x80, 1, select(first < 0xE0, 2, 3))
+        count.value += 1
+    return Bytes(letters.__getitem__, count.value, KEPT), fine.value
+
+
+def _padded(password: Bytes) -> list[Word]:
+    padded = join(password.prefix(KEPT), PADDING)
+    return [padded.at(i) for i in range(KEPT // 4)]
+
+
+def _streams(revision: int, padded: Bytes, salt: Salt) -> list[Word]:
+    size, cipher, key = salt.numbers[0], Rc4(), md5(padded, salt.data)
+    if revision == 2:
+        cipher.set_key([key.byte(i) for i in range(16)], size, usual=5)
+        return cipher.stream(DIGEST_SIZE // 4)
+    state, total = Array.of(key.words()), Array.of([0] * (DIGEST_SIZE // 4))
+    masks = [select(size >= 4 * i + 4, 0xFFFFFFFF, select(size > 4 * i, (1 << 8 * size) - 1, 0)) for i in range(4)]
+    ends = [select(size >> 2 == i, word(0x80) << 8 * size, 0) for i in range(5)]
+    for _ in loop(REHASHES):  # of the key's bytes only
+        block = [old & mask | end for old, mask, end in zip(state.all(), masks, ends, strict=False)]
+        state.write(md5.absorb(md5.start(), [*block, ends[4], *[word(0)] * 9, 8 * size, word(0)]))
+    key = Bytes.of_words(state.all())
+    for number in loop(PASSES):
+        cipher.set_key([key.byte(i) ^ number for i in range(16)], size, usual=16)
+        total.write([a ^ b for a, b in zip(total.all(), cipher.stream(DIGEST_SIZE // 4), strict=True)])
+    return total.all()
+
+
+def compute(revision: int, password: Bytes, salt: Salt) -> Bytes:
+    """Two digests: of the password as it is, and in PDFDocEncoding. Only a password that changes is hashed twice."""
+    plain = _padded(password)
+    current, other, spellings = Array.of(plain), Array.of(plain), Var(1)
+    with when(any_bits([word(0), *password.words(KEPT // 4)]) & 0x80808080 != 0, rare=True):
+        converted, fine = _converted(password)
+        other.write(_padded(converted))
+        spellings.value = select(fine, 2, 1)
+    first, last = Array.of([0] * 4), Array.of([0] * 4)
+    for spelling in loop(spellings.value):
+        last.write(_streams(revision, Bytes.of_words(current.all()), salt))
+        with when(spelling == 0):
+            first.write(last.all())
+        current.write(other.all())
+    return Bytes.of_words(first.all() + last.all())
+
+
+def matches(digests: Bytes, read: Callable[[Value], Word]) -> Word:
+    differences = [ours ^ read(i % 4) for i, ours in enumerate(digests.words())]
+    return (any_bits(differences[:4]) == 0) | (any_bits(differences[4:]) == 0)
+
+
+def spellings_of(password: bytes) -> list[bytes]:
+    """What the kernel tries: the password in PDFDocEncoding if it can be, and as it is."""
+    letters = password.decode(errors="surrogateescape")[:KEPT]
+    if letters.isascii() or not all(letter.isascii() or letter in CODES for letter in letters):
+        return [password]
+    return [bytes(CODES.get(letter, ord(letter)) for letter in letters), password]
+
+
+def _key_stream(key: bytes) -> bytes:
+    from cryptography.exceptions import UnsupportedAlgorithm
+    from cryptography.hazmat.decrepit.ciphers.algorithms import ARC4
+    from cryptography.hazmat.primitives.ciphers import Cipher
+
+    try:
+        return Cipher(ARC4(key), None).encryptor().update(bytes(DIGEST_SIZE))
+    except (ValueError, UnsupportedAlgorithm):  # the library takes only some key sizes, and some builds lack RC4
+        box, j, stream = list(range(256)), 0, bytearray()
+    for i, byte in zip(range(256), itertools.cycle(key)):
+        j = (j + box[i] + byte) % 256
+        box[i], box[j] = box[j], box[i]
+    j = 0
+    for i in range(1, DIGEST_SIZE + 1):
+        j = (j + box[i]) % 256
+        box[i], box[j] = box[j], box[i]
+        stream.append(box[(box[i] + box[j]) % 256])
+    return bytes(stream)
+
+
+def xor(a: bytes, b: bytes) -> bytes:
+    """As long as the shorter."""
+    return bytes(x ^ y for x, y in zip(a, b, strict=False))
+
+
+def reference(revision: int, spelling: bytes, salt: bytes, numbers: Numbers) -> bytes:
+    key = hashlib.md5((spelling + PADDING)[:KEPT] + salt).digest()[: numbers[0]]
+    if revision == 2:
+        return _key_stream(key)
+    for _ in range(REHASHES):
+        key = hashlib.md5(key).digest()[: numbers[0]]
+    return functools.reduce(xor, (_key_stream(bytes(byte ^ number for byte in key)) for number in range(PASSES)))

@@ -1,0 +1,1 @@
+"""The format of Wi-Fi captures."""

@@ -1,0 +1,1 @@
+"""The formats in which systems store their accounts' passwords."""

@@ -1,0 +1,78 @@
+"""bcrypt: $2a$, $2b$ and $2y$."""
+
+from __future__ import annotations
+
+import base64
+
+from ...compiler import Array, Bytes, Var, Word, join, long_loop, loop, select
+from ...native.packing import Intake
+from ...primitives.blowfish import LAYOUT, SUBKEYS, Blowfish
+from .. import parsing
+from ..definition import BadHash, Format, Numbers, Record, Salt, Tagged
+
+ALPHABET = b"./" + parsing.BASE64[:-2]
+KEY_BYTES, HIGHEST_COST = 4 * SUBKEYS, 20
+
+
+def _key(password: Bytes) -> list[Word]:
+    """The password and its closing zero, over and over."""
+    text, key, at = join(password.prefix(KEY_BYTES), b"\0").in_array(), Array.of([0] * SUBKEYS), Var(0)
+    for i in loop(KEY_BYTES):
+        key[i >> 2] = key[i >> 2] << 8 | text.byte(at.value)
+        at.value = select(at.value + 1 == text.length, 0, at.value + 1)
+    return key.all()
+
+
+def _compute(password: Bytes, setting: Salt) -> Bytes:
+    key, salt, cipher = _key(password), setting.data.words(4, big_endian=True), Blowfish()
+    cipher.expand(key, salt)
+    both = Array.of(key + (salt * 5)[:SUBKEYS])
+    for i in long_loop(2 << setting.numbers[0]):
+        cipher.expand(both.read(SUBKEYS, (i & 1) * SUBKEYS))
+    text = Array.of(Bytes.of(b"OrpheanBeholderScryDoubt").words(big_endian=True))
+    for i in loop(3 * 64):
+        text.write(cipher.encrypt(*text.read(2, i % 3 * 2)), i % 3 * 2)
+    return Bytes.of_words(text.all(), 23, big_endian=True)
+
+
+def _parse(text: bytes) -> Record:
+    version, cost, rest = parsing.split(text[1:], b"$", "a version", "a cost", "salt and digest")
+    if version == b"2x":
+        raise BadHash("$2x$ marks a hash made with a sign bug, which keysift doesn't reproduce")
+    parsing.check_letters(rest, "salt and digest", ALPHABET, 53)
+    salt, digest = (
+        parsing.from_base64(rest[:22], "salt", 16, ALPHABET),
+        parsing.from_base64(rest[22:], "digest", 23, ALPHABET),
+    )
+    return Record(digest, salt, (parsing.number(cost, "cost", 4, HIGHEST_COST),))
+
+
+def _reference(password: bytes, salt: bytes, numbers: Numbers) -> bytes:
+    import bcrypt
+
+    encoded = base64.b64encode(salt)[:22].translate(bytes.maketrans(parsing.BASE64, ALPHABET))
+    return _parse(bcrypt.hashpw(password[:KEY_BYTES], b"$2b$%02d$%b" % (numbers[0], encoded))).digest
+
+
+FORMATS = [
+    Format(
+        name="bcrypt",
+        mode=3200,
+        title="bcrypt, $2a$ $2b$ $2y$",
+        syntax=Tagged(rb"\$2[abxy]\$", _parse),
+        compute=_compute,
+        digest_size=23,
+        reference=_reference,
+        intake=Intake(by_length=False),
+        layout=LAYOUT,
+        longest_salt=16,
+        slow=True,
+        cost=lambda numbers: 6000 << numbers[0],
+        sample_salt=b"saltsaltsaltsalt",
+        cheapest=(4,),
+        usual=(5,),
+        example=b"$2b$05$saltsaltsaltsaltsaltsOVGD71Y0bO5OoLQAecYPHofMr.THaCha",
+        limits=f"cost 4 to {HIGHEST_COST}",
+        truncates=KEY_BYTES,
+    )
+]

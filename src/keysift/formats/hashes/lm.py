@@ -1,0 +1,66 @@
+"""LAN Manager: the password in upper case, cut into two DES keys of seven bytes.
+
+The engine searches for halves. `api.lm` takes whole hashes apart, and puts their passwords together.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+
+from ...compiler import Bytes, Word, funnel
+from ...native.packing import Intake
+from ...primitives import des
+from ..bitsliced import Bitsliced
+from ..definition import Bare, Salt
+
+HALF_BYTES = 7
+PLAINTEXT = b"KGS!@#$%"
+LATIN = re.compile(rb"[\xc2\xc3][\x80-\xbf]")  # in UTF-8
+EMPTY_HALF = bytes.fromhex("aad3b435b51404ee")
+
+
+def _upper(four: Word) -> Word:
+    """Adding carries into a byte's top bit from `a` on, and then from past `z` on."""
+    low = four & 0x7F7F7F7F
+    return four ^ (low + 0x1F1F1F1F & ~(low + 0x05050505) & ~four & 0x80808080) >> 2
+
+
+def _keys(password: Bytes, _: Salt) -> Bytes:
+    a, b, c, d = map(_upper, password.words(4))
+    return Bytes.of_words([a, b, funnel(c, b, 8), funnel(d, c, 8)])
+
+
+def capitals(text: str) -> str:
+    """As far as the western code pages have them."""
+    return "".join(letter if letter in "µßÿ" else letter.upper() for letter in text)
+
+
+def _reference(password: bytes, *_: object) -> bytes:
+    """Of the first half."""
+    from passlib.crypto.des import des_encrypt_block
+
+    password = LATIN.sub(lambda sign: capitals(sign[0].decode()).encode("cp850", "ignore") or sign[0], password)
+    return bytes(des_encrypt_block(password[:HALF_BYTES].upper().ljust(HALF_BYTES, b"\0"), PLAINTEXT))
+
+
+HALF = Bitsliced(
+    name="lm",
+    mode=3000,
+    title="Windows LAN Manager hash",
+    syntax=Bare(),
+    compute=_keys,
+    key_bits=[(byte, bit) for byte in range(HALF_BYTES) for bit in range(7, -1, -1)],
+    cipher=lambda keys, _: des.encrypt(keys, int.from_bytes(PLAINTEXT, "big")),
+    part_size=HALF_BYTES,
+    digest_size=8,
+    reference=_reference,
+    intake=Intake(longest=2 * HALF_BYTES, oem=True),
+    layout=des.LAYOUT,
+    cost=lambda _: 0.7,
+    example=b"585e1c582c6eb763c2265b23734e0dac",
+    limits="a whole hash of 32 digits, or a half of 16; case doesn't count; code page 850",
+)
+WHOLE = dataclasses.replace(HALF, digest_size=16)  # only for loading: no kernel runs it
+
+FORMATS = [HALF]

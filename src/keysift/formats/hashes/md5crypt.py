@@ -1,0 +1,55 @@
+"""Poul-Henning Kamp's MD5-based crypt, and Apache's, which differs only in its tag."""
+
+from __future__ import annotations
+
+import re
+
+from ...compiler import Bytes, Var, join, loop_while, select, word
+from ...primitives.md5 import md5
+from ...primitives.merkle import Stream
+from .. import parsing, references
+from ..definition import Format, Record, Salt, Tagged
+from .crypt_rounds import stretch
+
+ORDER = (12, 6, 0, 13, 7, 1, 14, 8, 2, 15, 9, 3, 5, 10, 4, 11)
+ROUNDS, LONGEST_SALT = 1000, 8
+
+
+def _compute(tag: bytes, password: Bytes, setting: Salt) -> Bytes:
+    password, salt = password.copy(), setting.data.copy()
+    stream = Stream(md5, 2 * password.capacity + 16)
+    stream.update(join(password, tag, salt, md5(password, salt, password).cycled(password.length, password.capacity)))
+    first, bits = password.words(1)[0] & 0xFF, Var(word(password.length))
+    with loop_while(lambda: bits.value != 0):
+        stream.update(Bytes.of_words([select(bits.value & 1 == 1, 0, first)], 1))
+        bits.value >>= 1
+    return stretch(md5, stream.digest(), password, salt, ROUNDS)
+
+
+def _md5_crypt(name: str, mode: int, title: str, tag: bytes, scheme: str, example: bytes) -> Format:
+    def parse(text: bytes) -> Record:
+        salt, digest = parsing.split(text.removeprefix(tag), b"$", "a salt", "a digest")
+        return Record(parsing.from_crypt64(digest, "digest", ORDER), parsing.limited(salt, "salt", LONGEST_SALT))
+
+    return Format(
+        name=name,
+        mode=mode,
+        title=f"{title}, {tag.decode()}",
+        syntax=Tagged(re.escape(tag), parse),
+        compute=lambda password, salt: _compute(tag, password, salt),
+        digest_size=16,
+        reference=lambda password, salt, _: parse(references.crypt(scheme, password, salt)).digest,
+        layout=md5.layout,
+        longest_salt=LONGEST_SALT,
+        slow=True,
+        cost=lambda _: 1.3 * ROUNDS,
+        sample_salt=b"saltsalt",
+        example=example,
+        limits=f"salt up to {LONGEST_SALT} bytes",
+    )
+
+
+FORMATS = [
+    _md5_crypt("md5crypt", 500, "md5crypt", b"$1$", "md5_crypt", b"$1$saltsalt$zX9hJioP5YWnvoi52dN141"),
+    _md5_crypt("apr1", 1600, "Apache MD5", b"$apr1$", "apr_md5_crypt", b"$apr1$saltsalt$dCvY/UB46vl73io..oOOH0"),
+]

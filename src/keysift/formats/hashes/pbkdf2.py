@@ -1,0 +1,88 @@
+"""PBKDF2 with HMAC. Each spelling has a tag, the rounds, the salt and the key.
+
+sha256:1000:salt:key                 hashcat's, in base 64
+pbkdf2_sha256$1000$salt$key          Django's, where the salt is plain text; John puts `$django$*1*` before it
+$pbkdf2-sha256$1000$salt$key         passlib's, in base 64 with `.` for `+`
+$pbkdf2-hmac-sha256$1000.salt.key    John's, in hex, with `.` or `$` between the fields
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import hashlib
+
+from ...native.packing import Intake
+from ...primitives.hmac import pbkdf2
+from ...primitives.merkle import Hash
+from ...primitives.sha1 import sha1
+from ...primitives.sha2 import sha256, sha512
+from .. import parsing
+from ..definition import Format, Record, Tagged
+
+COMPARED = 16  # the kernel compares this much of the key, and the host all of it
+LONGEST_SALT, LONGEST_KEY = 256, 1024
+
+
+def _fields(text: bytes) -> tuple[int, bytes, bytes]:
+    text = text.removeprefix(b"$django$*1*")
+    django, in_hex, separator = text.startswith(b"pbkdf2_"), text.startswith(b"$pbkdf2-hmac-"), b":"
+    if text.startswith(b"$"):
+        text, separator = text[1:].replace(b".", b"$" if in_hex else b"+"), b"$"
+    names = "a hash's name", "a round count", "a salt", "a key"
+    _, rounds, salt, key = parsing.split(text, b"$" if django else separator, *names)
+    decode = parsing.from_hex if in_hex else parsing.from_base64
+    key = parsing.limited(decode(key, "key"), "key", LONGEST_KEY, shortest=COMPARED)
+    count = parsing.number(rounds, "round count", 1, parsing.MOST_ROUNDS)
+    return count, parsing.limited(salt if django else decode(salt, "salt"), "salt", LONGEST_SALT), key
+
+
+def _parse(text: bytes) -> Record:
+    rounds, salt, key = _fields(text)
+    return Record(key[:COMPARED], salt, (rounds,))
+
+
+def _pbkdf2(hash_: Hash, mode: int, example: bytes) -> Format:
+    def confirm(password: bytes, text: bytes) -> bool:
+        rounds, salt, key = _fields(text)
+        return hashlib.pbkdf2_hmac(hash_.name, password, salt, rounds, len(key)) == key
+
+    name = hash_.name.encode()
+    start = rb"%b:\d+:|\$pbkdf2-(?:hmac-)?%b\$" % (name, name) + rb"|\$pbkdf2\$|pbkdf2_sha1\$" * (hash_ is sha1)
+    return Format(
+        name=f"pbkdf2-{hash_.name}",
+        mode=mode,
+        title=f"PBKDF2-HMAC-{hash_.name.upper()}",
+        syntax=Tagged(start, _parse, fields=4),
+        compute=lambda password, salt: pbkdf2(hash_, password, salt.data, salt.numbers[0], COMPARED),
+        digest_size=COMPARED,
+        reference=lambda password, salt, numbers: hashlib.pbkdf2_hmac(hash_.name, password, salt, numbers[0], COMPARED),
+        confirm=confirm,
+        intake=Intake(by_length=False),
+        layout=hash_.layout,
+        longest_salt=LONGEST_SALT,
+        slow=True,
+        cost=lambda numbers: 2 * hash_.cost * (numbers[0] + 2),
+        sample_salt=b"saltsaltsaltsalt",
+        cheapest=(3,),
+        usual=(1000,),
+        example=example,
+        limits=f"up to {parsing.MOST_ROUNDS:,} rounds; salt up to {LONGEST_SALT} bytes; "
+        f"key of {COMPARED} to {LONGEST_KEY:,} bytes",
+    )
+
+
+_SHA256 = _pbkdf2(sha256, 10900, b"sha256:1000:c2FsdHNhbHQ=:dKcms3Thxz5q3ZBYg2fI2owh2ZC4bGuT")
+FORMATS = [
+    _pbkdf2(sha1, 12000, b"sha1:1000:c2FsdHNhbHQ=:mlX0FUyY8Kp/cxDN7N0pBEtnWiiEEEYq"),
+    _SHA256,
+    _pbkdf2(sha512, 12100, b"sha512:1000:c2FsdHNhbHQ=:/p6lqK3iKdo5s9siEFqT9Y+oYJ8q2Pmq"),
+    dataclasses.replace(
+        _SHA256,
+        name="django-pbkdf2",
+        mode=10000,
+        title="Django PBKDF2-HMAC-SHA256",
+        syntax=Tagged(rb"(?:\$django\$\*1\*)?pbkdf2_sha256\$", _parse),
+        usual=(10000,),
+        example=b"pbkdf2_sha256$10000$saltsalt$VVqOsof9/0vhfMQEvy52qdFXSqkiTTjsWdH7YXhayMo=",
+    ),
+]

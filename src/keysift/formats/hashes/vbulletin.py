@@ -1,0 +1,37 @@
+"""vBulletin: MD5 of the password's MD5, in hexadecimal, and the salt."""
+
+from __future__ import annotations
+
+import hashlib
+
+from ...compiler import Bytes, hex_digits
+from ...primitives.md5 import md5
+from ..definition import Bare, Format, Numbers, Salt
+
+
+def _compute(password: Bytes, salt: Salt) -> Bytes:
+    return md5(hex_digits(md5(password)), salt.data)
+
+
+def _reference(password: bytes, salt: bytes, _: Numbers) -> bytes:
+    return hashlib.md5(hashlib.md5(password).hexdigest().encode() + salt).digest()
+
+
+FORMATS = [
+    Format(
+        name="vbulletin",
+        mode=2611,
+        aliases=(2711,),
+        title="vBulletin, md5(md5(password) + salt)",
+        syntax=Bare(salted=True),
+        compute=_compute,
+        digest_size=16,
+        reference=_reference,
+        layout=md5.layout,
+        longest_salt=256,
+        cost=lambda _: 2.5,
+        sample_salt=b"x7!",
+        example=b"99d6014e9a47ea1918348cb9c8b4b2f4:x7!",
+        limits="salt up to 256 bytes",
+    )
+]

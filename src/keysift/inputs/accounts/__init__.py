@@ -1,0 +1,1 @@
+"""Reads hash lists and account stores into targets."""

@@ -1,0 +1,203 @@
+"""Reads the usual lines of a big list in compiled code. Each function gives back the lines that it leaves.
+
+A line that is taken here gets the reading that the reader of single lines would give it.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections import defaultdict
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...formats.definition import Record
+from ...native.hash_lines import MOST_DIGITS, column, ends_with, find, find_digests, runs, starts_with
+from ...native.pot_lines import TOKEN_BYTES
+from ...native.strings import Strings, concatenate, repeated
+from . import labels, states
+from .entries import Collector, Entries, Hash, Kind, Status
+from .layouts import unquoted
+from .recogniser import BLANK_LM, BLANKS, FEWEST_DIGITS, HEX_DIGITS, NO_HASH, Spellings
+from .tables import Table
+
+Rows = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+COLON = ord(":")
+NOT_IN_NAMES = BLANKS + b"#$\"',;|:=[{!*\xc2\xe2"  # what may make a line something else than `account:digest`
+PROSE = bytes(set(range(ord(" "), ord("~") + 1)) - set(b"#$:{+=,;|\"'*!")) + bytes(range(0xC3, 0xE2))
+SHORTEST_PROSE, LONGEST_PROSE = 3, 11
+DATED = b"::: (pwdLastSet="
+
+
+def read_digests(lines: Strings, spellings: Spellings, username: bool, collector: Collector) -> Rows:
+    """`[account:]digest[:salt]`, and digests of a length that no format has."""
+    shapes = [*spellings.shapes, *((count, False) for count in range(17, MOST_DIGITS + 1))]
+    offsets, digits = find_digests(lines, shapes, ord(spellings.separators[0]), NOT_IN_NAMES)
+    named, has_salt = offsets > 0, lines.lengths - offsets > digits
+    if username:
+        digits[~named] = 0
+    elif len(rows := np.flatnonzero(named)):
+        digits[rows[_may_be_labels(lines[rows].cut(offsets[rows] - 1))]] = 0
+    if spellings.only == "mscash":  # the account may be the salt
+        digits[named & ~has_salt] = 0
+    if len(rows := np.flatnonzero(has_salt & (lines.lengths - offsets > len(BLANK_LM) + 32))):
+        digits[rows[_is_blank_lm(lines[rows].after(offsets[rows]))]] = 0
+    for count in (np.flatnonzero(np.bincount(digits[~has_salt])[1:]) + 1).tolist():
+        if isinstance(reason := spellings.kind(count, False), str):
+            wrong = (digits == count) & ~has_salt
+            digits[wrong & (offsets >= labels.SHORTEST_PART)] = 0  # the first field may be a digest, and no name
+            rows = np.flatnonzero(wrong & (digits > 0))
+            names = lines[rows].cut(offsets[rows].astype(np.int32) - 1)
+            collector.refuse_all(Entries.plain(rows, lines[rows], names), reason)
+    for count, salted in spellings.shapes:
+        for with_account in (False, True):
+            if len(rows := np.flatnonzero((digits == count) & (has_salt == salted) & (named == with_account))):
+                found, accounts = lines if len(rows) == len(lines) else lines[rows], None
+                if with_account:
+                    found, accounts = found.after(offsets[rows]), found.cut(offsets[rows] - 1)
+                kind = spellings.kind(count, salted)
+                assert not isinstance(kind, str)
+                collector.add_all(kind, Entries.plain(rows, found, accounts))
+    return np.flatnonzero(digits == 0)
+
+
+def read_pwdump(lines: Strings, rows: Rows, spellings: Spellings, collector: Collector) -> Rows:
+    """`account:number:LM:NT:::`, and any remarks."""
+    nt_kind, lm_kind = (spellings.kind(32, False, name) for name in ("ntlm", "lm"))
+    if isinstance(nt_kind, str):
+        return rows
+    some = lines[rows]
+    (accounts, _), (numbers, _), (lm, _), (nt, _) = (column(some, COLON, index) for index in range(4))
+    tails = some.after(nt.starts + nt.lengths - some.starts)
+    good = starts_with(tails, b":::") & (find(some, b'"') < 0) & (runs(accounts, NOT_IN_NAMES)[0] == 0)
+    good &= _only(numbers, b"0123456789") & (numbers.lengths <= 10) & ~_is_blank_lm(nt) & _is_trimmed(accounts)
+    for digest in (lm, nt):
+        good &= _only(digest, HEX_DIGITS) & (digest.lengths == 32)
+    status = np.zeros(len(rows), np.uint8)
+    status[good] = _states(_without_date(tails[good]), states.by_remarks)
+    for kind, digests, which in ((nt_kind, nt, good), (lm_kind, lm, good & ~_is_blank_lm(lm))):
+        if not isinstance(kind, str):
+            collector.add_all(kind, Entries(rows.astype(np.int32), digests, accounts, status)[which])
+    return np.delete(rows, good)
+
+
+def read_shadow(lines: Strings, rows: Rows, spellings: Spellings, collector: Collector) -> Rows:
+    """Accounts that never expire, and whose hash has a tag."""
+    some = lines[rows]
+    (accounts, widths), (hashes, _) = column(some, COLON, 0), column(some, COLON, 1)
+    tails = some.after(hashes.starts + hashes.lengths - some.starts)
+    good = (widths == 9) & _only(tails, b":0123456789") & ends_with(tails, b":::") & starts_with(hashes, b"$")
+    good &= (runs(accounts, NOT_IN_NAMES)[1] == 0) & (find(some, b'"') < 0)
+    return rows[~_read_tagged(Entries.plain(rows, hashes, accounts), good, spellings, collector)]
+
+
+def _read_tagged(entries: Entries, chosen: Flags, spellings: Spellings, collector: Collector) -> Flags:
+    """Only the parsing of each hash is left to Python. Says which entries were taken."""
+    taken, places = np.zeros(len(entries), bool), np.flatnonzero(chosen)
+    kinds: dict[Kind, tuple[list[int], list[Record]]] = defaultdict(lambda: ([], []))
+    for place, text in zip(places.data, entries.hashes[places], strict=True):
+        found = spellings.read(text)
+        if isinstance(found, Hash) and found.record is not None and found.text == text:
+            rows, records = kinds[found.kind]
+            rows.append(place)
+            records.append(found.record)
+    for kind, (rows, records) in kinds.items():
+        collector.add_all(kind, entries[np.array(rows)], records)
+        taken[rows] = True
+    return taken
+
+
+def read_table(lines: Strings, table: Table, spellings: Spellings, collector: Collector) -> Rows:
+    """Rows that have all their cells, and one hash."""
+    if len(table.separator) > 1 or table.separator == b" " or not table.passwords or table.has_parameters:
+        return np.arange(len(lines))
+    good = lines.text[lines.starts] != ord("#")
+
+    def cells(index: int, *, trim: bool = True) -> Strings:
+        found, widths = column(lines, ord(table.separator), index, trim=trim)
+        np.logical_and(good, widths == table.width, out=good)
+        return found
+
+    (first, name), *others = table.hashes.items()
+    hashes = cells(first)
+    for index, _ in others:
+        good &= runs(cells(index), TOKEN_BYTES)[1] < FEWEST_DIGITS
+    accounts = None if table.account is None else cells(table.account)
+    if accounts is not None:
+        good &= _is_trimmed(accounts)
+    numbers, status = np.arange(len(lines), dtype=np.int32), np.zeros(len(lines), np.uint8)
+    for index, heading in table.states.items():
+        status |= _states(cells(index), functools.partial(_state_of_cell, heading))
+    tagged = good & starts_with(hashes, b"$")
+    taken = _read_tagged(Entries(numbers, hashes, accounts, status), tagged, spellings, collector)
+    prefixed = starts_with(hashes, b"0x") | starts_with(hashes, b"\\x")
+    digests = hashes.after(2 * prefixed)
+    good &= _only(digests, HEX_DIGITS) & ~_is_blank_lm(hashes)
+    if salted := table.salt is not None and name is None:
+        salts = cells(table.salt or 0, trim=table.padded)
+        good &= (salts.lengths > 0) & ~starts_with(salts, b"NULL") & ~starts_with(salts, b"\\N") & ~prefixed
+        hashes = concatenate([hashes, repeated(b":", len(lines)), salts])
+    entries = Entries(numbers, hashes, accounts, status)
+    for count, prefix in itertools.product({count for count, _ in spellings.shapes}, (0, 2)):
+        if not isinstance(kind := spellings.kind(count, salted, name, prefix), str):
+            chosen = good & (digests.lengths == count) & (prefixed == bool(prefix))
+            collector.add_all(kind, entries[chosen])
+            taken |= chosen
+    return np.flatnonzero(~taken)
+
+
+def skip_words(lines: Strings, rows: Rows, collector: Collector) -> Rows:
+    """A wordlist may have been given in place of the hashes."""
+    some = lines[rows]
+    tokens = runs(some, TOKEN_BYTES)[1]
+    words = _only(some, PROSE) & (tokens >= SHORTEST_PROSE) & (tokens <= LONGEST_PROSE)
+    collector.skip_all(rows[words], NO_HASH)
+    return rows[~words]
+
+
+def _states(texts: Strings, read: Callable[[bytes], Status]) -> NDArray[np.uint8]:
+    """Return the state that each text gives. Equal texts are read once."""
+    numbers, firsts = texts.distinct()
+    return np.fromiter(map(read, texts[firsts]), np.uint8, len(firsts))[numbers]
+
+
+def _state_of_cell(heading: bytes, cell: bytes) -> Status:
+    return states.by_attribute(heading, unquoted(cell))
+
+
+def _without_date(remarks: Strings) -> Strings:
+    """Cut off the date that secretsdump begins with, after which most remarks are equal."""
+    dates = remarks.after(len(DATED))
+    lengths = runs(dates, b"0123456789-: ")[0]
+    dated = starts_with(remarks, DATED) & starts_with(dates.after(lengths), b")")
+    return remarks.after(np.where(dated, len(DATED) + lengths, 0))
+
+
+def _may_be_labels(names: Strings) -> Flags:
+    """Flag every name that `labels` might take for a label or a scheme, by its first and last letters."""
+
+    def letters(strings: Strings) -> NDArray[np.uint32]:
+        words = np.ndarray(len(strings.text) - 3, "<u4", strings.text, strides=1)
+        return np.asarray(words[strings.starts] & 0xFFFFFF | 0x202020, np.uint32)
+
+    starts = letters(Strings.of([*labels.DERIVATIONS, *labels.OTHER_DIGESTS, b"md4", b"md5"]))
+    ends = letters(names.after(np.maximum(names.lengths - 3, 0)))
+    return np.isin(letters(names), starts) | np.isin(ends, letters(Strings.of([b"ash"])))
+
+
+def _only(strings: Strings, members: bytes) -> Flags:
+    return runs(strings, members)[0] >= strings.lengths
+
+
+def _is_trimmed(names: Strings) -> Flags:
+    """Whether they have no blanks or quotes to lose."""
+    lasts = names.after(np.maximum(names.lengths - 1, 0))
+    return runs(names, BLANKS + b"'=`")[0] + runs(lasts, BLANKS)[0] < 1
+
+
+def _is_blank_lm(strings: Strings) -> Flags:
+    return starts_with(strings, BLANK_LM) | starts_with(strings, BLANK_LM.upper())

@@ -1,0 +1,238 @@
+"""Loads a hash list into columns. Its usual lines never become Python objects, so millions load in seconds."""
+
+from __future__ import annotations
+
+import bisect
+import functools
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...errors import InputError
+from ...formats.targets import TargetSet
+from ...job import Job
+from ...native.lines import split_lines
+from ...native.strings import Strings, padded, stacked
+from ..locked import locks_of
+from ..locked.lock import Lock
+from ..text import textfile
+from ..text.memory_file import Held
+from .entries import Absence, Collector, Entries, Entry, Hashless, SkippedLines, Status, Unread, status_by_name
+from .grouping import Grouping
+from .reading import read_hash_lines
+from .recogniser import NO_HASH, Spellings
+
+COMMAND_LINE = "the command line"
+
+
+@dataclass(frozen=True)
+class Source:
+    """One TARGET. The lines of several are numbered on from each to the next."""
+
+    target: str
+    name: str
+    literal: bool  # the target is itself a hash
+    lines: range
+    locks: list[Lock]  # of a locked file, one for each "line"
+    notes: list[str]
+
+    def holds(self, lines: NDArray[np.int32]) -> NDArray[np.bool_]:
+        return (lines >= self.lines.start) & (lines < self.lines.stop)
+
+    def own(self, skipped: SkippedLines) -> SkippedLines:
+        """Those of this file, by its own numbers."""
+        ours = self.holds(skipped.lines)
+        return SkippedLines(self.name, skipped.lines[ours] - self.lines.start, skipped.causes[ours], skipped.reasons)
+
+
+@dataclass(frozen=True)
+class HashList:
+    """Targets are the distinct hashes, and are numbered. Entries are the places where they stand, by line from 0."""
+
+    name: str
+    sets: list[TargetSet]
+    hashes: Strings  # for each target, as it first stood in the input
+    digest_starts: NDArray[np.uint8]  # for each target, where in that a bare digest begins
+    hex_digits: NDArray[np.uint8]  # and how long it is; 0 if there is none
+    first_lines: NDArray[np.int32]
+    entry_targets: NDArray[np.int32]
+    entry_lines: NDArray[np.int32]
+    entry_accounts: Strings | None
+    stated_status: NDArray[np.uint8]  # what each entry's line says; `entry_status` adds what its name shows
+    hashless: list[Hashless]  # the accounts that have no hash
+    unread_entries: list[tuple[str, Entries]]  # the accounts whose hashes can't be read, by the reason
+    skipped: SkippedLines  # every line that holds something yet gave no target, those accounts included
+    separator: bytes
+    sources: list[Source]
+
+    def __len__(self) -> int:
+        return len(self.hashes)
+
+    @property
+    def notes(self) -> list[str]:
+        """Guesses that the user should know of."""
+        return [f"{source.name}: {note}" for source in self.sources for note in source.notes]
+
+    @property
+    def locks(self) -> list[Lock]:
+        return [lock for source in self.sources for lock in source.locks]
+
+    def source_of(self, line: int) -> Source:
+        return self.sources[bisect.bisect_right(self.sources, line, key=lambda source: source.lines.stop)]
+
+    def canonical(self, target: int) -> bytes:
+        """As the potfile spells it."""
+        return self._canonical(self.hashes.item(target), int(self.digest_starts[target]), int(self.hex_digits[target]))
+
+    def spellings(self, targets: NDArray[np.int32]) -> tuple[list[bytes], list[bytes]]:
+        """Of many at once: as they first stood in the input, and their `canonical`."""
+        written, starts, digits = list(self.hashes[targets]), self.digest_starts[targets], self.hex_digits[targets]
+        return written, list(map(self._canonical, written, starts.tolist(), digits.tolist()))
+
+    def _canonical(self, written: bytes, start: int, digits: int) -> bytes:
+        if not digits:
+            return written
+        digest = written[start : (end := start + digits)].lower()
+        return digest + self.separator + written[end + 1 :] if len(written) > end else digest
+
+    @functools.cached_property
+    def entry_status(self) -> NDArray[np.uint8]:
+        """The bits of `entries.Status`."""
+        if self.entry_accounts is None:
+            return self.stated_status
+        return self.stated_status | status_by_name(self.entry_accounts)
+
+    @functools.cached_property
+    def unread(self) -> list[Unread]:
+        """Return the accounts whose hashes can't be read, one for each line."""
+        by_line: dict[int, Unread] = {}
+        for reason, entries in self.unread_entries:
+            names = entries.hashes.cut(0) if entries.accounts is None else entries.accounts
+            states = (entries.status | status_by_name(names)).tolist()
+            for line, name, status in zip(entries.lines.tolist(), names, states, strict=True):
+                by_line.setdefault(line, Unread(line, name, reason, Status(status)))
+        return sorted(by_line.values())
+
+    @functools.cached_property
+    def _entries_by_target(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        ends = np.cumsum(np.bincount(self.entry_targets, minlength=len(self)))
+        return np.lexsort((self.entry_lines, self.entry_targets)), np.append(0, ends)
+
+    def accounts(self, target: int) -> list[bytes]:
+        """In UTF-8."""
+        if self.entry_accounts is None:
+            return []
+        order, bounds = self._entries_by_target
+        names = map(self.entry_accounts.item, order[bounds[target] : bounds[target + 1]].tolist())
+        return list(dict.fromkeys(map(account_name, filter(None, names))))
+
+    def accounts_of(self, targets: NDArray[np.int32]) -> list[list[bytes]]:
+        """Of many at once. Most have one plain name."""
+        if self.entry_accounts is None:
+            return [[] for _ in range(len(targets))]
+        order, bounds = self._entries_by_target
+        firsts, counts = self.entry_accounts[order[bounds[targets]]], bounds[targets + 1] - bounds[targets]
+        return [
+            [name] if count == 1 and name and name.isascii() else self.accounts(target)
+            for target, name, count in zip(targets.tolist(), firsts, counts.tolist(), strict=True)
+        ]
+
+
+def account_name(written: bytes) -> bytes:
+    """In UTF-8. A name that isn't is taken to be in the code page of Western Windows."""
+    try:
+        written.decode()
+    except UnicodeDecodeError:
+        return written.decode("cp1252", "backslashreplace").encode()
+    return written
+
+
+def load_hashes(job: Job, targets: Sequence[str] = ()) -> HashList:
+    """The job's target, or an audit's instead. Each is a hash list, a locked file, `-`, or one hash."""
+    collector, sources = Collector(), list[Source]()
+    for target in targets or [job.target]:
+        own = Collector() if sources else collector
+        sources.append(_read(target, job, own, sources[-1].lines.stop if sources else 0))
+        if own is not collector:
+            _absorb(collector, own, sources[-1].lines.start)
+    grouping = Grouping(collector, job.hex_salt)
+    name = ", ".join(dict.fromkeys(source.name for source in sources))
+    families, skipped = grouping.families, collector.skipped(name)
+    empty = [each for each in sources if not any(each.holds(family.entries.lines).any() for family in families)]
+    for source in empty:
+        lost = source.own(skipped)
+        if source.literal:
+            raise InputError(_why_no_literal(source.target, lost))
+        if len(empty) == len(sources) or not _needs_no_hashes(lost):
+            advice = "give it with --wordlist" if len(sources) > 1 else "name the hashes first"
+            raise InputError(_why_nothing(source.name, lost, advice))
+    entries = Entries.stacked([family.entries for family in families])
+    return HashList(
+        name=name,
+        sets=grouping.sets,
+        hashes=stacked([family.entries.hashes[family.firsts] for family in families]),
+        digest_starts=np.concatenate([family.prefixes for family in families]),
+        hex_digits=np.concatenate([np.full(len(family.firsts), family.digits, np.uint8) for family in families]),
+        first_lines=np.concatenate([family.entries.lines[family.firsts] for family in families]),
+        entry_targets=np.concatenate([family.targets for family in families]),
+        entry_lines=entries.lines,
+        entry_accounts=entries.accounts,
+        stated_status=entries.status,
+        hashless=collector.hashless,
+        unread_entries=collector.take_unread(),
+        skipped=skipped,
+        separator=job.separator.encode(),
+        sources=sources,
+    )
+
+
+def _read(target: str, job: Job, collector: Collector, first_line: int) -> Source:
+    spellings = Spellings(job.mode, job.separator.encode())
+    literal = target != textfile.STANDARD_INPUT and not isinstance(target, Held) and not os.path.exists(target)
+    name = COMMAND_LINE if literal else textfile.label(target)
+    if (locks := None if target == textfile.STANDARD_INPUT else locks_of(target, job)) is not None:
+        for number, lock in enumerate(locks):
+            if isinstance(found := spellings.read(lock.line), str):
+                raise InputError(f"{name}: {found}")
+            collector.add(number, [Entry(b"", found)])
+        count = len(locks)
+    else:
+        lines = split_lines(padded(os.fsencode(target)) if literal else textfile.read_whole(target))
+        read_hash_lines(lines, spellings, job.username, collector)
+        count = len(lines)
+    return Source(target, name, literal, range(first_line, first_line + count), locks or [], list(collector.notes))
+
+
+def _absorb(collector: Collector, other: Collector, first_line: int) -> None:
+    for kind, entries in other.take_entries().items():
+        collector.add_all(kind, replace(entries, lines=entries.lines + np.int32(first_line)), other.records[kind])
+    collector.hashless += [each._replace(line=each.line + first_line) for each in other.hashless]
+    for reason, entries in other.take_unread():
+        collector.unread.append((reason, replace(entries, lines=entries.lines + np.int32(first_line))))
+    skipped = other.skipped("")
+    for cause, reason in enumerate(skipped.reasons):
+        collector.skip_all(skipped.lines[skipped.causes == cause] + first_line, reason)
+
+
+def _needs_no_hashes(skipped: SkippedLines) -> bool:
+    """As the shadow file of a server that takes only keys. Its accounts are audited beside those of other files."""
+    reasons = {skipped.reasons[cause] for cause in np.unique(skipped.causes)}
+    return bool(reasons) and reasons <= {Absence.LOCKED, Absence.NO_PASSWORD}
+
+
+def _why_no_literal(target: str, skipped: SkippedLines) -> str:
+    return f"{target}: no such file, and it is not a hash" + (f" ({skipped[0].reason})" if skipped else "")
+
+
+def _why_nothing(name: str, skipped: SkippedLines, for_wordlist: str) -> str:
+    """The commonest of the reasons that say the most."""
+    if not skipped:
+        return f"{name}: it holds no hashes"
+    counts, vague = np.bincount(skipped.causes, minlength=len(skipped.reasons)), {NO_HASH: 0, Absence.LOCKED: 1}
+    cause = max(np.flatnonzero(counts), key=lambda cause: (vague.get(skipped.reasons[cause], 2), counts[cause]))
+    first, more = skipped[int(np.argmax(skipped.causes == cause))], int(counts[cause]) - 1
+    message = f"{name}: no usable hash. Line {first.line}: {first.reason}" + f" (and {more:,} more)" * bool(more)
+    return message + f". If this is a wordlist, {for_wordlist}" * (first.reason == NO_HASH and more > 0)

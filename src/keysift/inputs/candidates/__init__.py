@@ -1,0 +1,1 @@
+"""Reads wordlists, rules and masks, and builds an attack from them."""

@@ -1,0 +1,1 @@
+"""Turns a file or a pipe into lines, however it was saved."""

@@ -1,0 +1,35 @@
+"""The most that a file may hold, once unpacked, if all of it is kept at hand."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ...errors import InputError
+
+MIB, GIB = 1 << 20, 1 << 30
+
+
+class Limit(NamedTuple):
+    size: int
+    lines: int
+
+    def check(self, name: str, *, size: int = 0, lines: int = 0) -> None:
+        """Refuse the file of this name if either number is past the limit."""
+        if lines > self.lines:
+            most = f"{self.lines:,} lines"
+        elif size > self.size:
+            most = f"{self.size // GIB} GiB of text" if self.size >= GIB else f"{self.size // MIB} MiB of text"
+        else:
+            return
+        raise InputError(f"{name}: it has more than {most}, which is the limit for such a file; split it")
+
+
+HASH_LIST = Limit(8 * GIB, 150_000_000)
+RIGHT_WORDLIST = Limit(16 * GIB, 500_000_000)  # of -a 1
+SMALL_FILE = Limit(128 * MIB, 10_000_000)
+MASK_FILE = Limit(32 * MIB, 1_000_000)  # or a charset's
+WINDOW = 2 * GIB  # of xz and zstd; `zstd --long=31` writes the largest
+
+
+def out_of_memory(name: str) -> InputError:
+    return InputError(f"{name}: there is not enough memory to read it; split it")

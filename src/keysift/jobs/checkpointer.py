@@ -1,0 +1,148 @@
+"""Ties a job to its checkpoint."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ..attacks.space import Attack
+from ..engine.work.ledger import Box, Ledger
+from ..engine.work.remaining import Remaining
+from ..engine.work.scheduler import Part, Scheduler
+from ..errors import InputError
+from ..formats.definition import Format
+from ..formats.targets import TargetSet
+from ..store import checkpoint
+from ..store.checkpoint import Checkpoint, Left, Session
+from .delivery import Delivery
+from .event_stream import Receipt
+
+Stamp = tuple[int, int, int]  # a file's time of change in nanoseconds, its size and its inode
+
+
+class Keeper:
+    """`state` is the checkpoint that was restored, or a new one with no inputs yet."""
+
+    def __init__(self, state: Checkpoint, where: Path | bool, files: Sequence[str], *, restoring: bool) -> None:
+        self._state, self._restoring, self._files = state, restoring, [os.path.abspath(path) for path in files]
+        self._orders: dict[str, tuple[str, str]] = {}
+        self._waiting: tuple[dict[str, Left], Receipt] | None = None  # progress whose results are not delivered yet
+        self._left = state.left  # the progress that may be written
+        self._stamps: dict[str, Stamp | None] = {}
+        self._changed = False  # whether a file of the attack has changed, so that later progress means nothing
+        self._notify: Callable[[str], None] = lambda _: None
+        self.session: Session | None = None
+        self.unsaved: Callable[[Format], bool] = lambda _: False  # whether results that it needs are only in memory
+        if where:
+            self.session = Session.claim(where) if isinstance(where, Path) else Session.unnamed(state.job, state.folder)
+
+    def check_inputs(self) -> None:
+        if not self.session and not self._restoring:
+            return
+        before = self._state.inputs
+        self._state = dataclasses.replace(self._state, inputs={p: checkpoint.fingerprint(p) for p in self._files})
+        for path in before | self._state.inputs if self._restoring else ():
+            if before.get(path) != self._state.inputs.get(path):
+                change = "is new" if path not in before else "has changed" if path in self._state.inputs else "is gone"
+                raise InputError(
+                    f"{path} {change} since the checkpoint, so restoring could skip candidates. Start the job again"
+                )
+
+    def watch(self, files: Sequence[str], read_since: int, notify: Callable[[str], None]) -> None:
+        """Stop recording progress once one of the attack's files changes. Call it before `check_inputs`.
+
+        `read_since` is when the job began to read them, in nanoseconds of Unix time.
+        """
+        if self.session is None:
+            return
+        self._notify, self._stamps = notify, {path: _stamp(path) for path in map(os.path.abspath, files)}
+        for path, stamp in self._stamps.items():
+            if stamp is not None and read_since < stamp[0] <= time.time_ns():
+                self._note_change(path)
+
+    def _inputs_are_unchanged(self) -> bool:
+        for path, before in self._stamps.items():
+            if not self._changed and (stamp := _stamp(path)) != before:
+                self._stamps[path] = stamp
+                if not _has_fingerprint(path, self._state.inputs[path]):
+                    self._note_change(path)
+        return not self._changed
+
+    def _note_change(self, path: str) -> None:
+        self._changed = True
+        self._notify(f"{path} has changed during the job, so the checkpoint records no more progress.")
+
+    def renew_fingerprint(self, hash_file: str) -> None:
+        """Accept the hash file as `--remove` has left it, unless the attack reads it too."""
+        if self.session is not None and (path := os.path.abspath(hash_file)) not in self._stamps:
+            inputs = self._state.inputs | {path: checkpoint.fingerprint(path)}
+            self._state = dataclasses.replace(self._state, inputs=inputs)
+
+    def part(self, remaining: Remaining, attack: Attack, notify: Callable[[str], None]) -> Part:
+        left = self._state.left.get(remaining.targets.format.name)
+        return Part(
+            remaining, self._ledger(remaining.targets, attack, notify), too_large=left.too_large if left else None
+        )
+
+    def _ledger(self, targets: TargetSet, attack: Attack, notify: Callable[[str], None]) -> Ledger:
+        """Whatever the checkpoint can't vouch for is done again."""
+        name, start = targets.format.name, self._state.job.skip
+        self._orders[name] = order, rows = attack.order, targets.fingerprint()
+        if (left := self._state.left.get(name)) is None:
+            return Ledger(start)
+        if left.order != order:
+            notify(f"{name}: the checkpoint is from a release that ordered the candidates differently. Starting again.")
+            return Ledger(start)
+        boxes = [Box.of_bounds(bounds) for bounds in left.boxes]
+        if left.rows != rows:
+            return Ledger(min([left.cursor, *(box.items.start for box in boxes)]))
+        return Ledger(left.cursor, boxes)
+
+    def save(self, scheduler: Scheduler, delivery: Delivery) -> None:
+        """Write the latest progress whose results are all safe. It never waits for the consumer."""
+        if self.session is None:
+            return
+        self._take_delivered()
+        if self._waiting is None:
+            left = self._progress(scheduler)  # first, as results are sent before their work counts as done
+            if self._inputs_are_unchanged():
+                if delivery.stored:
+                    self._left = left
+                else:
+                    self._waiting = left, delivery.receipt()
+                    self._take_delivered()
+        self.session.save(dataclasses.replace(self._state, left=self._left))
+
+    def _take_delivered(self) -> None:
+        if self._waiting is not None and self._waiting[1].confirmed:
+            self._left, self._waiting = self._waiting[0], None
+
+    def _progress(self, scheduler: Scheduler) -> dict[str, Left]:
+        """Return the work that is left. A format that is missing starts again."""
+        snapshot, left = scheduler.snapshot(), {}
+        for part in (part for part in scheduler.parts if not self.unsaved(part.format)):
+            cursor, boxes = snapshot[name := part.format.name]
+            left[name] = Left(*self._orders[name], cursor, tuple(box.bounds() for box in boxes), part.too_large)
+        return left
+
+    def close(self) -> None:
+        if self.session is not None:
+            self.session.close()
+
+
+def _stamp(path: str) -> Stamp | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def _has_fingerprint(path: str, expected: str) -> bool:
+    try:
+        return checkpoint.fingerprint(path) == expected
+    except InputError:
+        return False

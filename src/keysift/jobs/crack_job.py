@@ -1,0 +1,224 @@
+"""Runs a cracking job: its inputs, its search, and what it stores."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import functools
+import os
+import time
+from collections.abc import Callable, Generator, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..attacks.space import Attack
+from ..attacks.words import WordAttack
+from ..backends.machine import Machine
+from ..engine.executor import Crew
+from ..engine.search import Search
+from ..engine.work.ledger import Ledger
+from ..engine.work.remaining import Remaining
+from ..engine.work.scheduler import Part, Scheduler
+from ..errors import InputError, StorageError
+from ..events import Candidate, Controls, Done, Event, Found, Notice, Outcome, Skipped
+from ..formats.definition import Format
+from ..formats.hashes.lm import HALF
+from ..inputs.candidates.attack import load_attack
+from ..inputs.text import textfile
+from ..job import Job, Output, Settings
+from ..store import checkpoint
+from ..store.checkpoint import Checkpoint
+from ..store.potfile import Potfile
+from ..store.results import ResultFiles
+from .checkpointer import Keeper
+from .delivery import Delivery
+from .event_stream import Sender, streamed
+from .executors import ClusterChoice, cluster_option, open_crew
+from .feedback import Passwords, added, associate
+from .removal import Remover
+from .targets import Targets
+
+FINISHED = (Outcome.CRACKED, Outcome.EXHAUSTED)
+PROMPT_SECONDS = 0.1  # in which a consumer that keeps up takes the last results
+
+
+def crack(
+    job: Job,
+    settings: Settings,
+    output: Output | None = None,
+    *,
+    session: Path | bool = True,
+    restored: Checkpoint | None = None,
+    controls: Controls | None = None,
+    machine: Machine | None = None,
+    cluster: ClusterChoice = None,
+    flush: Callable[[], None] = lambda: None,
+) -> Generator[Event, None, None]:
+    """Ends with `Done`, or raises a `KeysiftError`. Closing the iterator stops the job.
+
+    `session` is where the checkpoint goes: True for a name of our choosing, False for nowhere.
+    `flush` writes out what the consumer has buffered, or raises. It is called before any result is forgotten.
+    """
+    state = restored or Checkpoint(os.getcwd(), job, settings, {}, {}, output or Output())
+    state, steering = dataclasses.replace(state, settings=settings), controls or Controls()
+
+    def run(send: Sender[Event], cleanup: contextlib.ExitStack) -> None:
+        crew = cleanup.enter_context(contextlib.closing(open_crew(cluster, machine)))
+        _Run(state, restored is not None, steering, crew, send).run(session, cluster, cleanup)
+
+    return streamed(run, steering, flush)
+
+
+@dataclasses.dataclass
+class _Run:
+    state: Checkpoint
+    restoring: bool
+    controls: Controls
+    crew: Crew
+    send: Sender[Event]
+
+    def __post_init__(self) -> None:
+        self.folder = self.state.folder if self.restoring else ""
+        job = self.state.job
+        target = os.path.join(self.folder, job.target)
+        potfile = job.potfile and os.path.join(self.folder, job.potfile)
+        keyfile = job.keyfile and os.path.join(self.folder, job.keyfile)
+        target = target if os.path.exists(target) else job.target
+        self.job = dataclasses.replace(job, target=target, potfile=potfile, keyfile=keyfile)
+
+    def emit(self, event: Event) -> None:
+        self.send([event])
+
+    def notify(self, text: str) -> None:
+        self.emit(Notice(text))
+
+    def run(self, where: Path | bool, cluster: ClusterChoice, cleanup: contextlib.ExitStack) -> None:
+        job, output = self.job, self.state.output
+        began = time.time_ns()
+        attack, files = load_attack(job, self.folder, self.notify)
+        keeper = cleanup.enter_context(contextlib.closing(self._keeper(attack.repeatable and where, files)))
+        keeper.watch(files, began, self.notify)
+        keeper.check_inputs()
+        if job.use_potfile:
+            Potfile(job.potfile).prepare()
+        remover = Remover(job.target) if output.remove else None
+        result_files = ResultFiles(job, output, self.folder, restorable=keeper.session is not None)
+
+        targets = Targets(job, self.notify)
+        cleanup.callback(targets.findings.verifier.close)
+        self.send(targets.hashes.skipped)
+        targets.check_keyfile(job)
+        self.send([targets.loaded(), *map(Notice, targets.notes())])
+        has_potfile = targets.potfile is not None and targets.potfile.path.is_file()  # and not /dev/null
+        delivery = Delivery(self.send, stored=has_potfile or result_files.stores_results)
+        if self.restoring:
+            result_files.complete(targets.known_events())
+        fresh = self._go_live(targets, result_files, delivery)
+        scheduler = self._scheduler(targets, attack, keeper)
+        if not has_potfile:
+            keeper.unsaved = functools.partial(_needs_potfile, job, targets)
+        save = functools.partial(keeper.save, scheduler, delivery)
+        try:
+            done = self._search(targets, scheduler, save)
+            if isinstance(attack, WordAttack):
+                done = self._loop_back(targets, attack, fresh, done)
+            cracked = targets.cracked.copy()  # first, as a thread that was left behind may still find something
+            if not self._deliver(delivery, done, save, restorable=keeper.session is not None):
+                save()
+                return
+            to_be_restored = keeper.session is not None and done.outcome not in FINISHED
+            if to_be_restored and (job.loopback or job.attack == 9):
+                remover = None  # the restore needs every line: for its password, or for its place in the list
+            if remover is not None and remover.remove(targets.hashes, cracked):
+                keeper.renew_fingerprint(job.target)
+        except BaseException:
+            with contextlib.suppress(StorageError):
+                save()
+            raise
+        if keeper.session is not None and done.outcome in FINISHED:
+            keeper.session.finish()
+        elif keeper.session is not None:
+            save()
+            options = checkpoint.option_for(keeper.session.path) + cluster_option(cluster)
+            self.notify(f"To go on: keysift --restore {options}")
+        if not has_potfile and targets.lm is not None and targets.lm.has_lone_half():
+            self.notify("Half of an LM hash is found, but only a potfile keeps such halves for --show.")
+        if done.outcome == Outcome.EXHAUSTED:
+            _refuse_skip_past_end(job, attack)
+            self.send([Notice(f"{job.target}: {hint}") for hint in targets.hints()])
+        self.emit(done)
+
+    def _deliver(self, delivery: Delivery, done: Done, save: Callable[[], None], *, restorable: bool) -> bool:
+        """Wait for the consumer to take every result. Return False if it goes away instead."""
+        if delivery.wait(PROMPT_SECONDS):
+            return True
+        save()  # the wait may be long, and end in a kill
+        if (runtime := self.state.settings.runtime) is not None and (delivery.stored or restorable):
+            left = 0 if done.outcome == Outcome.TIME_LIMIT else max(runtime - done.seconds, 0)
+            if not delivery.wait(left):
+                self.controls.overdue.set()
+        return delivery.wait()
+
+    def _keeper(self, where: Path | bool, files: list[str]) -> Keeper:
+        """Hashes that come from a pipe can't be read again, so they get no checkpoint."""
+        job = self.job
+        is_file = os.path.isfile(job.target)
+        is_stream = job.target == textfile.STANDARD_INPUT or (os.path.exists(job.target) and not is_file)
+        inputs = [*files, *[job.target] * is_file, *filter(None, [job.keyfile])]
+        return Keeper(self.state, not is_stream and where, inputs, restoring=self.restoring)
+
+    def _go_live(self, targets: Targets, result_files: ResultFiles, delivery: Delivery) -> list[bytes]:
+        """Gives the list that collects the passwords for `--loopback`."""
+        loopback = self.job.loopback
+        fresh = [event.password for event in targets.known_events()] if loopback and self.restoring else []
+
+        def report(events: Sequence[Found | Candidate]) -> None:
+            result_files.write(found := [event for event in events if isinstance(event, Found)])
+            fresh.extend(event.password for event in found if loopback)
+            delivery.send(events)
+
+        targets.go_live(report, result_files.debugging)
+        return fresh
+
+    def _scheduler(self, targets: Targets, attack: Attack, keeper: Keeper) -> Scheduler:
+        job, found = self.job, targets.findings.found
+        sets = associate(targets, attack) if job.attack == 9 else [Remaining(each, found) for each in targets.sets]
+        parts = [keeper.part(each, attack, self.notify) for each in sets]
+        return Scheduler(parts, attack, job.skip, job.stop, lambda: targets.findings.count)
+
+    def _loop_back(self, targets: Targets, attack: WordAttack, fresh: list[bytes], done: Done) -> Done:
+        """Until a round finds nothing. The checkpoint has no part in this: a restore feeds every password again."""
+        settings = self.state.settings
+        while fresh and done.outcome == Outcome.EXHAUSTED:
+            again = attack.over(Passwords(list(dict.fromkeys(fresh))))
+            fresh.clear()
+            parts = [Part(Remaining(each, targets.findings.found), Ledger(0)) for each in targets.sets]
+            scheduler = Scheduler(parts, again, 0, None, lambda: targets.findings.count)
+            left = settings.runtime and max(settings.runtime - done.seconds, 0.001)
+            rest = dataclasses.replace(settings, runtime=left)
+            done = added(done, Search(scheduler, targets.findings, rest, self.crew, self.emit, self.controls).run())
+        return done
+
+    def _search(self, targets: Targets, scheduler: Scheduler, save: Callable[[], None]) -> Done:
+        def refuse(ids: NDArray[np.int32], reason: str) -> None:
+            hashes = targets.hashes
+            lines = np.sort(hashes.entry_lines[np.isin(hashes.entry_targets, ids)])
+            self.send([Skipped(hashes.name, line + 1, reason) for line in lines.tolist()])
+
+        settings = self.state.settings
+        return Search(scheduler, targets.findings, settings, self.crew, self.emit, self.controls, save, refuse).run()
+
+
+def _needs_potfile(job: Job, targets: Targets, format_: Format) -> bool:
+    """Whether a restore could miss a password of this format, for not knowing what is found so far."""
+    if job.loopback and targets.findings.count:
+        return True
+    return format_ is HALF and targets.lm is not None and targets.lm.has_lone_half()
+
+
+def _refuse_skip_past_end(job: Job, attack: Attack) -> None:
+    may_be_past = job.skip and attack.repeatable and not attack.estimate(job.skip, None)
+    if may_be_past and job.skip >= (size := attack.keyspace()):
+        raise InputError(f"--skip {job.skip} is past the end: the keyspace is {size}")

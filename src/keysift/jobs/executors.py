@@ -1,0 +1,31 @@
+"""Chooses who does a job's work: this machine, or a cluster."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from typing import TYPE_CHECKING, TypeAlias
+
+from ..backends.machine import Machine
+from ..engine.executor import Crew
+from ..engine.local import LocalCrew
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+ClusterChoice: TypeAlias = "str | os.PathLike[str] | Client | None"
+
+
+def open_crew(cluster: ClusterChoice, machine: Machine | None = None) -> Crew:
+    """`cluster` is `local:N`, a folder of credentials, or the caller's own client, which is left open."""
+    if cluster is None:
+        return LocalCrew(machine or Machine())
+    from ..cluster.executor import ClusterCrew
+    from ..cluster.links import link_to
+
+    return ClusterCrew(link_to(cluster))
+
+
+def cluster_option(cluster: ClusterChoice) -> str:
+    """What names it on a command line, after a space. No checkpoint holds it."""
+    return f" --cluster={shlex.quote(os.fspath(cluster))}" if isinstance(cluster, str | os.PathLike) else ""

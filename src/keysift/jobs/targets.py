@@ -1,0 +1,216 @@
+"""A job's targets: the hash list, what the potfile knows of it, and the saving of what is found."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import itertools
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.work.found_targets import Findings, Origins, Verifier
+from ..errors import InputError
+from ..events import Candidate, Found, Loaded
+from ..formats.definition import Format
+from ..formats.hashes.lm import HALF, WHOLE
+from ..formats.targets import TargetSet
+from ..inputs.accounts.hashlist import HashList, load_hashes
+from ..inputs.accounts.potfile_entries import claims, entry_key
+from ..inputs.locked.lock import Lock
+from ..job import Job
+from ..native.strings import Strings, concatenate
+from ..store.potfile import Potfile
+from .lm import Halves
+
+EVENTS_AT_ONCE = 512  # few enough to be gone before the cycle collector looks at them twice
+
+
+class Targets:
+    def __init__(self, job: Job, notify: Callable[[str], None], several: Sequence[str] = ()) -> None:
+        """The job's target, or these `several` as one list."""
+        self.hashes = load_hashes(job, several)
+        self.lm = Halves.of(self.hashes, notify)
+        self.sets = self.lm.sets if self.lm else self.hashes.sets  # what the engine searches
+        self.potfile = Potfile(job.potfile, job.separator) if job.use_potfile else None
+        self._known: list[tuple[Format, NDArray[np.int32], Strings]] = []
+        self._derived: list[tuple[Format, NDArray[np.int32], Strings]] = []  # known from LM halves, yet in no entry
+        self._locks = dict(_locks_by_target(self.hashes))
+        provers = {target: lock.prove for target, (_, lock) in self._locks.items() if lock.prove}
+        verifier = Verifier(self.hashes.hashes.item, notify, provers)
+        self.findings = Findings(len(self.hashes), verifier, self._remember, len(self.lm.set) if self.lm else 0)
+        if self.lm:
+            self.lm.attach(self.findings)
+        self._blank = {target for _, ids, _ in self._known for target in ids.tolist()}  # LM needs no search for these
+        if self.potfile and self.potfile.path.is_file() and self.potfile.path.stat().st_size:
+            self._look_up(str(self.potfile.path), job.separator)
+
+    @property
+    def cracked(self) -> NDArray[np.bool_]:
+        """For each target of the hash list."""
+        return self.findings.found[: len(self.hashes)]
+
+    def _remember(self, format_: Format, ids: NDArray[np.int32], passwords: Strings, _: Origins) -> None:
+        if format_ is not HALF:
+            self._known.append((format_, ids, concatenate([passwords])))
+
+    def _look_up(self, path: str, separator: str) -> None:
+        """An entry counts only for a format that it verifies against."""
+        sets = (targets for targets in self.sets if targets.format is not HALF)
+        maps = [(targets, rows) for targets in sets for rows in _rows_by_target(targets, len(self.hashes))]
+        for ids, passwords in claims(path, self.hashes.hashes, separator):
+            for targets, rows in maps:
+                if len(chosen := np.flatnonzero((rows[ids] >= 0) & ~self.findings.found[ids])):
+                    self.findings.accept(targets, rows[ids[chosen]], passwords[chosen])
+            if self.lm:
+                self.lm.offer(ids, passwords)
+        if self.lm:
+            entered = len(self._known)
+            for halves, passwords in claims(path, self.lm.texts, separator):
+                self.lm.offer_halves(halves, passwords)
+            self._derived = [known for known in self._known[entered:] if known[0] is not WHOLE]
+
+    def go_live(
+        self,
+        report: Callable[[Sequence[Found | Candidate]], None],
+        around_saving: Callable[[Sequence[Found]], contextlib.AbstractContextManager[object]] = contextlib.nullcontext,
+    ) -> None:
+        """From now on, put what is found into the potfile, and then give it to `report`.
+
+        `around_saving` is entered first, to record what the potfile can't give back.
+        """
+
+        def publish(format_: Format, ids: NDArray[np.int32], passwords: Strings, origins: Origins) -> None:
+            if self.lm and format_ is HALF:
+                self._save(self.lm.entries(ids, passwords))
+                return
+            found = self._events(format_, ids, passwords, False, origins)
+            with around_saving(found):
+                if format_ is not WHOLE:  # its halves are saved already
+                    self._save((entry_key(event.canonical, event.password), event.password) for event in found)
+            report(found)
+
+        doubted: set[tuple[int, bytes]] = set()
+
+        def doubt(format_: Format, target: int, password: bytes, why: str) -> None:
+            if (target, password) not in doubted:
+                doubted.add((target, password))
+                report([Candidate(self._event(format_, target, password, False), why)])
+
+        self.findings.publish, self.findings.doubt = publish, doubt
+        for _, ids, passwords in self._derived:  # an NT password's case would be lost with its line
+            self._save(zip(self.hashes.spellings(ids)[1], passwords, strict=True))
+        if self._blank:
+            report([self._event(WHOLE, target, b"", False) for target in sorted(self._blank)])
+        if self.lm and self.potfile:
+            self.lm.mention_lone_half = True
+
+    def _save(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
+        if self.potfile:
+            self.potfile.append(entries)
+
+    def _event(self, format_: Format, target: int, password: bytes, known: bool) -> Found:
+        return self._events(format_, np.array([target], np.int32), [password], known)[0]
+
+    def _events(
+        self, format_: Format, ids: NDArray[np.int32], passwords: Iterable[bytes], known: bool, origins: Origins = None
+    ) -> list[Found]:
+        """Column by column, as there can be millions."""
+        (written, canonical), each = self.hashes.spellings(ids), itertools.repeat
+        if self._locks:
+            paths = (self._locks.get(target, ("", None))[0] for target in ids.tolist())
+            written = [os.fsencode(path) or text for path, text in zip(paths, written, strict=True)]
+        named = each(format_.shown_name), written, self.hashes.accounts_of(ids)
+        events = list(map(Found, *named, passwords, each(known), canonical, ids.tolist(), origins or each(None)))
+        if format_.truncates is not None or format_ is WHOLE or self._locks:
+            for event in events:
+                event.notes = self._notes(format_, event.target, event.password)
+        return events
+
+    def _notes(self, format_: Format, target: int, password: bytes) -> tuple[str, ...]:
+        notes = []
+        if format_.truncates is not None and len(password) >= format_.truncates:
+            notes.append(f"{format_.name} reads only the first {format_.truncates} bytes, so only those are proven")
+        if self.lm and format_ is WHOLE:
+            notes += self.lm.notes(target, password)
+        _, lock = self._locks.get(target, ("", None))
+        if lock and lock.remark and (said := lock.remark(password)):
+            notes.append(said)
+        return tuple(notes)
+
+    def known_events(self) -> Iterator[Found]:
+        for format_, ids, passwords in self._known:
+            for first in range(0, len(ids), EVENTS_AT_ONCE):
+                some = slice(first, first + EVENTS_AT_ONCE)
+                events = self._events(format_, ids[some], passwords[some], True)
+                yield from (event for event in events if event.target not in self._blank) if self._blank else events
+
+    @functools.cached_property
+    def _known_places(self) -> NDArray[np.int32]:
+        places = np.full((len(self.hashes), 2), -1, np.int32)
+        for number, (_, ids, _) in enumerate(self._known):
+            places[ids, 0], places[ids, 1] = number, np.arange(len(ids))
+        return places
+
+    def shown(self, targets: NDArray[np.int32]) -> list[Found]:
+        """What `--show` prints for these, which are `showable`."""
+        numbers, places = self._known_places[targets].T
+        events: dict[int, Found] = {}
+        for number in np.unique(numbers).tolist():
+            ids = targets[numbers == number]
+            if number >= 0:
+                format_, _, passwords = self._known[number]
+                found = self._events(format_, ids, passwords[places[numbers == number]], True)
+            else:
+                assert self.lm is not None
+                found = self._events(WHOLE, ids, [self.lm.partial(target) or b"" for target in ids.tolist()], True)
+            events.update(zip(ids.tolist(), found, strict=True))
+        return [events[target] for target in targets.tolist()]
+
+    def showable(self) -> NDArray[np.bool_]:
+        """The targets that `shown` has something for."""
+        return self.cracked | self.lm.half_found() if self.lm else self.cracked
+
+    def hints(self) -> list[str]:
+        """What else to try for the locks that are still shut."""
+        shut = (lock for target, (_, lock) in self._locks.items() if not self.cracked[target])
+        return list(dict.fromkeys(lock.hint for lock in shut if lock.hint))
+
+    def notes(self) -> list[str]:
+        """For before the search."""
+        sources = self.hashes.sources
+        of_locks = (f"{source.target}: {lock.note}" for source in sources for lock in source.locks if lock.note)
+        return list(dict.fromkeys([*self.hashes.notes, *of_locks]))
+
+    def check_keyfile(self, job: Job) -> None:
+        if job.keyfile is not None and not any(lock.format.startswith("keepass") for lock in self.hashes.locks):
+            raise InputError(f"--keyfile goes with a KeePass database, which {self.hashes.name} is not")
+
+    def loaded(self) -> Loaded:
+        formats: dict[str, int] = {}
+        for targets in self.sets:
+            name = targets.format.shown_name
+            formats[name] = formats.get(name, 0) + int(np.count_nonzero(np.bincount(targets.ids)))
+        if self.lm and len(self.lm.targets):
+            formats[HALF.name] = len(self.lm.targets)
+        known = self.findings.tally()[1] - len(self._blank)
+        return Loaded(self.hashes.name, len(self.hashes), formats, known, self.known_events)
+
+
+def _locks_by_target(hashes: HashList) -> Iterator[tuple[int, tuple[str, Lock]]]:
+    """The targets that come from a locked file, each with its path and its lock."""
+    for source in (source for source in hashes.sources if source.locks):
+        for target in np.flatnonzero(source.holds(hashes.first_lines)).tolist():
+            yield target, (source.target, source.locks[hashes.first_lines[target] - source.lines.start])
+
+
+def _rows_by_target(targets: TargetSet, count: int) -> Iterator[NDArray[np.int32]]:
+    """Each target's row, or -1. It takes several such maps if a target's salt can be read in several ways."""
+    rows = np.arange(len(targets), dtype=np.int32)
+    while len(rows):
+        ids, row_of = targets.ids[rows], np.full(count, -1, np.int32)
+        row_of[ids] = rows
+        yield row_of
+        rows = rows[row_of[ids] != rows]

@@ -1,0 +1,124 @@
+"""`keysift.audit`."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..auditing.report.advice import caveats
+from ..auditing.report.model import Account, Counts, Summary
+from ..auditing.report_job import Reported, audit_and_report
+from ..auditing.request import DEFAULT_SECONDS, Reporting, Request
+from ..errors import InputError
+from ..events import Outcome, Skipped
+from ..inputs.text.memory_file import Held
+from . import arguments
+from .arguments import Cluster, File, Input
+from .event_relay import follow
+from .results import Event
+
+__all__ = ["Account", "AuditResult", "Counts", "Summary", "audit"]
+
+
+@dataclass(frozen=True)
+class AuditResult:
+    """What an audit's report says. Without `reveal`, it holds no password and no hash."""
+
+    outcome: Outcome  # TIME_LIMIT is the usual end
+    seconds: float
+    summary: Summary
+    warnings: tuple[str, ...]  # what limits the meaning of the counts
+    accounts: tuple[Account, ...] = field(repr=False)  # the privileged ones first, and then the most urgent
+    skipped: tuple[Skipped, ...] = field(repr=False)  # without the lines of accounts that have no hash
+
+
+def audit(
+    *targets: Input,
+    seconds: float = DEFAULT_SECONDS,
+    words: Input | None = None,
+    wordlist: Input | None = None,
+    rules: Input | None = None,
+    report: File | Iterable[File] | None = None,
+    reveal: bool = False,
+    min_length: int | None = None,
+    privileged: Input | None = None,
+    since: File | None = None,
+    store: bool = True,
+    format: str | int | None = None,
+    username: bool = False,
+    hex_salt: bool = False,
+    separator: str = ":",
+    keyfile: File | None = None,
+    potfile: File | bool = True,
+    backend: Literal["cpu", "cuda", "opencl"] | None = None,
+    devices: Iterable[int] = (),
+    threads: int | None = None,
+    device_memory: int | None = None,
+    cluster: Cluster | None = None,
+    on_event: Callable[[Event], object] | None = None,
+    cancel: threading.Event | None = None,
+    encoding_from: str | None = None,
+    encoding_to: str | None = None,
+) -> AuditResult:
+    """Spends `seconds` where passwords are likeliest, and counts by account what fell.
+
+    Each of `targets` is a file's name, a list of lines, or one hash. `words` are the organisation's own. `report` is
+    written as HTML, JSON or CSV, by its ending. Only with `reveal` do it and the result hold passwords.
+    Look at `summary.incomplete` before you trust that too few fell for `summary.exceeds`.
+
+    `on_event` is called on this thread. Once `cancel` is set, the call reports on what it has. It raises
+    a kind of `KeysiftError`. docs/python.md describes every option.
+    """
+    began, seconds = time.monotonic(), arguments.duration(seconds)
+    if not targets:
+        raise InputError("audit needs a target: a file of accounts, a locked file, or a list of lines")
+    settings = arguments.settings(backend, devices, threads, device_memory)
+    names = ["target"] if len(targets) == 1 else [f"target {number}" for number in range(1, len(targets) + 1)]
+    request = Request(
+        tuple(path for name, target in zip(names, targets, strict=True) for path in arguments.inputs(name, target)),
+        words=_unless_empty(arguments.inputs("words", words)),
+        wordlists=arguments.inputs("wordlist", wordlist, words=True),
+        rules=arguments.inputs("rules", rules),
+        store=bool(store),
+        encoding_from=_encoding("encoding_from", encoding_from),
+        encoding_to=_encoding("encoding_to", encoding_to),
+        **arguments.reading(format, username, hex_salt, separator, keyfile),
+        **arguments.storing(potfile),
+    )
+    reports = () if report is None else [report] if isinstance(report, str | os.PathLike) else report
+    reporting = Reporting(
+        tuple(arguments.new_path("report", path) for path in reports),
+        reveal=bool(reveal),
+        min_length=None if min_length is None else arguments.whole("min_length", min_length, 1),
+        since=None if since is None else arguments.path("since", since),
+    ).with_privileged(arguments.inputs("privileged", privileged))
+    last = follow(
+        lambda controls: audit_and_report(
+            request, settings, reporting, seconds, session=False, controls=controls, cluster=cluster, began=began
+        ),
+        Reported,
+        on_event,
+        cancel,
+    )
+    made, result = last.report, last.result
+    doubts = (*caveats(made), *made.warnings)
+    return AuditResult(
+        result.outcome, result.seconds, made.summary, doubts, tuple(made.accounts), tuple(result.skipped)
+    )
+
+
+def _encoding(option: str, name: str | None) -> str | None:
+    if not isinstance(name, str | None):
+        raise TypeError(f"{option} must be a str, not {type(name).__name__}")
+    if name == "":
+        raise InputError(f"{option} is empty; it must be the name of an encoding, such as iso-8859-1")
+    return name
+
+
+def _unless_empty(given: tuple[str, ...]) -> tuple[str, ...]:
+    """An empty list is as good as none."""
+    return tuple(each for each in given if not isinstance(each, Held) or each.data)

@@ -1,0 +1,124 @@
+"""`keysift.crack`."""
+
+from __future__ import annotations
+
+import dataclasses
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal
+
+from ..errors import InputError
+from ..events import Done, Notice, Skipped
+from ..inputs.candidates.masks import MOST_CHARSETS
+from ..job import Job
+from ..jobs import crack_job
+from . import arguments
+from .arguments import Cluster, File, Input
+from .event_relay import follow
+from .results import Candidate, CrackResult, Event, Found
+
+
+def crack(
+    target: Input,
+    wordlist: Input | None = None,
+    *,
+    rules: Input | None = None,
+    mask: File | None = None,
+    charsets: Sequence[str] = (),
+    increment: bool = False,
+    mask_first: bool = False,
+    second_wordlist: Input | None = None,
+    seconds: float | None = None,
+    format: str | int | None = None,
+    username: bool = False,
+    hex_salt: bool = False,
+    separator: str = ":",
+    keyfile: File | None = None,
+    potfile: File | bool = True,
+    backend: Literal["cpu", "cuda", "opencl"] | None = None,
+    devices: Iterable[int] = (),
+    threads: int | None = None,
+    device_memory: int | None = None,
+    cluster: Cluster | None = None,
+    on_event: Callable[[Event], object] | None = None,
+    cancel: threading.Event | None = None,
+) -> CrackResult:
+    """Tests the candidates that you give against hashes or a locked file.
+
+    `target`, `wordlist` and `rules` are each a file's name or a list of lines; `target` may also be one hash.
+    A `wordlist` goes with `rules`, or is joined to a `mask` or a `second_wordlist`. A `mask` can stand alone.
+
+    `on_event` is called on this thread. The call returns early, with what it has, after `seconds` or once `cancel`
+    is set. It raises a kind of `KeysiftError`; what was found until then is in the potfile, and `on_event` has had
+    it. docs/python.md describes every option.
+    """
+    settings = arguments.settings(backend, devices, threads, device_memory)
+    settings = dataclasses.replace(settings, runtime=None if seconds is None else arguments.duration(seconds))
+    _refuse_nonsense(wordlist, rules, mask, second_wordlist, charsets, increment, mask_first)
+    job = Job(
+        arguments.one_input("target", target),
+        rules=arguments.inputs("rules", rules),
+        charsets=(*charsets, *[None] * (MOST_CHARSETS - len(charsets))),
+        increment=bool(increment),
+        **_attack(wordlist, mask, second_wordlist, mask_first),
+        **arguments.reading(format, username, hex_salt, separator, keyfile),
+        **arguments.storing(potfile),
+    )
+    kept: defaultdict[type, list[Any]] = defaultdict(list)
+
+    def listen(event: Event) -> None:
+        if isinstance(event, Found | Candidate | Skipped | Notice):
+            kept[type(event)].append(event)
+        if on_event is not None:
+            on_event(event)
+
+    done = follow(
+        lambda controls: crack_job.crack(job, settings, session=False, controls=controls, cluster=cluster),
+        Done,
+        listen,
+        cancel,
+    )
+    return CrackResult(
+        done.outcome,
+        done.targets,
+        done.tested,
+        done.rejected,
+        done.seconds,
+        found=tuple(kept[Found]),
+        candidates=tuple(kept[Candidate]),
+        skipped=tuple(kept[Skipped]),
+        notices=tuple(notice.text for notice in kept[Notice]),
+        devices=tuple(done.devices),
+    )
+
+
+def _refuse_nonsense(
+    wordlist: object, rules: object, mask: object, second: object, charsets: Sequence[str], increment: bool, first: bool
+) -> None:
+    if isinstance(charsets, str) or not all(isinstance(charset, str) for charset in charsets):
+        raise TypeError("charsets must be a list of str, such as ['?l?d']")
+    words, ruled, masked, joined = (value is not None for value in (wordlist, rules, mask, second))
+    for wrong, message in (
+        (not words and not masked, "crack needs a wordlist or a mask; keysift.audit chooses candidates by itself"),
+        (ruled + masked + joined > 1, "give only one of rules, mask and second_wordlist"),
+        (not masked and (charsets or increment), "charsets and increment go with a mask"),
+        (first and not (words and masked), "mask_first goes with a wordlist and a mask"),
+        (len(charsets) > MOST_CHARSETS, f"there can be {MOST_CHARSETS} charsets"),
+    ):
+        if wrong:
+            raise InputError(message)
+
+
+def _attack(wordlist: Input | None, mask: File | None, second: Input | None, mask_first: bool) -> dict[str, Any]:
+    """By hashcat's numbers."""
+    if wordlist is not None and second is not None:
+        left = arguments.one_input("wordlist", wordlist, words=True)
+        return {"attack": 1, "operands": (left, arguments.one_input("second_wordlist", second, words=True))}
+    words = arguments.inputs("wordlist", wordlist, words=True)
+    if mask is None:
+        return {"attack": 0, "operands": words}
+    mask = mask if isinstance(mask, str) and "\0" not in mask else arguments.path("mask", mask)
+    if not words:
+        return {"attack": 3, "operands": (mask,)}
+    return {"attack": 7, "operands": (mask, *words)} if mask_first else {"attack": 6, "operands": (*words, mask)}

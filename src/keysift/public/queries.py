@@ -1,0 +1,80 @@
+"""`keysift.identify`, `extract` and `devices`: what can be told without a search."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections import Counter
+from collections.abc import Callable
+
+from .. import background_threads
+from ..backends.machine import Machine
+from ..errors import InputError
+from ..events import Notice, Skipped, text_of
+from ..formats import all_formats, find_format
+from ..inputs.accounts.hashlist import load_hashes
+from ..inputs.locked import locks_of
+from ..job import Job
+from . import arguments
+from .arguments import File, Input
+from .results import Device, Extracted, Identified
+
+
+def identify(
+    target: Input,
+    *,
+    format: str | int | None = None,
+    username: bool = False,
+    hex_salt: bool = False,
+    separator: str = ":",
+    keyfile: File | None = None,
+    on_event: Callable[[Skipped | Notice], object] | None = None,
+) -> list[Identified]:
+    """The formats that a file, a list of lines or one hash fits. A bare digest counts for each that it fits.
+
+    `on_event` hears of the lines that gave no hash. It raises `InputError` if none gave one.
+    """
+    reading = arguments.reading(format, username, hex_salt, separator, keyfile)
+    return formats_of(Job(arguments.one_input("target", target), **reading), on_event)
+
+
+def formats_of(job: Job, on_event: Callable[[Skipped | Notice], object] | None) -> list[Identified]:
+    hashes = load_hashes(job)
+    if on_event is not None:
+        for skipped in hashes.skipped:
+            on_event(skipped)
+        for note in hashes.notes:
+            on_event(Notice(note))
+    counts: Counter[str] = Counter()
+    for targets in hashes.sets:
+        counts[targets.format.name] += len(targets)
+    return [Identified(f.name, f.mode, f.title, counts[f.name]) for f in all_formats() if f.name in counts]
+
+
+def extract(file: File, *, keyfile: File | None = None) -> list[Extracted]:
+    """The hash lines of a locked file: one for most, and one for each handshake of a capture.
+
+    It raises `InputError` if the file is not locked, is damaged, or is of a kind that keysift doesn't know.
+    """
+    path = arguments.path("file", file)
+    if not os.path.isfile(path):
+        raise InputError(f"{path}: no such file")
+    if (
+        locks := locks_of(path, Job(path, keyfile=None if keyfile is None else arguments.path("keyfile", keyfile)))
+    ) is None:
+        raise InputError(f"{path}: not a locked file of any kind that keysift knows")
+    formats = [find_format(lock.format) for lock in locks]
+    return [
+        Extracted(path, f.shown_name, f.mode, text_of(lock.line), tuple(filter(None, (lock.note, lock.caveat))))
+        for lock, f in zip(locks, formats, strict=True)
+    ]
+
+
+def devices() -> list[Device]:
+    """Those that keysift can use here, numbered as by `keysift -I`. `keysift doctor` says why one is missing."""
+    try:
+        with contextlib.closing(Machine()) as machine:
+            found = enumerate(machine.devices(), 1)
+            return [Device(number, i.backend, i.name, i.kind, i.driver, i.memory) for number, i in found]
+    finally:
+        background_threads.wait()

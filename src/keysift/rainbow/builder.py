@@ -1,0 +1,174 @@
+"""Builds a file of tables: walks every chain into a journal, then sorts them."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import os
+import shlex
+import shutil
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from ..errors import StorageError
+from ..events import Done, Outcome
+from . import sessions, sort
+from .campaign import Campaign, Setting
+from .chain_launcher import Fresh, Stopped
+from .events import Forecast, Sorting, TableDone
+from .file_layout import Layout
+from .partial_table import END_BYTES, Workplace, bytes_in, folder_of, saved_plan
+from .plan import Plan
+from .table_file import TableFile
+from .table_writer import TableWriter
+from .walker import Walker
+
+SORTING_SECONDS = 8e-8  # for a chain, roughly
+SPARE_DISK = 16 << 20
+
+T = TypeVar("T")
+
+
+def forecast(path: str, plan: Plan | None, setting: Setting) -> None:
+    """Writes nothing. The last event is `TableDone`."""
+    layout = Layout.expected(_required(path, plan or saved_plan(folder_of(path))))
+    setting.emit(TableDone(**vars(_Walking(path, layout, setting, None).run()), coverage=layout.coverage))
+
+
+def build(path: str, plan: Plan | None, setting: Setting, session: str | None = None) -> None:
+    """Goes on with what an earlier run left, and without a `plan` needs that. The last event is `TableDone`."""
+    saved = saved_plan(folder := folder_of(path))
+    if saved and plan and saved != plan:
+        raise StorageError(f"{folder} holds a different, unfinished table. Delete it, or finish it: {_restoring(path)}")
+    try:
+        if _is_taken(path):
+            _accept_existing(path, plan or saved, saved, setting)
+        else:
+            layout = Layout.expected(_required(path, plan or saved))
+            _refuse_too_little_disk(path, layout)
+            sessions.remember(session, path)
+            with contextlib.closing(Workplace(folder, layout.plan)) as workplace:
+                _build(path, layout, setting, workplace)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        go_on = f". To go on: {_restoring(path)}" * bool(bytes_in(folder))
+        raise StorageError(f"{path}: can't write the table: {error.strerror}{go_on}") from None
+    finally:
+        if not os.path.exists(folder):
+            sessions.forget(session, path)
+
+
+def _required(path: str, plan: Plan | None) -> Plan:
+    if plan is None:
+        raise StorageError(f"{folder_of(path)}: there is no unfinished table to restore")
+    return plan
+
+
+def _restoring(path: str) -> str:
+    return f"keysift table build --restore -o {shlex.quote(path)}"
+
+
+def _is_taken(path: str) -> bool:
+    """An empty file, such as mktemp makes, holds nothing to lose."""
+    return os.path.lexists(path) and (os.path.islink(path) or not os.path.isfile(path) or os.path.getsize(path) > 0)
+
+
+def _accept_existing(path: str, plan: Plan | None, saved: Plan | None, setting: Setting) -> None:
+    """Asking again for a table that is there is no error."""
+    refusal = "keysift overwrites nothing: delete it, or change -o"
+    try:
+        layout = TableFile(path).layout
+    except StorageError as error:
+        raise StorageError(f"{error}. It exists, and {refusal}") from None
+    if plan not in (None, layout.plan):
+        raise StorageError(f"{path} is a different table, and {refusal}")
+    if saved:  # the build was killed just after it had finished
+        Workplace(folder_of(path), saved).discard()
+    setting.notify(f"{path} is built already.")
+    setting.emit(layout.describe(path))
+    setting.emit(TableDone(Outcome.CRACKED, 0, 0, 0, 0, 0.0, [], layout.coverage))
+
+
+def _disk_bytes(layout: Layout) -> int:
+    return layout.plan.tables * layout.plan.starts * END_BYTES + sort.spill_bytes(layout) + layout.size
+
+
+def _refuse_too_little_disk(path: str, layout: Layout) -> None:
+    need = _disk_bytes(layout) * 101 // 100 + SPARE_DISK - bytes_in(folder_of(path))
+    if need > (free := shutil.disk_usage(os.path.dirname(os.path.abspath(path))).free):
+        raise StorageError(
+            f"{path}: too little disk space: the build needs {need / 2**30:,.2f} GiB, and {free / 2**30:,.2f} is free. "
+            "A greater --chain-length or a lower --coverage makes a smaller table"
+        )
+
+
+def _build(path: str, layout: Layout, setting: Setting, workplace: Workplace) -> None:
+    try:
+        done: Done = _Walking(path, layout, setting, workplace).run()
+    except BaseException:
+        if not bytes_in(workplace.folder):
+            workplace.discard()
+        raise
+    try:
+        if done.outcome == Outcome.CRACKED:
+            layout = _sort(layout, setting, workplace)
+            if _is_taken(path):
+                raise StorageError(f"{path} has appeared during the build. Move it away, then: {_restoring(path)}")
+            workplace.deliver(path)
+            setting.emit(layout.describe(path))
+    except Stopped:
+        done = dataclasses.replace(done, outcome=Outcome.INTERRUPTED)
+    if done.outcome != Outcome.CRACKED:
+        setting.notify(f"To go on: {_restoring(path)}")
+    setting.emit(TableDone(**vars(done), coverage=layout.coverage))
+
+
+def _sorting_seconds(plan: Plan) -> float:
+    return plan.tables * plan.starts * SORTING_SECONDS
+
+
+def _sort(layout: Layout, setting: Setting, workplace: Workplace) -> Layout:
+    def stoppable(items: Iterable[T]) -> Iterator[T]:
+        for item in items:
+            if setting.controls.cancelled.is_set():
+                raise Stopped
+            yield item
+
+    setting.emit(Sorting(_sorting_seconds(layout.plan)))
+    with workplace.new_table() as file:
+        writer = TableWriter(file, layout)
+        for table in range(layout.plan.tables):
+            batches = stoppable(workplace.chains(table))
+            for blocks, chains in stoppable(sort.in_order(batches, layout, workplace.folder)):
+                writer.add(table, blocks, chains)
+        return writer.finish()
+
+
+class _Walking(Campaign):
+    """Without a workplace, it only gives the forecast."""
+
+    ragged, at_the_end = False, Outcome.CRACKED
+
+    def __init__(self, path: str, layout: Layout, setting: Setting, workplace: Workplace | None) -> None:
+        plan = layout.plan
+        self._path, self._layout, self._workplace, self._announced = path, layout, workplace, False
+        work = workplace.missing() if workplace else map(plan.chains_of, range(plan.tables))
+        super().__init__(plan, setting, work, plan.build_steps)
+
+    def announce(self, rate: float) -> None:
+        plan, layout, self._announced = self.plan, self._layout, True
+        seconds = self.steps_left() / rate + _sorting_seconds(plan)
+        times = seconds, plan.lookup_steps / rate, self.mask_seconds(rate)
+        self.setting.emit(Forecast(layout.describe(self._path), _disk_bytes(layout), self.fraction(), *times))
+
+    def carry_out(self, piece: range, walker: Walker) -> None:
+        assert self._workplace is not None
+        table, length, size = piece.start // self.plan.starts, self.plan.length, self.plan.keyspace.size
+        self._workplace.add(piece.start, walker.walk(Fresh(piece, table * length, length, size)))
+
+    def fraction(self) -> float:
+        return 1 - self.backlog.left / (self.plan.tables * self.plan.starts)
+
+    def needless(self) -> bool:
+        return self._announced and self._workplace is None
