@@ -15,7 +15,7 @@ from keysift.attacks.words import words_batch
 from keysift.backends import build, variants
 from keysift.backends.machine import Machine
 from keysift.formats import all_formats, find_format
-from keysift.kernels.search import Spec
+from keysift.kernels.search import SearchSpec
 from keysift.native.strings import Strings
 
 if __name__ == "__main__":
@@ -24,8 +24,8 @@ if __name__ == "__main__":
     info = machine.devices([sys.argv[1]])[0]
     with contextlib.closing(machine.open(info)) as device:
         for format_ in list(map(find_format, sys.argv[2:])) or all_formats():
-            spec = Spec(format_, words_batch(Strings.of([]), format_.intake).general)
-            variant, start = variants.usual(info, format_.layout, variants.Overrides()), time.perf_counter()
-            source, entries, _ = build.emit(spec.recipe, format_.layout, info, variant)
+            spec = SearchSpec(format_, words_batch(Strings.of([]), format_.password_rules).general)
+            variant, start = variants.usual(info, format_.kernel_hints, variants.Overrides()), time.perf_counter()
+            source, entries, _ = build.emit(spec.recipe, format_.kernel_hints, info, variant)
             device.load(device.compile(source, variant.target), entries)
             print(f"{time.perf_counter() - start:6.2f} s  {format_.name}, on {info}", flush=True)

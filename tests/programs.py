@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from keysift.backends import build
-from keysift.backends.variants import Layout, Variant
+from keysift.backends.variants import KernelHints, Variant
 from keysift.compiler import (
     Array,
     Buffer,
@@ -119,7 +119,7 @@ def random_program(seed, lanes):
     return trace(f"random{seed}", code, lanes)
 
 
-def run_on(device, info, variant, make_programs, make_arguments, groups, layout=None):
+def run_on(device, info, variant, make_programs, make_arguments, groups, kernel_hints=None):
     """Compile the programs, and run each on fresh arguments. Gives (program, arguments before, buffers after)."""
     programs = []
 
@@ -127,7 +127,7 @@ def run_on(device, info, variant, make_programs, make_arguments, groups, layout=
         programs.extend(make_programs(lanes))
         return programs, {}
 
-    source, entries, _ = build.emit(recipe, layout or Layout(), info, variant)
+    source, entries, _ = build.emit(recipe, kernel_hints or KernelHints(), info, variant)
     kernels = device.load(device.compile(source, variant.target), entries)
     for program, entry, kernel in zip(programs, entries, kernels, strict=True):
         given = make_arguments(program.lanes) | {"one": 1}

@@ -24,8 +24,8 @@ from keysift.backends import build, variants
 from keysift.backends.device import DeviceInfo
 from keysift.formats import all_formats
 from keysift.formats.definition import Format
-from keysift.kernels.search import Spec
-from keysift.kernels.spec import Blueprint
+from keysift.kernels.search import SearchSpec
+from keysift.kernels.spec import KernelSpec
 from keysift.native.strings import Strings
 from keysift.rainbow.keyspace import FORMATS as TABLE_FORMATS
 from keysift.rainbow.keyspace import Keyspace
@@ -56,32 +56,35 @@ MORE_DEVICES = {
 
 def _first_batch(window: Window, format_: Format) -> Batch:
     items, steps = range(window.start, window.stop)[:200], range(window.steps)[:100]
-    return next(batch for batch in window.batches(items, steps, format_.intake, 1 << 20) if batch.items)
+    return next(batch for batch in window.batches(items, steps, format_.password_rules, 1 << 20) if batch.items)
 
 
-def kernels_of(format_: Format) -> Iterator[tuple[str, Blueprint]]:
+def kernels_of(format_: Format) -> Iterator[tuple[str, KernelSpec]]:
     """Yield the kernels that jobs would ask for, each with a name."""
-    length, salt_length = min(max(7, format_.intake.shortest), format_.intake.longest), len(format_.sample_salt)
-    words = words_batch(Strings.of([b"w" * length]), format_.intake)
+    length, salt_length = (
+        min(max(7, format_.password_rules.shortest), format_.password_rules.longest),
+        len(format_.sample_salt),
+    )
+    words = words_batch(Strings.of([b"w" * length]), format_.password_rules)
     mask = _first_batch(next(MaskAttack([parse_mask("?a" * length)]).windows(0)), format_)
     can_be_lone = not format_.slow and not format_.matches
 
-    yield "words", Spec(format_, words.general)
-    if format_.intake.by_length:
-        yield "mask-special" + "-lone" * can_be_lone, Spec(format_, mask.special, salt_length, can_be_lone)
+    yield "words", SearchSpec(format_, words.general)
+    if format_.password_rules.by_length:
+        yield "mask-special" + "-lone" * can_be_lone, SearchSpec(format_, mask.special, salt_length, can_be_lone)
     if format_.name in ALL_GENERATORS:
-        yield "words-special", Spec(format_, words.special, salt_length)
-        yield "mask", Spec(format_, mask.general)
-        yield "mask-special", Spec(format_, mask.special, salt_length)
+        yield "words-special", SearchSpec(format_, words.special, salt_length)
+        yield "mask", SearchSpec(format_, mask.general)
+        yield "mask-special", SearchSpec(format_, mask.special, salt_length)
         stems = Strings.of(b"w" * (3 + n % 2) for n in range(200))
         for name, before in (("suffix", False), ("prefix", True)):
             joined = _first_batch(Joining(Mask(parse_mask("?d?d")), before).window(0, stems), format_)
-            yield name, Spec(format_, joined.general)
-            yield f"{name}-special", Spec(format_, joined.special, salt_length)
-    if format_.name in ALL_GENERATORS and format_.intake.longest == 256:
+            yield name, SearchSpec(format_, joined.general)
+            yield f"{name}-special", SearchSpec(format_, joined.special, salt_length)
+    if format_.name in ALL_GENERATORS and format_.password_rules.longest == 256:
         for size, uneven in ((16, False), (32, True), (256, False), (256, True)):
-            rules = Ruled(size, uneven, format_.intake.utf16)
-            yield f"rules-{size}" + "-uneven" * uneven, Spec(format_, rules, None if size == 256 else salt_length)
+            rules = Ruled(size, uneven, format_.password_rules.utf16)
+            yield f"rules-{size}" + "-uneven" * uneven, SearchSpec(format_, rules, None if size == 256 else salt_length)
     if format_.name in TABLE_FORMATS:
         keyspace = Keyspace.of(format_.name, parse_mask("?a?h?s?d?l?l?l"))
         yield "chains", keyspace.spec(ragged=False)
@@ -96,11 +99,11 @@ def emit_format(folder: Path, name: str) -> int:
     for kernel, spec in kernels_of(format_):
         thorough = name in ALL_DEVICES and kernel == "words"
         for device, info in (DEVICES | MORE_DEVICES if thorough else DEVICES).items():
-            choices = {kernel: variants.usual(info, spec.layout, variants.Overrides())}
+            choices = {kernel: variants.usual(info, spec.kernel_hints, variants.Overrides())}
             if thorough and device in DEVICES:
                 choices[f"{kernel}-plainest"] = variants.plainest(info, variants.Overrides())[0]
             for label, variant in choices.items():
-                source = build.emit(spec.recipe, spec.layout, info, variant)[0]
+                source = build.emit(spec.recipe, spec.kernel_hints, info, variant)[0]
                 (folder / name / f"{label}.{device}").write_text(source, encoding="utf-8")
                 count += 1
     return count

@@ -25,11 +25,13 @@ def spelled(attack):
     ]
 
 
-def batched(attack, intake, room=1 << 16, **options):
+def batched(attack, password_rules, room=1 << 16, **options):
     """What the batches of an attack with one pass hold, by the candidates' numbers; and how many they reject."""
     held, rejected = [], 0
     for window in attack.windows(0):
-        for batch in window.batches(range(window.start, window.stop), range(window.steps), intake, room, **options):
+        for batch in window.batches(
+            range(window.start, window.stop), range(window.steps), password_rules, room, **options
+        ):
             rejected += batch.rejected
             if batch.items:
                 places = [index.reshape(-1) for index in np.indices((batch.items, batch.steps))]

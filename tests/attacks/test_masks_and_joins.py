@@ -13,10 +13,15 @@ from keysift.attacks.space import Axis
 from keysift.errors import InputError
 from keysift.inputs.candidates.attack import load_attack
 from keysift.job import Job
-from keysift.native.packing import Intake
+from keysift.native.packing import PasswordRules
 
 DIGITS, LOWER = string.digits, string.ascii_lowercase
-INTAKES = [Intake(), Intake(utf16=True), Intake(shortest=8, longest=63, by_length=False), Intake(longest=7)]
+INTAKES = [
+    PasswordRules(),
+    PasswordRules(utf16=True),
+    PasswordRules(shortest=8, longest=63, by_length=False),
+    PasswordRules(longest=7),
+]
 
 
 def product(*positions):
@@ -64,7 +69,7 @@ def test_a_keyspace_past_64_bits():
     result = crack(md5(b"9" * 30), "?d" * 30, attack=3, mode="0", markov=False, skip=size - 3)
     assert result.passwords == [b"9" * 30]
     window = next(attack_of("?d" * 30, write("words", ["w"]), attack=7, markov=False).windows(0))
-    (batch,) = window.batches(range(1), range(10**30 - 5, 10**30), Intake(), 1 << 16)
+    (batch,) = window.batches(range(1), range(10**30 - 5, 10**30), PasswordRules(), 1 << 16)
     assert batch.recall(Axis(0, 5).offsets, Axis(0, 5).offsets * 0).item(4) == b"9" * 30 + b"w"
 
 
@@ -84,7 +89,7 @@ def test_a_second_list_in_several_chunks_on_disk(monkeypatch):
     wanted = [(word + name * n).encode() for word in "ab" for name in "123456" for n in (1, 2)]
     attack = attack_of(write("left", "ab"), "right", attack=1)
     assert spelled(attack) == wanted
-    assert batched(attack, Intake()) == (list(enumerate(wanted)), 0)
+    assert batched(attack, PasswordRules()) == (list(enumerate(wanted)), 0)
 
 
 def mixed_words(name, count):
@@ -108,32 +113,32 @@ ATTACKS = {
 @pytest.mark.parametrize("slow", [False, True])
 @pytest.mark.parametrize("intake", INTAKES)
 @pytest.mark.parametrize("name", ATTACKS)
-def test_batches_hold_or_reject_every_candidate_once(name, intake, slow):
+def test_batches_hold_or_reject_every_candidate_once(name, password_rules, slow):
     operands, options = ATTACKS[name]()
     everything = spelled(attack := attack_of(*operands, **options))
     wanted = [
         (number, text)
         for number, text in enumerate(everything)
         if text is not None
-        and intake.shortest <= len(text) <= intake.longest
-        and (not intake.utf16 or text.decode(errors="ignore").encode() == text)
+        and password_rules.shortest <= len(text) <= password_rules.longest
+        and (not password_rules.utf16 or text.decode(errors="ignore").encode() == text)
     ]
-    assert batched(attack, intake, slow=slow) == (wanted, len(everything) - len(wanted))
+    assert batched(attack, password_rules, slow=slow) == (wanted, len(everything) - len(wanted))
 
 
-@pytest.mark.parametrize("intake", [*INTAKES, Intake(longest=14), Intake(utf16=True, shortest=8)])
+@pytest.mark.parametrize("intake", [*INTAKES, PasswordRules(longest=14), PasswordRules(utf16=True, shortest=8)])
 @pytest.mark.parametrize("length", [0, 5, 7, 13, 255])
-def test_rehearsals_suit_the_format(intake, length):
+def test_rehearsals_suit_the_format(password_rules, length):
     words = write("words", ["w" * length] * 3)
     for operands, attack in [((words, write("tails", ["", "x"])), 1), (("?d", words), 7), (("?d" * (length % 9),), 3)]:
         window = next(attack_of(*operands, attack=attack).windows(0))
-        for batch in window.batches(range(window.stop), range(window.steps), intake, 1 << 20):
+        for batch in window.batches(range(window.stop), range(window.steps), password_rules, 1 << 20):
             for generator in (batch.general, batch.special) if batch.items else ():
-                rehearsal = generator.rehearsal(4, intake)
-                items = Axis(0, rehearsal.items).offsets
-                lengths = rehearsal.recall(items, items * 0).lengths
-                assert len(items) >= 4 and lengths.max() <= intake.longest
-                assert lengths.min() >= intake.shortest or generator != batch.general
+                self_test_batch = generator.self_test_batch(4, password_rules)
+                items = Axis(0, self_test_batch.items).offsets
+                lengths = self_test_batch.recall(items, items * 0).lengths
+                assert len(items) >= 4 and lengths.max() <= password_rules.longest
+                assert lengths.min() >= password_rules.shortest or generator != batch.general
 
 
 @pytest.mark.parametrize("name", ["rules", "few by many", "large mask", "mask", "increment"])

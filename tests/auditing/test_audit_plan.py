@@ -8,10 +8,10 @@ from auditing_support import STRONG, YEAR, Run, pwdump
 from passlib.hash import bcrypt, lmhash, nthash
 from running import md5, pbkdf2_line, write
 
-from keysift.auditing.hash_groups import lanes_of
+from keysift.auditing.hash_groups import hash_groups_of
 from keysift.auditing.plan import names, vocabulary
-from keysift.auditing.plan.cracked_passwords import Harvest, stems_of
-from keysift.auditing.plan.inputs import Materials
+from keysift.auditing.plan.cracked_passwords import CrackedPasswords, stems_of
+from keysift.auditing.plan.inputs import PlanInputs
 from keysift.auditing.plan.steps import Plan
 from keysift.auditing.request import parse_time
 from keysift.auditing.result import Untested
@@ -137,9 +137,11 @@ def test_slow_hashes_get_their_share_and_start_with_the_likeliest():
     cheap = bcrypt.using(rounds=4).hash(STRONG)
     slow = [f"u{cost}:{cheap.replace('$04$', f'${cost}$')}" for cost in (10, 12)]
     write("mixed", [*(pwdump(f"user{n}", f"{STRONG}{n}") for n in range(500)), *slow])
-    lanes = lanes_of(Targets(Job("mixed", use_potfile=False), print))
-    plan = Plan([], Materials([], [], None, []), Harvest([], lanes), YEAR)
-    tracks = [Track(lane, [Task(step, lane) for step in plan.steps(lane)]) for lane in lanes]
+    hash_groups = hash_groups_of(Targets(Job("mixed", use_potfile=False), print))
+    plan = Plan([], PlanInputs([], [], None, []), CrackedPasswords([], hash_groups), YEAR)
+    tracks = [
+        Track(hash_group, [Task(step, hash_group) for step in plan.steps(hash_group)]) for hash_group in hash_groups
+    ]
     *slow_ones, fast = play_through(tracks, 600)
     assert [each.scheme.numbers[0] for each in slow_ones] == [10, 12]
     for each in slow_ones:

@@ -9,7 +9,7 @@ from passlib.hash import nthash
 from running import write
 
 from keysift.auditing import state
-from keysift.auditing.scheduling.scheduler import Dealer
+from keysift.auditing.scheduling.scheduler import AuditScheduler
 from keysift.errors import InputError, StorageError
 from keysift.events import Notice, Outcome
 
@@ -19,13 +19,13 @@ SESSION = Path("one.audit")
 
 @pytest.fixture
 def done_tiles(monkeypatch):
-    tiles, settle = [], Dealer.settle
+    tiles, settle = [], AuditScheduler.settle
 
-    def spy(dealer, tile, *, done, rejected=0):
-        settle(dealer, tile, done=done, rejected=rejected)
-        tiles.extend([(dealer.tasks[tile.part].key, tile.box)] * done)
+    def spy(scheduler, tile, *, done, rejected=0):
+        settle(scheduler, tile, done=done, rejected=rejected)
+        tiles.extend([(scheduler.tasks[tile.part].key, tile.box)] * done)
 
-    monkeypatch.setattr(Dealer, "settle", spy)
+    monkeypatch.setattr(AuditScheduler, "settle", spy)
     return tiles
 
 

@@ -16,7 +16,7 @@ import keysift
 from keysift.auditing import state
 from keysift.auditing.plan.wordlists import Wordlist
 from keysift.auditing.report import advice
-from keysift.auditing.scheduling.scheduler import Dealer
+from keysift.auditing.scheduling.scheduler import AuditScheduler
 from keysift.errors import InputError
 from keysift.formats import all_formats
 from keysift.job import Job
@@ -39,17 +39,17 @@ def untested(report):
 
 def only(monkeypatch, step, tiles=None):
     """Lets the audit run only this step of its plan, and at most so many tiles of it."""
-    deal, dealt = Dealer._deal, []
+    deal, dealt = AuditScheduler._deal, []
 
-    def restricted(dealer, tracks, appetite):
-        for task in dealer.tasks.values():
+    def restricted(scheduler, tracks, tile_size):
+        for task in scheduler.tasks.values():
             task._drained |= task.step.key != step
         if len(dealt) == tiles:
             return None
-        dealt.append(deal(dealer, tracks, appetite))
+        dealt.append(deal(scheduler, tracks, tile_size))
         return dealt[-1]
 
-    monkeypatch.setattr(Dealer, "_deal", restricted)
+    monkeypatch.setattr(AuditScheduler, "_deal", restricted)
 
 
 @pytest.mark.parametrize(("password", "limit", "status"), [("dragon", "50", 5), ("dragon", "0", 3), ("", None, 0)])
@@ -233,8 +233,8 @@ def test_a_step_in_another_encoding_is_no_proof_of_a_new_password(monkeypatch):
 
 def test_a_wordlist_that_shrinks_during_an_audit_is_not_shown_as_tried(monkeypatch):
     only(monkeypatch, "wordlist1")
-    deal = Dealer._deal
-    monkeypatch.setattr(Dealer, "_deal", lambda *arguments: (os.truncate("list", 4), deal(*arguments))[1])
+    deal = AuditScheduler._deal
+    monkeypatch.setattr(AuditScheduler, "_deal", lambda *arguments: (os.truncate("list", 4), deal(*arguments))[1])
     run = Run(write("dump", [pwdump("ann", STRONG)]), wordlists=(write("list", ["oak", "elm", "ash"]),))
     assert run.steps("ntlm")["wordlist1"].share < 1
     assert any("list was not tried to its end" in warning for warning in run.report.warnings)

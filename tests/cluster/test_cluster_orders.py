@@ -11,15 +11,15 @@ from types import SimpleNamespace
 import numpy as np
 
 from keysift.attacks.hybrid import Joining
-from keysift.attacks.indexed_words import Shelf
+from keysift.attacks.indexed_words import IndexedWords
 from keysift.attacks.words import WordAttack
 from keysift.cluster import node
 from keysift.cluster.messages import Opening, Order
 from keysift.cluster.offer import Offer
 from keysift.cluster.packer import Packer, Unpacker
 from keysift.engine.work.ledger import Ledger
-from keysift.engine.work.remaining import Remaining
-from keysift.engine.work.scheduler import Appetite, Part, Scheduler
+from keysift.engine.work.remaining import RemainingTargets
+from keysift.engine.work.scheduler import Part, Scheduler, TileSize
 from keysift.formats import all_formats, find_format
 from keysift.formats.definition import Record
 from keysift.formats.targets import TargetSet
@@ -46,9 +46,9 @@ def md5_targets(words):
 
 def orders(packer, targets, attack, size):
     """Each tile, and its order as it travels."""
-    part = Part(Remaining(targets, np.zeros(len(targets), bool)), Ledger(0))
+    part = Part(RemainingTargets(targets, np.zeros(len(targets), bool)), Ledger(0))
     scheduler = Scheduler([part], attack, 0, None, lambda: 0)
-    while tile := scheduler.take(lambda _: Appetite(size, 1, 1 << 30), wait=False):
+    while tile := scheduler.take(lambda _: TileSize(size, 1, 1 << 30), wait=False):
         yield tile, packer.pack(Order(ranges=[packer.range_of(0, tile, tile.window.stop)]))
 
 
@@ -77,7 +77,7 @@ def test_a_worker_forgets_what_the_client_has_let_go():
 def test_pieces_of_two_wordlists_spell_what_the_whole_do():
     rng, unpacker = random.Random(1), Unpacker()
     left, *right = ([rng.randbytes(rng.choice([0, 3, 9, 300])) for _ in range(count)] for count in (9, 7, 1, 30))
-    attack, seen = WordAttack(Chunks(left), [Joining(Shelf(Chunks(*right)))]), 0
+    attack, seen = WordAttack(Chunks(left), [Joining(IndexedWords(Chunks(*right)))]), 0
 
     def spelled(window, box):
         return [word for some in window.candidates(box.items, box.steps) for word in some[some.lengths <= 256]]

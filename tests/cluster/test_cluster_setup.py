@@ -16,7 +16,7 @@ from keysift.cluster.offer import Offer
 from keysift.engine.devices.selection import Share
 from keysift.errors import ClusterError, DeviceError, InputError, KeysiftError
 from keysift.job import Settings
-from keysift.jobs.executors import open_crew
+from keysift.jobs.executors import open_executor
 
 HERE = Path("c")
 
@@ -112,13 +112,13 @@ def test_addresses():
 def test_a_wrong_choice_of_cluster_is_refused(request, choice):
     need_dask(request.config)
     with pytest.raises(InputError):
-        open_crew(choice)
+        open_executor(choice)
 
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(ClusterError, match="extra 'cluster'"):
-        open_crew("local:2")
+        open_executor("local:2")
 
 
 @pytest.mark.parametrize("words", [[], ["start", "c"], ["init"], ["init", "c", "--listen", "a"], ["serve", "c"]])

@@ -9,7 +9,7 @@ import pytest
 from programs import SLOTS, random_program, run_on, variant_of
 
 from keysift.backends.machine import Machine
-from keysift.backends.variants import WIDTHS, Layout
+from keysift.backends.variants import WIDTHS, KernelHints
 from keysift.compiler import Buffer, cast, group, lane, shuffle, trace
 from keysift.compiler.interpreter import interpret
 
@@ -22,9 +22,9 @@ def arguments(lanes):
     return {"input": words, "output": np.zeros(size, np.uint32), "tally": np.zeros(3, np.uint32), "n": 6}
 
 
-def check(info, variant, make_programs, layout=None):
+def check(info, variant, make_programs, kernel_hints=None):
     with contextlib.closing(Machine().open(info)) as device:
-        for program, given, results in run_on(device, info, variant, make_programs, arguments, GROUPS, layout):
+        for program, given, results in run_on(device, info, variant, make_programs, arguments, GROUPS, kernel_hints):
             interpret(program, GROUPS, given)
             assert given["output"].any()
             for name, result in results.items():
@@ -44,7 +44,7 @@ def test_cpu_vectors(need, width):
 @pytest.mark.parametrize("width", [2, 3, 4])
 def test_cpu_interleaved_scalars(need, width):
     info = need("cpu")
-    check(info, variant_of(info, width), seeded(50 * width, 8), Layout(scalar=True))
+    check(info, variant_of(info, width), seeded(50 * width, 8), KernelHints(scalar=True))
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="names x86 targets")
@@ -60,7 +60,7 @@ def test_older_processors(need, target):
 @pytest.mark.parametrize("name", ["opencl", "cuda"])
 def test_c_dialects(need, name, width):
     info = need(name)
-    check(info, variant_of(info, width, balance=50), seeded(9000 + 10 * width, 4), Layout(shared_bytes=1080))
+    check(info, variant_of(info, width, balance=50), seeded(9000 + 10 * width, 4), KernelHints(shared_bytes=1080))
 
 
 def test_shuffles(need, backend):

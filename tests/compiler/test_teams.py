@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from test_backends_agree import check
 
-from keysift.backends.variants import Layout, Variant
+from keysift.backends.variants import KernelHints, Variant
 from keysift.compiler import (
     Buffer,
     Scratch,
@@ -58,7 +58,9 @@ def test_back_ends_agree(need, backend, lanes):
     variant = Variant(lanes, 1, info.targets[0])
     if backend != "cpu":
         variant = dataclasses.replace(variant, width=1, team=lanes)
-    check(info, variant, lambda lanes: [reordering(lanes, order) for order in orders(lanes)], Layout(team=(32, 32)))
+    check(
+        info, variant, lambda lanes: [reordering(lanes, order) for order in orders(lanes)], KernelHints(team=(32, 32))
+    )
 
 
 @pytest.mark.parametrize("amount", [1, 2, 5, 100])

@@ -12,53 +12,57 @@ from faults import FaultyMachine
 from running import crack, md5, write
 
 from keysift.backends.machine import Machine
-from keysift.engine.devices.session import Finished, Rig
+from keysift.engine.devices.session import DeviceSession, Finished
 from keysift.errors import DeviceError, OutOfMemory, WrongResults
 from keysift.job import Settings
 
 
 def test_a_failed_proof_is_not_made_good_by_the_next(need):
-    rig, scheduler, tile = Rig(Machine(), need("cpu"), Settings(), lambda _: None), mock.Mock(), object()
-    rig.plans.self_test = mock.Mock(side_effect=[WrongResults("once"), None])
-    with rig.using() as workshop:
-        rig.finish(workshop, Finished(tile, frozenset([mock.Mock()]), 0))
+    device_session, scheduler, tile = (
+        DeviceSession(Machine(), need("cpu"), Settings(), lambda _: None),
+        mock.Mock(),
+        object(),
+    )
+    device_session.plans.self_test = mock.Mock(side_effect=[WrongResults("once"), None])
+    with device_session.using() as kernel_set:
+        device_session.finish(kernel_set, Finished(tile, frozenset([mock.Mock()]), 0))
     with pytest.raises(WrongResults) as failure:
-        rig.prove(scheduler, now=True)
+        device_session.prove(scheduler, now=True)
     with contextlib.suppress(WrongResults):
-        rig.prove(scheduler, now=True)
-    rig.recover(failure.value, workshop, scheduler)
+        device_session.prove(scheduler, now=True)
+    device_session.recover(failure.value, kernel_set, scheduler)
     scheduler.settle.assert_called_once_with(tile, done=False)
-    with rig.using() as fresh:
-        assert fresh is not workshop
-    rig.close()
+    with device_session.using() as fresh:
+        assert fresh is not kernel_set
+    device_session.close()
 
 
 def test_an_array_that_never_arrived_is_written_again(need, faulty, monkeypatch):
     """A write's error comes only with the next call."""
     info, table = need(faulty), np.arange(1, 1000, dtype=np.uint32)
-    rig = Rig(FaultyMachine(monkeypatch, faulty, "failed write"), info, Settings(), lambda _: None)
+    device_session = DeviceSession(FaultyMachine(monkeypatch, faulty, "failed write"), info, Settings(), lambda _: None)
 
     def on_the_device():
-        with rig.using() as workshop:
-            workshop.launcher.memory.arrange({"table": table}, {})
-            return workshop.launcher.device.read(workshop.launcher.memory["table"], table.nbytes)
+        with device_session.using() as kernel_set:
+            kernel_set.launcher.memory.arrange({"table": table}, {})
+            return kernel_set.launcher.device.read(kernel_set.launcher.memory["table"], table.nbytes)
 
-    with contextlib.closing(rig):
+    with contextlib.closing(device_session):
         with pytest.raises(OutOfMemory):
             on_the_device()
         assert on_the_device() == table.tobytes()
 
 
 def test_a_device_that_opens_after_the_job_is_closed_again(need):
-    rig, device = Rig(Machine(), need("cpu"), Settings(), lambda _: None), mock.Mock()
+    device_session, device = DeviceSession(Machine(), need("cpu"), Settings(), lambda _: None), mock.Mock()
 
     def open_late():
-        rig.abandoned = "the job is over"
-        rig.close()
+        device_session.abandoned = "the job is over"
+        device_session.close()
         return device
 
-    rig.plans.open_device = open_late
-    with pytest.raises(DeviceError), rig.using():
+    device_session.plans.open_device = open_late
+    with pytest.raises(DeviceError), device_session.using():
         pass
     device.close.assert_called_once()
 

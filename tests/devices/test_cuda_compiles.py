@@ -11,7 +11,7 @@ from keysift.backends.device import DeviceInfo
 from keysift.engine.doctor import typical_formats
 from keysift.errors import BuildError
 from keysift.formats import all_formats, find_format
-from keysift.kernels.search import Spec
+from keysift.kernels.search import SearchSpec
 from keysift.native.strings import Strings
 from keysift.rainbow.keyspace import Keyspace
 
@@ -30,13 +30,13 @@ def cuda(request):
 def compile_for(cuda, spec, architecture):
     info = DeviceInfo("cuda", 0, "", "gpu", "", (f"sm_{architecture}",), 1, 1 << 30, 1 << 30, 48 << 10, 1024)
     info.details["compute capability"] = str(architecture / 10)
-    variant = variants.usual(info, spec.layout, variants.Overrides())
-    source, _, _ = build.emit(spec.recipe, spec.layout, info, variant)
+    variant = variants.usual(info, spec.kernel_hints, variants.Overrides())
+    source, _, _ = build.emit(spec.recipe, spec.kernel_hints, info, variant)
     assert cuda.compile_source(source, variant.target).startswith(b"\x7fELF")
 
 
 def general(format_):
-    return Spec(format_, words_batch(Strings.of([]), format_.intake).general)
+    return SearchSpec(format_, words_batch(Strings.of([]), format_.password_rules).general)
 
 
 @pytest.mark.parametrize("format_", all_formats(), ids=lambda format_: format_.name)
@@ -52,14 +52,18 @@ def test_each_kind_of_kernel_for_the_newest_target(cuda, format_):
 @pytest.mark.parametrize("which", [0, -1])
 def test_mask_kernels(cuda, which):
     ntlm, window = find_format("ntlm"), next(MaskAttack([parse_mask("?a" * 8)]).windows(0))
-    batch = next(window.batches(range(10), range(window.steps), ntlm.intake, 1 << 20))
-    for spec in (Spec(ntlm, batch.general), Spec(ntlm, batch.special, 0), Spec(ntlm, batch.special, 0, lone=True)):
+    batch = next(window.batches(range(10), range(window.steps), ntlm.password_rules, 1 << 20))
+    for spec in (
+        SearchSpec(ntlm, batch.general),
+        SearchSpec(ntlm, batch.special, 0),
+        SearchSpec(ntlm, batch.special, 0, lone=True),
+    ):
         compile_for(cuda, spec, cuda.architectures()[which])
 
 
 @pytest.mark.parametrize(("size", "uneven"), [(16, False), (256, True)])
 def test_rule_kernels(cuda, size, uneven):
-    compile_for(cuda, Spec(find_format("ntlm"), Ruled(size, uneven, utf16=True)), cuda.architectures()[-1])
+    compile_for(cuda, SearchSpec(find_format("ntlm"), Ruled(size, uneven, utf16=True)), cuda.architectures()[-1])
 
 
 @pytest.mark.parametrize("ragged", [False, True])

@@ -14,7 +14,7 @@ from keysift.backends.device import DeviceInfo
 from keysift.backends.host import read_text
 from keysift.backends.machine import Machine
 from keysift.engine.devices.selection import Selector
-from keysift.engine.devices.session import Rig
+from keysift.engine.devices.session import DeviceSession
 from keysift.errors import DeviceError, InputError
 from keysift.job import Settings
 
@@ -71,14 +71,14 @@ def test_a_failed_card_is_tried_through_opencl_and_then_left_to_the_cpu():
 
 def test_launches_are_shorter_under_a_watchdog():
     watched = dataclasses.replace(CUDA, watchdog=True)
-    targets = [Rig(Listed(), info, Settings(), print).launch_seconds for info in (CUDA, watched)]
+    targets = [DeviceSession(Listed(), info, Settings(), print).launch_seconds for info in (CUDA, watched)]
     assert targets == [0.1, 0.02]
-    assert Rig(Listed(), watched, Settings(launch_ms=50), print).launch_seconds == 0.05
+    assert DeviceSession(Listed(), watched, Settings(launch_ms=50), print).launch_seconds == 0.05
 
 
 @pytest.mark.parametrize(("asked", "target"), [("sm_80", "sm_80"), ("sm_75", "compute_75"), (None, "sm_86")])
 def test_cuda_arch_overrides_the_target(asked, target):
-    assert variants.usual(CUDA, variants.Layout(), variants.Overrides(cuda_arch=asked)).target == target
+    assert variants.usual(CUDA, variants.KernelHints(), variants.Overrides(cuda_arch=asked)).target == target
 
 
 def test_hwmon(tmp_path):

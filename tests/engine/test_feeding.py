@@ -17,8 +17,8 @@ from keysift.backends.build import Module
 from keysift.backends.device import Entry, Loaded
 from keysift.backends.machine import Machine
 from keysift.backends.variants import Variant
-from keysift.engine.devices.feeder_limit import Seats
-from keysift.engine.devices.kernel_set import Workshop
+from keysift.engine.devices.feeder_limit import FeederLimit
+from keysift.engine.devices.kernel_set import KernelSet
 from keysift.engine.devices.launcher import Kernel, Meter
 from keysift.errors import InputError
 from keysift.events import Found
@@ -121,17 +121,17 @@ def test_a_word_that_came_along_with_a_launch_is_never_stale(need):
 
 
 def test_seats_come_and_go_with_the_share_of_the_host(need):
-    seats = Seats(dataclasses.replace(need("cpu"), units=16))
-    seats.learn(host_seconds=1, device_seconds=0.9)
-    with seats.taken(), seats.taken(), seats.taken():
-        assert not seats.crowded
-        seats.learn(host_seconds=0, device_seconds=1)
-        assert seats.crowded
+    feeder_limit = FeederLimit(dataclasses.replace(need("cpu"), units=16))
+    feeder_limit.learn(host_seconds=1, device_seconds=0.9)
+    with feeder_limit.taken(), feeder_limit.taken(), feeder_limit.taken():
+        assert not feeder_limit.crowded
+        feeder_limit.learn(host_seconds=0, device_seconds=1)
+        assert feeder_limit.crowded
 
 
 def test_no_tile_is_lost_as_threads_come_and_go(small_blocks, monkeypatch):
-    rng, learn = random.Random(1), Seats.learn
-    monkeypatch.setattr(Seats, "learn", lambda self, *_: learn(self, rng.choice([0] * 7 + [9]), 1))
+    rng, learn = random.Random(1), FeederLimit.learn
+    monkeypatch.setattr(FeederLimit, "learn", lambda self, *_: learn(self, rng.choice([0] * 7 + [9]), 1))
     words = [b"w%d" % n for n in range(100_000)]
     hashes = write("hashes", [*map(md5, words[::997]), "0" * 32])
     result = crack(hashes, write("words", words), mode="md5", threads=16)
@@ -141,14 +141,14 @@ def test_no_tile_is_lost_as_threads_come_and_go(small_blocks, monkeypatch):
 def test_a_long_job_gives_common_lengths_their_own_kernels(backend, monkeypatch, small_blocks):
     monkeypatch.setattr("keysift.engine.devices.feeder.LONG_JOB", 0)
     monkeypatch.setattr("keysift.engine.devices.feeder.SHORTEST_PART", 0)
-    monkeypatch.setattr("keysift.engine.devices.session.Rig.fill", lambda *_: 5000)
-    lengths, record = set(), Workshop.record
+    monkeypatch.setattr("keysift.engine.devices.session.DeviceSession.fill", lambda *_: 5000)
+    lengths, record = set(), KernelSet.record
 
     def noting(self, kernel, *rest):
         lengths.add(kernel.spec.generator.length)
         record(self, kernel, *rest)
 
-    monkeypatch.setattr(Workshop, "record", noting)
+    monkeypatch.setattr(KernelSet, "record", noting)
     words = [b"%0*d" % (7 if n % 100 == 0 else 12 if n % 100 == 1 else 6 + n % 2 * 3, n) for n in range(9000)]
     planted = [*range(0, 9000, 299), 8801, 8900]
     lines = [vbulletin(words[n], b"%04d" % n) for n in planted] + [vbulletin(b"no", b"x%03d" % n) for n in range(50)]

@@ -14,7 +14,7 @@ from keysift.events import Outcome
 @pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="names a pipe by its descriptor")
 def test_a_silent_pipe_holds_up_no_device_thread_at_the_end(monkeypatch):
     left, (reading, writing) = [], os.pipe()
-    monkeypatch.setattr("keysift.engine.devices.pool.stragglers.leave", lambda *threads: left.extend(threads))
+    monkeypatch.setattr("keysift.engine.devices.pool.background_threads.leave", lambda *threads: left.extend(threads))
     os.write(writing, b"one\nword\n")
     try:
         assert crack(md5(b"word"), f"/dev/fd/{reading}", mode="md5").done.outcome == Outcome.CRACKED

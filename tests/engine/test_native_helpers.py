@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from keysift.native.packing import REFUSED, Intake, encode, pack_by_length
+from keysift.native.packing import REFUSED, PasswordRules, encode, pack_by_length
 from keysift.native.strings import Strings, concatenate
 
 EDGES = [
@@ -37,7 +37,7 @@ def random_words(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_utf16_takes_exactly_what_python_takes(seed):
     words = random_words(seed)
-    converted = encode(Strings.of(words), Intake(utf16=True))
+    converted = encode(Strings.of(words), PasswordRules(utf16=True))
     for row, word in enumerate(words):
         try:
             expected = word.decode().encode("utf-16-le") if len(word) <= 256 else None
@@ -48,7 +48,7 @@ def test_utf16_takes_exactly_what_python_takes(seed):
 
 def test_packing_keeps_every_word_and_pads_with_zeros():
     words = random_words(4)
-    packed, buckets, order = pack_by_length(encode(Strings.of(words), Intake()))
+    packed, buckets, order = pack_by_length(encode(Strings.of(words), PasswordRules()))
     stored = [
         packed[offset + i * (size := (length + 3) // 4) :][:size].tobytes()
         for length, count, offset in buckets

@@ -10,7 +10,7 @@ from running import crack, write
 
 from keysift.attacks.words import words_batch
 from keysift.backends.machine import Machine
-from keysift.engine.devices.session import Rig
+from keysift.engine.devices.session import DeviceSession
 from keysift.events import Found
 from keysift.formats import all_formats, find_format, find_formats
 from keysift.formats.definition import BadHash, Record, Tagged
@@ -18,7 +18,7 @@ from keysift.formats.targets import TargetSet
 from keysift.inputs.accounts.hashlist import load_hashes
 from keysift.inputs.accounts.tables import is_heading
 from keysift.job import Job, Settings
-from keysift.kernels.search import Spec
+from keysift.kernels.search import SearchSpec
 from keysift.kernels.table import Table
 from keysift.native.strings import Strings
 
@@ -41,13 +41,13 @@ def cases(usual, *more):
     ]
 
 
-def stands_for_its_layout(format_):
+def stands_for_its_kernel_hints(format_):
     """One format each for vectors of 32 and of 64 bits, interleaved scalars, bitslicing and teams."""
 
-    def kind(layout):
-        return "team" if layout.team else (layout.bits, layout.scalar, layout.bitsliced)
+    def kind(kernel_hints):
+        return "team" if kernel_hints.team else (kernel_hints.bits, kernel_hints.scalar, kernel_hints.bitsliced)
 
-    alike = [other for other in all_formats() if kind(other.layout) == kind(format_.layout)]
+    alike = [other for other in all_formats() if kind(other.kernel_hints) == kind(format_.kernel_hints)]
     return format_ is min(alike, key=lambda other: other.cost(other.cheapest))
 
 
@@ -62,7 +62,7 @@ def machine():
 
 def random_password(rng, length, format_):
     """No zero bytes, which end a password for crypt."""
-    if not format_.intake.utf16:
+    if not format_.password_rules.utf16:
         return bytes(rng.choices(range(1, 256), k=length))
     text = b""
     while room := length - len(text):
@@ -80,31 +80,36 @@ def random_record(rng, format_, password, salt_length):
     pytest.fail(f"the library refuses a password of {len(password)} bytes")
 
 
-def hits_in_pairs(workshop, format_, passwords, records):
+def hits_in_pairs(kernel_set, format_, passwords, records):
     """The passwords that fit their own record. The records' salts are of one length."""
-    batch = words_batch(Strings.of(passwords), format_.intake)
-    kernel = workshop.general(Spec(format_, batch.general))
+    batch = words_batch(Strings.of(passwords), format_.password_rules)
+    kernel = kernel_set.general(SearchSpec(format_, batch.general))
     targets = TargetSet.of_records(format_, records)
     table = Table.of(targets, np.argsort(targets.ids)[batch.order], kernel.key, np.arange(batch.items))
-    items = workshop.launcher.run(kernel, batch, table, paired=True).all_hits()[:, 0]
+    items = kernel_set.launcher.run(kernel, batch, table, paired=True).all_hits()[:, 0]
     return [passwords[place] for place in batch.order[items]]
 
 
-@pytest.mark.parametrize(("format_", "on"), cases(lambda f, backend: backend == "cpu" or stands_for_its_layout(f)))
+@pytest.mark.parametrize(
+    ("format_", "on"), cases(lambda f, backend: backend == "cpu" or stands_for_its_kernel_hints(f))
+)
 def test_agrees_with_a_library_at_every_length(need, machine, format_, on):
     device = need(on)
-    rng, intake, longest = random.Random(format_.name), format_.intake, format_.longest_salt
+    rng, password_rules, longest = random.Random(format_.name), format_.password_rules, format_.longest_salt
     salt_lengths = [0, longest, len(format_.sample_salt), *rng.choices(range(longest + 1), k=5)]
     by_salt_length, passwords = {}, []
-    for length in range(intake.shortest, intake.longest + 1):
+    for length in range(password_rules.shortest, password_rules.longest + 1):
         passwords.append(password := random_password(rng, length, format_))
         record = random_record(rng, format_, password, rng.choice(salt_lengths))
         by_salt_length.setdefault(len(record.salt), []).append((password, record))
 
     notices, found = [], []
-    with contextlib.closing(Rig(machine, device, Settings(), notices.append)) as rig, rig.using() as workshop:
+    with (
+        contextlib.closing(DeviceSession(machine, device, Settings(), notices.append)) as device_session,
+        device_session.using() as kernel_set,
+    ):
         for pairs in by_salt_length.values():
-            found += hits_in_pairs(workshop, format_, *zip(*pairs, strict=True))
+            found += hits_in_pairs(kernel_set, format_, *zip(*pairs, strict=True))
     assert sorted(map(len, found)) == list(map(len, passwords))
     assert not notices
 
@@ -112,11 +117,11 @@ def test_agrees_with_a_library_at_every_length(need, machine, format_, on):
 @pytest.mark.parametrize(
     ("format_", "on", "specialise"),
     cases(lambda _, backend: backend == "cpu", "always")
-    + cases(lambda f, backend: backend == "cpu" and stands_for_its_layout(f), "never"),
+    + cases(lambda f, backend: backend == "cpu" and stands_for_its_kernel_hints(f), "never"),
 )
 def test_a_mask_cracks_the_example(need, machine, format_, on, specialise):
     need(on)
-    password = PASSWORD[: format_.intake.longest]
+    password = PASSWORD[: format_.password_rules.longest]
     options = {"mode": format_.name, "attack": 3, "backend": on, "specialise": specialise, "machine": machine}
     result = crack(write("hashes", [format_.example]), "?1" + password[1:].decode(), charsets=("jkl",), **options)
     assert [found.lower() for found in result.passwords] == [password]
@@ -125,7 +130,7 @@ def test_a_mask_cracks_the_example(need, machine, format_, on, specialise):
 
 @every_format
 def test_the_example_is_identified_and_cracked_by_a_wordlist(machine, format_):
-    words = write("words", [b"maple", PASSWORD[: format_.intake.longest]])
+    words = write("words", [b"maple", PASSWORD[: format_.password_rules.longest]])
     result = crack(write("hashes", [format_.example]), words, machine=machine, specialise="never")
     assert [(found.format, found.hash) for found in result.of(Found)] == [(format_.shown_name, format_.example)]
 

@@ -16,7 +16,7 @@ from keysift.events import Outcome
 from keysift.rainbow import checker, table_file
 from keysift.rainbow.events import Forecast, Sorting
 from keysift.rainbow.keyspace import Keyspace
-from keysift.rainbow.partial_table import Workplace, folder_of
+from keysift.rainbow.partial_table import PartialTable, folder_of
 from keysift.rainbow.table_file import TableFile
 
 ALWAYS = 10**9
@@ -126,7 +126,7 @@ def test_nothing_is_overwritten(plan):
 
 
 def test_one_build_at_a_time_and_of_one_plan(plan):
-    running = Workplace(folder_of("made"), plan)
+    running = PartialTable(folder_of("made"), plan)
     with pytest.raises(StorageError, match="another keysift is building"):
         build("made", plan)
     running.close()

@@ -32,7 +32,7 @@ def odd_passwords(rng, separator):
 
 def known(mode, separator):
     targets = Targets(Job("hashes", mode=mode, separator=separator, potfile="pot"), pytest.fail)
-    targets.findings.verifier.close()
+    targets.found_targets.verifier.close()
     return sorted(event.password for event in targets.known_events())
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..compiler import Buffer, Bytes, Word, join, word
 from ..compiler.strings import words_in
-from ..native.packing import Intake, encode, pack_rows
+from ..native.packing import PasswordRules, encode, pack_rows
 from ..native.strings import Strings, concatenate
 from .draft import InRegisters, ShortDraft, spliced
 from .space import Batch, Generator, Indices, Item
@@ -42,16 +42,18 @@ class Affixed:
 
         return candidate
 
-    def rehearsal(self, count: int, intake: Intake) -> Batch:
-        unit = 1 + intake.utf16
+    def self_test_batch(self, count: int, password_rules: PasswordRules) -> Batch:
+        unit = 1 + password_rules.utf16
         length, longest = 3 if self.length is None else self.length // unit, self.capacity // unit
-        left = replace(intake, shortest=max(intake.shortest - length, 0), longest=max(longest - length, 0))
-        stems = self.base.rehearsal(count, left)
+        left = replace(
+            password_rules, shortest=max(password_rules.shortest - length, 0), longest=max(longest - length, 0)
+        )
+        stems = self.base.self_test_batch(count, left)
         if self.length is None:  # stems of a fixed length may need more or less
             sizes = stems.buckets[:, 0] // unit
-            length = min(max(length, intake.shortest - int(sizes.min())), longest - int(sizes.max()))
+            length = min(max(length, password_rules.shortest - int(sizes.min())), longest - int(sizes.max()))
         affixes = Strings.of(sample_text(length, variant) for variant in (2, 3))
-        return affixed(stems, affixes, intake, before=self.before)
+        return affixed(stems, affixes, password_rules, before=self.before)
 
 
 def _join_short(head: Bytes, tail: Bytes, size: int) -> Bytes:
@@ -62,20 +64,20 @@ def _join_short(head: Bytes, tail: Bytes, size: int) -> Bytes:
     return InRegisters(words, word(head.length + tail.length), size)
 
 
-def affixed(stems: Batch, affixes: Strings, intake: Intake, *, before: bool) -> Batch:
+def affixed(stems: Batch, affixes: Strings, password_rules: PasswordRules, *, before: bool) -> Batch:
     """The format must take every combination, and each affix must be whole characters if it needs UTF-16."""
-    encoded = encode(affixes, unlimited(intake))
+    encoded = encode(affixes, unlimited(password_rules))
     table, longest = pack_rows(encoded), encoded.longest
 
     most = int(stems.buckets[:, 0].max(initial=0)) + longest
-    size = min([intake.capacity, *(size for size in SHORT_SIZES if size >= most)])
+    size = min([password_rules.capacity, *(size for size in SHORT_SIZES if size >= most)])
 
     def recall(items: Indices, steps: Indices) -> Strings:
         parts = [stems.recall(items, steps), affixes[steps]]
         return concatenate(parts[::-1] if before else parts)
 
     return Batch(
-        Affixed(stems.general, intake.capacity, before),
+        Affixed(stems.general, password_rules.capacity, before),
         Affixed(stems.special, size, before, longest if encoded.lengths.min() == longest else None),
         stems.buckets,
         stems.buffers | {"affixes": table, "affix_stride": np.array([table.shape[1]], np.uint32)},

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..native.packing import LONGEST_PASSWORD, REFUSED, Intake, encode, to_oem
+from ..native.packing import LONGEST_PASSWORD, REFUSED, PasswordRules, encode, to_oem
 from ..native.strings import Strings, concatenate
 from .affixes import SHORT_SIZES, affixed
-from .indexed_words import Shelf
+from .indexed_words import IndexedWords
 from .mask import Mask, digits_batch
 from .space import Axis, Batch, Fit, Flags, Window, pieces
 from .words import MOST_EXPANDED, WordWindow, expand, refusal, unlimited, words_batch, words_that_fit
@@ -20,7 +20,7 @@ from .words import MOST_EXPANDED, WordWindow, expand, refusal, unlimited, words_
 class Joining:
     """A pass of a `WordAttack`."""
 
-    affixes: Mask | Shelf
+    affixes: Mask | IndexedWords
     before: bool = False
 
     @property
@@ -35,21 +35,21 @@ class Joining:
         return HybridWindow(start, words, self)
 
 
-def _short(strings: Strings, intake: Intake) -> Flags:
+def _short(strings: Strings, password_rules: PasswordRules) -> Flags:
     """Those that aren't too long for the format by themselves."""
-    return (to_oem(strings) if intake.oem else strings).lengths <= intake.longest
+    return (to_oem(strings) if password_rules.oem else strings).lengths <= password_rules.longest
 
 
-def _sorts(strings: Strings, intake: Intake) -> tuple[Flags, Flags]:
+def _sorts(strings: Strings, password_rules: PasswordRules) -> tuple[Flags, Flags]:
     """Those that the format can take as a part of a password; and those that lack part of a character for that."""
-    short = _short(strings, intake)
-    whole = short & (encode(strings, unlimited(intake)).lengths != REFUSED)
+    short = _short(strings, password_rules)
+    whole = short & (encode(strings, unlimited(password_rules)).lengths != REFUSED)
     return whole, short & ~whole
 
 
-def _suits(words: Strings, shortest: int, longest: int, intake: Intake) -> Flags:
+def _suits(words: Strings, shortest: int, longest: int, password_rules: PasswordRules) -> Flags:
     """Whether the format takes each word with affixes of all these lengths."""
-    return (words.lengths >= intake.shortest - shortest) & (words.lengths <= intake.longest - longest)
+    return (words.lengths >= password_rules.shortest - shortest) & (words.lengths <= password_rules.longest - longest)
 
 
 class HybridWindow(WordWindow):
@@ -70,10 +70,12 @@ class HybridWindow(WordWindow):
         return joined
 
     def arrange(self, items: range, steps: range, fit: Fit) -> Iterator[Batch]:
-        most = min(words_that_fit(self.affixes.longest, fit.intake, fit.room // 2), MOST_EXPANDED, fit.most_items)
-        for some in self.slices(items, fit.intake, fit.room // 2):
-            short = _short(self.words_at(some), fit.intake)
-            yield from refusal(int((~short).sum()) * len(steps), fit.intake)
+        most = min(
+            words_that_fit(self.affixes.longest, fit.password_rules, fit.room // 2), MOST_EXPANDED, fit.most_items
+        )
+        for some in self.slices(items, fit.password_rules, fit.room // 2):
+            short = _short(self.words_at(some), fit.password_rules)
+            yield from refusal(int((~short).sum()) * len(steps), fit.password_rules)
             left = some.where(short)
             if isinstance(self.affixes, Mask) and len(steps) > left.count and not fit.slow:
                 left, batches = self._across_mask(self.affixes, left, steps, fit)
@@ -83,32 +85,41 @@ class HybridWindow(WordWindow):
 
     def _across_mask(self, mask: Mask, items: Axis, steps: range, fit: Fit) -> tuple[Axis, Iterator[Batch]]:
         """The lanes work out the mask's strings themselves. Gives the items that can't be done so, and the batches."""
-        words, widths = self.words_at(items), mask.widths(fit.intake)
-        plain = _sorts(words, fit.intake)[0] & _suits(words, mask.shortest, mask.longest, fit.intake)
+        words, widths = self.words_at(items), mask.widths(fit.password_rules)
+        plain = _sorts(words, fit.password_rules)[0] & _suits(words, mask.shortest, mask.longest, fit.password_rules)
         if widths is None or not plain.any():
             return items, iter(())
 
         def batch(part: range) -> Batch:
-            stems = digits_batch(mask, part, widths, fit.intake)
-            joined = affixed(stems, words[plain], fit.intake, before=not self.before)
+            stems = digits_batch(mask, part, widths, fit.password_rules)
+            joined = affixed(stems, words[plain], fit.password_rules, before=not self.before)
             return self.explained(joined, items.where(plain), Axis.of(part), across=True)
 
         return items.where(~plain), map(batch, pieces(steps, fit.most_items))
 
     def _combine(self, items: Axis, steps: Axis, fit: Fit) -> Iterator[Batch]:
         """In a kernel, but for the words and affixes that give both candidates that the format takes and others."""
-        intake, words, affixes = fit.intake, self.words_at(items), self.affixes.strings(steps)
-        (whole_words, half_words), (whole_affixes, half_affixes) = _sorts(words, intake), _sorts(affixes, intake)
+        password_rules, words, affixes = fit.password_rules, self.words_at(items), self.affixes.strings(steps)
+        (whole_words, half_words), (whole_affixes, half_affixes) = (
+            _sorts(words, password_rules),
+            _sorts(affixes, password_rules),
+        )
         possible = int(whole_words.sum()) * int(whole_affixes.sum()) + int(half_words.sum()) * int(half_affixes.sum())
-        yield from refusal(items.count * steps.count - possible, fit.intake)
+        yield from refusal(items.count * steps.count - possible, fit.password_rules)
 
-        usual = whole_affixes & (affixes.lengths <= max(intake.longest - words.longest, intake.longest // 2))
+        usual = whole_affixes & (
+            affixes.lengths <= max(password_rules.longest - words.longest, password_rules.longest // 2)
+        )
         if not usual.any():
             usual = whole_affixes
         lengths = affixes.lengths[usual]
-        plain = whole_words & _suits(words, int(lengths.min(initial=REFUSED)), int(lengths.max(initial=0)), intake)
+        plain = whole_words & _suits(
+            words, int(lengths.min(initial=REFUSED)), int(lengths.max(initial=0)), password_rules
+        )
         if plain.any() and usual.any():
-            yield from self._in_kernel(items.where(plain), steps.where(usual), words[plain], affixes[usual], intake)
+            yield from self._in_kernel(
+                items.where(plain), steps.where(usual), words[plain], affixes[usual], password_rules
+            )
         for rows, columns in (
             (whole_words & ~plain, usual),
             (whole_words, whole_affixes & ~usual),
@@ -116,12 +127,19 @@ class HybridWindow(WordWindow):
         ):
             yield from expand(self, items.where(rows), steps.where(columns), fit)
 
-    def _in_kernel(self, items: Axis, steps: Axis, words: Strings, affixes: Strings, intake: Intake) -> Iterator[Batch]:
+    def _in_kernel(
+        self, items: Axis, steps: Axis, words: Strings, affixes: Strings, password_rules: PasswordRules
+    ) -> Iterator[Batch]:
         """Long stems have batches of their own, so that the others can be joined in registers."""
         across = steps.count > items.count
         stems, table = (affixes, words) if across else (words, affixes)
-        classes = np.searchsorted(SHORT_SIZES, (stems.lengths + table.longest) * (1 + intake.utf16))
+        classes = np.searchsorted(SHORT_SIZES, (stems.lengths + table.longest) * (1 + password_rules.utf16))
         for chosen in (classes == number for number in np.flatnonzero(np.bincount(classes))):
-            batch = affixed(words_batch(stems[chosen], unlimited(intake)), table, intake, before=self.before != across)
+            batch = affixed(
+                words_batch(stems[chosen], unlimited(password_rules)),
+                table,
+                password_rules,
+                before=self.before != across,
+            )
             axes = (items, steps.where(chosen)) if across else (items.where(chosen), steps)
             yield self.explained(batch, *axes, across=across)

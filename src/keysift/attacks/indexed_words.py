@@ -21,7 +21,7 @@ IN_MEMORY = 128 << 20
 CHUNKS_AT_HAND = 4
 
 
-class Shelf:
+class IndexedWords:
     def __init__(self, source: WordSource) -> None:
         self._file = tempfile.SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)

@@ -17,7 +17,7 @@ import numpy as np
 
 from ..compiler import Array, Buffer, Bytes, Value, Var, Word, join, loop
 from ..compiler.strings import append, words_in
-from ..native.packing import REFUSED, Intake, encode, pack_rows
+from ..native.packing import REFUSED, PasswordRules, encode, pack_rows
 from ..native.strings import Strings, concatenate
 from .affixes import affixed
 from .charsets import Position
@@ -46,9 +46,9 @@ class Mask(Product):
     def order(self) -> str:
         return fingerprint(b"\n".join(map(b"\0".join, self.positions)))
 
-    def widths(self, intake: Intake) -> list[int] | None:
+    def widths(self, password_rules: PasswordRules) -> list[int] | None:
         """Each position's bytes in a kernel; None if a position's symbols differ in that, or can't be converted."""
-        lengths = encode(self.symbols, unlimited(intake)).lengths.tolist()
+        lengths = encode(self.symbols, unlimited(password_rules)).lengths.tolist()
         widths = [set(lengths[first:end]) for first, end in itertools.pairwise(self.firsts)]
         even = all(len(w) == 1 and REFUSED not in w and max(w) <= WIDEST_SYMBOL for w in widths)
         return [width.pop() for width in widths] if even else None
@@ -82,9 +82,11 @@ class Digits:
             password = Bytes(array.__getitem__, item.length, self.capacity)
         return lambda _: password
 
-    def rehearsal(self, count: int, intake: Intake) -> Batch:
-        unit = 1 + intake.utf16
-        shape = self.shape or [(n, unit) for n in (30, 1, 7, 26, *[1] * intake.shortest)][: intake.longest]
+    def self_test_batch(self, count: int, password_rules: PasswordRules) -> Batch:
+        unit = 1 + password_rules.utf16
+        shape = (
+            self.shape or [(n, unit) for n in (30, 1, 7, 26, *[1] * password_rules.shortest)][: password_rules.longest]
+        )
         varying = [place for place, (radix, _) in enumerate(shape) if radix > 1]
         outer = varying[:1] + varying[-1:]  # only these show, and the run crosses a carry from one to the other
         product = Mask([
@@ -92,17 +94,17 @@ class Digits:
             for place, (radix, width) in enumerate(shape)
         ])  # fmt: skip
         first = max(math.prod(product.radices[: max(outer, default=0)]) - count // 2, 0)
-        return digits_batch(product, range(first, first + count), [width for _, width in shape], intake)
+        return digits_batch(product, range(first, first + count), [width for _, width in shape], password_rules)
 
 
-def digits_batch(product: Mask, items: range, widths: Sequence[int], intake: Intake) -> Batch:
+def digits_batch(product: Mask, items: range, widths: Sequence[int], password_rules: PasswordRules) -> Batch:
     rows = zip(product.radices, product.digits(items.start), widths, product.firsts, strict=False)
-    symbols = pack_rows(encode(product.symbols, unlimited(intake)))[:, 1:].reshape(-1)
+    symbols = pack_rows(encode(product.symbols, unlimited(password_rules)))[:, 1:].reshape(-1)
     table = np.array([len(widths), *itertools.chain.from_iterable(rows)], np.uint32)
     shape = tuple(zip(product.radices, widths, strict=True))
     return Batch(
-        Digits(intake.capacity),
-        Digits(intake.capacity, shape if 0 < sum(widths) <= LONGEST_SPECIALISED else None),
+        Digits(password_rules.capacity),
+        Digits(password_rules.capacity, shape if 0 < sum(widths) <= LONGEST_SPECIALISED else None),
         np.array([[sum(widths), len(items), 0]], np.int64),
         {"positions": table, "symbols": np.append(symbols, np.uint32(0))},
         lambda offsets, _: product.strings(Axis.at(items.start, offsets)),
@@ -129,23 +131,28 @@ class MaskWindow(Window):
         tails = self.tail.strings(replace(items, first=items.first - self.start))
         return concatenate([self.head.strings(steps), tails]) if self.head.positions else tails
 
-    def beyond(self, intake: Intake) -> bool:
+    def beyond(self, password_rules: PasswordRules) -> bool:
         head, tail = self.head, self.tail
         shortest = head.shortest + tail.shortest
-        if intake.oem:
+        if password_rules.oem:
             shortest = math.ceil(sum(min(map(_least_in_oem, each)) for each in head.positions + tail.positions))
-        return shortest > intake.longest or head.longest + tail.longest < intake.shortest
+        return shortest > password_rules.longest or head.longest + tail.longest < password_rules.shortest
 
     def arrange(self, items: range, steps: range, fit: Fit) -> Iterator[Batch]:
-        intake, head, tail = fit.intake, self.head, self.tail
+        password_rules, head, tail = fit.password_rules, self.head, self.tail
         shortest, longest = head.shortest + tail.shortest, head.longest + tail.longest
-        fits, widths = intake.shortest <= shortest and longest <= intake.longest, tail.widths(intake)
-        if widths is None or head.widths(intake) is None or not fits:
+        fits, widths = (
+            password_rules.shortest <= shortest and longest <= password_rules.longest,
+            tail.widths(password_rules),
+        )
+        if widths is None or head.widths(password_rules) is None or not fits:
             yield from expand(self, Axis.of(items), Axis.of(steps), fit)
         else:
-            stems = digits_batch(tail, range(items.start - self.start, items.stop - self.start), widths, intake)
+            stems = digits_batch(tail, range(items.start - self.start, items.stop - self.start), widths, password_rules)
             for part in map(Axis.of, pieces(steps, fit.room // (2 * head.longest + 8))):
-                yield self.explained(affixed(stems, head.strings(part), intake, before=True), Axis.of(items), part)
+                yield self.explained(
+                    affixed(stems, head.strings(part), password_rules, before=True), Axis.of(items), part
+                )
 
 
 def _least_in_oem(symbol: bytes) -> float:

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from ..compiler import Bytes, Word
 from ..events import Origin
-from ..native.packing import Intake
+from ..native.packing import PasswordRules
 from ..native.strings import Strings
 
 Indices = NDArray[np.integer[Any]]
@@ -42,7 +42,7 @@ class Generator(Hashable, Protocol):
     def start(self, item: Item) -> Callable[[Word], Bytes]:
         """Trace the work for one item. The result traces the candidate for one step."""
 
-    def rehearsal(self, count: int, intake: Intake) -> Batch:
+    def self_test_batch(self, count: int, password_rules: PasswordRules) -> Batch:
         """A batch of this shape for the self-test: `count` items a bucket, but only a few different candidates."""
 
 
@@ -123,7 +123,7 @@ class Axis:
 class Fit:
     """What a batch must suit."""
 
-    intake: Intake
+    password_rules: PasswordRules
     room: int  # bytes
     slow: bool  # the hash costs far more than making its candidates on the host
     most_items: int
@@ -146,7 +146,7 @@ class Window(ABC):
     def arrange(self, items: range, steps: range, fit: Fit) -> Iterator[Batch]:
         """See `batches`."""
 
-    def beyond(self, intake: Intake) -> bool:
+    def beyond(self, password_rules: PasswordRules) -> bool:
         """Whether the format surely takes none of the candidates, which may be too many to refuse tile by tile."""
         return False
 
@@ -158,10 +158,17 @@ class Window(ABC):
         return [Origin(item * self.steps + step) for item, step in zip(items.numbers(), steps.numbers(), strict=True)]
 
     def batches(
-        self, items: range, steps: range, intake: Intake, room: int, *, slow: bool = False, most_items: int = 1 << 20
+        self,
+        items: range,
+        steps: range,
+        password_rules: PasswordRules,
+        room: int,
+        *,
+        slow: bool = False,
+        most_items: int = 1 << 20,
     ) -> Iterator[Batch]:
         """These candidates, in batches of at most `room` bytes. None has more items than `items` or `most_items`."""
-        return self.arrange(items, steps, Fit(intake, room, slow, most_items))
+        return self.arrange(items, steps, Fit(password_rules, room, slow, most_items))
 
     def candidates(self, items: range, steps: range) -> Iterator[Strings]:
         """All of them, spelled on the host. Steps vary fastest."""

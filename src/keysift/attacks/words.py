@@ -10,7 +10,7 @@ import numpy as np
 
 from ..compiler import Buffer, Bytes, Word
 from ..events import Origin
-from ..native.packing import LONGEST_PASSWORD, REFUSED, Intake, encode, pack_by_length, pack_rows
+from ..native.packing import LONGEST_PASSWORD, REFUSED, PasswordRules, encode, pack_by_length, pack_rows
 from ..native.strings import Strings
 from .space import Axis, Batch, Fit, Flags, Indices, Item, Window, fingerprint, overlap, pieces
 
@@ -42,35 +42,35 @@ class Words:
         password = Bytes.view(words, first, length, self.capacity)
         return lambda _: password
 
-    def rehearsal(self, count: int, intake: Intake) -> Batch:
+    def self_test_batch(self, count: int, password_rules: PasswordRules) -> Batch:
         if self.length is not None:
-            lengths, intake = [self.length // (1 + intake.utf16)], unlimited(intake)
+            lengths, password_rules = [self.length // (1 + password_rules.utf16)], unlimited(password_rules)
         else:
-            lengths = sorted({min(max(length, intake.shortest), intake.longest) for length in (6, 67)})
+            lengths = sorted({min(max(length, password_rules.shortest), password_rules.longest) for length in (6, 67)})
         words = [sample_text(length, n % 2) for length in lengths for n in range(count)]
-        return words_batch(Strings.of(words), intake)
+        return words_batch(Strings.of(words), password_rules)
 
 
 def sample_text(length: int, variant: int) -> bytes:
     return (b"%dKeysift-self-test" % variant * 16)[:length]
 
 
-def unlimited(intake: Intake) -> Intake:
+def unlimited(password_rules: PasswordRules) -> PasswordRules:
     """For a part of a candidate. Whoever joins the parts sees to the format's limits."""
-    return replace(intake, shortest=0, longest=LONGEST_PASSWORD)
+    return replace(password_rules, shortest=0, longest=LONGEST_PASSWORD)
 
 
-def words_batch(words: Strings, intake: Intake) -> Batch:
-    encoded = encode(words, intake)
-    if intake.by_length:
+def words_batch(words: Strings, password_rules: PasswordRules) -> Batch:
+    encoded = encode(words, password_rules)
+    if password_rules.by_length:
         packed, buckets, order = pack_by_length(encoded)
-        general = Words(intake.capacity)
-        special = Words(intake.capacity, int(buckets[0, 0])) if len(buckets) == 1 else general
+        general = Words(password_rules.capacity)
+        special = Words(password_rules.capacity, int(buckets[0, 0])) if len(buckets) == 1 else general
     else:
         order = np.flatnonzero(encoded.lengths != REFUSED).astype(np.int32)
         packed = pack_rows(taken := encoded[order])
         buckets = np.array([[taken.longest, len(order), 0]], np.int64)
-        general = special = Words(intake.capacity, ragged=True)
+        general = special = Words(password_rules.capacity, ragged=True)
     return Batch(
         general,
         special,
@@ -94,14 +94,14 @@ def by_lengths(batch: Batch, apart: Flags) -> Iterator[Batch]:
         yield replace(batch.only(np.array([bucket])), special=special)
 
 
-def refusal(count: int, intake: Intake) -> Iterator[Batch]:
+def refusal(count: int, password_rules: PasswordRules) -> Iterator[Batch]:
     """Accounts for candidates that the format can't take, without making them."""
     if count:
-        yield replace(words_batch(Strings.of([]), intake), rejected=count)
+        yield replace(words_batch(Strings.of([]), password_rules), rejected=count)
 
 
-def words_that_fit(longest: int, intake: Intake, room: int) -> int:
-    return room // (min(longest, intake.longest) * (1 + intake.utf16) + 8)
+def words_that_fit(longest: int, password_rules: PasswordRules, room: int) -> int:
+    return room // (min(longest, password_rules.longest) * (1 + password_rules.utf16) + 8)
 
 
 def expand(window: Window, items: Axis, steps: Axis, fit: Fit) -> Iterator[Batch]:
@@ -109,7 +109,7 @@ def expand(window: Window, items: Axis, steps: Axis, fit: Fit) -> Iterator[Batch
 
     def batch(part: range) -> Batch:
         item, step = np.divmod(np.arange(part.start, part.stop), steps.count)
-        ready = words_batch(window.spell(items.take(item), steps.take(step)), fit.intake)
+        ready = words_batch(window.spell(items.take(item), steps.take(step)), fit.password_rules)
 
         def explain(lanes: Indices, _: Indices) -> list[Origin]:
             assert ready.order is not None
@@ -118,7 +118,7 @@ def expand(window: Window, items: Axis, steps: Axis, fit: Fit) -> Iterator[Batch
 
         return replace(ready, explain=explain)
 
-    size = min(words_that_fit(fit.intake.longest, fit.intake, fit.room), MOST_EXPANDED, fit.most_items)
+    size = min(words_that_fit(fit.password_rules.longest, fit.password_rules, fit.room), MOST_EXPANDED, fit.most_items)
     return map(batch, pieces(range(items.count * steps.count), size))
 
 
@@ -132,8 +132,8 @@ class WordWindow(Window):
     def words_at(self, items: Axis) -> Strings:
         return items.pick(self.words, self.start)
 
-    def slices(self, items: range, intake: Intake, room: int) -> Iterator[Axis]:
-        return map(Axis.of, pieces(items, words_that_fit(self.words_at(Axis.of(items)).longest, intake, room)))
+    def slices(self, items: range, password_rules: PasswordRules, room: int) -> Iterator[Axis]:
+        return map(Axis.of, pieces(items, words_that_fit(self.words_at(Axis.of(items)).longest, password_rules, room)))
 
     def spell(self, items: Axis, steps: Axis) -> Strings:
         return self.words_at(items)
@@ -146,8 +146,8 @@ class WordWindow(Window):
         return [Origin(item * self.steps + step, word, rule) for item, step, word, rule in rows]
 
     def arrange(self, items: range, steps: range, fit: Fit) -> Iterator[Batch]:
-        for some in self.slices(items, fit.intake, fit.room):
-            yield self.explained(words_batch(self.words_at(some), fit.intake), some, Axis.of(steps))
+        for some in self.slices(items, fit.password_rules, fit.room):
+            yield self.explained(words_batch(self.words_at(some), fit.password_rules), some, Axis.of(steps))
 
 
 class Pass(Protocol):

@@ -16,29 +16,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..backends.machine import Machine
-from ..engine.executor import Crew
+from ..engine.executor import Executor
 from ..engine.search import Search
 from ..errors import InputError, StorageError
 from ..events import Candidate, Controls, Done, Event, Found, Notice, Outcome, Skipped, Status
 from ..job import Settings
 from ..jobs.event_stream import streamed
-from ..jobs.executors import ClusterChoice, cluster_option, open_crew
+from ..jobs.executors import ClusterChoice, cluster_option, open_executor
 from ..jobs.targets import Targets
 from ..native.strings import Strings
 from ..store.potfile import Potfile
-from .checkpointer import Keeper
+from .checkpointer import Checkpointer
 from .ending import collector_paused, time_to_keep
 from .entries import Entries, named_targets, skipped_lines
-from .hash_groups import lanes_of
-from .plan.cracked_passwords import Harvest
-from .plan.inputs import load_materials, located
+from .hash_groups import hash_groups_of
+from .plan.cracked_passwords import CrackedPasswords
+from .plan.inputs import load_plan_inputs, located
 from .plan.steps import EMPTY_STEP, Plan
 from .request import DEFAULT_SECONDS, Reporting, Request
 from .result import Audited, Planned, Result, Routine
 from .scheduling.forecast import forecast
 from .scheduling.policy import Track
-from .scheduling.precompiler import Warmer
-from .scheduling.scheduler import Clock, Dealer
+from .scheduling.precompiler import Precompiler
+from .scheduling.scheduler import AuditScheduler, Clock
 from .scheduling.tasks import Task
 from .state import State
 
@@ -79,9 +79,9 @@ def audit(
             run.load(session=False, store=False)
             run.foresee(cleanup.enter_context(contextlib.closing(machine or Machine())))
         else:
-            crew = cleanup.enter_context(contextlib.closing(open_crew(cluster, machine)))
+            executor = cleanup.enter_context(contextlib.closing(open_executor(cluster, machine)))
             run.load(session=session, store=state.request.store)
-            run.search(crew, cluster)
+            run.search(executor, cluster)
 
     return streamed(job, controls)
 
@@ -98,7 +98,7 @@ class _Run:
     ) -> None:
         self.state, self.clock, self.controls, self.send, self.cleanup = state, clock, controls, send, cleanup
         self.request, self.reporting = located(state.request, state.folder), reporting
-        self.keeper = Keeper(state, self.notify)
+        self.checkpointer = Checkpointer(state, self.notify)
         self.refused: set[int] = set()
         self._recording = threading.Lock()
         self._over, self._began = False, time.monotonic()
@@ -108,32 +108,34 @@ class _Run:
 
     def load(self, *, session: Path | bool, store: bool) -> None:
         request, job = self.request, self.request.job
-        materials = load_materials(request, self.notify)
-        self.wordlists = materials.wordlists
-        self.cleanup.callback(self.keeper.close)
+        plan_inputs = load_plan_inputs(request, self.notify)
+        self.wordlists = plan_inputs.wordlists
+        self.cleanup.callback(self.checkpointer.close)
         if request.use_potfile and store:
             Potfile(request.potfile).prepare()
         self.targets = targets = Targets(job, self.notify, request.targets)
-        self.cleanup.callback(targets.findings.verifier.close)
+        self.cleanup.callback(targets.found_targets.verifier.close)
         hashes = targets.hashes
         targets.check_keyfile(job)
         files = [source.target for source in hashes.sources]
-        self.keeper.open(session, [*files, *materials.files, *filter(None, [request.keyfile])])
+        self.checkpointer.open(session, [*files, *plan_inputs.files, *filter(None, [request.keyfile])])
         if not store:
             targets.potfile = None
         for source in hashes.sources:
             self.send(source.own(hashes.skipped))
         self.send([targets.loaded(), *map(Notice, targets.notes())])
 
-        lanes, accounts = lanes_of(targets), named_targets(hashes)
-        self.harvest = Harvest(accounts, lanes)
-        self.keeper.take_up(targets, lanes, self.harvest)
-        self.harvest.catch_up()
+        hash_groups, accounts = hash_groups_of(targets), named_targets(hashes)
+        self.cracked_passwords = CrackedPasswords(accounts, hash_groups)
+        self.checkpointer.take_up(targets, hash_groups, self.cracked_passwords)
+        self.cracked_passwords.catch_up()
         for wordlist, before in itertools.zip_longest(self.wordlists, self.state.untestable[: len(self.wordlists)]):
-            wordlist.check([lane.format for lane in lanes], before)
-        plan = Plan(accounts, materials, self.harvest, datetime.fromisoformat(self.state.started).year)
-        self.tracks = [Track(lane, self.keeper.tasks(lane, plan.steps(lane))) for lane in lanes]
-        self.searched = self.keeper.searched(lanes, (task for track in self.tracks for task in track.tasks))
+            wordlist.check([hash_group.format for hash_group in hash_groups], before)
+        plan = Plan(accounts, plan_inputs, self.cracked_passwords, datetime.fromisoformat(self.state.started).year)
+        self.tracks = [
+            Track(hash_group, self.checkpointer.tasks(hash_group, plan.steps(hash_group))) for hash_group in hash_groups
+        ]
+        self.searched = self.checkpointer.searched(hash_groups, (task for track in self.tracks for task in track.tasks))
 
     def _keep_time_for_report(self) -> None:
         hashes, clock = self.targets.hashes, self.clock
@@ -148,17 +150,32 @@ class _Run:
         coverage = forecast(self.tracks, seconds, self.state.settings, machine, emit, self.controls)
         self.send([*map(Notice, self._warnings()), Planned(seconds, coverage)])
 
-    def search(self, crew: Crew, cluster: ClusterChoice) -> None:
+    def search(self, executor: Executor, cluster: ClusterChoice) -> None:
         self._keep_time_for_report()
-        findings = self.targets.findings
-        self.dealer = Dealer(self.tracks, self.harvest, self.searched, findings, self.clock, Warmer(crew, self.tracks))
+        found_targets = self.targets.found_targets
+        self.scheduler = AuditScheduler(
+            self.tracks,
+            self.cracked_passwords,
+            self.searched,
+            found_targets,
+            self.clock,
+            Precompiler(executor, self.tracks),
+        )
         self.targets.go_live(self._record)
         self._find_empty_passwords()
         settings = dataclasses.replace(
             self.state.settings, runtime=self.clock.allowed
         )  # it bounds what tuning is worth
         search = Search(
-            self.dealer, findings, settings, crew, self._emit, self.controls, self._save, self._refuse, grace=GRACE
+            self.scheduler,
+            found_targets,
+            settings,
+            executor,
+            self._emit,
+            self.controls,
+            self._save,
+            self._refuse,
+            grace=GRACE,
         )
         try:
             done = search.run()
@@ -175,42 +192,44 @@ class _Run:
             self.notify(
                 "Most of the time went on loading and compiling. Kernels are cached, so more time goes further."
             )
-        if outcome in (Outcome.TIME_LIMIT, Outcome.INTERRUPTED) and (option := self.keeper.option()):
+        if outcome in (Outcome.TIME_LIMIT, Outcome.INTERRUPTED) and (option := self.checkpointer.option()):
             kind = Routine if outcome == Outcome.TIME_LIMIT else Notice
             self.send([kind(f"To go on: keysift audit --restore {option}{cluster_option(cluster)} [--time T]")])
-        done = dataclasses.replace(done, outcome=outcome, found=len(self.harvest.order))
+        done = dataclasses.replace(done, outcome=outcome, found=len(self.cracked_passwords.order))
         with collector_paused():
             result = self._result(done)
         self.send([*map(Notice, self.targets.hints()), done, Audited(result)])
 
     def _find_empty_passwords(self) -> None:
         """Without a salt, the empty password has one digest, which is known without a device."""
-        for task in (task for task in self.dealer.tasks.values() if task.step.key == EMPTY_STEP):
-            format_, targets = task.lane.format, task.lane.targets
-            if not (format_.slow or format_.longest_salt or format_.matches or task.lane.is_lm):
+        for task in (task for task in self.scheduler.tasks.values() if task.step.key == EMPTY_STEP):
+            format_, targets = task.hash_group.format, task.hash_group.targets
+            if not (format_.slow or format_.longest_salt or format_.matches or task.hash_group.is_lm):
                 empty = np.frombuffer(format_.reference(b"", b"", ()), np.uint32)
-                ids = targets.ids[(targets.digests == empty).all(axis=1) & ~task.lane.found[targets.ids]]
-                self.targets.findings.grant(format_, ids, Strings.of([b""] * len(ids)))
+                ids = targets.ids[(targets.digests == empty).all(axis=1) & ~task.hash_group.found[targets.ids]]
+                self.targets.found_targets.grant(format_, ids, Strings.of([b""] * len(ids)))
                 task.cracked += len(ids)
 
     def _outcome(self, of_search: Outcome) -> Outcome:
-        return Outcome.TIME_LIMIT if of_search == Outcome.EXHAUSTED and not self.dealer.exhausted else of_search
+        return Outcome.TIME_LIMIT if of_search == Outcome.EXHAUSTED and not self.scheduler.exhausted else of_search
 
     def _record(self, events: Sequence[Found | Candidate]) -> None:
         with self._recording:
             if self._over:
                 return
-            task, seconds = self.dealer.at_work, self.clock.seconds
+            task, seconds = self.scheduler.at_work, self.clock.seconds
             for event in (event for event in events if isinstance(event, Found)):
-                crack = self.keeper.crack(event.target, event.password, seconds, task.step.key if task else EMPTY_STEP)
-                self.harvest.add(event.target, event.format, crack)
+                crack = self.checkpointer.crack(
+                    event.target, event.password, seconds, task.step.key if task else EMPTY_STEP
+                )
+                self.cracked_passwords.add(event.target, event.format, crack)
                 if task:
                     task.cracked += 1
             self.searched.unproven.update(event.found.target for event in events if isinstance(event, Candidate))
             self.send(events)
 
     def _emit(self, event: Event) -> None:
-        if isinstance(event, Notice) and self.dealer.finished:
+        if isinstance(event, Notice) and self.scheduler.finished:
             return  # a device that is closed in the middle of a compile complains
         if isinstance(event, Status):
             gone, allowed = self.clock.this_run, self.clock.allowed
@@ -224,9 +243,15 @@ class _Run:
     def _save(self, *, now: bool = False) -> None:
         """Work that passed over hashes for want of memory is not kept: another device may have enough."""
         refused = list(self.refused)
-        tasks = [task for track in self.tracks if not track.lane.members[refused].any() for task in track.tasks]
-        self.keeper.save(
-            tasks, self.harvest, self.searched, self.wordlists, lambda: self.targets.findings.count, self.clock, now=now
+        tasks = [task for track in self.tracks if not track.hash_group.members[refused].any() for task in track.tasks]
+        self.checkpointer.save(
+            tasks,
+            self.cracked_passwords,
+            self.searched,
+            self.wordlists,
+            lambda: self.targets.found_targets.count,
+            self.clock,
+            now=now,
         )
 
     def _refuse(self, ids: NDArray[np.int32], reason: str) -> None:
@@ -240,20 +265,28 @@ class _Run:
         return list(dict.fromkeys(warning for wordlist in self.wordlists for warning in wordlist.warnings()))
 
     def _result(self, done: Done) -> Result:
-        hashes, met = self.targets.hashes, {track.lane: self.searched.targets(track.lane) for track in self.tracks}
+        hashes, met = (
+            self.targets.hashes,
+            {track.hash_group: self.searched.targets(track.hash_group) for track in self.tracks},
+        )
         entries = Entries(
-            self.targets, self.harvest, met, self.refused, self.searched.unproven, guessed=self.request.mode is None
+            self.targets,
+            self.cracked_passwords,
+            met,
+            self.refused,
+            self.searched.unproven,
+            guessed=self.request.mode is None,
         )
         return Result(
             files=tuple(dict.fromkeys(source.name for source in hashes.sources)),
             entries=entries.all(),
-            coverage=tuple(track.coverage(Task.share, met[track.lane]) for track in self.tracks),
+            coverage=tuple(track.coverage(Task.share, met[track.hash_group]) for track in self.tracks),
             skipped=skipped_lines(hashes),
             outcome=done.outcome,
             started=datetime.fromisoformat(self.state.started),
             ended=datetime.now().astimezone(),
             seconds=self.clock.seconds,
-            allowed=self.keeper.allowed(self.clock),
+            allowed=self.checkpointer.allowed(self.clock),
             runs=self.state.runs + 1,
             devices=tuple(f"{device.name} ({device.backend})" for device in done.devices if device.launches),
             notes=tuple(hashes.notes),

@@ -12,13 +12,13 @@ from pathlib import Path
 from ..attacks.space import fingerprint
 from ..engine.work.ledger import Box, Ledger
 from ..errors import InputError
-from ..inputs.text.memory_file import Held
+from ..inputs.text.memory_file import MemoryFile
 from ..jobs.targets import Targets
 from ..store import checkpoint
 from ..store.checkpoint import Session
 from . import state as stored
-from .hash_groups import Lane
-from .plan.cracked_passwords import Harvest
+from .hash_groups import HashGroup
+from .plan.cracked_passwords import CrackedPasswords
 from .plan.steps import Step
 from .plan.wordlists import Wordlist
 from .result import Crack
@@ -30,12 +30,12 @@ from .state import Finds, State, Work
 SAVING_SHARE = 0.02  # of the time, at most
 
 
-class Keeper:
+class Checkpointer:
     def __init__(self, state: State, notify: Callable[[str], None]) -> None:
         """`state` is the one that was restored, or a new one."""
         self.state, self._notify = state, notify
         self.session: Session | None = None
-        self._rows: dict[Lane, str] = {}
+        self._rows: dict[HashGroup, str] = {}
         self._before: dict[int, tuple[float, str]] = {}  # when and by which step each target fell
         self._lost: dict[int, str] = {}  # those whose passwords are not in the potfile, with their steps
         self._anything_lost = False
@@ -43,7 +43,7 @@ class Keeper:
 
     def open(self, where: Path | bool, files: Sequence[str]) -> None:
         """What comes from a pipe can't be read again, so such an audit has no state."""
-        if not where or any(isinstance(path, Held) or not os.path.isfile(path) for path in files):
+        if not where or any(isinstance(path, MemoryFile) or not os.path.isfile(path) for path in files):
             if isinstance(where, Path):
                 self._notify("An input is not a file, and can't be read again, so this audit can't be restored.")
             if not self.state.runs:
@@ -58,9 +58,9 @@ class Keeper:
                 raise InputError(f"{path} has changed since the audit began, so it can't be restored. Start it again")
         self.state = dataclasses.replace(self.state, inputs=inputs)
 
-    def take_up(self, targets: Targets, lanes: Sequence[Lane], harvest: Harvest) -> None:
+    def take_up(self, targets: Targets, hash_groups: Sequence[HashGroup], cracked_passwords: CrackedPasswords) -> None:
         """Put what the potfile holds into the harvest, in the order and with the times of the earlier runs."""
-        self._rows = {lane: lane.targets.fingerprint() for lane in lanes}
+        self._rows = {hash_group: hash_group.targets.fingerprint() for hash_group in hash_groups}
         numbering = fingerprint(" ".join(self._rows.values()).encode() + targets.hashes.first_lines.tobytes())
         finds, work = self.state.finds, self.state.work
         if finds.numbering != numbering or any(target >= len(targets.hashes) for target in finds.targets):
@@ -71,17 +71,17 @@ class Keeper:
         self.state = dataclasses.replace(self.state, finds=finds, work=work)
         self._before = dict(zip(finds.targets, zip(finds.seconds, finds.steps, strict=True), strict=True))
         self._lost = {target: step for target, (_, step) in self._before.items() if not targets.cracked[target]}
-        self._anything_lost = bool(self._lost) or targets.findings.count < finds.count
+        self._anything_lost = bool(self._lost) or targets.found_targets.count < finds.count
         if self._anything_lost:
             self._notify("Some cracked passwords were not stored, so the steps that found them are done again.")
         known = {event.target: event for event in targets.known_events()}
         for target in dict.fromkeys([*self._before, *known]):
             if (event := known.get(target)) is not None:
-                harvest.add(target, event.format, self.crack(target, event.password, 0, ""))
+                cracked_passwords.add(target, event.format, self.crack(target, event.password, 0, ""))
 
-    def searched(self, lanes: Sequence[Lane], tasks: Iterable[Task]) -> Searched:
+    def searched(self, hash_groups: Sequence[HashGroup], tasks: Iterable[Task]) -> Searched:
         """Return what the earlier runs searched. A hash whose password was lost is unproven until it falls again."""
-        searched = Searched(lanes)
+        searched = Searched(hash_groups)
         if self.state.searched is None:
             searched.infer(tasks)
         else:
@@ -94,25 +94,25 @@ class Keeper:
         earlier, earlier_step = self._before.get(target, (seconds, step))
         return Crack(password, earlier if earlier_step else seconds, step or earlier_step, not (step or earlier_step))
 
-    def tasks(self, lane: Lane, steps: Sequence[Step]) -> list[Task]:
+    def tasks(self, hash_group: HashGroup, steps: Sequence[Step]) -> list[Task]:
         """Whatever the state can't vouch for is done again."""
-        again = {step for target, step in self._lost.items() if lane.members[target]}
-        everything = "" in again or (lane.is_lm and self._anything_lost)  # the first were never searched for
+        again = {step for target, step in self._lost.items() if hash_group.members[target]}
+        everything = "" in again or (hash_group.is_lm and self._anything_lost)  # the first were never searched for
         tasks = []
         for step in steps:
-            work = self.state.work.get(f"{lane.key} {step.key}")
+            work = self.state.work.get(f"{hash_group.key} {step.key}")
             stale = everything or step.key in again or (step.basis is None and self._anything_lost)
-            if work is None or stale or (work.left.order, work.left.rows) != (step.order, self._rows[lane]):
-                tasks.append(Task(step, lane))
+            if work is None or stale or (work.left.order, work.left.rows) != (step.order, self._rows[hash_group]):
+                tasks.append(Task(step, hash_group))
             else:
                 ledger = Ledger(work.left.cursor, [Box.of_bounds(bounds) for bounds in work.left.boxes])
-                tasks.append(Task(step, lane, ledger, work.complete, work.seconds, work.cracked))
+                tasks.append(Task(step, hash_group, ledger, work.complete, work.seconds, work.cracked))
         return tasks
 
     def save(
         self,
         tasks: Sequence[Task],
-        harvest: Harvest,
+        cracked_passwords: CrackedPasswords,
         searched: Searched,
         wordlists: Sequence[Wordlist],
         count: Callable[[], int],
@@ -126,7 +126,7 @@ class Keeper:
         start, old = time.thread_time(), self.state
         work = {task.key: self._work(task) for task in tasks if task.ledger.cursor}
         bounds = searched.bounds()
-        cracks = {target: harvest.cracks[target] for target in harvest.order[:]}
+        cracks = {target: cracked_passwords.cracks[target] for target in cracked_passwords.order[:]}
         finds = Finds(
             tuple(cracks),
             tuple(round(crack.seconds, 3) for crack in cracks.values()),
@@ -155,7 +155,9 @@ class Keeper:
 
     def _work(self, task: Task) -> Work:
         complete = task.finished
-        return Work(task.left(self._rows[task.lane]), complete, task.seconds_before + task.pace.seconds, task.cracked)
+        return Work(
+            task.left(self._rows[task.hash_group]), complete, task.seconds_before + task.pace.seconds, task.cracked
+        )
 
     def option(self) -> str | None:
         """What names the state on a command line, if there is one."""

@@ -15,8 +15,8 @@ from ..formats.hashes.lm import HALF
 from ..inputs.accounts.entries import HISTORY_SUFFIX, Absence, Status
 from ..inputs.accounts.hashlist import HashList, account_name
 from ..jobs.targets import Targets
-from .hash_groups import Lane, scheme_of
-from .plan.cracked_passwords import Harvest
+from .hash_groups import HashGroup, scheme_of
+from .plan.cracked_passwords import CrackedPasswords
 from .result import Entry, Lm, Scheme, Untested
 
 ABSENCES = frozenset(map(str, Absence))
@@ -46,16 +46,16 @@ class Entries:
     def __init__(
         self,
         targets: Targets,
-        harvest: Harvest,
-        met: Mapping[Lane, NDArray[np.bool_]],
+        cracked_passwords: CrackedPasswords,
+        met: Mapping[HashGroup, NDArray[np.bool_]],
         refused: set[int],
         unproven: set[int],
         *,
         guessed: bool,
     ) -> None:
-        """`met` says which targets met a guess in each lane. `refused` ones needed too much memory, and `unproven`
+        """`met` says which targets met a guess in each hash group. `refused` ones needed too much memory, and `unproven`
         ones have a password that is not confirmed. `guessed` is whether the user left the format to be identified."""
-        self._targets, self._hashes, self._harvest = targets, targets.hashes, harvest
+        self._targets, self._hashes, self._cracked_passwords = targets, targets.hashes, cracked_passwords
         self._untested = _untested(met, len(self._hashes), refused, unproven)
         self._untried = _untried(met, len(self._hashes))
         self._plain_hex = ((self._hashes.hex_digits > 0) & (self._hashes.digest_starts == 0) & guessed).tolist()
@@ -74,7 +74,7 @@ class Entries:
         return [entry for _, entry in sorted(numbered, key=lambda pair: pair[0])]
 
     def _scheme(self, target: int) -> Scheme:
-        return self._chosen(self._schemes[target], self._harvest.formats.get(target))
+        return self._chosen(self._schemes[target], self._cracked_passwords.formats.get(target))
 
     def _with_hashes(self) -> Iterator[tuple[int, Entry]]:
         hashes, order = self._hashes, np.argsort(self._hashes.entry_lines, kind="stable")
@@ -90,7 +90,7 @@ class Entries:
             if line in damaged and (stored is None or stored == BLANK):  # a blank LM field proves no empty password
                 rows = [row for row in rows if row is not lm]
             for target, status, scheme in [row for row in rows if row is not lm] or rows:
-                crack = self._harvest.cracks.get(target)
+                crack = self._cracked_passwords.cracks.get(target)
                 yield (
                     line,
                     Entry(
@@ -130,7 +130,7 @@ class Entries:
 
 
 def _untested(
-    met: Mapping[Lane, NDArray[np.bool_]], count: int, refused: set[int], unproven: set[int]
+    met: Mapping[HashGroup, NDArray[np.bool_]], count: int, refused: set[int], unproven: set[int]
 ) -> list[Untested | None]:
     """Return for each target why it is untested, unless it has been cracked."""
     tested = np.any([flags[:count] for flags in met.values()], axis=0)
@@ -142,12 +142,12 @@ def _untested(
     return causes
 
 
-def _untried(met: Mapping[Lane, NDArray[np.bool_]], count: int) -> list[tuple[str, ...]]:
+def _untried(met: Mapping[HashGroup, NDArray[np.bool_]], count: int) -> list[tuple[str, ...]]:
     """Return for each target the formats as which it met no guess."""
     formats: list[tuple[str, ...]] = [()] * count
-    for lane, flags in met.items():
-        name = (lane.format.shown_name,)
-        for target in np.flatnonzero(lane.members & ~flags).tolist():
+    for hash_group, flags in met.items():
+        name = (hash_group.format.shown_name,)
+        for target in np.flatnonzero(hash_group.members & ~flags).tolist():
             formats[target] += name
     return formats
 

@@ -1,4 +1,4 @@
-"""Sorts the targets into lanes, whose hashes share a format and cost about the same, and so are searched together."""
+"""Sorts the targets into hash groups, whose hashes share a format and cost about the same, and so are searched together."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.work.remaining import Remaining
+from ..engine.work.remaining import RemainingTargets
 from ..formats.definition import Bare, Format, Numbers
 from ..formats.hashes.lm import HALF
 from ..formats.targets import TargetSet
@@ -19,9 +19,9 @@ from .result import Scheme
 
 
 @dataclass(eq=False)
-class Lane:
+class HashGroup:
     key: str
-    remaining: Remaining
+    remaining: RemainingTargets
     members: NDArray[np.bool_]  # for each target; LM's are the whole hashes, whose halves are searched
     found: NDArray[np.bool_]
     most_memory: int = sys.maxsize  # that a device can give to one guess
@@ -57,18 +57,20 @@ def scheme_of(format_: Format, numbers: Numbers, others: tuple[str, ...] = ()) -
     return Scheme(format_.shown_name, numbers, format_.cost(numbers), salted, others)
 
 
-def lanes_of(loaded: Targets) -> list[Lane]:
-    lanes, found = [], loaded.findings.found
+def hash_groups_of(loaded: Targets) -> list[HashGroup]:
+    hash_groups, found = [], loaded.found_targets.found
     for whole in loaded.sets:
         for level, targets in enumerate(_by_cost(whole)):
             members = np.zeros(len(found), bool)
             members[loaded.lm.targets if loaded.lm and whole.format is HALF else targets.ids] = True
-            lanes.append(Lane(f"{whole.format.name} {level}", Remaining(targets, found), members, found))
-    return lanes
+            hash_groups.append(
+                HashGroup(f"{whole.format.name} {level}", RemainingTargets(targets, found), members, found)
+            )
+    return hash_groups
 
 
 def _by_cost(targets: TargetSet) -> Iterator[TargetSet]:
-    """A lane's dearest hash costs less than twice its cheapest. Rows and salts are in the order of cost already."""
+    """A hash group's dearest hash costs less than twice its cheapest. Rows and salts are in the order of cost already."""
     costs, first = [targets.format.cost(numbers) for numbers in targets.numbers], 0
     while first < len(costs):
         end = max(bisect.bisect_left(costs, 2 * costs[first]), first + 1)

@@ -16,7 +16,7 @@ from ..errors import BuildError
 from ..paths import cache_folder, replace_file
 from . import cache
 from .device import Device, DeviceInfo, Entry
-from .variants import WARP, Layout, Variant, has_multiply_pipe, power_of_two_within
+from .variants import WARP, KernelHints, Variant, has_multiply_pipe, power_of_two_within
 
 # Given the lanes in a group, a recipe traces its programs, and says what their user must know about them.
 Recipe = Callable[[int], tuple[list[Program], dict[str, int]]]
@@ -29,14 +29,16 @@ class Module:
     binary: bytes
 
 
-def emit(recipe: Recipe, layout: Layout, info: DeviceInfo, variant: Variant) -> tuple[str, list[Entry], dict[str, int]]:
+def emit(
+    recipe: Recipe, kernel_hints: KernelHints, info: DeviceInfo, variant: Variant
+) -> tuple[str, list[Entry], dict[str, int]]:
     """The source text, its kernels, and the recipe's facts."""
     from ..compiler import dialects, emit_c, emit_llvm
     from ..compiler.instructions import offering
     from ..compiler.passes import Lowering, lower
 
     if info.backend == "cpu":
-        vector = 1 if layout.scalar else variant.width & -variant.width  # always a power of two
+        vector = 1 if kernel_hints.scalar else variant.width & -variant.width  # always a power of two
         features = info.details["features"].split() if variant.target == info.targets[0] else []
         with offering(aes={"aes", "sse2"} <= set(features) and vector >= 4):
             programs, facts = recipe(variant.width)
@@ -47,8 +49,10 @@ def emit(recipe: Recipe, layout: Layout, info: DeviceInfo, variant: Variant) -> 
     else:
         opencl = dialects.OPENCL_PTX if has_multiply_pipe(info) else dialects.OPENCL
         dialect = dialects.CUDA if info.backend == "cuda" else opencl
-        room = info.shared_memory // max(layout.shared_bytes * variant.width, 1)
-        threads = variant.team if layout.team else power_of_two_within(WARP, info.largest_work_group, room or WARP)
+        room = info.shared_memory // max(kernel_hints.shared_bytes * variant.width, 1)
+        threads = (
+            variant.team if kernel_hints.team else power_of_two_within(WARP, info.largest_work_group, room or WARP)
+        )
         with inlining_long_loops(info.kind != "cpu"):  # PoCL compiles a kernel's body three times, a function once
             programs, facts = recipe(threads * variant.width)
         programs = lower(programs, Lowering(threads, variant.width, lockstep=False, balance=variant.balance))
@@ -75,10 +79,12 @@ def cached(key: str) -> Module | None:
     return Module([Entry(n, tuple(b), tuple(map(tuple, s)), t, w) for n, b, s, t, w in entries], facts, binary)
 
 
-def build(key: str, recipe: Recipe, layout: Layout, device: Device, info: DeviceInfo, variant: Variant) -> Module:
+def build(
+    key: str, recipe: Recipe, kernel_hints: KernelHints, device: Device, info: DeviceInfo, variant: Variant
+) -> Module:
     if (module := cached(key)) is not None:
         return module
-    source, entries, facts = emit(recipe, layout, info, variant)
+    source, entries, facts = emit(recipe, kernel_hints, info, variant)
     try:
         binary = device.compile(source, variant.target)
     except BuildError as error:

@@ -12,7 +12,7 @@ LARGEST_GPU_WIDTH = 16
 
 
 @dataclass(frozen=True)
-class Layout:
+class KernelHints:
     """What an algorithm wants of the hardware. It affects speed, never results."""
 
     bits: int = 32  # of the words in the hot loop
@@ -83,31 +83,31 @@ def _cooperative(info: DeviceInfo, bits: int, team: tuple[int, int], overrides: 
     return replace(variant, work_group=max(variant.work_group // threads, 1) * threads, team=threads)
 
 
-def usual(info: DeviceInfo, layout: Layout, overrides: Overrides) -> Variant:
-    if layout.team:
-        return _cooperative(info, layout.bits, layout.team, overrides)
+def usual(info: DeviceInfo, kernel_hints: KernelHints, overrides: Overrides) -> Variant:
+    if kernel_hints.team:
+        return _cooperative(info, kernel_hints.bits, kernel_hints.team, overrides)
     if info.backend == "cpu":
-        width = 4 if layout.scalar else max(info.vector_bits // layout.bits, 1) * layout.chains
+        width = 4 if kernel_hints.scalar else max(info.vector_bits // kernel_hints.bits, 1) * kernel_hints.chains
         return _apply(Variant(width, 1, info.targets[0]), info, overrides)
     if info.kind != "gpu":
         return _apply(Variant(1, WARP, info.targets[0]), info, overrides)
-    balance = 100 if has_multiply_pipe(info) and layout.bits == 32 and not layout.scalar else 0
+    balance = 100 if has_multiply_pipe(info) and kernel_hints.bits == 32 and not kernel_hints.scalar else 0
     # Long loops outgrow the instruction cache, those of 64 bits most. Warps that start together fetch code together.
-    work_group = 128 if layout.bitsliced else 1024 if layout.bits == 64 else 256
-    return _apply(Variant(layout.copies, work_group, info.targets[0], balance), info, overrides)
+    work_group = 128 if kernel_hints.bitsliced else 1024 if kernel_hints.bits == 64 else 256
+    return _apply(Variant(kernel_hints.copies, work_group, info.targets[0], balance), info, overrides)
 
 
-def rivals(info: DeviceInfo, layout: Layout, overrides: Overrides) -> list[Variant]:
+def rivals(info: DeviceInfo, kernel_hints: KernelHints, overrides: Overrides) -> list[Variant]:
     """The usual variant, and others that differ from it in one way."""
-    base = usual(info, layout, overrides)
-    if layout.team or layout.bitsliced:  # wider ones only spill
+    base = usual(info, kernel_hints, overrides)
+    if kernel_hints.team or kernel_hints.bitsliced:  # wider ones only spill
         return [base]
     if info.backend == "cpu":
-        register = max(info.vector_bits // layout.bits, 1)
-        widths = (3, 4) if layout.scalar else [register * n for n in (1, 2, 3, 4)]
+        register = max(info.vector_bits // kernel_hints.bits, 1)
+        widths = (3, 4) if kernel_hints.scalar else [register * n for n in (1, 2, 3, 4)]
         others = [replace(base, width=width) for width in widths]
     else:
-        others = [replace(base, work_group=size) for size in (128, 256, 1024) if not layout.shared_bytes]
+        others = [replace(base, work_group=size) for size in (128, 256, 1024) if not kernel_hints.shared_bytes]
         others += [replace(base, width=width) for width in (max(base.width // 2, 1), base.width * 2)]
         others += [replace(base, balance=share) for share in (0, 50) if base.balance]
     return list(dict.fromkeys([base, *(_apply(other, info, overrides) for other in others)]))

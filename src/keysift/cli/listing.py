@@ -125,11 +125,15 @@ def describe_formats(mode: str | None, *, as_json: bool, for_machines: bool) -> 
         print(machine_readable.hash_info(formats))
         return 0
     for format_ in formats:
-        intake = format_.intake
+        password_rules = format_.password_rules
         facts = {"mode": format_.mode, "title": format_.title, "slow": format_.slow}
-        facts |= {"shortest_password": intake.shortest, "longest_password": intake.longest, "utf16": intake.utf16}
+        facts |= {
+            "shortest_password": password_rules.shortest,
+            "longest_password": password_rules.longest,
+            "utf16": password_rules.utf16,
+        }
         facts |= {"truncates": format_.truncates, "longest_salt": format_.longest_salt, "limits": format_.limits}
-        password = machine_readable.EXAMPLE_PASSWORD[: intake.longest]
+        password = machine_readable.EXAMPLE_PASSWORD[: password_rules.longest]
         facts |= {"example": text_of(format_.example), "example_password": password}
         if as_json:
             write_json("format", name=format_.name, **facts)

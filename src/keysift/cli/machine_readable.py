@@ -54,14 +54,18 @@ def backend_info(devices: Mapping[int, DeviceInfo]) -> str:
 
 
 def _format(format_: Format) -> dict[str, object]:
-    intake, salted = format_.intake, format_.longest_salt > 0
+    password_rules, salted = format_.password_rules, format_.longest_salt > 0
     facts: dict[str, object] = {"name": format_.title, "slow_hash": format_.slow}
-    facts |= {"password_len_min": intake.shortest, "password_len_max": intake.longest, "is_salted": salted}
+    facts |= {
+        "password_len_min": password_rules.shortest,
+        "password_len_max": password_rules.longest,
+        "is_salted": salted,
+    }
     if salted:
         kind = "generic" if isinstance(format_.syntax, Bare) else "embedded"
         facts |= {"salt_type": kind, "salt_len_max": format_.longest_salt}
     facts |= {"kernel_type": ["pure"], "example_hash_format": "plain", "example_hash": text_of(format_.example)}
-    return facts | {"example_pass": EXAMPLE_PASSWORD[: intake.longest]}
+    return facts | {"example_pass": EXAMPLE_PASSWORD[: password_rules.longest]}
 
 
 def hash_info(formats: Iterable[Format]) -> str:

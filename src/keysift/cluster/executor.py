@@ -1,4 +1,4 @@
-"""A cluster's workers as a crew: it enrols those that join, and lets go of those that leave or fail."""
+"""A cluster's workers as an executor: it enrols those that join, and lets go of those that leave or fail."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ ROLL_CALL = 0.5  # seconds between looks at the scheduler's list of workers
 MUSTER, LOCAL_MUSTER = 3.0, 30.0  # seconds that the first worker to be ready waits for the others
 
 
-class ClusterCrew:
+class ClusterExecutor:
     _assignment: Assignment
 
     def __init__(self, link: Link) -> None:
@@ -47,7 +47,7 @@ class ClusterCrew:
         if self._link.warning:
             assignment.notify(self._link.warning)
             self._link.warning = None
-        if not assignment.findings.all_found.is_set():
+        if not assignment.found_targets.all_found.is_set():
             self._caller = threading.Thread(target=self._call_roll, args=(self._over,), daemon=True)
             self._caller.start()
 

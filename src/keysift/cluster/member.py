@@ -43,7 +43,7 @@ class Member:
         self._held: dict[int, Tile] = {}
         self._numbers = itertools.count()
         self._paces: dict[str, Pace] = {}
-        self._told, self._told_count = np.zeros_like(assignment.findings.found), 0
+        self._told, self._told_count = np.zeros_like(assignment.found_targets.found), 0
         self._clock_offset, self._stalled = math.inf, 0
 
     def run(self) -> None:
@@ -51,7 +51,7 @@ class Member:
         try:
             self._exchange(Order(Opening(assignment.settings, len(self._told))))
             self._go.wait()
-            while self.grace is None and not assignment.findings.all_found.is_set():
+            while self.grace is None and not assignment.found_targets.all_found.is_set():
                 ranges = [] if (paused := assignment.paused.is_set()) else self._deal()
                 if not self._held and not paused:
                     break
@@ -68,7 +68,7 @@ class Member:
         """With nothing held, it waits until there is work, or never will be."""
         scheduler, ranges = self._assignment.scheduler, list[Range]()
         while self._has_room() and not _is_large(ranges):
-            tile = scheduler.take(lambda format_: self._paces[format_.name].appetite, wait=not self._held)
+            tile = scheduler.take(lambda format_: self._paces[format_.name].tile_size, wait=not self._held)
             if tile is None:
                 break
             self._held[number := next(self._numbers)] = tile
@@ -88,11 +88,11 @@ class Member:
         return tile.box.candidates * tile.rows.salts * tile.rows.cost / rate if rate else math.inf
 
     def _newly_found(self) -> NDArray[np.int32]:
-        findings = self._assignment.findings
-        if findings.count == self._told_count:
+        found_targets = self._assignment.found_targets
+        if found_targets.count == self._told_count:
             return np.empty(0, np.int32)
-        self._told_count = findings.count
-        self._told[new := np.flatnonzero(findings.found > self._told).astype(np.int32)] = True
+        self._told_count = found_targets.count
+        self._told[new := np.flatnonzero(found_targets.found > self._told).astype(np.int32)] = True
         return new
 
     def _exchange(self, order: Order) -> None:
@@ -141,14 +141,14 @@ class Member:
         return self._held[number]
 
     def _confirm(self, hits: Hits) -> None:
-        tile, findings = self._tile(hits.number), self._assignment.findings
+        tile, found_targets = self._tile(hits.number), self._assignment.found_targets
         targets, rows, origins = tile.part.remaining.targets, hits.rows, hits.origins
         if len(rows) != len(hits.passwords) or not ((rows >= 0) & (rows < len(targets))).all():
             raise Unfit("it reported a hit that is out of range")
-        if len(news := findings.news(targets, rows)):
+        if len(news := found_targets.news(targets, rows)):
             self._assignment.scheduler.recording(tile)
             try:
-                findings.record(
+                found_targets.record(
                     targets, rows[news], hits.passwords[news], origins and [origins[i] for i in news.tolist()]
                 )
             except WrongResults:

@@ -13,7 +13,7 @@ from ..attacks.space import Window
 from ..engine.executor import Gauge
 from ..engine.work.found_targets import Origins
 from ..engine.work.ledger import Box
-from ..engine.work.scheduler import Appetite
+from ..engine.work.scheduler import TileSize
 from ..formats.targets import TargetSet
 from ..job import Settings
 from ..native.strings import Strings
@@ -23,10 +23,10 @@ ANSWER_SECONDS = 0.5  # a task returns after so long, even with no range finishe
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Wanted:
-    """What a worker makes its own `Remaining` from."""
+    """What a worker makes its own `RemainingTargets` from."""
 
     targets: TargetSet
-    pairs: tuple[NDArray[Any], NDArray[Any]] | None  # if they are `Associated`
+    pairs: tuple[NDArray[Any], NDArray[Any]] | None  # if they are `AssociatedTargets`
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,7 +78,7 @@ class Finished:
 class Pace:
     """A worker's speed on one format."""
 
-    appetite: Appetite  # of its fastest device
+    tile_size: TileSize  # of its fastest device
     rate: float  # of all its devices, in MD5 blocks a second; 0 until it is measured
 
 

@@ -17,14 +17,14 @@ from typing import NoReturn
 
 from ..backends.machine import Machine
 from ..engine.executor import Assignment
-from ..engine.local import LocalCrew
+from ..engine.local import LocalExecutor
 from ..errors import DeviceError, KeysiftError
 from ..formats import all_formats
 from ..formats.definition import Format
 from .messages import ANSWER_SECONDS, Opening, Order, Pace, Reply
 from .offer import Offer
 from .packer import Unpacker
-from .range_queue import Backlog
+from .range_queue import RangeQueue
 from .transport import load_dask
 
 TICK = 0.05
@@ -66,68 +66,80 @@ def _harmless(error: Exception) -> str:
 
 class Node:
     def __init__(self, offer: Offer, machine: Machine | None = None) -> None:
-        self._offer, self._crew = offer, LocalCrew(machine or Machine(), offer.share)
+        self._offer, self._executor = offer, LocalExecutor(machine or Machine(), offer.share)
         self._unpacker, self._paused = Unpacker(), threading.Event()
         self._notices: deque[str] = deque()
         self._formats: set[Format] = set()  # that have run here
-        self._backlog: Backlog | None = None
+        self._range_queue: RangeQueue | None = None
 
     def exchange(self, data: bytes) -> Reply:
         order = self._unpacker.unpack(data)
-        backlog = self._open(order.opening) if order.opening else self._backlog
-        assert backlog is not None
-        self._follow(order, backlog)
+        range_queue = self._open(order.opening) if order.opening else self._range_queue
+        assert range_queue is not None
+        self._follow(order, range_queue)
         if order.grace is not None:
             self._stop(order.grace)
         elif not order.opening:
-            self._wait(backlog, 0 if order.more else ANSWER_SECONDS)
+            self._wait(range_queue, 0 if order.more else ANSWER_SECONDS)
         notices = [self._notices.popleft() for _ in range(len(self._notices))]
         paces = self._paces(all_formats() if order.opening else self._formats)
-        crew = self._crew
+        executor = self._executor
         return Reply(
-            None, *backlog.collect(), notices, paces, crew.most_memory, crew.gauge(), crew.started, time.monotonic()
+            None,
+            *range_queue.collect(),
+            notices,
+            paces,
+            executor.most_memory,
+            executor.gauge(),
+            executor.started,
+            time.monotonic(),
         )
 
-    def _open(self, opening: Opening) -> Backlog:
+    def _open(self, opening: Opening) -> RangeQueue:
         self._stop(0)
-        self._backlog = backlog = Backlog(opening.targets, self._notices.append)
+        self._range_queue = range_queue = RangeQueue(opening.targets, self._notices.append)
         settings = self._offer.settle(opening.settings)
-        self._crew.start(Assignment(backlog, backlog.findings, settings, self._notices.append, self._paused))
-        return backlog
+        self._executor.start(
+            Assignment(range_queue, range_queue.found_targets, settings, self._notices.append, self._paused)
+        )
+        return range_queue
 
-    def _follow(self, order: Order, backlog: Backlog) -> None:
+    def _follow(self, order: Order, range_queue: RangeQueue) -> None:
         (self._paused.set if order.paused else self._paused.clear)()
-        backlog.findings.close(order.found)
+        range_queue.found_targets.close(order.found)
         for range_ in order.ranges:
             self._formats.add(range_.wanted.targets.format)
-            backlog.add(range_, self._crew.most_memory)
+            range_queue.add(range_, self._executor.most_memory)
 
-    def _wait(self, backlog: Backlog, seconds: float) -> None:
+    def _wait(self, range_queue: RangeQueue, seconds: float) -> None:
         deadline = time.monotonic() + seconds
-        while self._crew.tend():
-            if time.monotonic() >= deadline or backlog.wait_for_news(TICK):
+        while self._executor.tend():
+            if time.monotonic() >= deadline or range_queue.wait_for_news(TICK):
                 return
         raise DeviceError(self._notices.pop().removesuffix(". Stopping."))
 
     def _paces(self, formats: Iterable[Format]) -> dict[str, Pace]:
-        rigs = self._crew.at_work
+        device_sessions = self._executor.at_work
         return {
             format_.name: Pace(
-                max((rig.appetite(format_) for rig in rigs), key=lambda appetite: appetite.work),
-                sum(rig.rates.get(format_, 0) for rig in rigs),
+                max(
+                    (device_session.tile_size(format_) for device_session in device_sessions),
+                    key=lambda tile_size: tile_size.work,
+                ),
+                sum(device_session.rates.get(format_, 0) for device_session in device_sessions),
             )
             for format_ in formats
         }
 
     def _stop(self, grace: float) -> None:
-        if (backlog := self._backlog) is not None:
-            self._backlog = None
-            backlog.close()
+        if (range_queue := self._range_queue) is not None:
+            self._range_queue = None
+            range_queue.close()
             try:
-                self._crew.stop(grace)
+                self._executor.stop(grace)
             finally:
-                backlog.findings.verifier.close()
+                range_queue.found_targets.verifier.close()
 
     def close(self) -> None:
-        with contextlib.suppress(Exception), contextlib.closing(self._crew):  # no one is left to tell
+        with contextlib.suppress(Exception), contextlib.closing(self._executor):  # no one is left to tell
             self._stop(0)

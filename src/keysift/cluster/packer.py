@@ -19,14 +19,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..attacks.hybrid import HybridWindow
-from ..attacks.indexed_words import Shelf
+from ..attacks.indexed_words import IndexedWords
 from ..attacks.mask import Mask
 from ..attacks.rules.attack import Rules
 from ..attacks.space import Axis, Window, overlap, pieces
 from ..attacks.words import WordWindow
 from ..engine.work.ledger import Box
-from ..engine.work.pairs import Associated
-from ..engine.work.remaining import Remaining
+from ..engine.work.pairs import AssociatedTargets
+from ..engine.work.remaining import RemainingTargets
 from ..engine.work.scheduler import Tile
 from ..formats import find_format
 from ..formats.definition import Format
@@ -64,13 +64,13 @@ class _Words:
 
 @dataclass(frozen=True, eq=False)
 class _Page:
-    shelf: Shelf
+    indexed_words: IndexedWords
     numbers: range
 
 
 @dataclass(frozen=True, repr=False)
-class ShelfPiece:
-    """Stands for a `Shelf` on a worker, with some of its pages."""
+class IndexedWordsPiece:
+    """Stands for a `IndexedWords` on a worker, with some of its pages."""
 
     runs: list[range]
     pages: list[Strings]
@@ -85,7 +85,7 @@ class ShelfPiece:
         return numbers.pick(self.pages[place], self.runs[place].start)
 
 
-Kept = Format | TargetSet | Remaining | Rules | Mask | _Page
+Kept = Format | TargetSet | RemainingTargets | Rules | Mask | _Page
 
 
 def _recipe(value: Kept) -> Recipe:
@@ -95,14 +95,14 @@ def _recipe(value: Kept) -> Recipe:
             return find_format, (value.name,)
         case TargetSet():
             return TargetSet, tuple(getattr(value, field.name) for field in dataclasses.fields(value) if field.init)
-        case Remaining():
-            return Wanted, (value.targets, value.pairs if isinstance(value, Associated) else None)
+        case RemainingTargets():
+            return Wanted, (value.targets, value.pairs if isinstance(value, AssociatedTargets) else None)
         case Rules():
             return Rules, (value.files,)
         case Mask():
             return Mask, (value.positions,)
         case _Page():
-            return _Words(value.shelf.strings(Axis.of(value.numbers))).__reduce__()
+            return _Words(value.indexed_words.strings(Axis.of(value.numbers))).__reduce__()
 
 
 class Packer:
@@ -124,11 +124,11 @@ class Packer:
             return window
         piece, words = copy.copy(window), _Words(window.words_at(Axis.of(box.items)))
         vars(piece).update(start=box.items.start, stop=box.items.stop, words=words)
-        if isinstance(window, HybridWindow) and isinstance(shelf := window.affixes, Shelf):
-            chunks = shelf.cuts(range(shelf.size), shelf.size)
+        if isinstance(window, HybridWindow) and isinstance(indexed_words := window.affixes, IndexedWords):
+            chunks = indexed_words.cuts(range(indexed_words.size), indexed_words.size)
             runs = [run for run in chunks if overlap(run.start, run.stop, box.steps.start, box.steps.stop)]
-            pages: list[Any] = [self._page(shelf, run) for run in runs]
-            vars(piece).update(affixes=ShelfPiece(runs, pages, shelf.longest))
+            pages: list[Any] = [self._page(indexed_words, run) for run in runs]
+            vars(piece).update(affixes=IndexedWordsPiece(runs, pages, indexed_words.longest))
         return piece
 
     def pack(self, order: Order) -> bytes:

@@ -13,35 +13,39 @@ from numpy.typing import NDArray
 
 from ..attacks.mask import MaskAttack
 from ..attacks.space import Window
-from ..engine.work.found_targets import Findings, Origins, Verifier
+from ..engine.work.found_targets import FoundTargets, Origins, Verifier
 from ..engine.work.ledger import Ledger
-from ..engine.work.pairs import Associated
-from ..engine.work.remaining import Remaining
-from ..engine.work.scheduler import Appetite, Part, Progress, Scheduler, Tile
+from ..engine.work.pairs import AssociatedTargets
+from ..engine.work.remaining import RemainingTargets
+from ..engine.work.scheduler import Part, Progress, Scheduler, Tile, TileSize
 from ..formats.definition import Format
 from ..formats.targets import TargetSet
 from ..native.strings import Strings, concatenate
 from .messages import Finished, Hits, Range, Wanted
 
-STRETCH = 2  # a device takes a range whole, rather than leave a scrap, up to so many times its appetite
+STRETCH = 2  # a device takes a range whole, rather than leave a scrap, up to so many times its tile size
 
 
-class Backlog(Scheduler):
+class RangeQueue(Scheduler):
     """Each range is a part, with a ledger of its own. It is never finished, as more may come."""
 
     def __init__(self, targets: int, notify: Callable[[str], None]) -> None:
-        self.findings = _Relay(targets, Verifier(lambda _: b"", notify), self._note_hits)
-        super().__init__([], MaskAttack([]), 0, None, lambda: self.findings.count)
+        self.found_targets = _Relay(targets, Verifier(lambda _: b"", notify), self._note_hits)
+        super().__init__([], MaskAttack([]), 0, None, lambda: self.found_targets.count)
         self._ranges: dict[Part, Range] = {}
         self._ends: weakref.WeakKeyDictionary[Window, int] = weakref.WeakKeyDictionary()
-        self._remaining: weakref.WeakKeyDictionary[Wanted, Remaining] = weakref.WeakKeyDictionary()
+        self._remaining: weakref.WeakKeyDictionary[Wanted, RemainingTargets] = weakref.WeakKeyDictionary()
         self._hits: list[Hits] = []
         self._last_taken = threading.local()
 
     def add(self, range_: Range, most_memory: int) -> None:
         if (remaining := self._remaining.get(wanted := range_.wanted)) is None:
-            targets, found = wanted.targets, self.findings.found
-            remaining = Remaining(targets, found) if wanted.pairs is None else Associated(targets, found, *wanted.pairs)
+            targets, found = wanted.targets, self.found_targets.found
+            remaining = (
+                RemainingTargets(targets, found)
+                if wanted.pairs is None
+                else AssociatedTargets(targets, found, *wanted.pairs)
+            )
             remaining.leave_out(most_memory)  # the client has given these up too, or it wouldn't send the range
             self._remaining[wanted] = remaining
         part = Part(remaining, Ledger(range_.box.items.stop, ready=[range_.box]), range_.spent)
@@ -50,9 +54,9 @@ class Backlog(Scheduler):
             self._ranges[part], self._windows[part], self._ends[range_.window] = range_, [range_.window], range_.end
             self._changed.notify_all()
 
-    def take(self, appetite: Callable[[Format], Appetite], *, wait: bool) -> Tile | None:
-        def stretched(format_: Format) -> Appetite:
-            usual = appetite(format_)
+    def take(self, tile_size: Callable[[Format], TileSize], *, wait: bool) -> Tile | None:
+        def stretched(format_: Format) -> TileSize:
+            usual = tile_size(format_)
             return dataclasses.replace(usual, work=STRETCH * usual.work)
 
         with self._changed:
@@ -101,7 +105,7 @@ class Backlog(Scheduler):
             return hits, finished
 
 
-class _Relay(Findings):
+class _Relay(FoundTargets):
     """Passes hits on. Only the client, which confirms them, says what is found."""
 
     def __init__(self, count: int, verifier: Verifier, send: Callable[[NDArray[Any], Strings, Origins], None]) -> None:

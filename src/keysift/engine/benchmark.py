@@ -13,11 +13,11 @@ from ..events import Controls, Done, Event
 from ..formats.definition import Format, Record
 from ..formats.targets import TargetSet
 from ..job import Settings
-from .local import LocalCrew
+from .local import LocalExecutor
 from .search import Search
-from .work.found_targets import Findings, Verifier
+from .work.found_targets import FoundTargets, Verifier
 from .work.ledger import Ledger
-from .work.remaining import Remaining
+from .work.remaining import RemainingTargets
 from .work.scheduler import Part, Scheduler
 
 SECONDS, LENGTH = 3, 7
@@ -28,13 +28,15 @@ def benchmark(
     format_: Format, settings: Settings, machine: Machine, emit: Callable[[Event], None], controls: Controls
 ) -> tuple[Done, float]:
     """With the hashes a second. Generation, comparison and self-tests all count; the first tile doesn't."""
-    digest = format_.reference(OUTSIDE[: format_.intake.longest], format_.sample_salt, format_.cheapest)
+    digest = format_.reference(OUTSIDE[: format_.password_rules.longest], format_.sample_salt, format_.cheapest)
     targets = TargetSet.of_records(format_, [Record(digest, format_.sample_salt, format_.usual)])
-    findings = Findings(1, Verifier(lambda _: b"", lambda _: None), lambda *_: None)
-    attack = MaskAttack([parse_mask("?a" * min(max(LENGTH, format_.intake.shortest), format_.intake.longest))])
-    scheduler = Scheduler([Part(Remaining(targets, findings.found), Ledger(0))], attack, 0, None, lambda: 0)
+    found_targets = FoundTargets(1, Verifier(lambda _: b"", lambda _: None), lambda *_: None)
+    attack = MaskAttack(
+        [parse_mask("?a" * min(max(LENGTH, format_.password_rules.shortest), format_.password_rules.longest))]
+    )
+    scheduler = Scheduler([Part(RemainingTargets(targets, found_targets.found), Ledger(0))], attack, 0, None, lambda: 0)
     specialise = "always" if settings.specialise == "auto" else settings.specialise
     settings = dataclasses.replace(settings, specialise=specialise, runtime=settings.runtime or SECONDS)
-    with contextlib.closing(LocalCrew(machine)) as crew:
-        done = Search(scheduler, findings, settings, crew, emit, controls).run()
-    return done, sum(rig.meter.rate for rig in crew.at_work)
+    with contextlib.closing(LocalExecutor(machine)) as executor:
+        done = Search(scheduler, found_targets, settings, executor, emit, controls).run()
+    return done, sum(device_session.meter.rate for device_session in executor.at_work)

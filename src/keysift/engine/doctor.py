@@ -13,8 +13,8 @@ from ..errors import DeviceError
 from ..formats import all_formats
 from ..formats.definition import Format
 from ..job import Settings
-from ..kernels.search import Spec
-from .devices.session import Rig
+from ..kernels.search import SearchSpec
+from .devices.session import DeviceSession
 
 
 @dataclass(frozen=True)
@@ -30,27 +30,29 @@ def typical_formats() -> list[Format]:
     """The cheapest of each kind of kernel."""
     kinds: dict[object, Format] = {}
     for format_ in sorted(all_formats(), key=lambda format_: format_.cost(format_.cheapest)):
-        kinds.setdefault((format_.slow, dataclasses.replace(format_.layout, chains=1)), format_)
+        kinds.setdefault((format_.slow, dataclasses.replace(format_.kernel_hints, chains=1)), format_)
     return list(kinds.values())
 
 
 def self_tests(machine: Machine, info: DeviceInfo, settings: Settings, formats: Sequence[Format]) -> Iterator[SelfTest]:
     failures: list[str] = []
-    rig = Rig(machine, info, settings, failures.append)
+    device_session = DeviceSession(machine, info, settings, failures.append)
     try:
         for format_ in formats:
             variant = step = None
             try:
-                with rig.using() as workshop:
-                    spec = Spec(format_, Words(format_.intake.capacity, ragged=not format_.intake.by_length))
-                    variant = str(workshop.general(spec).variant)
+                with device_session.using() as kernel_set:
+                    spec = SearchSpec(
+                        format_, Words(format_.password_rules.capacity, ragged=not format_.password_rules.by_length)
+                    )
+                    variant = str(kernel_set.general(spec).variant)
             except DeviceError as error:
                 failures.append(str(error))
-                rig.close()
+                device_session.close()
             if failures:
                 meanwhile = "jobs use the plainer variant by themselves" if variant else "leave this device out with -d"
                 step = f"update the driver, and report this output if that doesn't help; meanwhile, {meanwhile}"
             yield SelfTest(format_.name, variant is not None, variant, failures.copy(), step)
             failures.clear()
     finally:
-        rig.close()
+        device_session.close()

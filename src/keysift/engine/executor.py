@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..events import DeviceReport
 from ..job import Settings
-from .work.found_targets import Findings
+from .work.found_targets import FoundTargets
 from .work.scheduler import Scheduler
 
 Refuse = Callable[[NDArray[np.int32], str], None]
@@ -22,10 +22,10 @@ Refuse = Callable[[NDArray[np.int32], str], None]
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
-    """One search, as its crew sees it."""
+    """One search, as its executor sees it."""
 
     scheduler: Scheduler
-    findings: Findings
+    found_targets: FoundTargets
     settings: Settings
     notify: Callable[[str], None]
     paused: threading.Event
@@ -44,13 +44,13 @@ class Assignment:
         for format_, ids, need in self.scheduler.leave_out(most_memory):
             reason = f"{format_.name}: one guess needs {need / 2**20:,.1f} MiB, and the device can give {room}"
             self.refuse(ids, reason)
-        if reason and not self.findings.count and not any(part.remaining for part in self.scheduler.parts):
+        if reason and not self.found_targets.count and not any(part.remaining for part in self.scheduler.parts):
             raise InputError(f"no hash fits the memory at hand. {reason}")
 
 
 @dataclass(frozen=True)
 class Gauge:
-    """What a crew has done in this search."""
+    """What an executor has done in this search."""
 
     devices: list[DeviceReport] = field(default_factory=list)  # those that have failed too
     at_work: list[DeviceReport] = field(default_factory=list)
@@ -68,7 +68,7 @@ class Gauge:
         return sum(device.tested for device in self.devices)
 
 
-class Crew(Protocol):
+class Executor(Protocol):
     """It does one search at a time, and keeps its devices and kernels from one to the next."""
 
     started: float | None  # when the search's clock began to run, by the monotonic clock

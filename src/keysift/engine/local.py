@@ -1,22 +1,22 @@
-"""This machine's devices as the crew of a search."""
+"""This machine's devices as the executor of a search."""
 
 from __future__ import annotations
 
-from .devices.feeder import Worker
+from .devices.feeder import Feeder
 from .devices.memory import Budget, largest_hash
-from .devices.pool import Duty, Fleet
-from .devices.session import Rig
+from .devices.pool import DevicePool, Duty
+from .devices.session import DeviceSession
 from .executor import Assignment
 
 
-class LocalCrew(Fleet):
+class LocalExecutor(DevicePool):
     most_memory = 0  # that one hash may need on any of its devices
 
     def start(self, assignment: Assignment) -> None:
-        settings, all_found = assignment.settings, assignment.findings.all_found.is_set
+        settings, all_found = assignment.settings, assignment.found_targets.all_found.is_set
 
-        def work(rig: Rig) -> None:
-            Worker(rig, assignment.scheduler, assignment.findings).run()
+        def work(device_session: DeviceSession) -> None:
+            Feeder(device_session, assignment.scheduler, assignment.found_targets).run()
 
         self.begin(Duty(settings, assignment.notify, assignment.paused, assignment.wake, all_found, work))
         if all_found():

@@ -31,11 +31,11 @@ class Bitsliced(Format):
 
 def parts_of(format_: Format, passwords: Strings) -> tuple[NDArray[Any], Strings]:
     """What is hashed of these passwords, and for each of those which password it comes from."""
-    passwords = to_oem(passwords) if format_.intake.oem else passwords
+    passwords = to_oem(passwords) if format_.password_rules.oem else passwords
     size = format_.part_size if isinstance(format_, Bitsliced) else None
     if size is None or passwords.longest <= size:
         return np.arange(len(passwords)), passwords
-    cut = np.flatnonzero((passwords.lengths > size) & (passwords.lengths <= format_.intake.longest))
+    cut = np.flatnonzero((passwords.lengths > size) & (passwords.lengths <= format_.password_rules.longest))
     lengths = np.append(passwords.lengths, passwords.lengths[cut] - np.int32(size))
     lengths[cut] = size
     starts = np.append(passwords.starts, passwords.starts[cut] + size)

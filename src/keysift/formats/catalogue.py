@@ -12,8 +12,8 @@ MARK = "<!-- What follows is written by `python -m keysift.formats.catalogue doc
 
 
 def passwords_taken(format_: Format) -> str:
-    intake = format_.intake
-    text = f"{intake.shortest} to {intake.longest} bytes" + " of UTF-8" * intake.utf16
+    password_rules = format_.password_rules
+    text = f"{password_rules.shortest} to {password_rules.longest} bytes" + " of UTF-8" * password_rules.utf16
     return text + f"; the first {format_.truncates} count" * (format_.truncates is not None)
 
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..backends.variants import Layout
+from ..backends.variants import KernelHints
 from ..compiler import Bytes, Scratch, Value, Word
-from ..native.packing import Intake
+from ..native.packing import PasswordRules
 
 Numbers = tuple[int, ...]
 
@@ -65,15 +65,15 @@ class Format:
     title: str
     syntax: Bare | Tagged
 
-    # The kernel: a password, encoded as `intake` says, and a salt, to a string of `digest_size` bytes.
+    # The kernel: a password, encoded as `password_rules` says, and a salt, to a string of `digest_size` bytes.
     compute: Callable[[Bytes, Salt], Bytes]
     digest_size: int
     # The record's digest for (password, salt, numbers), from an independent library. It checks the self-tests
     # and the hits. It raises ValueError for an input that the library doesn't take.
     reference: Callable[[bytes, bytes, Numbers], bytes]
 
-    intake: Intake = field(default_factory=Intake)
-    layout: Layout = field(default_factory=Layout)
+    password_rules: PasswordRules = field(default_factory=PasswordRules)
+    kernel_hints: KernelHints = field(default_factory=KernelHints)
     longest_salt: int = 0
     # Whether `compute` has a long loop, and roughly what one hash costs, in MD5 blocks.
     slow: bool = False

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..attacks.space import Attack
 from ..engine.work.ledger import Box, Ledger
-from ..engine.work.remaining import Remaining
+from ..engine.work.remaining import RemainingTargets
 from ..engine.work.scheduler import Part, Scheduler
 from ..errors import InputError
 from ..formats.definition import Format
@@ -23,7 +23,7 @@ from .event_stream import Receipt
 Stamp = tuple[int, int, int]  # a file's time of change in nanoseconds, its size and its inode
 
 
-class Keeper:
+class Checkpointer:
     """`state` is the checkpoint that was restored, or a new one with no inputs yet."""
 
     def __init__(self, state: Checkpoint, where: Path | bool, files: Sequence[str], *, restoring: bool) -> None:
@@ -81,7 +81,7 @@ class Keeper:
             inputs = self._state.inputs | {path: checkpoint.fingerprint(path)}
             self._state = dataclasses.replace(self._state, inputs=inputs)
 
-    def part(self, remaining: Remaining, attack: Attack, notify: Callable[[str], None]) -> Part:
+    def part(self, remaining: RemainingTargets, attack: Attack, notify: Callable[[str], None]) -> Part:
         left = self._state.left.get(remaining.targets.format.name)
         return Part(
             remaining, self._ledger(remaining.targets, attack, notify), too_large=left.too_large if left else None

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from ..attacks.space import Attack
 from ..attacks.words import WordAttack
 from ..backends.machine import Machine
-from ..engine.executor import Crew
+from ..engine.executor import Executor
 from ..engine.search import Search
 from ..engine.work.ledger import Ledger
-from ..engine.work.remaining import Remaining
+from ..engine.work.remaining import RemainingTargets
 from ..engine.work.scheduler import Part, Scheduler
 from ..errors import InputError, StorageError
 from ..events import Candidate, Controls, Done, Event, Found, Notice, Outcome, Skipped
@@ -32,10 +32,10 @@ from ..store import checkpoint
 from ..store.checkpoint import Checkpoint
 from ..store.potfile import Potfile
 from ..store.results import ResultFiles
-from .checkpointer import Keeper
+from .checkpointer import Checkpointer
 from .delivery import Delivery
 from .event_stream import Sender, streamed
-from .executors import ClusterChoice, cluster_option, open_crew
+from .executors import ClusterChoice, cluster_option, open_executor
 from .feedback import Passwords, added, associate
 from .removal import Remover
 from .targets import Targets
@@ -65,8 +65,8 @@ def crack(
     state, steering = dataclasses.replace(state, settings=settings), controls or Controls()
 
     def run(send: Sender[Event], cleanup: contextlib.ExitStack) -> None:
-        crew = cleanup.enter_context(contextlib.closing(open_crew(cluster, machine)))
-        _Run(state, restored is not None, steering, crew, send).run(session, cluster, cleanup)
+        executor = cleanup.enter_context(contextlib.closing(open_executor(cluster, machine)))
+        _Run(state, restored is not None, steering, executor, send).run(session, cluster, cleanup)
 
     return streamed(run, steering, flush)
 
@@ -76,7 +76,7 @@ class _Run:
     state: Checkpoint
     restoring: bool
     controls: Controls
-    crew: Crew
+    executor: Executor
     send: Sender[Event]
 
     def __post_init__(self) -> None:
@@ -98,16 +98,16 @@ class _Run:
         job, output = self.job, self.state.output
         began = time.time_ns()
         attack, files = load_attack(job, self.folder, self.notify)
-        keeper = cleanup.enter_context(contextlib.closing(self._keeper(attack.repeatable and where, files)))
-        keeper.watch(files, began, self.notify)
-        keeper.check_inputs()
+        checkpointer = cleanup.enter_context(contextlib.closing(self._checkpointer(attack.repeatable and where, files)))
+        checkpointer.watch(files, began, self.notify)
+        checkpointer.check_inputs()
         if job.use_potfile:
             Potfile(job.potfile).prepare()
         remover = Remover(job.target) if output.remove else None
-        result_files = ResultFiles(job, output, self.folder, restorable=keeper.session is not None)
+        result_files = ResultFiles(job, output, self.folder, restorable=checkpointer.session is not None)
 
         targets = Targets(job, self.notify)
-        cleanup.callback(targets.findings.verifier.close)
+        cleanup.callback(targets.found_targets.verifier.close)
         self.send(targets.hashes.skipped)
         targets.check_keyfile(job)
         self.send([targets.loaded(), *map(Notice, targets.notes())])
@@ -116,32 +116,32 @@ class _Run:
         if self.restoring:
             result_files.complete(targets.known_events())
         fresh = self._go_live(targets, result_files, delivery)
-        scheduler = self._scheduler(targets, attack, keeper)
+        scheduler = self._scheduler(targets, attack, checkpointer)
         if not has_potfile:
-            keeper.unsaved = functools.partial(_needs_potfile, job, targets)
-        save = functools.partial(keeper.save, scheduler, delivery)
+            checkpointer.unsaved = functools.partial(_needs_potfile, job, targets)
+        save = functools.partial(checkpointer.save, scheduler, delivery)
         try:
             done = self._search(targets, scheduler, save)
             if isinstance(attack, WordAttack):
                 done = self._loop_back(targets, attack, fresh, done)
             cracked = targets.cracked.copy()  # first, as a thread that was left behind may still find something
-            if not self._deliver(delivery, done, save, restorable=keeper.session is not None):
+            if not self._deliver(delivery, done, save, restorable=checkpointer.session is not None):
                 save()
                 return
-            to_be_restored = keeper.session is not None and done.outcome not in FINISHED
+            to_be_restored = checkpointer.session is not None and done.outcome not in FINISHED
             if to_be_restored and (job.loopback or job.attack == 9):
                 remover = None  # the restore needs every line: for its password, or for its place in the list
             if remover is not None and remover.remove(targets.hashes, cracked):
-                keeper.renew_fingerprint(job.target)
+                checkpointer.renew_fingerprint(job.target)
         except BaseException:
             with contextlib.suppress(StorageError):
                 save()
             raise
-        if keeper.session is not None and done.outcome in FINISHED:
-            keeper.session.finish()
-        elif keeper.session is not None:
+        if checkpointer.session is not None and done.outcome in FINISHED:
+            checkpointer.session.finish()
+        elif checkpointer.session is not None:
             save()
-            options = checkpoint.option_for(keeper.session.path) + cluster_option(cluster)
+            options = checkpoint.option_for(checkpointer.session.path) + cluster_option(cluster)
             self.notify(f"To go on: keysift --restore {options}")
         if not has_potfile and targets.lm is not None and targets.lm.has_lone_half():
             self.notify("Half of an LM hash is found, but only a potfile keeps such halves for --show.")
@@ -161,13 +161,13 @@ class _Run:
                 self.controls.overdue.set()
         return delivery.wait()
 
-    def _keeper(self, where: Path | bool, files: list[str]) -> Keeper:
+    def _checkpointer(self, where: Path | bool, files: list[str]) -> Checkpointer:
         """Hashes that come from a pipe can't be read again, so they get no checkpoint."""
         job = self.job
         is_file = os.path.isfile(job.target)
         is_stream = job.target == textfile.STANDARD_INPUT or (os.path.exists(job.target) and not is_file)
         inputs = [*files, *[job.target] * is_file, *filter(None, [job.keyfile])]
-        return Keeper(self.state, not is_stream and where, inputs, restoring=self.restoring)
+        return Checkpointer(self.state, not is_stream and where, inputs, restoring=self.restoring)
 
     def _go_live(self, targets: Targets, result_files: ResultFiles, delivery: Delivery) -> list[bytes]:
         """Gives the list that collects the passwords for `--loopback`."""
@@ -182,11 +182,13 @@ class _Run:
         targets.go_live(report, result_files.debugging)
         return fresh
 
-    def _scheduler(self, targets: Targets, attack: Attack, keeper: Keeper) -> Scheduler:
-        job, found = self.job, targets.findings.found
-        sets = associate(targets, attack) if job.attack == 9 else [Remaining(each, found) for each in targets.sets]
-        parts = [keeper.part(each, attack, self.notify) for each in sets]
-        return Scheduler(parts, attack, job.skip, job.stop, lambda: targets.findings.count)
+    def _scheduler(self, targets: Targets, attack: Attack, checkpointer: Checkpointer) -> Scheduler:
+        job, found = self.job, targets.found_targets.found
+        sets = (
+            associate(targets, attack) if job.attack == 9 else [RemainingTargets(each, found) for each in targets.sets]
+        )
+        parts = [checkpointer.part(each, attack, self.notify) for each in sets]
+        return Scheduler(parts, attack, job.skip, job.stop, lambda: targets.found_targets.count)
 
     def _loop_back(self, targets: Targets, attack: WordAttack, fresh: list[bytes], done: Done) -> Done:
         """Until a round finds nothing. The checkpoint has no part in this: a restore feeds every password again."""
@@ -194,11 +196,13 @@ class _Run:
         while fresh and done.outcome == Outcome.EXHAUSTED:
             again = attack.over(Passwords(list(dict.fromkeys(fresh))))
             fresh.clear()
-            parts = [Part(Remaining(each, targets.findings.found), Ledger(0)) for each in targets.sets]
-            scheduler = Scheduler(parts, again, 0, None, lambda: targets.findings.count)
+            parts = [Part(RemainingTargets(each, targets.found_targets.found), Ledger(0)) for each in targets.sets]
+            scheduler = Scheduler(parts, again, 0, None, lambda: targets.found_targets.count)
             left = settings.runtime and max(settings.runtime - done.seconds, 0.001)
             rest = dataclasses.replace(settings, runtime=left)
-            done = added(done, Search(scheduler, targets.findings, rest, self.crew, self.emit, self.controls).run())
+            done = added(
+                done, Search(scheduler, targets.found_targets, rest, self.executor, self.emit, self.controls).run()
+            )
         return done
 
     def _search(self, targets: Targets, scheduler: Scheduler, save: Callable[[], None]) -> Done:
@@ -208,12 +212,14 @@ class _Run:
             self.send([Skipped(hashes.name, line + 1, reason) for line in lines.tolist()])
 
         settings = self.state.settings
-        return Search(scheduler, targets.findings, settings, self.crew, self.emit, self.controls, save, refuse).run()
+        return Search(
+            scheduler, targets.found_targets, settings, self.executor, self.emit, self.controls, save, refuse
+        ).run()
 
 
 def _needs_potfile(job: Job, targets: Targets, format_: Format) -> bool:
     """Whether a restore could miss a password of this format, for not knowing what is found so far."""
-    if job.loopback and targets.findings.count:
+    if job.loopback and targets.found_targets.count:
         return True
     return format_ is HALF and targets.lm is not None and targets.lm.has_lone_half()
 

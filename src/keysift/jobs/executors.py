@@ -7,8 +7,8 @@ import shlex
 from typing import TYPE_CHECKING, TypeAlias
 
 from ..backends.machine import Machine
-from ..engine.executor import Crew
-from ..engine.local import LocalCrew
+from ..engine.executor import Executor
+from ..engine.local import LocalExecutor
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 ClusterChoice: TypeAlias = "str | os.PathLike[str] | Client | None"
 
 
-def open_crew(cluster: ClusterChoice, machine: Machine | None = None) -> Crew:
+def open_executor(cluster: ClusterChoice, machine: Machine | None = None) -> Executor:
     """`cluster` is `local:N`, a folder of credentials, or the caller's own client, which is left open."""
     if cluster is None:
-        return LocalCrew(machine or Machine())
-    from ..cluster.executor import ClusterCrew
+        return LocalExecutor(machine or Machine())
+    from ..cluster.executor import ClusterExecutor
     from ..cluster.links import link_to
 
-    return ClusterCrew(link_to(cluster))
+    return ClusterExecutor(link_to(cluster))
 
 
 def cluster_option(cluster: ClusterChoice) -> str:

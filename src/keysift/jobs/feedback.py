@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..attacks.space import Attack
-from ..engine.work.pairs import Associated
+from ..engine.work.pairs import AssociatedTargets
 from ..errors import InputError
 from ..events import Done
 from ..native.strings import Strings
 from .targets import Targets
 
 
-def associate(targets: Targets, attack: Attack) -> list[Associated]:
+def associate(targets: Targets, attack: Attack) -> list[AssociatedTargets]:
     """Word i goes with the i-th line that holds a hash. If the words are as many, lines with a bad one count too."""
     if not attack.repeatable:
         raise InputError("-a 9 needs its words in a file, one for each hash")
@@ -29,7 +29,7 @@ def associate(targets: Targets, attack: Attack) -> list[Associated]:
         )
     order = np.argsort(hashes.entry_lines, kind="stable")
     items, ids = np.searchsorted(lines, hashes.entry_lines[order]), hashes.entry_targets[order]
-    return [Associated(each, targets.findings.found, items, ids) for each in targets.sets]
+    return [AssociatedTargets(each, targets.found_targets.found, items, ids) for each in targets.sets]
 
 
 @dataclass(frozen=True)

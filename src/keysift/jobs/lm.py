@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.work.found_targets import Findings, Origins
+from ..engine.work.found_targets import FoundTargets, Origins
 from ..formats.definition import Format
 from ..formats.hashes.lm import EMPTY_HALF, HALF, HALF_BYTES, WHOLE
 from ..formats.targets import TargetSet
@@ -68,9 +68,9 @@ class Halves:
             digests.append(halves[~left_out])
         return np.concatenate(ids), np.concatenate(digests)
 
-    def attach(self, findings: Findings) -> None:
-        self._findings, findings.follow_up = findings, self._follow_up
-        findings.grant(HALF, self.set.ids[self._empty], Strings.of([b""]))
+    def attach(self, found_targets: FoundTargets) -> None:
+        self._found_targets, found_targets.follow_up = found_targets, self._follow_up
+        found_targets.grant(HALF, self.set.ids[self._empty], Strings.of([b""]))
 
     @functools.cached_property
     def texts(self) -> Strings:
@@ -83,8 +83,8 @@ class Halves:
         return zip(self.texts[ids - len(self._hashes)], map(bytes.upper, passwords), strict=True)
 
     def offer_halves(self, rows: NDArray[Any], passwords: Strings) -> None:
-        fresh = np.flatnonzero(~self._findings.found[self.set.ids[rows]])
-        self._findings.accept(self.set, rows[fresh], passwords[fresh])
+        fresh = np.flatnonzero(~self._found_targets.found[self.set.ids[rows]])
+        self._found_targets.accept(self.set, rows[fresh], passwords[fresh])
 
     def offer(self, targets: NDArray[Any], passwords: Strings) -> None:
         """Possible passwords of whole hashes. Targets of other formats are passed over."""
@@ -133,9 +133,9 @@ class Halves:
 
     def _close_needless(self) -> None:
         """The halves of digests that have turned out to be of another format."""
-        needless = ~self._findings.found[self.set.ids]
-        needless[self._pairs[~self._findings.found[self.targets]]] = False
-        self._findings.close(self.set.ids[needless])
+        needless = ~self._found_targets.found[self.set.ids]
+        needless[self._pairs[~self._found_targets.found[self.targets]]] = False
+        self._found_targets.close(self.set.ids[needless])
 
     def halves(self, target: int) -> tuple[bytes | None, bytes | None]:
         """Those that are found, in capitals."""
@@ -150,7 +150,9 @@ class Halves:
 
     def _join(self, rows: list[int], origins: Origins) -> None:
         """Publish the hashes that these halves complete, and then their accounts' NT hashes."""
-        touched = self.targets[np.isin(self._pairs, rows).any(axis=1) & ~self._findings.found[self.targets]].tolist()
+        touched = self.targets[
+            np.isin(self._pairs, rows).any(axis=1) & ~self._found_targets.found[self.targets]
+        ].tolist()
         plains = {target: plain for target in touched if (plain := self._plain_of(target)) is not None}
         if self.mention_lone_half and len(plains) < len(touched):
             self.mention_lone_half = False
@@ -159,7 +161,7 @@ class Halves:
             if target in self._cased and plain not in oem_spellings(self._cased[target]):
                 del self._cased[target]  # the account's two hashes are of different passwords
         cases = [(target, *nt) for target in plains for nt in self._open_nt_hashes(target)]
-        restored = restore_case([(plains[target], digest) for target, _, digest in cases], self._findings.verifier)
+        restored = restore_case([(plains[target], digest) for target, _, digest in cases], self._found_targets.verifier)
         for number, password in restored.items():
             self._cased.setdefault(cases[number][0], password)
 
@@ -169,16 +171,16 @@ class Halves:
             pairs = self._pairs[self._places[targets]].tolist()
             origins = [origin_of.get(first) or origin_of[second] for first, second in pairs]
         passwords = Strings.of(self._cased.get(target, plain) for target, plain in plains.items())
-        self._findings.grant(WHOLE, targets, passwords, origins)
+        self._found_targets.grant(WHOLE, targets, passwords, origins)
         if self._nt is not None:
             nt_rows = np.array([cases[number][1] for number in restored], np.intp)
-            self._findings.accept(self._nt, nt_rows[nt_rows >= 0], Strings.of(restored.values())[nt_rows >= 0])
+            self._found_targets.accept(self._nt, nt_rows[nt_rows >= 0], Strings.of(restored.values())[nt_rows >= 0])
 
     def _open_nt_hashes(self, target: int) -> list[tuple[int, bytes]]:
         """Rows of the NT set, and their digests. With `-m`, the NT hash beside it is no target, and has the row -1."""
         if (nt := self._nt) is not None:
             rows = self._partners[0].get(target, ())
-            return [(row, nt.record(row).digest) for row in rows if not self._findings.found[nt.ids[row]]]
+            return [(row, nt.record(row).digest) for row in rows if not self._found_targets.found[nt.ids[row]]]
         written = self._hashes.hashes
         end = int(written.starts[target] + written.lengths[target])
         field = NT_FIELD.match(written.text[end : end + 34].tobytes())
@@ -186,9 +188,9 @@ class Halves:
 
     def has_lone_half(self) -> bool:
         """Whether a half is found whose hash is not. Any thread may ask."""
-        found = self._findings.found[self.set.ids]
+        found = self._found_targets.found[self.set.ids]
         found[self._empty] = False
-        return bool(found[self._pairs[~self._findings.found[self.targets]]].any())
+        return bool(found[self._pairs[~self._found_targets.found[self.targets]]].any())
 
     def half_found(self) -> NDArray[np.bool_]:
         """For each target of the hash list: whether some of its password's letters are known."""

@@ -24,7 +24,7 @@ def oem_spellings(password: bytes) -> list[bytes]:
     if not password.isascii():
         upper = capitals(password.decode(errors="replace"))
         spellings += [upper.encode(page, "replace") for page in CODE_PAGES]
-    return [spelling for spelling in dict.fromkeys(spellings) if len(spelling) <= HALF.intake.longest]
+    return [spelling for spelling in dict.fromkeys(spellings) if len(spelling) <= HALF.password_rules.longest]
 
 
 def _casings(plain: bytes) -> Iterator[bytes]:

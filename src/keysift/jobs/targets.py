@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.work.found_targets import Findings, Origins, Verifier
+from ..engine.work.found_targets import FoundTargets, Origins, Verifier
 from ..errors import InputError
 from ..events import Candidate, Found, Loaded
 from ..formats.definition import Format
@@ -40,9 +40,11 @@ class Targets:
         self._locks = dict(_locks_by_target(self.hashes))
         provers = {target: lock.prove for target, (_, lock) in self._locks.items() if lock.prove}
         verifier = Verifier(self.hashes.hashes.item, notify, provers)
-        self.findings = Findings(len(self.hashes), verifier, self._remember, len(self.lm.set) if self.lm else 0)
+        self.found_targets = FoundTargets(
+            len(self.hashes), verifier, self._remember, len(self.lm.set) if self.lm else 0
+        )
         if self.lm:
-            self.lm.attach(self.findings)
+            self.lm.attach(self.found_targets)
         self._blank = {target for _, ids, _ in self._known for target in ids.tolist()}  # LM needs no search for these
         if self.potfile and self.potfile.path.is_file() and self.potfile.path.stat().st_size:
             self._look_up(str(self.potfile.path), job.separator)
@@ -50,7 +52,7 @@ class Targets:
     @property
     def cracked(self) -> NDArray[np.bool_]:
         """For each target of the hash list."""
-        return self.findings.found[: len(self.hashes)]
+        return self.found_targets.found[: len(self.hashes)]
 
     def _remember(self, format_: Format, ids: NDArray[np.int32], passwords: Strings, _: Origins) -> None:
         if format_ is not HALF:
@@ -62,8 +64,8 @@ class Targets:
         maps = [(targets, rows) for targets in sets for rows in _rows_by_target(targets, len(self.hashes))]
         for ids, passwords in claims(path, self.hashes.hashes, separator):
             for targets, rows in maps:
-                if len(chosen := np.flatnonzero((rows[ids] >= 0) & ~self.findings.found[ids])):
-                    self.findings.accept(targets, rows[ids[chosen]], passwords[chosen])
+                if len(chosen := np.flatnonzero((rows[ids] >= 0) & ~self.found_targets.found[ids])):
+                    self.found_targets.accept(targets, rows[ids[chosen]], passwords[chosen])
             if self.lm:
                 self.lm.offer(ids, passwords)
         if self.lm:
@@ -99,7 +101,7 @@ class Targets:
                 doubted.add((target, password))
                 report([Candidate(self._event(format_, target, password, False), why)])
 
-        self.findings.publish, self.findings.doubt = publish, doubt
+        self.found_targets.publish, self.found_targets.doubt = publish, doubt
         for _, ids, passwords in self._derived:  # an NT password's case would be lost with its line
             self._save(zip(self.hashes.spellings(ids)[1], passwords, strict=True))
         if self._blank:
@@ -195,7 +197,7 @@ class Targets:
             formats[name] = formats.get(name, 0) + int(np.count_nonzero(np.bincount(targets.ids)))
         if self.lm and len(self.lm.targets):
             formats[HALF.name] = len(self.lm.targets)
-        known = self.findings.tally()[1] - len(self._blank)
+        known = self.found_targets.tally()[1] - len(self._blank)
         return Loaded(self.hashes.name, len(self.hashes), formats, known, self.known_events)
 
 

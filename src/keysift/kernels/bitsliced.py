@@ -19,13 +19,13 @@ from .filter import past_filter
 from .grid import Place
 
 if TYPE_CHECKING:
-    from .search import Spec
+    from .search import SearchSpec
 
 SLOTS = 32
 KEY_WORDS = 2
 
 
-def recipe(spec: Spec, format_: Bitsliced, lanes: int) -> tuple[list[Program], dict[str, int]]:
+def recipe(spec: SearchSpec, format_: Bitsliced, lanes: int) -> tuple[list[Program], dict[str, int]]:
     program = trace("search", lambda: _Search(spec, format_, lanes).run(), lanes)
     return [program], {"lanes": SLOTS * lanes, "key": 0, "state_bytes": 0}
 
@@ -42,11 +42,11 @@ def transposed(words: Sequence[Word]) -> list[Word]:
 
 
 class _Search:
-    def __init__(self, spec: Spec, format_: Bitsliced, lanes: int) -> None:
+    def __init__(self, spec: SearchSpec, format_: Bitsliced, lanes: int) -> None:
         self.spec, self.format, self.lanes = spec, format_, lanes
         self.first = spec.locate(SLOTS * lanes, word(0))
         self.salt = spec.salt_at(self.first)
-        self.most_parts = -(-format_.intake.longest // (format_.part_size or format_.intake.longest))
+        self.most_parts = -(-format_.password_rules.longest // (format_.part_size or format_.password_rules.longest))
         self.indices, salts, wanted = Array(SLOTS), Array.of([0] * SLOTS), Array(SLOTS)
         for slot in loop(SLOTS):
             place = self._place(slot)

@@ -11,7 +11,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..backends.variants import Layout
+from ..backends.variants import KernelHints
 from ..compiler import (
     Array,
     Buffer,
@@ -54,8 +54,8 @@ class ChainSpec:
     ragged: bool
 
     @property
-    def layout(self) -> Layout:
-        return self.format.layout
+    def kernel_hints(self) -> KernelHints:
+        return self.format.kernel_hints
 
     @property
     def identity(self) -> object:

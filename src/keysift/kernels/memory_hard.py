@@ -11,17 +11,17 @@ from ..compiler.stages import split
 from .compare import Comparison
 
 if TYPE_CHECKING:
-    from .search import Spec
+    from .search import SearchSpec
 
 
-def recipe(spec: Spec, lanes: int) -> tuple[list[Program], dict[str, int]]:
+def recipe(spec: SearchSpec, lanes: int) -> tuple[list[Program], dict[str, int]]:
     facts = {"lanes": 1}
     stages = split(trace("search", lambda: facts.update(key=_search(spec, Team(lanes))), lanes))
     return stages.programs, facts | {"state_bytes": 4 * stages.state_words * lanes}
 
 
-def _search(spec: Spec, team: Team) -> int:
-    place, bits = spec.locate(1, word(0)), spec.format.layout.bits
+def _search(spec: SearchSpec, team: Team) -> int:
+    place, bits = spec.locate(1, word(0)), spec.format.kernel_hints.bits
     start = cast(group() - param("state_first"), 64) * (param("scratch_bytes", 64) // (bits // 8))
     salt = replace(spec.salt_at(place), scratch=Scratch(team, Buffer("scratch", bits), start))
     comparison = Comparison(spec.format, replace(place, real=place.real & (team.lane == 0)), spec.lone)

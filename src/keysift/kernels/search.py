@@ -11,7 +11,7 @@ from ..attacks.affixes import SHORT_SIZES, Affixed
 from ..attacks.rules.chapter import SHORT
 from ..attacks.rules.kernel import Ruled
 from ..attacks.space import Generator
-from ..backends.variants import Layout
+from ..backends.variants import KernelHints
 from ..compiler import Buffer, Bytes, Word, hot, loop, param, trace
 from ..compiler.ir import Program
 from ..compiler.stages import split
@@ -23,7 +23,7 @@ from .grid import Place, locate
 
 
 @dataclass(frozen=True)
-class Spec:
+class SearchSpec:
     """All that a kernel is compiled for. It holds shapes, and never a digest, salt or word."""
 
     format: Format
@@ -37,14 +37,18 @@ class Spec:
         return self, _source_of(self.format)
 
     @property
-    def layout(self) -> Layout:
+    def kernel_hints(self) -> KernelHints:
         """The format's, but a cheap hash of candidates that stay in registers gets several lanes to a thread."""
-        layout, generator = self.format.layout, self.generator
-        if self.format.slow or layout.chains == 1 or self.salt_length is None:
-            return layout
+        kernel_hints, generator = self.format.kernel_hints, self.generator
+        if self.format.slow or kernel_hints.chains == 1 or self.salt_length is None:
+            return kernel_hints
         if isinstance(generator, Affixed) and generator.length is not None and generator.capacity <= SHORT_SIZES[0]:
-            return replace(layout, copies=4 if self.lone and self.format.cost(self.format.usual) < 2 else 2)
-        return replace(layout, copies=3) if isinstance(generator, Ruled) and generator.size == SHORT else layout
+            return replace(kernel_hints, copies=4 if self.lone and self.format.cost(self.format.usual) < 2 else 2)
+        return (
+            replace(kernel_hints, copies=3)
+            if isinstance(generator, Ruled) and generator.size == SHORT
+            else kernel_hints
+        )
 
     def recipe(self, lanes: int) -> tuple[list[Program], dict[str, int]]:
         if self.format.memory is not None:

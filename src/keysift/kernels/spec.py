@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from typing import Protocol
 
-from ..backends.variants import Layout
+from ..backends.variants import KernelHints
 from ..compiler.ir import Program
 from ..formats.definition import Format
 
 
-class Blueprint(Protocol):
+class KernelSpec(Protocol):
     """It is hashable, and equal ones trace alike."""
 
     @property
     def format(self) -> Format: ...
 
     @property
-    def layout(self) -> Layout: ...
+    def kernel_hints(self) -> KernelHints: ...
 
     @property
     def identity(self) -> object:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..backends import build, cpu
-from ..backends.variants import Layout, Variant
+from ..backends.variants import KernelHints, Variant
 from ..compiler import Buffer, Value, Var, Word, any_bits, cast, param, trace, word
 from ..compiler.ir import Program
 
@@ -62,7 +62,7 @@ def native(**columns: int) -> Callable[[Callable[..., Word | None]], Callable[..
             info = cpu.describe()[0]
             variant = Variant(1, 1, info.targets[0])
             key = build.module_key((code.__module__, code.__qualname__), info, variant)
-            module = build.build(key, recipe, Layout(), cpu.CpuDevice(1), info, variant)
+            module = build.build(key, recipe, KernelHints(), cpu.CpuDevice(1), info, variant)
             entry = module.entries[0]
             return cpu.load_object(module.binary, [entry.name])[0], [*entry.buffers, *dict(entry.scalars)]
 

@@ -18,7 +18,7 @@ REFUSED = 2 * LONGEST_PASSWORD + 1  # stands for the length of a string that the
 
 
 @dataclass(frozen=True)
-class Intake:
+class PasswordRules:
     """The passwords that a format takes, and how its kernel wants them. The limits count bytes before conversion."""
 
     utf16: bool = False
@@ -33,13 +33,15 @@ class Intake:
         return self.longest * (2 if self.utf16 else 1)
 
 
-def encode(strings: Strings, intake: Intake) -> Strings:
+def encode(strings: Strings, password_rules: PasswordRules) -> Strings:
     """As the kernel takes them. One that is too short, too long or not UTF-8 gets the length REFUSED."""
-    strings = to_oem(strings) if intake.oem else strings
+    strings = to_oem(strings) if password_rules.oem else strings
     lengths = strings.lengths
-    if len(strings) and (lengths.max() > intake.longest or lengths.min() < intake.shortest):
-        lengths = np.where((lengths > intake.longest) | (lengths < intake.shortest), np.int32(REFUSED), lengths)
-    if not intake.utf16:
+    if len(strings) and (lengths.max() > password_rules.longest or lengths.min() < password_rules.shortest):
+        lengths = np.where(
+            (lengths > password_rules.longest) | (lengths < password_rules.shortest), np.int32(REFUSED), lengths
+        )
+    if not password_rules.utf16:
         return Strings(strings.text, strings.starts, lengths)
     result = Strings.empty(len(strings), 2 * int(lengths.sum(dtype=np.int64)))
     units = result.text.view(np.uint16)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..backends.variants import Layout
+from ..backends.variants import KernelHints
 from ..compiler import (
     Array,
     Bytes,
@@ -34,7 +34,7 @@ from ..compiler import (
 from .blake2 import QUADS, blake2b, blake2b_of, g
 from .xor import xor
 
-LAYOUT = Layout(bits=64, team=(8, 32))
+KERNEL_HINTS = KernelHints(bits=64, team=(8, 32))
 D, I, ID = range(3)  # noqa: E741
 BLOCK, SLICES = 128, 4
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 
-from ..backends.variants import Layout
+from ..backends.variants import KernelHints
 from ..compiler import Array, Table, Var, Word, loop, select, when
 from .xor import xor
 
 SUBKEYS, BOX_WORDS = 18, 4 * 256
-LAYOUT = Layout(scalar=True, shared_bytes=4 * BOX_WORDS)
+KERNEL_HINTS = KernelHints(scalar=True, shared_bytes=4 * BOX_WORDS)
 
 
 @functools.cache

@@ -11,12 +11,12 @@ import string
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..backends.variants import Layout
+from ..backends.variants import KernelHints
 from ..compiler import Array, Table, Value, Word, gate, loop, word
 from .des_circuits import CIRCUITS
 
 HALF_KEY = 28
-LAYOUT = Layout(bitsliced=True, shared_bytes=4 * 4 * HALF_KEY)
+KERNEL_HINTS = KernelHints(bitsliced=True, shared_bytes=4 * 4 * HALF_KEY)
 
 
 def _from_one(*places: int) -> list[int]:

@@ -34,7 +34,7 @@ class Hmac:
         """Replace the words of a digest by those of its HMAC."""
         hash_, count = self.hash, len(self.inner)
         # Two copies of a 64-bit compression overflow instruction caches, so there one serves both halves.
-        for half in loop(2) if hash_.layout.bits == 64 else range(2):
+        for half in loop(2) if hash_.kernel_hints.bits == 64 else range(2):
             state = self._states.read(count, half * count)
             digest.write(hash_.words(hash_(hash_.digest(digest.all()), state=state, before=hash_.block_size)))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import isqrt
 
-from ..backends.variants import Layout
+from ..backends.variants import KernelHints
 from ..compiler import Word, function, rotl
 from .merkle import Hash, choose, majority, parity
 
@@ -26,4 +26,4 @@ def _md4(*words: Word) -> list[Word]:
     return [old + new for old, new in zip(state, (a, b, c, d), strict=True)]
 
 
-md4 = Hash("md4", _md4, INITIAL, 16, Layout(chains=4), big_endian=False, cost=0.7)
+md4 = Hash("md4", _md4, INITIAL, 16, KernelHints(chains=4), big_endian=False, cost=0.7)

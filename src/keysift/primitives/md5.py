@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from math import sin
 
-from ..backends.variants import Layout
+from ..backends.variants import KernelHints
 from ..compiler import Word, function, rotl
 from .md4 import INITIAL
 from .merkle import Hash, choose, parity
@@ -31,4 +31,4 @@ def _md5(*words: Word) -> list[Word]:
     return [old + new for old, new in zip(state, (a, b, c, d), strict=True)]
 
 
-md5 = Hash("md5", _md5, INITIAL, 16, Layout(chains=4), big_endian=False, cost=1)
+md5 = Hash("md5", _md5, INITIAL, 16, KernelHints(chains=4), big_endian=False, cost=1)

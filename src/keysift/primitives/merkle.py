@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ..backends.variants import Layout
+from ..backends.variants import KernelHints
 from ..compiler import Array, Bytes, Part, Value, Var, Word, bswap, join, loop, select, when, word
 from ..compiler.control import WordFunction
 from ..compiler.strings import append, fill, regroup, words_in
@@ -18,7 +18,7 @@ class Hash:
     compress: WordFunction  # the state's words and a block's 16, to the next state
     initial: tuple[int, ...]
     size: int  # of the digest, in bytes
-    layout: Layout
+    kernel_hints: KernelHints
     big_endian: bool
     cost: float  # of a block, in MD5 blocks
 
@@ -28,7 +28,7 @@ class Hash:
 
     @property
     def block_size(self) -> int:
-        return 2 * self.layout.bits
+        return 2 * self.kernel_hints.bits
 
     def __call__(self, *parts: Part, state: Sequence[Word] | None = None, before: Value = 0) -> Bytes:
         """The digest of the parts. `state` is that after `before` bytes, a whole number of blocks."""
@@ -70,18 +70,18 @@ class Hash:
         return self.digest(self._run(self.start(), array, 1 if self.blocks(capacity) == 1 else blocks.value))
 
     def start(self) -> list[Word]:
-        return [word(value, self.layout.bits) for value in self.initial]
+        return [word(value, self.kernel_hints.bits) for value in self.initial]
 
     def absorb(self, state: Sequence[Word], block: Sequence[Word]) -> Sequence[Word]:
         """`block` is in a string's own words: 32 bits, little-endian."""
-        return self.compress(*state, *regroup(block, self.layout.bits, self.big_endian))
+        return self.compress(*state, *regroup(block, self.kernel_hints.bits, self.big_endian))
 
     def digest(self, state: Sequence[Word]) -> Bytes:
         return Bytes.of_words(state, self.size, big_endian=self.big_endian)
 
     def words(self, digest: Bytes) -> list[Word]:
         """The inverse of `digest`. Keeping these in a loop's variables saves swapping bytes back and forth."""
-        return digest.words(bits=self.layout.bits, big_endian=self.big_endian)
+        return digest.words(bits=self.kernel_hints.bits, big_endian=self.big_endian)
 
     def blocks(self, length: Value) -> Value:
         return (length + self.block_size // 8) // self.block_size + 1

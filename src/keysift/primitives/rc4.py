@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..backends.variants import Layout
+from ..backends.variants import KernelHints
 from ..compiler import Array, Value, Var, Word, loop, select, when, word
 
 SIZE = 256
-LAYOUT = Layout(scalar=True, shared_bytes=SIZE)
+KERNEL_HINTS = KernelHints(scalar=True, shared_bytes=SIZE)
 COST = 20  # of setting a key, in MD5 blocks
 UNROLLED = 16
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..backends.variants import Layout
+from ..backends.variants import KernelHints
 from ..compiler import (
     Array,
     Bytes,
@@ -28,7 +28,7 @@ from .salsa import COLUMNS, salsa
 from .sha2 import sha256
 from .xor import xor
 
-LAYOUT = Layout(team=(4, 4))
+KERNEL_HINTS = KernelHints(team=(4, 4))
 AHEAD = 4  # pieces are prefetched this far ahead, so that many must follow the last block
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import isqrt
 
-from ..backends.variants import Layout
+from ..backends.variants import KernelHints
 from ..compiler import Word, function, rotl
 from .md4 import INITIAL
 from .merkle import Hash, choose, majority, parity
@@ -34,4 +34,4 @@ def _sha1(*words: Word) -> list[Word]:
     return [old + new for old, new in zip(state, (a, b, c, d, e), strict=True)]
 
 
-sha1 = Hash("sha1", _sha1, (*INITIAL, 0xC3D2E1F0), 20, Layout(), big_endian=True, cost=2.5)
+sha1 = Hash("sha1", _sha1, (*INITIAL, 0xC3D2E1F0), 20, KernelHints(), big_endian=True, cost=2.5)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from math import isqrt
 
-from ..backends.variants import Layout
+from ..backends.variants import KernelHints
 from ..compiler import Word, function, rotr
 from .merkle import Hash, choose, majority
 
@@ -51,7 +51,9 @@ def _sha2(*words: Word) -> list[Word]:
     return [old + new for old, new in zip(state, (a, b, c, d, e, f, g, h), strict=True)]
 
 
-sha256 = Hash("sha256", _sha2, _square_root_fractions(PRIMES[:8], 32), 32, Layout(), big_endian=True, cost=5.5)
-sha512 = Hash("sha512", _sha2, _square_root_fractions(PRIMES[:8], 64), 64, Layout(bits=64), big_endian=True, cost=15)
+sha256 = Hash("sha256", _sha2, _square_root_fractions(PRIMES[:8], 32), 32, KernelHints(), big_endian=True, cost=5.5)
+sha512 = Hash(
+    "sha512", _sha2, _square_root_fractions(PRIMES[:8], 64), 64, KernelHints(bits=64), big_endian=True, cost=15
+)
 # Its digest is only six words of the state's eight.
 sha384 = replace(sha512, name="sha384", initial=_square_root_fractions(PRIMES[8:16], 64), size=48)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..backends.variants import Layout
+from ..backends.variants import KernelHints
 from ..compiler import (
     Array,
     Bytes,
@@ -37,7 +37,7 @@ from .scrypt import Pieces
 from .sha2 import sha256
 from .xor import xor
 
-LAYOUT = Layout(bits=64, team=(2, 4))
+KERNEL_HINTS = KernelHints(bits=64, team=(2, 4))
 BOX, BOXES, ROUNDS = 512, 3 * 512, 6  # sizes are in words of 64 bits
 ALONE = Team(1)
 

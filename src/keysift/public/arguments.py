@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..errors import InputError
-from ..inputs.text.memory_file import Held
+from ..inputs.text.memory_file import MemoryFile
 from ..job import Settings
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def inputs(option: str, value: Input | None, *, words: bool = False) -> tuple[st
     lines = [_line(option, item) for item in items]
     if words:  # the first is spelled out, so that it can't be taken for the signature of some kind of file
         lines = [_spelled(line) if not at or NOT_PLAIN.search(line) else line for at, line in enumerate(lines)]
-    return (Held(f"<{option}>", b"\n".join([*lines, b""])),)
+    return (MemoryFile(f"<{option}>", b"\n".join([*lines, b""])),)
 
 
 def one_input(option: str, value: Input, *, words: bool = False) -> str:

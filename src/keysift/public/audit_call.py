@@ -15,7 +15,7 @@ from ..auditing.report_job import Reported, audit_and_report
 from ..auditing.request import DEFAULT_SECONDS, Reporting, Request
 from ..errors import InputError
 from ..events import Outcome, Skipped
-from ..inputs.text.memory_file import Held
+from ..inputs.text.memory_file import MemoryFile
 from . import arguments
 from .arguments import Cluster, File, Input
 from .event_relay import follow
@@ -121,4 +121,4 @@ def _encoding(option: str, name: str | None) -> str | None:
 
 def _unless_empty(given: tuple[str, ...]) -> tuple[str, ...]:
     """An empty list is as good as none."""
-    return tuple(each for each in given if not isinstance(each, Held) or each.data)
+    return tuple(each for each in given if not isinstance(each, MemoryFile) or each.data)

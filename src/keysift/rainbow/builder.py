@@ -17,7 +17,7 @@ from .campaign import Campaign, Setting
 from .chain_launcher import Fresh, Stopped
 from .events import Forecast, Sorting, TableDone
 from .file_layout import Layout
-from .partial_table import END_BYTES, Workplace, bytes_in, folder_of, saved_plan
+from .partial_table import END_BYTES, PartialTable, bytes_in, folder_of, saved_plan
 from .plan import Plan
 from .table_file import TableFile
 from .table_writer import TableWriter
@@ -47,8 +47,8 @@ def build(path: str, plan: Plan | None, setting: Setting, session: str | None = 
             layout = Layout.expected(_required(path, plan or saved))
             _refuse_too_little_disk(path, layout)
             sessions.remember(session, path)
-            with contextlib.closing(Workplace(folder, layout.plan)) as workplace:
-                _build(path, layout, setting, workplace)
+            with contextlib.closing(PartialTable(folder, layout.plan)) as partial_table:
+                _build(path, layout, setting, partial_table)
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -84,7 +84,7 @@ def _accept_existing(path: str, plan: Plan | None, saved: Plan | None, setting: 
     if plan not in (None, layout.plan):
         raise StorageError(f"{path} is a different table, and {refusal}")
     if saved:  # the build was killed just after it had finished
-        Workplace(folder_of(path), saved).discard()
+        PartialTable(folder_of(path), saved).discard()
     setting.notify(f"{path} is built already.")
     setting.emit(layout.describe(path))
     setting.emit(TableDone(Outcome.CRACKED, 0, 0, 0, 0, 0.0, [], layout.coverage))
@@ -103,19 +103,19 @@ def _refuse_too_little_disk(path: str, layout: Layout) -> None:
         )
 
 
-def _build(path: str, layout: Layout, setting: Setting, workplace: Workplace) -> None:
+def _build(path: str, layout: Layout, setting: Setting, partial_table: PartialTable) -> None:
     try:
-        done: Done = _Walking(path, layout, setting, workplace).run()
+        done: Done = _Walking(path, layout, setting, partial_table).run()
     except BaseException:
-        if not bytes_in(workplace.folder):
-            workplace.discard()
+        if not bytes_in(partial_table.folder):
+            partial_table.discard()
         raise
     try:
         if done.outcome == Outcome.CRACKED:
-            layout = _sort(layout, setting, workplace)
+            layout = _sort(layout, setting, partial_table)
             if _is_taken(path):
                 raise StorageError(f"{path} has appeared during the build. Move it away, then: {_restoring(path)}")
-            workplace.deliver(path)
+            partial_table.deliver(path)
             setting.emit(layout.describe(path))
     except Stopped:
         done = dataclasses.replace(done, outcome=Outcome.INTERRUPTED)
@@ -128,7 +128,7 @@ def _sorting_seconds(plan: Plan) -> float:
     return plan.tables * plan.starts * SORTING_SECONDS
 
 
-def _sort(layout: Layout, setting: Setting, workplace: Workplace) -> Layout:
+def _sort(layout: Layout, setting: Setting, partial_table: PartialTable) -> Layout:
     def stoppable(items: Iterable[T]) -> Iterator[T]:
         for item in items:
             if setting.controls.cancelled.is_set():
@@ -136,11 +136,11 @@ def _sort(layout: Layout, setting: Setting, workplace: Workplace) -> Layout:
             yield item
 
     setting.emit(Sorting(_sorting_seconds(layout.plan)))
-    with workplace.new_table() as file:
+    with partial_table.new_table() as file:
         writer = TableWriter(file, layout)
         for table in range(layout.plan.tables):
-            batches = stoppable(workplace.chains(table))
-            for blocks, chains in stoppable(sort.in_order(batches, layout, workplace.folder)):
+            batches = stoppable(partial_table.chains(table))
+            for blocks, chains in stoppable(sort.in_order(batches, layout, partial_table.folder)):
                 writer.add(table, blocks, chains)
         return writer.finish()
 
@@ -150,10 +150,10 @@ class _Walking(Campaign):
 
     ragged, at_the_end = False, Outcome.CRACKED
 
-    def __init__(self, path: str, layout: Layout, setting: Setting, workplace: Workplace | None) -> None:
+    def __init__(self, path: str, layout: Layout, setting: Setting, partial_table: PartialTable | None) -> None:
         plan = layout.plan
-        self._path, self._layout, self._workplace, self._announced = path, layout, workplace, False
-        work = workplace.missing() if workplace else map(plan.chains_of, range(plan.tables))
+        self._path, self._layout, self._partial_table, self._announced = path, layout, partial_table, False
+        work = partial_table.missing() if partial_table else map(plan.chains_of, range(plan.tables))
         super().__init__(plan, setting, work, plan.build_steps)
 
     def announce(self, rate: float) -> None:
@@ -163,12 +163,12 @@ class _Walking(Campaign):
         self.setting.emit(Forecast(layout.describe(self._path), _disk_bytes(layout), self.fraction(), *times))
 
     def carry_out(self, piece: range, walker: Walker) -> None:
-        assert self._workplace is not None
+        assert self._partial_table is not None
         table, length, size = piece.start // self.plan.starts, self.plan.length, self.plan.keyspace.size
-        self._workplace.add(piece.start, walker.walk(Fresh(piece, table * length, length, size)))
+        self._partial_table.add(piece.start, walker.walk(Fresh(piece, table * length, length, size)))
 
     def fraction(self) -> float:
-        return 1 - self.backlog.left / (self.plan.tables * self.plan.starts)
+        return 1 - self.range_queue.left / (self.plan.tables * self.plan.starts)
 
     def needless(self) -> bool:
-        return self._announced and self._workplace is None
+        return self._announced and self._partial_table is None

@@ -1,4 +1,4 @@
-"""What building and searching share: a backlog of chains, walked by a fleet of devices."""
+"""What building and searching share: a queue of chains, walked by a device pool of devices."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 
 from ..backends.machine import Machine
 from ..engine.clock import GRACE, STATUS_SECONDS, Clock
-from ..engine.devices.pool import Duty, Fleet
-from ..engine.devices.session import Rig
+from ..engine.devices.pool import DevicePool, Duty
+from ..engine.devices.session import DeviceSession
 from ..errors import DeviceError
 from ..events import Controls, Done, Notice, Outcome, Status
 from ..job import Settings
@@ -22,7 +22,7 @@ from .chain_launcher import Stopped
 from .checker import Checker
 from .events import TableEvent
 from .plan import Plan
-from .range_queue import Backlog
+from .range_queue import RangeQueue
 from .walker import Walker
 
 MASK_SPEED = 2  # a mask attack's rate over that of chains, roughly: it can leave out the hash's last steps
@@ -43,16 +43,16 @@ class Setting:
 
 class Campaign(abc.ABC):
     ragged: bool  # the kind of chains that it walks
-    at_the_end: Outcome  # of the backlog
+    at_the_end: Outcome  # of the queue
 
     def __init__(self, plan: Plan, setting: Setting, work: Iterable[range], steps: int) -> None:
         """`steps` is about how many the whole job takes."""
-        self.plan, self.setting, self.backlog, self.steps = plan, setting, Backlog(work), steps
+        self.plan, self.setting, self.range_queue, self.steps = plan, setting, RangeQueue(work), steps
         self._checker = Checker(plan.keyspace, setting.notify)
-        self._walkers: dict[Rig, Walker] = {}
+        self._walkers: dict[DeviceSession, Walker] = {}
         self._history: deque[tuple[float, int, float]] = deque(maxlen=20)
-        self._fleet, self._wake = Fleet(setting.machine), threading.Event()
-        self._clock = Clock(lambda: self._fleet.started, setting.controls, setting.settings.runtime)
+        self._pool, self._wake = DevicePool(setting.machine), threading.Event()
+        self._clock = Clock(lambda: self._pool.started, setting.controls, setting.settings.runtime)
 
     @abc.abstractmethod
     def announce(self, rate: float) -> None:
@@ -66,7 +66,7 @@ class Campaign(abc.ABC):
         """Of the steps, those that are behind us."""
 
     def portion(self, chains: int) -> int:
-        """How much of the backlog gives this many chains."""
+        """How much of the queue gives this many chains."""
         return chains
 
     def needless(self) -> bool:
@@ -83,17 +83,17 @@ class Campaign(abc.ABC):
         return self.plan.keyspace.size / (MASK_SPEED * rate)
 
     def run(self) -> Done:
-        fleet, setting = self._fleet, self.setting
-        fleet.begin(
+        pool, setting = self._pool, self.setting
+        pool.begin(
             Duty(setting.settings, setting.notify, setting.controls.paused, self._wake, self.needless, self._sit)
         )
         with contextlib.ExitStack() as cleanup:
-            for end in (self._checker.close, fleet.close, lambda: fleet.stop(GRACE), self.backlog.close):
+            for end in (self._checker.close, pool.close, lambda: pool.stop(GRACE), self.range_queue.close):
                 cleanup.callback(end)
-            if self.backlog.left and not self.needless():
-                fleet.employ(fleet.selector.first(self.steps_left() * self.plan.keyspace.format.cost(())))
+            if self.range_queue.left and not self.needless():
+                pool.employ(pool.selector.first(self.steps_left() * self.plan.keyspace.format.cost(())))
             outcome = self._supervise()
-        gauge, outcome = fleet.gauge(), Outcome.CRACKED if self.needless() else outcome
+        gauge, outcome = pool.gauge(), Outcome.CRACKED if self.needless() else outcome
         setting.emit(last := dataclasses.replace(self._status(outcome), devices=gauge.devices))
         return Done(outcome, last.targets, last.found, last.tested, 0, gauge.seconds, gauge.devices)
 
@@ -101,9 +101,9 @@ class Campaign(abc.ABC):
         next_status = time.monotonic() + STATUS_SECONDS
         while (outcome := self._outcome()) is None:
             now = time.monotonic()
-            if not self._fleet.tend():
+            if not self._pool.tend():
                 return Outcome.INTERRUPTED
-            if not self.backlog.opened:
+            if not self.range_queue.opened:
                 self._open_once_timed()
             elif now >= next_status:
                 next_status = now + STATUS_SECONDS
@@ -114,44 +114,44 @@ class Campaign(abc.ABC):
     def _outcome(self) -> Outcome | None:
         if self.needless():
             return Outcome.CRACKED
-        return self._clock.early_end() if self.backlog.left else self.at_the_end
+        return self._clock.early_end() if self.range_queue.left else self.at_the_end
 
     def _open_once_timed(self) -> None:
-        walkers = [self._walkers.get(rig) for rig in self._fleet.at_work]
+        walkers = [self._walkers.get(device_session) for device_session in self._pool.at_work]
         if all(walker and walker.measured for walker in walkers):
             self.announce(sum(walker.rate for walker in walkers if walker))
             if not self.needless():
-                self.backlog.open()
+                self.range_queue.open()
 
-    def _sit(self, rig: Rig) -> None:
-        with rig.seats.taken():
-            self._work(rig)
+    def _sit(self, device_session: DeviceSession) -> None:
+        with device_session.feeder_limit.taken():
+            self._work(device_session)
 
-    def _work(self, rig: Rig) -> None:
+    def _work(self, device_session: DeviceSession) -> None:
         """Until the job ends or the device is abandoned."""
-        new = Walker(rig, self.plan.keyspace, self._checker, self.steps_left, self.ragged)
-        walker = self._walkers.setdefault(rig, new)
-        while not rig.abandoned:
-            piece, workshop, done = None, rig.workshop, False
+        new = Walker(device_session, self.plan.keyspace, self._checker, self.steps_left, self.ragged)
+        walker = self._walkers.setdefault(device_session, new)
+        while not device_session.abandoned:
+            piece, kernel_set, done = None, device_session.kernel_set, False
             try:
                 walker.measure()
-                if (piece := self.backlog.take(self.portion(walker.appetite(self.plan.length)))) is None:
+                if (piece := self.range_queue.take(self.portion(walker.tile_size(self.plan.length)))) is None:
                     return
-                if (workshop := rig.workshop) is None:  # a fault must be laid on the process that had it
-                    with rig.using() as workshop:
+                if (kernel_set := device_session.kernel_set) is None:  # a fault must be laid on the process that had it
+                    with device_session.using() as kernel_set:
                         pass
                 self.carry_out(piece, walker)
                 done = True
             except DeviceError as error:
-                rig.recover(error, workshop)
+                device_session.recover(error, kernel_set)
             except Stopped:
                 return
             finally:
                 if piece is not None:
-                    self.backlog.settle(piece, done=done)
+                    self.range_queue.settle(piece, done=done)
 
     def _status(self, outcome: Outcome | None) -> Status:
-        gauge, now, fraction = self._fleet.gauge(), time.monotonic(), self.fraction()
+        gauge, now, fraction = self._pool.gauge(), time.monotonic(), self.fraction()
         tested, paused = gauge.tested, self.setting.controls.paused.is_set() or gauge.cooling
         if paused:
             self._history.clear()

@@ -11,7 +11,7 @@ import numpy as np
 from ..attacks.space import pieces
 from ..backends.machine import Machine
 from ..engine.devices.launcher import Kernel, Launcher
-from ..engine.devices.session import Rig
+from ..engine.devices.session import DeviceSession
 from ..engine.work.found_targets import FREE_SECONDS, SHARE
 from ..errors import WrongResults
 from ..job import Settings
@@ -30,8 +30,10 @@ class Checker:
 
     def __init__(self, keyspace: Keyspace, notify: Callable[[str], None]) -> None:
         self._keyspace, machine = keyspace, Machine()
-        self._rig = Rig(machine, machine.devices(["cpu"])[0], Settings(vector_width=1, tune="never"), notify)
-        self._rig.plans.self_test = self.self_test
+        self._device_session = DeviceSession(
+            machine, machine.devices(["cpu"])[0], Settings(vector_width=1, tune="never"), notify
+        )
+        self._device_session.plans.self_test = self.self_test
         self._random, self._lock = np.random.default_rng(), threading.Lock()
         self._start, self._spent, self._step_seconds = time.monotonic(), 0.0, SLOWEST_STEP
 
@@ -49,8 +51,8 @@ class Checker:
 
     def prepare(self) -> None:
         """Compiling in the middle of a job would hold up the threads that feed its devices."""
-        with self._rig.using() as workshop:
-            workshop.general(self._keyspace.spec(ragged=True))
+        with self._device_session.using() as kernel_set:
+            kernel_set.general(self._keyspace.spec(ragged=True))
 
     def check(self, chains: Chains, ends: Points) -> None:
         """The first chain is the longest, so it has been in every launch."""
@@ -60,9 +62,9 @@ class Checker:
             others = self._random.integers(len(chains), size=min(len(chains) // ONE_IN + 1, LARGEST_SAMPLE))
         places = np.unique([0, *others, len(chains) - 1])
         sample, ends, lone = chains.chosen(places), ends[places], np.searchsorted(places, others[:1])
-        with self._rig.using() as workshop:
-            kernel = workshop.general(self._keyspace.spec(ragged=True))
-            expected = walk(workshop.launcher, kernel, self._keyspace, sample, probe=True).ends
+        with self._device_session.using() as kernel_set:
+            kernel = kernel_set.general(self._keyspace.spec(ragged=True))
+            expected = walk(kernel_set.launcher, kernel, self._keyspace, sample, probe=True).ends
         if wrong := np.count_nonzero(ends != expected):
             raise WrongResults(f"{wrong} of {len(sample)} chains that the host walked again ended elsewhere")
         self._check_if_time_allows(sample.chosen(lone), ends[lone])
@@ -89,4 +91,4 @@ class Checker:
         return point
 
     def close(self) -> None:
-        self._rig.close()
+        self._device_session.close()

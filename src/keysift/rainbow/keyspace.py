@@ -56,7 +56,7 @@ class Keyspace:
                 raise InputError(f"a charset has {len(position):,} characters; a table's can have {LARGEST_CHARSET:,}")
             if not all(0 < len(symbol) <= WIDEST_SYMBOL for symbol in position):
                 raise InputError(f"a character must have 1 to {WIDEST_SYMBOL} bytes")
-            if self.format.intake.utf16 and not all(map(_is_text, position)):
+            if self.format.password_rules.utf16 and not all(map(_is_text, position)):
                 raise InputError(f"{self.format.name} hashes text, but the mask has bytes that aren't UTF-8 characters")
         if (longest := sum(max(map(len, position)) for position in self.positions)) > LONGEST_PASSWORD:
             raise InputError(f"the mask's passwords have up to {longest} bytes; a table's can have {LONGEST_PASSWORD}")
@@ -105,7 +105,7 @@ class Keyspace:
 
     @functools.cached_property
     def _layout(self) -> tuple[tuple[Shape, ...], NDArray[np.uint32]]:
-        encode = references.utf16 if self.format.intake.utf16 else bytes
+        encode = references.utf16 if self.format.password_rules.utf16 else bytes
         return lay_out([[encode(symbol) for symbol in position] for position in self.positions])
 
     @property

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..engine.work.found_targets import Findings
+from ..engine.work.found_targets import FoundTargets
 from ..errors import InputError
 from ..events import Candidate, Found, Outcome
 from ..formats import find_format
@@ -49,7 +49,7 @@ def look_up(path: str, job: Job, output: Output, setting: Setting) -> None:
         for event in events:
             emit(event)
 
-    with contextlib.closing(targets.findings.verifier):
+    with contextlib.closing(targets.found_targets.verifier):
         emit(file.layout.describe(path))
         for skipped in targets.hashes.skipped:
             emit(skipped)
@@ -58,7 +58,7 @@ def look_up(path: str, job: Job, output: Output, setting: Setting) -> None:
             setting.notify(note)
         targets.go_live(report)
         (rows,) = (each for each in targets.sets if each.format is format_)
-        done = _Lookup(file, rows, targets.findings, setting).run()
+        done = _Lookup(file, rows, targets.found_targets, setting).run()
     emit(TableDone(**vars(done), coverage=file.layout.coverage))
 
 
@@ -69,14 +69,14 @@ def _refuse_writing_to(inputs: Sequence[str], outputs: Sequence[str | None]) -> 
 
 
 class _Lookup(Campaign):
-    """The backlog numbers (steps to the end, table, hash), so the cheap columns come first, for all hashes at once."""
+    """The queue numbers (steps to the end, table, hash), so the cheap columns come first, for all hashes at once."""
 
     ragged, at_the_end = True, Outcome.EXHAUSTED
 
-    def __init__(self, file: TableFile, targets: TargetSet, findings: Findings, setting: Setting) -> None:
+    def __init__(self, file: TableFile, targets: TargetSet, found_targets: FoundTargets, setting: Setting) -> None:
         plan = file.layout.plan
-        self._file, self._targets, self._findings = file, targets, findings
-        self._rows = np.flatnonzero(~findings.found[targets.ids])
+        self._file, self._targets, self._found_targets = file, targets, found_targets
+        self._rows = np.flatnonzero(~found_targets.found[targets.ids])
         self._size = plan.length * plan.tables * len(self._rows)
         super().__init__(plan, setting, [range(self._size)], plan.lookup_steps * len(self._rows))
 
@@ -86,7 +86,7 @@ class _Lookup(Campaign):
     def carry_out(self, piece: range, walker: Walker) -> None:
         plan, keyspace, targets = self.plan, self.plan.keyspace, self._targets
         rest, places = np.divmod(np.arange(piece.start, piece.stop), len(self._rows))
-        wanted = ~self._findings.found[targets.ids[rows := self._rows[places]]]
+        wanted = ~self._found_targets.found[targets.ids[rows := self._rows[places]]]
         rows, (steps, tables) = rows[wanted], np.divmod(rest[wanted], plan.tables)
         columns = (tables + 1) * plan.length - 1 - steps
         nexts = keyspace.reduce(list(targets.digests[rows].T.astype(np.uint64)), columns.astype(np.uint64))
@@ -98,17 +98,17 @@ class _Lookup(Campaign):
         # One more step tells nearly every false alarm; the host's check of the whole digest tells the rest.
         likely = walker.advance(Ragged(points, columns, np.ones_like(columns))) == nexts[alarms]
         if likely.any():
-            self._findings.accept(targets, rows[alarms[likely]], keyspace.passwords(points[likely]))
+            self._found_targets.accept(targets, rows[alarms[likely]], keyspace.passwords(points[likely]))
 
     def fraction(self) -> float:
-        return (1 - self.backlog.left / max(self._size, 1)) ** 2
+        return (1 - self.range_queue.left / max(self._size, 1)) ** 2
 
     def portion(self, chains: int) -> int:
         targets, found = self.tally()
         return min(chains * len(self._rows) // max(targets - found, 1), LARGEST_PIECE)
 
     def needless(self) -> bool:
-        return self._findings.all_found.is_set()
+        return self._found_targets.all_found.is_set()
 
     def tally(self) -> tuple[int, int]:
-        return self._findings.tally()
+        return self._found_targets.tally()

@@ -69,7 +69,7 @@ def _checksum(first: int, count: int, ends: bytes | memoryview) -> int:
     return zlib.crc32(ends, zlib.crc32(HEAD.pack(first, count, 0)))
 
 
-class Workplace:
+class PartialTable:
     """Making one claims the folder."""
 
     def __init__(self, folder: Path, plan: Plan) -> None:

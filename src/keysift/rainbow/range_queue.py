@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterable
 
 
-class Backlog:
+class RangeQueue:
     """Nothing is handed out before it is opened. A piece lies within one of the ranges that it began with."""
 
     def __init__(self, ranges: Iterable[range]) -> None:

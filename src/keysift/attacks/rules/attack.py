@@ -11,7 +11,7 @@ import numpy as np
 
 from ...compiler import Word, cast, loop
 from ...native.jit import Column, counter, native
-from ...native.packing import LONGEST_PASSWORD, REFUSED, Intake, encode
+from ...native.packing import LONGEST_PASSWORD, REFUSED, PasswordRules, encode
 from ...native.strings import SLACK, Strings, padded
 from ..product import Product
 from ..space import Axis, Batch, Fit, Flags, Window, fingerprint, pieces
@@ -70,12 +70,12 @@ class RuleWindow(WordWindow):
 
     def arrange(self, items: range, steps: range, fit: Fit) -> Iterator[Batch]:
         # A kernel can't count what it leaves out, so it serves only the formats that take every result.
-        in_kernel = not fit.slow and fit.intake.shortest == 0 and fit.intake.longest == LONGEST_PASSWORD
-        for some in self.slices(items, Intake(), fit.room // 2):
+        in_kernel = not fit.slow and fit.password_rules.shortest == 0 and fit.password_rules.longest == LONGEST_PASSWORD
+        for some in self.slices(items, PasswordRules(), fit.room // 2):
             words = self.words_at(some)
             live = words.lengths <= LONGEST_PASSWORD
-            plain = live & _plain(words) if fit.intake.utf16 else live
-            yield from refusal(int((~live).sum()) * len(steps), fit.intake)
+            plain = live & _plain(words) if fit.password_rules.utf16 else live
+            yield from refusal(int((~live).sum()) * len(steps), fit.password_rules)
             for part in pieces(steps, min(fit.room // 2 // (self.rules.longest + 16), MOST_EXPANDED)):
                 if in_kernel:
                     yield from self._in_kernel(some.where(plain), self.rules.chapter(Axis.of(part)), fit)
@@ -87,18 +87,18 @@ class RuleWindow(WordWindow):
         words = self.words_at(items)
         for below, longest in itertools.pairwise(WORD_CLASSES):
             if (chosen := (words.lengths > below) & (words.lengths <= longest)).any():
-                stems, some = words_batch(words[chosen], Intake()), items.where(chosen)
-                for group in chapter.groups(longest, fit.intake.utf16):
+                stems, some = words_batch(words[chosen], PasswordRules()), items.where(chosen)
+                for group in chapter.groups(longest, fit.password_rules.utf16):
                     yield self.explained(group.generator.batch(stems, group.codes, group.buffers), some, group.steps)
-        if fit.intake.utf16:
+        if fit.password_rules.utf16:
             yield from self._any_text(items, chapter.steps.where(chapter.foreign), fit)
 
     def _any_text(self, items: Axis, steps: Axis, fit: Fit) -> Iterator[Batch]:
         """Words or rules that aren't ASCII, for a UTF-16 format. Under many rules the host couldn't keep up."""
         if items.count and steps.count and self.steps >= MANY_RULES:
-            text = encode(self.words_at(items), fit.intake).lengths != REFUSED
+            text = encode(self.words_at(items), fit.password_rules).lengths != REFUSED
             if (some := items.where(text)).count:
-                stems, codes = words_batch(self.words_at(some), Intake()), self.rules.strings(steps)
+                stems, codes = words_batch(self.words_at(some), PasswordRules()), self.rules.strings(steps)
                 batch = Ruled(LONGEST_PASSWORD, True, True).batch(stems, codes, tables(codes, code_words(codes)))
                 yield self.explained(batch, some, steps)
             items = items.where(~text)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ...compiler import Array, Buffer, Bytes, Value, Var, Word, cast, loop, loop_while, select, when
 from ...native.jit import Column
-from ...native.packing import LONGEST_PASSWORD, Intake, code_point
+from ...native.packing import LONGEST_PASSWORD, PasswordRules, code_point
 from ...native.strings import Strings
 from ..draft import Draft, InRegisters, LongDraft, ShortDraft
 from ..space import Batch, Indices, Item
@@ -78,13 +78,13 @@ class Ruled:
         general = Ruled(LONGEST_PASSWORD, self.uneven, self.utf16)
         return Batch(general, self, stems.buckets, stems.buffers | buffers, recall, len(rules), order=stems.order)
 
-    def rehearsal(self, count: int, intake: Intake) -> Batch:
+    def self_test_batch(self, count: int, password_rules: PasswordRules) -> Batch:
         full, texts = self.size == LONGEST_PASSWORD, list(REHEARSED)
         if self.uneven:
             texts += ["@e", *["'2o0ao1AL0L1"] * full]
         rules = Strings.of(parse_rule(text.encode()) for text in texts)
         words = Strings.of(sample_text(length, n % 2) for length in (6, 67)[: 1 + full] for n in range(count))
-        return self.batch(words_batch(words, Intake()), rules, tables(rules, code_words(rules)))
+        return self.batch(words_batch(words, PasswordRules()), rules, tables(rules, code_words(rules)))
 
 
 def code_words(rules: Strings) -> NDArray[np.uint32]:

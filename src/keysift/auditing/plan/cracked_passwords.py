@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ..hash_groups import Lane
+from ..hash_groups import HashGroup
 from ..result import Crack
 from . import names
 from .word_sources import Listed, Personal
@@ -18,22 +18,22 @@ SHORTEST_STEM, MOST_NAMESAKES = 3, 64
 PERSONAL = "name"  # the steps whose keys begin so find passwords whose words suit no other account
 
 
-class Harvest:
+class CrackedPasswords:
     """The same finds in the same order give the same words, so a restore can go on where these steps stopped."""
 
-    def __init__(self, accounts: Sequence[tuple[int, str]], lanes: Sequence[Lane]) -> None:
+    def __init__(self, accounts: Sequence[tuple[int, str]], hash_groups: Sequence[HashGroup]) -> None:
         """`accounts` are targets with their names."""
         self.cracks: dict[int, Crack] = {}
         self.formats: dict[int, str] = {}  # that each matched as
         self.order: list[int] = []
         self.stems = Listed()
-        self.reused = {lane: Listed() for lane in lanes}
-        self.from_names = {lane: Listed() for lane in lanes}
-        self.namesakes = {lane: Personal() for lane in lanes}
+        self.reused = {hash_group: Listed() for hash_group in hash_groups}
+        self.from_names = {hash_group: Listed() for hash_group in hash_groups}
+        self.namesakes = {hash_group: Personal() for hash_group in hash_groups}
         self._accounts, self._digested = accounts, 0
         self._stems_seen: set[bytes] = set()
-        self._reuse_seen: dict[Lane, set[bytes]] = defaultdict(set)
-        self._from_names_seen: dict[Lane, set[bytes]] = defaultdict(set)
+        self._reuse_seen: dict[HashGroup, set[bytes]] = defaultdict(set)
+        self._from_names_seen: dict[HashGroup, set[bytes]] = defaultdict(set)
 
     def add(self, target: int, format_: str, crack: Crack) -> None:
         self.cracks[target], self.formats[target] = crack, format_
@@ -58,24 +58,24 @@ class Harvest:
             if stem not in self._stems_seen:
                 self._stems_seen.add(stem)
                 self.stems.add(stem)
-        for lane, words in self.reused.items():
-            if crack.password not in self._reuse_seen[lane]:
-                self._reuse_seen[lane].add(crack.password)
-                if crack.known or not lane.members[target]:  # or else the step that found it tries it on all
+        for hash_group, words in self.reused.items():
+            if crack.password not in self._reuse_seen[hash_group]:
+                self._reuse_seen[hash_group].add(crack.password)
+                if crack.known or not hash_group.members[target]:  # or else the step that found it tries it on all
                     words.add(crack.password)
 
     def _offer_from_name(self, target: int, password: bytes) -> None:
         """Offer it to every other hash. Among hashes without salts, the step that found it has tried it on all."""
-        for lane, words in self.from_names.items():
-            if password not in self._from_names_seen[lane]:
-                self._from_names_seen[lane].add(password)
-                if len(lane.targets.salts) > 1 or not lane.members[target]:
+        for hash_group, words in self.from_names.items():
+            if password not in self._from_names_seen[hash_group]:
+                self._from_names_seen[hash_group].add(password)
+                if len(hash_group.targets.salts) > 1 or not hash_group.members[target]:
                     words.add(password)
 
     def _offer_to_namesakes(self, target: int, password: bytes) -> None:
         for other in dict.fromkeys(other for group in self._namesakes.get(target, ()) for other in group):
-            for lane, words in self.namesakes.items():
-                if other != target and lane.members[other] and not lane.is_lm:
+            for hash_group, words in self.namesakes.items():
+                if other != target and hash_group.members[other] and not hash_group.is_lm:
                     words.add_for(other, password)
 
     @functools.cached_property

@@ -14,7 +14,7 @@ from ...inputs.accounts.hashlist import account_name
 from ...inputs.candidates.rules import load_rules
 from ...inputs.text import textfile
 from ...inputs.text.encodings import rule_codec
-from ...inputs.text.memory_file import Held
+from ...inputs.text.memory_file import MemoryFile
 from ..request import Request
 from .wordlists import Wordlist
 
@@ -23,7 +23,7 @@ LIKE_A_PATH = re.compile(r"[/\\]|\.(?:txt|lst|list|dict?|csv|words)$", re.IGNORE
 
 
 @dataclass(frozen=True)
-class Materials:
+class PlanInputs:
     phrases: list[str]  # the organisation's
     wordlists: list[Wordlist]
     rules: Rules | None
@@ -44,7 +44,7 @@ def located(request: Request, folder: str) -> Request:
         return path if folder == os.getcwd() else os.path.join(folder, path)
 
     def identity(target: str) -> object:
-        return target.data if isinstance(target, Held) else os.path.realpath(target)
+        return target.data if isinstance(target, MemoryFile) else os.path.realpath(target)
 
     targets: dict[object, str] = {}
     for target in map(find, request.targets):
@@ -60,7 +60,7 @@ def located(request: Request, folder: str) -> Request:
     )
 
 
-def load_materials(request: Request, notify: Callable[[str], None]) -> Materials:
+def load_plan_inputs(request: Request, notify: Callable[[str], None]) -> PlanInputs:
     if request.encoding_from is not None and not request.wordlists:
         raise InputError("--encoding-from is the encoding of a --wordlist, and none is given")
     rule_codec(request.encoding_to)  # every audit has rules
@@ -68,12 +68,12 @@ def load_materials(request: Request, notify: Callable[[str], None]) -> Materials
     files = [*filter(is_file, request.words), *request.rules, *(path for each in wordlists for path in each.paths)]
     phrases = [phrase for given in request.words for phrase in _phrases(given)]
     rules = load_rules(request.rules, notify, request.encoding_to) if request.rules else None
-    return Materials(phrases, wordlists, rules, files, request.encoding_from, request.encoding_to)
+    return PlanInputs(phrases, wordlists, rules, files, request.encoding_from, request.encoding_to)
 
 
 def is_file(words: str) -> bool:
     """Of a value of `--words`. A mistyped path must not pass for a word."""
-    named = isinstance(words, Held) or words == textfile.STANDARD_INPUT or bool(LIKE_A_PATH.search(words))
+    named = isinstance(words, MemoryFile) or words == textfile.STANDARD_INPUT or bool(LIKE_A_PATH.search(words))
     return named or (os.path.exists(words) and not os.path.isdir(words))
 
 

@@ -17,7 +17,7 @@ PLURALS = ("$s", "c $s", "$y", "c $y", "'4", "c '4", "'6", "c '6", "E")
 SYMBOLS = "!@#$.*?_-&+%"
 
 
-class Changes:
+class RuleTiers:
     def __init__(self, year: int) -> None:
         self._years = [str(each) for each in (*range(year, 1949, -1), year + 1)]
         self._seen = {""}

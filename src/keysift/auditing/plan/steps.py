@@ -14,20 +14,20 @@ from dataclasses import dataclass
 
 from ...attacks.charsets import Notation, Position
 from ...attacks.hybrid import Joining
-from ...attacks.indexed_words import Shelf
+from ...attacks.indexed_words import IndexedWords
 from ...attacks.mask import Mask, MaskAttack
 from ...attacks.space import Attack, fingerprint
 from ...attacks.words import Pass, Unchanged, WordAttack, WordSource
-from ...inputs.text.memory_file import Held
+from ...inputs.text.memory_file import MemoryFile
 from ...store import checkpoint
-from ..hash_groups import Lane
+from ..hash_groups import HashGroup
 from . import names, vocabulary
-from .cracked_passwords import Harvest
-from .inputs import Materials
-from .rule_tiers import Changes
+from .cracked_passwords import CrackedPasswords
+from .inputs import PlanInputs
+from .rule_tiers import RuleTiers
 from .word_sources import Listed, Names, OwnNames
 
-VERSION = 1  # raise it when `names` or `harvest` give other words: a restore then does their steps again
+VERSION = 1  # raise it when `names` or `cracked_passwords` give other words: a restore then does their steps again
 EMPTY_STEP = "empty"
 EVEN = math.inf  # the `head` of a step whose candidates are all as likely
 MOST_FOR_LM = 200  # steps for each word; beyond that, trying every half is the quicker way
@@ -86,11 +86,22 @@ class _Family:
 
 
 class Plan:
-    def __init__(self, accounts: Sequence[tuple[int, str]], materials: Materials, harvest: Harvest, year: int) -> None:
+    def __init__(
+        self,
+        accounts: Sequence[tuple[int, str]],
+        plan_inputs: PlanInputs,
+        cracked_passwords: CrackedPasswords,
+        year: int,
+    ) -> None:
         """`accounts` are targets with their names."""
-        self._accounts, self._materials, self._harvest, self._year = accounts, materials, harvest, year
-        changes = Changes(year)
-        self._names_basis = _with_encodings("names", None, materials.encoding_to)
+        self._accounts, self._plan_inputs, self._cracked_passwords, self._year = (
+            accounts,
+            plan_inputs,
+            cracked_passwords,
+            year,
+        )
+        changes = RuleTiers(year)
+        self._names_basis = _with_encodings("names", None, plan_inputs.encoding_to)
         self._tiers: list[tuple[str, str, Pass]] = [
             ("", "", Unchanged()),
             ("-usual", ", with the usual capital and endings", changes.usual),
@@ -101,20 +112,25 @@ class Plan:
             ("-both", ", disguised and with a number", changes.both),
         ]
         self._shared = list(self._shared_steps())
-        self._names = functools.cache(functools.partial(Names, accounts, encoding=materials.encoding))
+        self._names = functools.cache(functools.partial(Names, accounts, encoding=plan_inputs.encoding))
 
-    def steps(self, lane: Lane) -> list[Step]:
-        steps = [*self._shared, *self._own_steps(lane)]
-        if lane.is_lm:
+    def steps(self, hash_group: HashGroup) -> list[Step]:
+        steps = [*self._shared, *self._own_steps(hash_group)]
+        if hash_group.is_lm:
             few = [
                 step
                 for step in steps
                 if isinstance(step.attack, WordAttack) and step.attack.passes[0].steps <= MOST_FOR_LM
             ]
             return [*few, Step("lm", "Every half of an LM password", 0.95, 1e4, _masks(LM_MASKS, 0, 7), "")]
-        longest = min(lane.format.intake.longest, lane.format.truncates or lane.format.intake.longest)
+        longest = min(
+            hash_group.format.password_rules.longest,
+            hash_group.format.truncates or hash_group.format.password_rules.longest,
+        )
         for key, title, chance, head, masks in MASKS:
-            steps.append(Step(key, title, chance, head, _masks(masks, lane.format.intake.shortest, longest), ""))
+            steps.append(
+                Step(key, title, chance, head, _masks(masks, hash_group.format.password_rules.shortest, longest), "")
+            )
         return steps
 
     def _shared_steps(self) -> Iterator[Step]:
@@ -123,8 +139,8 @@ class Plan:
         everything = vocabulary.dictionary()
         dictionary = [word for word in dict.fromkeys(everything) if word not in seen and len(word) > 2]
         domains = names.domain_words(account for _, account in self._accounts[:: len(self._accounts) // 5000 + 1])
-        ours = names.of_organisation([*self._materials.phrases, *domains])
-        listed = functools.partial(Listed, encoding=self._materials.encoding)
+        ours = names.of_organisation([*self._plan_inputs.phrases, *domains])
+        listed = functools.partial(Listed, encoding=self._plan_inputs.encoding)
         yield _listed(EMPTY_STEP, "The empty password", 0.01, EVEN, Listed([""]))
         seasonal = listed(vocabulary.workplace_passwords(self._year))
         yield _listed("seasons", "Seasons, months and help-desk passwords", 0.08, 15, seasonal)
@@ -133,7 +149,14 @@ class Plan:
             _family("workplace", "Seasons, keyboard patterns and workplace words", _deep(0.01), 20, listed(known)),
             _family("dictionary", "First names, surnames and English words", _deep(0.04), 1000, listed(dictionary)),
             _family("words", "The organisation's words", (0.02, 0.04, 0.03, 0.02, 0.02, 0.01, 0.005), 6, listed(ours)),
-            _Family("found", "Words from cracked passwords", (0.002, *_deep(0.03)[1:]), 100, self._harvest.stems, None),
+            _Family(
+                "found",
+                "Words from cracked passwords",
+                (0.002, *_deep(0.03)[1:]),
+                100,
+                self._cracked_passwords.stems,
+                None,
+            ),
             *self._wordlists(),
         ]
         for family in families:
@@ -142,38 +165,45 @@ class Plan:
         nearby = [*ours, *known]
         yield from _hybrids("near", "The organisation's and workplace words", 0.01, 20, listed(nearby))
         yield from _hybrids("hybrid", "Common passwords and words", 0.02, 2000, listed(_in_turn(common, dictionary)))
-        yield from _pairs(nearby, _in_turn(common[:MOST_PAIRED], everything[:MOST_PAIRED]), self._materials.encoding)
+        yield from _pairs(nearby, _in_turn(common[:MOST_PAIRED], everything[:MOST_PAIRED]), self._plan_inputs.encoding)
 
-    def _own_steps(self, lane: Lane) -> Iterator[Step]:
-        harvest = self._harvest
+    def _own_steps(self, hash_group: HashGroup) -> Iterator[Step]:
+        cracked_passwords = self._cracked_passwords
         if self._accounts:
-            own, variants = self._names_for(lane, names.own), self._names_for(lane, names.variants)
+            own, variants = self._names_for(hash_group, names.own), self._names_for(hash_group, names.variants)
             yield Step("name", "The account's own name", 0.02, EVEN, WordAttack(own), self._names_basis)
             chances = (0.01, 0.04, 0.02, 0.02, 0.01, 0.005, 0.002)
             title = "Forms of the account's name"
             yield from self._tiered(_Family("names", title, chances, EVEN, variants, self._names_basis))
-            if len(lane.targets.salts) > 1:
+            if len(hash_group.targets.salts) > 1:
                 title = "The password of the same name elsewhere"
-                yield Step("namesake", title, 0.2, EVEN, WordAttack(harvest.namesakes[lane]), None)
+                yield Step("namesake", title, 0.2, EVEN, WordAttack(cracked_passwords.namesakes[hash_group]), None)
             title = "Passwords made of other accounts' names"
-            yield Step("reuse-names", title, 0.03, 30, WordAttack(harvest.from_names[lane]), None)
-        yield Step("reuse", "Passwords cracked in other accounts", 0.05, 30, WordAttack(harvest.reused[lane]), None)
+            yield Step("reuse-names", title, 0.03, 30, WordAttack(cracked_passwords.from_names[hash_group]), None)
+        yield Step(
+            "reuse",
+            "Passwords cracked in other accounts",
+            0.05,
+            30,
+            WordAttack(cracked_passwords.reused[hash_group]),
+            None,
+        )
 
-    def _names_for(self, lane: Lane, forms: Callable[[str], list[str]]) -> Names:
+    def _names_for(self, hash_group: HashGroup, forms: Callable[[str], list[str]]) -> Names:
         """With salts, each account meets only its own name. Without, it meets all for the same price."""
-        if len(lane.targets.salts) > 1:
-            own = [account for account in self._accounts if lane.members[account[0]]]
-            return OwnNames(own, forms, self._materials.encoding)
+        if len(hash_group.targets.salts) > 1:
+            own = [account for account in self._accounts if hash_group.members[account[0]]]
+            return OwnNames(own, forms, self._plan_inputs.encoding)
         return self._names(forms)
 
     def _wordlists(self) -> Iterator[_Family]:
-        for number, wordlist in enumerate(self._materials.wordlists, 1):
+        for number, wordlist in enumerate(self._plan_inputs.wordlists, 1):
             title = f"The wordlist {os.path.basename(os.path.commonpath(wordlist.paths))}"
             prints = (
-                fingerprint(path.data) if isinstance(path, Held) else checkpoint.fingerprint(path)
+                fingerprint(path.data) if isinstance(path, MemoryFile) else checkpoint.fingerprint(path)
                 for path in wordlist.paths
             )
-            basis = _with_encodings(" ".join(prints), self._materials.encoding_from, self._materials.encoding_to)
+            basis = _with_encodings(" ".join(prints), self._plan_inputs.encoding_from, self._plan_inputs.encoding_to)
             yield _Family(f"wordlist{number}", title, (0.3, *_deep(0.05)[1:]), 300, wordlist, basis)
 
     def _tiered(self, family: _Family) -> Iterator[Step]:
@@ -183,11 +213,11 @@ class Plan:
                 yield Step(family.key + key, family.title + title, chance, family.head, attack, family.basis)
 
     def _with_own_rules(self, families: Sequence[_Family]) -> Iterator[Step]:
-        if (rules := self._materials.rules) is not None:
+        if (rules := self._plan_inputs.rules) is not None:
             for family in (family for family in families if family.basis is None or family.words.estimate() != 0):
                 chance = 0.15 if family.key.startswith("word") else 0.03
                 title, attack = f"{family.title}, with the given rules", WordAttack(family.words, [rules])
-                basis = family.basis and _with_encodings(family.basis, None, self._materials.encoding_to)
+                basis = family.basis and _with_encodings(family.basis, None, self._plan_inputs.encoding_to)
                 yield Step(f"{family.key}-rules", title, chance, family.head, attack, basis)
 
 
@@ -238,7 +268,7 @@ def _pairs(nearby: Sequence[str], words: Sequence[str], encoding: str) -> Iterat
         chosen = [*nearby, *words[:count]]
         first = Listed(chosen, encoding).in_both_cases()
         second = Listed([word + end for end in ends for word in chosen], encoding).in_both_cases()
-        attack = WordAttack(first, [Joining(Shelf(second))])
+        attack = WordAttack(first, [Joining(IndexedWords(second))])
         yield Step(key, title, chance, 1000, attack, first.fingerprint() + second.fingerprint())
 
 

@@ -82,10 +82,10 @@ class Wordlist:
                 return
             overlong = words.lengths > LONGEST_PASSWORD
             unconverted = sum(word == UNUSABLE for word in words[np.flatnonzero(words.lengths == len(UNUSABLE))])
-            unfit = encode(words, replace(self._widest.intake, utf16=False)).lengths == REFUSED
+            unfit = encode(words, replace(self._widest.password_rules, utf16=False)).lengths == REFUSED
             refused = unfit
             if self._unicode:
-                refused = unfit | (encode(words, self._unicode[0].intake).lengths == REFUSED)
+                refused = unfit | (encode(words, self._unicode[0].password_rules).lengths == REFUSED)
             self.untestable = replace(
                 old,
                 among=old.among + len(words),
@@ -98,15 +98,15 @@ class Wordlist:
     @property
     def _widest(self) -> Format:
         """A word too long for LM is no account's LM password, and is still tried on the other hashes."""
-        return max(self._formats, key=lambda each: each.intake.longest - each.intake.shortest)
+        return max(self._formats, key=lambda each: each.password_rules.longest - each.password_rules.shortest)
 
     @property
     def _unicode(self) -> list[Format]:
-        return [each for each in self._formats if each.intake.utf16]
+        return [each for each in self._formats if each.password_rules.utf16]
 
     def warnings(self) -> list[str]:
         """Say how many words could not be tested and what to do, and whether the list failed."""
-        counts, intake = self.untestable, self._widest.intake
+        counts, password_rules = self.untestable, self._widest.password_rules
         unicode = series(list(dict.fromkeys(each.shown_name for each in self._unicode)))
         causes = (
             (counts.not_utf8, f"not UTF-8, which {unicode} must have (name the list's encoding with --encoding-from)"),
@@ -114,7 +114,7 @@ class Wordlist:
             (counts.too_long, f"longer than {LONGEST_PASSWORD} bytes (check that each word has a line of its own)"),
             (
                 counts.wrong_length,
-                f"outside the {intake.shortest} to {intake.longest} bytes that {self._widest.shown_name} allows",
+                f"outside the {password_rules.shortest} to {password_rules.longest} bytes that {self._widest.shown_name} allows",
             ),
         )
         said = []

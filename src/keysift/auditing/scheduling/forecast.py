@@ -32,9 +32,9 @@ def forecast(
     """As if nothing were found on the way. No target is attacked."""
     rates: dict[Format, float] = {}
     for track in (track for track in tracks if track.left and not controls.cancelled.is_set()):
-        if (format_ := track.lane.format) not in rates:
+        if (format_ := track.hash_group.format) not in rates:
             rates[format_] = _rate(format_, settings, machine, emit, controls)
-        track.usual_speed = rates[format_] / track.lane.scheme.work or track.usual_speed
+        track.usual_speed = rates[format_] / track.hash_group.scheme.work or track.usual_speed
     return play_through(tracks, seconds)
 
 
@@ -60,7 +60,7 @@ def _rate(
 
 
 def _speed(task: Task, track: Track) -> float:
-    attack, work = task.step.attack, track.lane.scheme.work
+    attack, work = task.step.attack, track.hash_group.scheme.work
     ruled = isinstance(attack, WordAttack) and isinstance(attack.passes[0], Rules)
     making = 0 if isinstance(attack, MaskAttack) else RULE_WORK if ruled else JOIN_WORK
     return track.usual_speed * work / (work + making)

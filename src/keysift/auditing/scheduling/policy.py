@@ -1,4 +1,4 @@
-"""Decides whose turn it is. Half of the time is shared evenly among the lanes, so that slow formats get theirs; the
+"""Decides whose turn it is. Half of the time is shared evenly among the hash groups, so that slow formats get theirs; the
 rest goes to the task that promises the most passwords a second."""
 
 from __future__ import annotations
@@ -9,27 +9,27 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..hash_groups import Lane
+from ..hash_groups import HashGroup
 from ..result import Coverage
 from .tasks import Pace, Task
 
 EVEN_SHARE = 0.5
-USUAL_RATE = 1e8  # MD5 blocks a second, until a lane's own speed is known
+USUAL_RATE = 1e8  # MD5 blocks a second, until a hash group's own speed is known
 STRETCH = 0.35  # seconds of work by which tasks are compared
 TILE_SECONDS, BUILDING_SECONDS = 0.002, 0.4  # what any tile takes, and one that needs a new kernel
 
 
 @dataclass(eq=False)
 class Track:
-    """A lane with its tasks."""
+    """A hash group with its tasks."""
 
-    lane: Lane
+    hash_group: HashGroup
     tasks: list[Task]
     expected: float = 0  # finds in this run, by the plan's guesses
 
     def __post_init__(self) -> None:
-        self.usual_speed = USUAL_RATE / self.lane.scheme.work
-        self.left = self._left_at_first = self.lane.tally()[1]
+        self.usual_speed = USUAL_RATE / self.hash_group.scheme.work
+        self.left = self._left_at_first = self.hash_group.tally()[1]
         self.latest: tuple[Task, float] | None = None  # with the pairs of its tile
 
     @property
@@ -37,9 +37,9 @@ class Track:
         return Pace(sum(task.pace.pairs for task in self.tasks), sum(task.pace.seconds for task in self.tasks))
 
     def bid(self) -> Bid | None:
-        if not self.lane.remaining or not (tasks := [task for task in self.tasks if task.is_open]):
+        if not self.hash_group.remaining or not (tasks := [task for task in self.tasks if task.is_open]):
             return None
-        pace, salts, slow = self.pace, self.lane.salts, self.lane.format.slow
+        pace, salts, slow = self.pace, self.hash_group.salts, self.hash_group.format.slow
         usual = pace.speed(self.usual_speed)
         built = {task.kernel for task in self.tasks if task.scheduler or task.pace.seconds}
 
@@ -65,12 +65,12 @@ class Track:
         self.expected = min(self.expected + chance * self.left, self._left_at_first)
 
     def coverage(self, share: Callable[[Task], float], met: NDArray[np.bool_] | None = None) -> Coverage:
-        """Without the steps that have no candidates for this lane. `met` says which targets have met a guess."""
+        """Without the steps that have no candidates for this hash group. `met` says which targets have met a guess."""
         pace, tasks = self.pace, sorted(self.tasks, key=lambda task: -task.chance(0, 1))
         steps = [task.tried(share(task)) for task in tasks if task.size]
         speed = pace.pairs / pace.seconds if pace.pairs and pace.seconds else None
-        untested = 0 if met is None else int(np.count_nonzero(self.lane.members & ~self.lane.found & ~met))
-        return Coverage(self.lane.scheme, *self.lane.tally(), speed, tuple(steps), untested)
+        untested = 0 if met is None else int(np.count_nonzero(self.hash_group.members & ~self.hash_group.found & ~met))
+        return Coverage(self.hash_group.scheme, *self.hash_group.tally(), speed, tuple(steps), untested)
 
 
 @dataclass(frozen=True)
@@ -79,12 +79,12 @@ class Bid:
     task: Task
     speed: float  # pairs a second
     promise: float  # passwords a second
-    spent: float  # seconds that the lane has had
+    spent: float  # seconds that the hash group has had
     tile_seconds: float
 
 
 def choose(tracks: Sequence[Track], seconds: float, seconds_left: float) -> Bid | None:
-    """A lane whose tiles are long waits until the others have had time, but no longer than a quarter of `seconds`."""
+    """A hash group whose tiles are long waits until the others have had time, but no longer than a quarter of `seconds`."""
     if not (bids := list(filter(None, (track.bid() for track in tracks)))):
         return None
     spent = sum(bid.spent for bid in bids)

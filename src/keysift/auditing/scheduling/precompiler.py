@@ -14,12 +14,12 @@ from ...backends import build, variants
 from ...backends.device import Device
 from ...backends.host import usable_cores
 from ...engine.devices.kernel_set import Plans
-from ...engine.devices.pool import Fleet
-from ...engine.executor import Crew
+from ...engine.devices.pool import DevicePool
+from ...engine.executor import Executor
 from ...errors import DeviceError
-from ...kernels.search import Spec
+from ...kernels.search import SearchSpec
 from ...native.strings import Strings
-from ..hash_groups import Lane
+from ..hash_groups import HashGroup
 from ..plan.word_sources import Listed
 from .policy import Track
 
@@ -27,26 +27,29 @@ MOST_COMPILERS = 6
 ROOM = 1 << 20
 
 
-class Warmer:
+class Precompiler:
     """The CPU's compiler does one kernel at a time, and would take cores from the search, so it is left alone."""
 
-    def __init__(self, crew: Crew, tracks: Sequence[Track]) -> None:
-        self._crew, self._tracks = crew, sorted(tracks, key=lambda track: track.lane.scheme.work)
-        self._cold: set[Spec] = set()
-        self._waiting: deque[Spec] = deque()
-        self._firsts: dict[Lane, Spec] | None = None
+    def __init__(self, executor: Executor, tracks: Sequence[Track]) -> None:
+        self._executor, self._tracks = executor, sorted(tracks, key=lambda track: track.hash_group.scheme.work)
+        self._cold: set[SearchSpec] = set()
+        self._waiting: deque[SearchSpec] = deque()
+        self._firsts: dict[HashGroup, SearchSpec] | None = None
 
-    def is_ready(self, lane: Lane) -> bool:
+    def is_ready(self, hash_group: HashGroup) -> bool:
         """Whether its first kernel is at hand, or not being compiled here. The first call starts the compilers."""
         if self._firsts is None:
             self._firsts = {}
-            if isinstance(self._crew, Fleet) and (plans := self._crew.at_work[0].plans).info.backend != "cpu":
+            if (
+                isinstance(self._executor, DevicePool)
+                and (plans := self._executor.at_work[0].plans).info.backend != "cpu"
+            ):
                 self._firsts = self._start(plans)
-        return self._firsts.get(lane) not in self._cold
+        return self._firsts.get(hash_group) not in self._cold
 
-    def _start(self, plans: Plans) -> dict[Lane, Spec]:
-        tracks = [track for track in self._tracks if track.lane.remaining]
-        firsts = {track.lane: _for_words(track.lane) for track in tracks}
+    def _start(self, plans: Plans) -> dict[HashGroup, SearchSpec]:
+        tracks = [track for track in self._tracks if track.hash_group.remaining]
+        firsts = {track.hash_group: _for_words(track.hash_group) for track in tracks}
         later = (spec for track in tracks if plans.info.kind != "cpu" for spec in _general_kernels(track))
         specs = dict.fromkeys([*firsts.values(), *later])
         self._waiting += (spec for spec in specs if build.cached(plans.key(spec, _variant(plans, spec))) is None)
@@ -67,7 +70,7 @@ class Warmer:
             if self._waiting:
                 self.close()
 
-    def _build(self, plans: Plans, spec: Spec, device: Device) -> None:
+    def _build(self, plans: Plans, spec: SearchSpec, device: Device) -> None:
         try:
             plans.build(spec, _variant(plans, spec), device)
         finally:
@@ -78,21 +81,21 @@ class Warmer:
         self._cold.clear()
 
 
-def _variant(plans: Plans, spec: Spec) -> variants.Variant:
+def _variant(plans: Plans, spec: SearchSpec) -> variants.Variant:
     return variants.usual(plans.info, spec.format.layout, plans.overrides)
 
 
-def _for_words(lane: Lane) -> Spec:
-    return Spec(lane.format, words_batch(Strings.of([]), lane.format.intake).general)
+def _for_words(hash_group: HashGroup) -> SearchSpec:
+    return SearchSpec(hash_group.format, words_batch(Strings.of([]), hash_group.format.password_rules).general)
 
 
-def _general_kernels(track: Track) -> Iterator[Spec]:
+def _general_kernels(track: Track) -> Iterator[SearchSpec]:
     """Those that a corner of each of our own steps needs."""
-    format_ = track.lane.format
+    format_ = track.hash_group.format
     for task in track.tasks:
         ours = task.step.basis is not None and isinstance(task.step.source, Listed | None)
         for window in itertools.islice(task.step.attack.windows(0), int(ours)):
             for items, steps in ((2, 1), (1, 2)):
                 corner = range(window.start, window.stop)[:items], range(window.steps)[:steps]
-                batches = window.batches(*corner, format_.intake, ROOM, slow=format_.slow)
-                yield from (Spec(format_, batch.general) for batch in batches if batch.items)
+                batches = window.batches(*corner, format_.password_rules, ROOM, slow=format_.slow)
+                yield from (SearchSpec(format_, batch.general) for batch in batches if batch.items)

@@ -1,4 +1,4 @@
-"""A task is one step of the plan for one lane: what is left of it, how fast it goes, and what it may yet find."""
+"""A task is one step of the plan for one hash group: what is left of it, how fast it goes, and what it may yet find."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ import numpy as np
 
 from ...attacks.words import Unchanged, WordAttack
 from ...engine.work.ledger import Box, Ledger, size_of
-from ...engine.work.pairs import Associated
-from ...engine.work.scheduler import Appetite, Part, Scheduler, Tile
+from ...engine.work.pairs import AssociatedTargets
+from ...engine.work.scheduler import Part, Scheduler, Tile, TileSize
 from ...errors import InputError
 from ...store.checkpoint import Left
-from ..hash_groups import Lane
+from ..hash_groups import HashGroup
 from ..plan.steps import Step
 from ..plan.word_sources import Gradual, OwnNames, Personal
 from ..result import Tried
@@ -37,14 +37,14 @@ class Pace:
 @dataclass(eq=False)
 class Task:
     step: Step
-    lane: Lane
+    hash_group: HashGroup
     ledger: Ledger = field(default_factory=lambda: Ledger(0))
     complete: bool = False  # as a restore found it
     seconds_before: float = 0  # in earlier runs
     cracked: int = 0
 
     def __post_init__(self) -> None:
-        self.part = Part(self.lane.remaining, self.ledger)
+        self.part = Part(self.hash_group.remaining, self.ledger)
         self.scheduler: Scheduler | None = None
         self.pace = Pace()  # of this run
         self.under_way: dict[Tile, int] = {}  # with their pairs
@@ -58,19 +58,19 @@ class Task:
 
     @property
     def key(self) -> str:
-        return f"{self.lane.key} {self.step.key}"
+        return f"{self.hash_group.key} {self.step.key}"
 
     def _kernel(self) -> type:
-        """Tasks of a lane that agree in this mostly share a kernel. The host makes the candidates of the rest."""
+        """Tasks of a hash group that agree in this mostly share a kernel. The host makes the candidates of the rest."""
         attack = self.step.attack
         if not isinstance(attack, WordAttack):
             return type(attack)
-        return Unchanged if self._personal or self.lane.format.slow else type(attack.passes[0])
+        return Unchanged if self._personal or self.hash_group.format.slow else type(attack.passes[0])
 
     @property
     def salts(self) -> int:
         """The pairs that it takes to try one more candidate on each of its hashes."""
-        return self._owners if self._personal else self.lane.salts
+        return self._owners if self._personal else self.hash_group.salts
 
     def measure(self) -> None:
         self._owners = max(len(self._personal.served), 1) if self._personal else 1
@@ -79,7 +79,7 @@ class Task:
 
     def _covered(self, but: list[Box]) -> float:
         opened = self.step.attack.estimate(0, self.ledger.cursor) or 0
-        rows = len(self.lane.targets)
+        rows = len(self.hash_group.targets)
         return (opened - sum(box.candidates * size_of(box.rows) / rows for box in but)) / self._owners
 
     @property
@@ -115,33 +115,35 @@ class Task:
         share = count / size if math.isinf(head) else math.log1p(count / (first + head)) / math.log1p(size / head)
         return self.step.chance * share
 
-    def take(self, appetite: Appetite, found_count: Callable[[], int]) -> Tile | None:
+    def take(self, tile_size: TileSize, found_count: Callable[[], int]) -> Tile | None:
         if self.scheduler is None or (self._drained and self._has_grown and not any(self.ledger.boxes())):
-            self.scheduler = self._schedule(appetite, found_count)
-        tile = self.scheduler.take(lambda _: appetite, wait=False)
-        self._drained = tile is None or self._is_dealt_out(self.scheduler, appetite)
+            self.scheduler = self._schedule(tile_size, found_count)
+        tile = self.scheduler.take(lambda _: tile_size, wait=False)
+        self._drained = tile is None or self._is_dealt_out(self.scheduler, tile_size)
         if tile is not None:
             self.under_way[tile] = tile.box.candidates * tile.rows.salts
         self.measure()
         return tile
 
-    def _is_dealt_out(self, scheduler: Scheduler, appetite: Appetite) -> bool:
+    def _is_dealt_out(self, scheduler: Scheduler, tile_size: TileSize) -> bool:
         """The size of a wordlist is an estimate, so only reading on can tell."""
         if self.ledger.ready or self.ledger.waiting or self.step.attack.estimate(self.ledger.cursor, None):
             return False
-        if (more := scheduler.take(lambda _: appetite, wait=False)) is not None:
+        if (more := scheduler.take(lambda _: tile_size, wait=False)) is not None:
             scheduler.settle(more, done=False)
         return more is None
 
-    def _schedule(self, appetite: Appetite, found_count: Callable[[], int]) -> Scheduler:
-        attack, lane = self.step.attack, self.lane
+    def _schedule(self, tile_size: TileSize, found_count: Callable[[], int]) -> Scheduler:
+        attack, hash_group = self.step.attack, self.hash_group
         if self._personal is not None:
             owners = np.array(self._personal.owners, np.intp)
-            self.part.remaining = Associated(lane.targets, lane.found, np.arange(len(owners)), owners)
-            self.part.remaining.leave_out(lane.most_memory)
+            self.part.remaining = AssociatedTargets(
+                hash_group.targets, hash_group.found, np.arange(len(owners)), owners
+            )
+            self.part.remaining.leave_out(hash_group.most_memory)
         elif isinstance(attack, WordAttack):
-            pairs = max(appetite.fill, appetite.work / lane.scheme.work)
-            attack = attack.over(Gradual(attack.source, max(int(pairs / (lane.salts * self._each)), 1)))
+            pairs = max(tile_size.fill, tile_size.work / hash_group.scheme.work)
+            attack = attack.over(Gradual(attack.source, max(int(pairs / (hash_group.salts * self._each)), 1)))
         return Scheduler([self.part], attack, 0, None, found_count)
 
     def observe(self) -> None:

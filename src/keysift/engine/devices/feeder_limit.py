@@ -13,7 +13,7 @@ MOST = 8  # each holds a tile's data, and they take turns with the GIL
 DECAY = 0.75
 
 
-class Seats:
+class FeederLimit:
     """Start `most` threads. Those without a seat take no tile, which leaves the work to other devices."""
 
     def __init__(self, info: DeviceInfo) -> None:

@@ -13,7 +13,7 @@ from ...backends.device import Device, DeviceInfo
 from ...backends.variants import Overrides, Variant
 from ...errors import BuildError, DeviceError, WrongResults
 from ...job import Settings
-from ...kernels.spec import Blueprint
+from ...kernels.spec import KernelSpec
 from .launcher import Kernel, Launcher
 from .selftest import check_search
 from .tuning import Contest
@@ -29,7 +29,7 @@ class Plans:
     settings: Settings
     open_device: Callable[[], Device]
     notify: Callable[[str], None]
-    banned: set[tuple[Blueprint, Variant]] = field(default_factory=set)
+    banned: set[tuple[KernelSpec, Variant]] = field(default_factory=set)
     last_failure: str = ""
     self_test: Callable[[Launcher, Kernel], None] = check_search  # raises WrongResults
 
@@ -37,35 +37,35 @@ class Plans:
     def overrides(self) -> Overrides:
         return Overrides(self.settings.vector_width, self.settings.work_group, self.settings.cuda_arch)
 
-    def tuning_key(self, spec: Blueprint) -> str:
+    def tuning_key(self, spec: KernelSpec) -> str:
         return cache.key_of("tuning", spec.identity, self.info.name, self.info.driver, self.info.units, self.overrides)
 
-    def allowed(self, spec: Blueprint, choices: Sequence[Variant | None]) -> list[Variant]:
+    def allowed(self, spec: KernelSpec, choices: Sequence[Variant | None]) -> list[Variant]:
         return [v for v in dict.fromkeys(choices) if v is not None and (spec, v) not in self.banned]
 
-    def ban(self, spec: Blueprint, variant: Variant, failure: str) -> None:
+    def ban(self, spec: KernelSpec, variant: Variant, failure: str) -> None:
         self.banned.add((spec, variant))
         self.last_failure = failure
         self.notify(f"{failure}. Not using that {spec.format.name} kernel ({variant}).")
 
-    def key(self, spec: Blueprint, variant: Variant) -> str:
+    def key(self, spec: KernelSpec, variant: Variant) -> str:
         return build.module_key(spec.identity, self.info, variant)
 
-    def build(self, spec: Blueprint, variant: Variant, device: Device) -> build.Module:
-        return build.build(self.key(spec, variant), spec.recipe, spec.layout, device, self.info, variant)
+    def build(self, spec: KernelSpec, variant: Variant, device: Device) -> build.Module:
+        return build.build(self.key(spec, variant), spec.recipe, spec.kernel_hints, device, self.info, variant)
 
 
-class Workshop:
+class KernelSet:
     """The kernels in one device process. Its caller holds the device's lock."""
 
     def __init__(self, plans: Plans, launcher: Launcher) -> None:
         self.plans, self.launcher = plans, launcher
         self.current: Kernel | None = None  # the last one that was put to work, a self-test included
         self.failure: DeviceError | None = None  # after which nothing that it did or does is trusted
-        self.ready: dict[Blueprint, Kernel] = {}
-        self._spent: dict[Blueprint, float] = {}  # on general kernels, for batches that this one would have suited
-        self._contests: dict[Blueprint, Contest] = {}
-        self._built: dict[tuple[Blueprint, Variant], build.Module | None] = {}  # by the background thread
+        self.ready: dict[KernelSpec, Kernel] = {}
+        self._spent: dict[KernelSpec, float] = {}  # on general kernels, for batches that this one would have suited
+        self._contests: dict[KernelSpec, Contest] = {}
+        self._built: dict[tuple[KernelSpec, Variant], build.Module | None] = {}  # by the background thread
         self._builder: threading.Thread | None = None
         self._closed = False
 
@@ -76,33 +76,33 @@ class Workshop:
         if self._builder is not None:
             background_threads.leave(self._builder)
 
-    def settled(self, general: Blueprint, special: Blueprint) -> Kernel | None:
+    def settled(self, general: KernelSpec, special: KernelSpec) -> Kernel | None:
         """The kernel to go on with for now. Needs no lock."""
         return self.ready.get(special) or self.ready.get(general)
 
-    def choose(self, general: Blueprint, special: Blueprint, seconds_ahead: float) -> Kernel:
+    def choose(self, general: KernelSpec, special: KernelSpec, seconds_ahead: float) -> Kernel:
         kernel = self._special(special, seconds_ahead) if special != general else None
         kernel = kernel or self.general(general)
         awaited = special != kernel.spec and self.plans.settings.specialise != "never" and self._choices(special)
         return kernel if awaited else self._tuning(kernel, seconds_ahead)
 
-    def general(self, spec: Blueprint) -> Kernel:
+    def general(self, spec: KernelSpec) -> Kernel:
         if (kernel := self._first_good(spec, lambda: self._choices(spec, plain=True))) is None:
             raise DeviceError(f"no {spec.format.name} kernel works on it; the last failure: {self.plans.last_failure}")
         return kernel
 
-    def record(self, kernel: Kernel, special: Blueprint, work: float, seconds: float) -> None:
+    def record(self, kernel: Kernel, special: KernelSpec, work: float, seconds: float) -> None:
         self._spent[special] = self._spent.get(special, 0) + seconds
         if (contest := self._contests.get(kernel.spec)) is not None:
             contest.record(kernel, work, seconds)
 
-    def _choices(self, spec: Blueprint, *, plain: bool = False) -> list[Variant]:
+    def _choices(self, spec: KernelSpec, *, plain: bool = False) -> list[Variant]:
         plans = self.plans
         tuned = Contest.saved(plans.tuning_key(spec)) if plans.settings.tune != "never" else None
         fallbacks = variants.plainest(plans.info, plans.overrides) if plain else []
-        return plans.allowed(spec, [tuned, variants.usual(plans.info, spec.layout, plans.overrides), *fallbacks])
+        return plans.allowed(spec, [tuned, variants.usual(plans.info, spec.kernel_hints, plans.overrides), *fallbacks])
 
-    def _first_good(self, spec: Blueprint, choices: Callable[[], list[Variant]]) -> Kernel | None:
+    def _first_good(self, spec: KernelSpec, choices: Callable[[], list[Variant]]) -> Kernel | None:
         for variant in () if spec in self.ready else choices():
             if (kernel := self._adopt(spec, variant)) is not None:
                 kernel.tuned = variant == Contest.saved(self.plans.tuning_key(spec))
@@ -110,7 +110,7 @@ class Workshop:
                 break
         return self.ready.get(spec)
 
-    def _special(self, spec: Blueprint, seconds_ahead: float) -> Kernel | None:
+    def _special(self, spec: KernelSpec, seconds_ahead: float) -> Kernel | None:
         when = self.plans.settings.specialise
         if spec in self.ready or when == "never":
             return self.ready.get(spec)
@@ -128,7 +128,7 @@ class Workshop:
             worth = plans.settings.tune == "always" or seconds_ahead > WORTH_TUNING
             if kernel.tuned or plans.settings.tune == "never" or not worth:
                 return kernel
-            rivals = plans.allowed(spec, variants.rivals(plans.info, spec.layout, plans.overrides))
+            rivals = plans.allowed(spec, variants.rivals(plans.info, spec.kernel_hints, plans.overrides))
             if plans.settings.tune == "auto" and not all((spec, rival) in self._built for rival in rivals):
                 self._build_later(spec, rivals)
                 return kernel
@@ -137,10 +137,10 @@ class Workshop:
         self.ready[spec] = self._contests[spec].next()
         return self.ready[spec]
 
-    def _at_hand(self, spec: Blueprint, variant: Variant) -> bool:
+    def _at_hand(self, spec: KernelSpec, variant: Variant) -> bool:
         return (spec, variant) in self._built or build.cached(self.plans.key(spec, variant)) is not None
 
-    def _build_later(self, spec: Blueprint, choices: list[Variant]) -> None:
+    def _build_later(self, spec: KernelSpec, choices: list[Variant]) -> None:
         """In a second process, while this one goes on launching."""
 
         def work() -> None:
@@ -157,7 +157,7 @@ class Workshop:
             self._builder = threading.Thread(target=work, daemon=True)
             self._builder.start()
 
-    def _adopt(self, spec: Blueprint, variant: Variant) -> Kernel | None:
+    def _adopt(self, spec: KernelSpec, variant: Variant) -> Kernel | None:
         plans, device = self.plans, self.launcher.device
         try:
             module = self._built.get((spec, variant)) or plans.build(spec, variant, device)

@@ -16,7 +16,7 @@ from ...backends.variants import Variant
 from ...errors import WrongResults
 from ...kernels.compare import HIT_WORDS
 from ...kernels.grid import Grid
-from ...kernels.spec import Blueprint
+from ...kernels.spec import KernelSpec
 from ...kernels.table import Table
 from .memory import Budget, DeviceMemory
 from .pacer import Pacer
@@ -30,7 +30,7 @@ CPU_SCRATCH = 16 << 20  # a CPU thread takes several memory-hard hashes at a tim
 
 @dataclass(eq=False)
 class Kernel:
-    spec: Blueprint
+    spec: KernelSpec
     variant: Variant
     module: Module
     stages: list[Loaded]
@@ -233,7 +233,7 @@ class _Sweep:
         if kernel.spec.format.slow:
             return 1
         groups = -(-self.batch.items * int(self.table.runs[:, 1].sum()) // kernel.lanes)
-        cost = self.cost * (32 if kernel.spec.format.layout.bitsliced else 1)  # a lane holds that many candidates
+        cost = self.cost * (32 if kernel.spec.format.kernel_hints.bitsliced else 1)  # a lane holds that many candidates
         most = max(min(int(CHUNK_WORK / cost), self.hit_room // kernel.lanes, steps * groups // (8 * kernel.fill)), 1)
         return -(-steps // -(-steps // most))  # chunks of even size
 

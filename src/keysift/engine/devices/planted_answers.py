@@ -26,7 +26,7 @@ from ...errors import WrongResults
 from ...formats.bitsliced import Bitsliced, parts_of
 from ...formats.definition import Format, Numbers, Record
 from ...formats.targets import TargetSet
-from ...kernels.search import Spec
+from ...kernels.search import SearchSpec
 from ...kernels.table import Table
 from .answers import digests_of, reference_seconds
 from .launcher import Kernel, Launcher, Planted, Result
@@ -225,7 +225,7 @@ def _numbers(sweep: Sweep) -> list[Numbers]:
 def _cost_of_joining(sweep: Sweep, launcher: Launcher) -> float:
     """Estimate the seconds that it takes to add a digest to the real table. They are infinite if that can't be done."""
     format_, spec = sweep.format, sweep.kernel.spec
-    assert isinstance(spec, Spec)
+    assert isinstance(spec, SearchSpec)
     per_target = format_.matches is not None and not format_.slow  # another target would double the work
     if spec.lone or per_target or 32 * format_.digest_words > launcher.budget.table_room:
         return float("inf")
@@ -235,11 +235,13 @@ def _cost_of_joining(sweep: Sweep, launcher: Launcher) -> float:
 
 def _plain_password(sweep: Sweep, item: int, step: int) -> bytes | None:
     """Return what is hashed of a candidate, or None if a reference may read it otherwise than a kernel does."""
-    intake, candidate = sweep.format.intake, sweep.batch.recall(np.array([item]), np.array([step]))
-    if not intake.shortest <= candidate.longest <= intake.longest:
+    password_rules, candidate = sweep.format.password_rules, sweep.batch.recall(np.array([item]), np.array([step]))
+    if not password_rules.shortest <= candidate.longest <= password_rules.longest:
         return None
     text = candidate.item(0)
-    by_guess = intake.oem or (intake.utf16 and isinstance(sweep.batch.general, Ruled))  # whether it is UTF-8
+    by_guess = password_rules.oem or (
+        password_rules.utf16 and isinstance(sweep.batch.general, Ruled)
+    )  # whether it is UTF-8
     if b"\0" in text or (by_guess and not text.isascii()):
         return None
     return parts_of(sweep.format, candidate)[1].item(0)

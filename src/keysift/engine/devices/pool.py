@@ -16,7 +16,7 @@ from ...job import Settings
 from ..executor import Gauge
 from .launcher import Meter
 from .selection import ALL, Selector, Share
-from .session import Rig
+from .session import DeviceSession
 
 PAUSE_TICK, SENSOR_SECONDS = 0.05, 0.5
 STOP_TEMPERATURE, COOLED_BY = 90, 5
@@ -31,10 +31,10 @@ class Duty:
     paused: threading.Event
     wake: threading.Event  # set when the job may have ended
     needless: Callable[[], bool]  # no launch starts once this holds
-    work: Callable[[Rig], None]  # each of a device's threads runs it
+    work: Callable[[DeviceSession], None]  # each of a device's threads runs it
 
 
-class Fleet:
+class DevicePool:
     """It does one duty at a time, and keeps its devices and kernels from one to the next."""
 
     _duty: Duty
@@ -43,9 +43,9 @@ class Fleet:
     def __init__(self, machine: Machine, share: Share = ALL) -> None:
         self.machine, self._share = machine, share
         self.started: float | None = None
-        self.at_work: list[Rig] = []
-        self._used: list[Rig] = []  # in this duty
-        self._kept: dict[tuple[DeviceInfo, Settings], Rig] = {}
+        self.at_work: list[DeviceSession] = []
+        self._used: list[DeviceSession] = []  # in this duty
+        self._kept: dict[tuple[DeviceInfo, Settings], DeviceSession] = {}
         self._threads: list[threading.Thread] = []
         self._failure: BaseException | None = None
         self._over = threading.Event()
@@ -61,39 +61,41 @@ class Fleet:
         self._duty.notify(text)
 
     def employ(self, devices: list[DeviceInfo]) -> None:
-        for rig in map(self._rig, devices):
-            self._used.append(rig)
-            self.at_work.append(rig)
-            for _ in range(rig.seats.most):
-                (thread := threading.Thread(target=self._work, args=(rig, self._duty), daemon=True)).start()
+        for device_session in map(self._device_session, devices):
+            self._used.append(device_session)
+            self.at_work.append(device_session)
+            for _ in range(device_session.feeder_limit.most):
+                (thread := threading.Thread(target=self._work, args=(device_session, self._duty), daemon=True)).start()
                 self._threads.append(thread)
 
-    def _rig(self, info: DeviceInfo) -> Rig:
+    def _device_session(self, info: DeviceInfo) -> DeviceSession:
         settings = self._duty.settings
-        rig = self._kept.get(key := (info, dataclasses.replace(settings, runtime=None)))
-        if rig is None or rig.abandoned:
-            rig = self._kept[key] = Rig(self.machine, info, settings, self._notify, self._may_go_on)
-        rig.plans.settings = settings
-        vars(rig.meter).update(vars(Meter()))  # in place, as its launcher holds it too
-        return rig
+        device_session = self._kept.get(key := (info, dataclasses.replace(settings, runtime=None)))
+        if device_session is None or device_session.abandoned:
+            device_session = self._kept[key] = DeviceSession(
+                self.machine, info, settings, self._notify, self._may_go_on
+            )
+        device_session.plans.settings = settings
+        vars(device_session.meter).update(vars(Meter()))  # in place, as its launcher holds it too
+        return device_session
 
-    def _work(self, rig: Rig, duty: Duty) -> None:
+    def _work(self, device_session: DeviceSession, duty: Duty) -> None:
         try:
-            duty.work(rig)
+            duty.work(device_session)
         except BaseException as error:
             if duty is self._duty:
                 self._failure = self._failure or error
         duty.wake.set()
 
-    def _may_go_on(self, rig: Rig) -> bool:
+    def _may_go_on(self, device_session: DeviceSession) -> bool:
         duty = self._duty
-        while (rig.paused or duty.paused.is_set()) and not self._over.wait(PAUSE_TICK):
+        while (device_session.paused or duty.paused.is_set()) and not self._over.wait(PAUSE_TICK):
             pass
         self.started = self.started or time.monotonic()
         if duty.needless():
             duty.wake.set()
             return False
-        return not self._over.is_set() and not rig.abandoned
+        return not self._over.is_set() and not device_session.abandoned
 
     def tend(self) -> bool:
         if self._failure is not None:
@@ -102,35 +104,37 @@ class Fleet:
         if time.monotonic() < self._next_reading:
             return True
         self._next_reading = time.monotonic() + SENSOR_SECONDS
-        return all([self._cool_enough(rig) for rig in self.at_work])  # noqa: C419 (reads every sensor)
+        return all([self._cool_enough(device_session) for device_session in self.at_work])  # noqa: C419 (reads every sensor)
 
     def _replace_abandoned(self) -> None:
-        for rig in [rig for rig in self.at_work if rig.abandoned]:
-            self.at_work.remove(rig)
-            self.employ(self.selector.instead_of(rig.info, others_left=bool(self.at_work)))
+        for device_session in [device_session for device_session in self.at_work if device_session.abandoned]:
+            self.at_work.remove(device_session)
+            self.employ(self.selector.instead_of(device_session.info, others_left=bool(self.at_work)))
             if not self.at_work:
-                raise DeviceError(f"{rig.info}: {rig.abandoned}")
+                raise DeviceError(f"{device_session.info}: {device_session.abandoned}")
             others = ", ".join(str(other.info) for other in self.at_work)
-            self._notify(f"{rig.info}: {rig.abandoned}. Going on with {others}.")
+            self._notify(f"{device_session.info}: {device_session.abandoned}. Going on with {others}.")
 
-    def _cool_enough(self, rig: Rig) -> bool:
+    def _cool_enough(self, device_session: DeviceSession) -> bool:
         settings = self._duty.settings
-        rig.temperature = degrees = self.machine.temperature(rig.info) if settings.watch_temperature else None
+        device_session.temperature = degrees = (
+            self.machine.temperature(device_session.info) if settings.watch_temperature else None
+        )
         if degrees is None:
-            rig.paused = False
+            device_session.paused = False
             return True
         # Processors run this hot by design, so only a limit that the user gave binds them.
-        usual = STOP_TEMPERATURE * (rig.info.kind != "cpu")
+        usual = STOP_TEMPERATURE * (device_session.info.kind != "cpu")
         stop = usual if settings.stop_temperature is None else settings.stop_temperature
         if stop and degrees >= stop:
-            self._notify(f"{rig.info} is at {degrees} °C, and --hwmon-temp-abort is {stop}. Stopping.")
+            self._notify(f"{device_session.info} is at {degrees} °C, and --hwmon-temp-abort is {stop}. Stopping.")
             return False
         if pause := settings.pause_temperature:
-            hot = degrees > pause - COOLED_BY if rig.paused else degrees >= pause
-            if hot != rig.paused:
+            hot = degrees > pause - COOLED_BY if device_session.paused else degrees >= pause
+            if hot != device_session.paused:
                 what = "Pausing it until it cools." if hot else "Going on."
-                self._notify(f"{rig.info} is at {degrees} °C. {what}")
-            rig.paused = hot
+                self._notify(f"{device_session.info} is at {degrees} °C. {what}")
+            device_session.paused = hot
         return True
 
     def stop(self, grace: float) -> None:
@@ -140,28 +144,28 @@ class Fleet:
             thread.join(max(deadline - time.monotonic(), 0))
         failure = self._failure
         if any(thread.is_alive() for thread in threads):  # they must not go on into the next duty
-            self._close_rigs()
+            self._close_device_sessions()
             background_threads.leave(*threads)
         if failure is not None:
             raise failure
 
     def gauge(self) -> Gauge:
-        meters = [rig.meter for rig in self._used if rig.meter.began]
+        meters = [device_session.meter for device_session in self._used if device_session.meter.began]
         return Gauge(
-            [rig.report() for rig in self._used],
-            [rig.report() for rig in self.at_work],
+            [device_session.report() for device_session in self._used],
+            [device_session.report() for device_session in self.at_work],
             sum(meter.under_way for meter in meters),
             min((meter.began or 0 for meter in meters), default=math.inf),
             max((meter.ended for meter in meters), default=-math.inf),
-            cooling=any(rig.paused for rig in self.at_work),
+            cooling=any(device_session.paused for device_session in self.at_work),
         )
 
-    def _close_rigs(self) -> None:
+    def _close_device_sessions(self) -> None:
         while self._kept:
-            rig = self._kept.popitem()[1]
-            rig.abandoned = rig.abandoned or "the job is over"
-            rig.close()
+            device_session = self._kept.popitem()[1]
+            device_session.abandoned = device_session.abandoned or "the job is over"
+            device_session.close()
 
     def close(self) -> None:
-        self._close_rigs()
+        self._close_device_sessions()
         self.machine.close()

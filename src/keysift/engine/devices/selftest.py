@@ -13,7 +13,7 @@ from ...errors import WrongResults
 from ...formats.bitsliced import parts_of
 from ...formats.definition import Format, Record
 from ...formats.targets import TargetSet
-from ...kernels.search import Spec
+from ...kernels.search import SearchSpec
 from ...kernels.table import Table
 from .answers import digests_of
 from .launcher import Kernel, Launcher
@@ -32,7 +32,7 @@ class Probe:
 
     @staticmethod
     def of(kernel: Kernel) -> Probe:
-        assert isinstance(kernel.spec, Spec)
+        assert isinstance(kernel.spec, SearchSpec)
         return _probe(kernel.spec, kernel.lanes, kernel.key)
 
     def check(self, launcher: Launcher, kernel: Kernel) -> None:
@@ -55,11 +55,11 @@ def _digests(format_: Format, password: bytes, salt: bytes) -> tuple[bytes, ...]
 
 
 @functools.lru_cache(maxsize=256)
-def _probe(spec: Spec, lanes: int, key: int) -> Probe:
+def _probe(spec: SearchSpec, lanes: int, key: int) -> Probe:
     format_, salt = spec.format, spec.format.sample_salt
     if spec.salt_length is not None and spec.salt_length != len(salt):
         salt = (salt * spec.salt_length)[: spec.salt_length]
-    batch = spec.generator.rehearsal(max(lanes, 2), format_.intake)
+    batch = spec.generator.self_test_batch(max(lanes, 2), format_.password_rules)
     items, steps = (index.reshape(-1) for index in np.indices((batch.items, batch.steps)))
     owners, passwords = parts_of(format_, batch.recall(items, steps))
     answers = [_digests(format_, password, salt) for password in passwords]

@@ -17,9 +17,9 @@ from ...errors import DeviceError, DeviceLost, OutOfMemory, WrongResults
 from ...events import DeviceReport
 from ...formats.definition import Format
 from ...job import Settings
-from ..work.scheduler import Appetite, Scheduler, Tile
-from .feeder_limit import Seats
-from .kernel_set import Plans, Workshop
+from ..work.scheduler import Scheduler, Tile, TileSize
+from .feeder_limit import FeederLimit
+from .kernel_set import KernelSet, Plans
 from .launcher import Kernel, Launcher, Meter
 from .memory import Budget, OverBudget
 from .planted_answers import Planter
@@ -45,24 +45,24 @@ class Finished:
     rejected: int
 
 
-class Rig:
+class DeviceSession:
     def __init__(
         self,
         machine: Machine,
         info: DeviceInfo,
         settings: Settings,
         notify: Callable[[str], None],
-        may_go_on: Callable[[Rig], bool] = lambda _: True,
+        may_go_on: Callable[[DeviceSession], bool] = lambda _: True,
     ) -> None:
         self.info, self.notify, self._may_go_on = info, notify, may_go_on
         self.plans = Plans(info, settings, lambda: machine.open(info), notify)
-        self.budget, self.meter, self.seats = Budget.of(info, settings.device_memory), Meter(), Seats(info)
+        self.budget, self.meter, self.feeder_limit = Budget.of(info, settings.device_memory), Meter(), FeederLimit(info)
         self.planter = Planter(notify)
         self.launch_seconds = (settings.launch_ms or (WATCHDOG_LAUNCH_MS if info.watchdog else LAUNCH_MS)) / 1000
         self.temperature: int | None = None
         self.paused = False
         self.abandoned: str | None = None
-        self.workshop: Workshop | None = None
+        self.kernel_set: KernelSet | None = None
         self.kernel: Kernel | None = None  # that last ran a tile
         self.rates: dict[Format, float] = {}  # MD5 blocks a second
         self._fills: dict[Format, int] = {}
@@ -76,7 +76,7 @@ class Rig:
         self._crashes: Counter[object] = Counter()
 
     @contextlib.contextmanager
-    def using(self, expected: Workshop | None = None) -> Iterator[Workshop]:
+    def using(self, expected: KernelSet | None = None) -> Iterator[KernelSet]:
         """Sole use of the device. Its process starts if need be.
 
         Other threads may come between a failure and `recover`. They get the same error, or else an empty device.
@@ -84,50 +84,50 @@ class Rig:
         with self._lock:
             if self.abandoned:
                 raise Abandoned(self.abandoned)
-            if expected not in (None, self.workshop):
+            if expected not in (None, self.kernel_set):
                 raise Stale
-            workshop = self.workshop or self._open()
-            if workshop.failure is not None:
-                raise workshop.failure
+            kernel_set = self.kernel_set or self._open()
+            if kernel_set.failure is not None:
+                raise kernel_set.failure
             try:
-                yield workshop
+                yield kernel_set
             except OutOfMemory:
                 with contextlib.suppress(DeviceError):
-                    workshop.launcher.memory.release()
+                    kernel_set.launcher.memory.release()
                 raise
             except DeviceError as error:
-                workshop.failure = error
+                kernel_set.failure = error
                 raise
 
-    def _open(self) -> Workshop:
+    def _open(self) -> KernelSet:
         device, go_on = self.plans.open_device(), functools.partial(self._may_go_on, self)
         launcher = Launcher(device, self.info, self.budget, self.meter, self.launch_seconds, go_on)
-        self.workshop = workshop = Workshop(self.plans, launcher)
+        self.kernel_set = kernel_set = KernelSet(self.plans, launcher)
         if self.abandoned:  # meanwhile
             self.close()
             raise Abandoned(self.abandoned)
-        return workshop
+        return kernel_set
 
     def fill(self, format_: Format) -> int:
         """The pairs that keep the device busy."""
         if (fill := self._fills.get(format_)) is None:
-            width = variants.usual(self.info, format_.layout, self.plans.overrides).width
+            width = variants.usual(self.info, format_.kernel_hints, self.plans.overrides).width
             threads = (
                 1
                 if self.info.backend == "cpu"
                 else 32
-                if format_.layout.shared_bytes or self.info.kind == "cpu"
+                if format_.kernel_hints.shared_bytes or self.info.kind == "cpu"
                 else 512
             )
             fill = self.info.units * (1 if format_.memory else threads * width)
-        if format_.intake.by_length and self.info.kind == "cpu":
+        if format_.password_rules.by_length and self.info.kind == "cpu":
             fill *= 16  # each length pads out its last group
         return fill
 
-    def appetite(self, format_: Format) -> Appetite:
+    def tile_size(self, format_: Format) -> TileSize:
         first = 0 if format_ in self.rates else 1e6 * self.info.units
         work = self.rates.get(format_, 0) * max(TILE_SECONDS, self.launch_seconds) + first
-        return Appetite(work, self.fill(format_), self.budget.table_room)
+        return TileSize(work, self.fill(format_), self.budget.table_room)
 
     def learn(self, kernel: Kernel, fill: int, work: float, seconds: float) -> None:
         format_ = kernel.spec.format
@@ -136,9 +136,9 @@ class Rig:
         if rate > old or seconds > TILE_SECONDS / 4:  # a scrap of work says nothing against the rate
             self.rates[format_] = rate
 
-    def finish(self, workshop: Workshop, finished: Finished) -> None:
+    def finish(self, kernel_set: KernelSet, finished: Finished) -> None:
         with self._filing:
-            if workshop is not self.workshop:
+            if kernel_set is not self.kernel_set:
                 raise Stale
             self._unproven.append(finished)
 
@@ -153,14 +153,14 @@ class Rig:
         if not self._unproven or not (now or (self._proof_due() and not self._proof_awaited)):
             return
         self._proof_awaited = True  # so the other threads prepare tiles, and don't wait here too
-        with self.using() as workshop:
+        with self.using() as kernel_set:
             start, tiles, self._proof_awaited = time.monotonic(), list(self._unproven), False
             self._proven_at = start
             if not tiles:  # another thread was first
                 return
             for kernel in {kernel for finished in tiles for kernel in finished.kernels}:
-                workshop.current = kernel
-                self.plans.self_test(workshop.launcher, kernel)
+                kernel_set.current = kernel
+                self.plans.self_test(kernel_set.launcher, kernel)
             del self._unproven[: len(tiles)]
             for finished in tiles:
                 scheduler.settle(finished.tile, done=True, rejected=finished.rejected)
@@ -171,10 +171,10 @@ class Rig:
         """Note good work that its caller has checked by itself."""
         self._faults = 0
 
-    def recover(self, error: DeviceError, workshop: Workshop | None, scheduler: Scheduler | None = None) -> None:
-        """Step down one rung, and say so. `workshop` is the one that was in use when the work began."""
+    def recover(self, error: DeviceError, kernel_set: KernelSet | None, scheduler: Scheduler | None = None) -> None:
+        """Step down one rung, and say so. `kernel_set` is the one that was in use when the work began."""
         with self._lock:
-            if self.abandoned or workshop not in (None, self.workshop):  # another thread has seen to it
+            if self.abandoned or kernel_set not in (None, self.kernel_set):  # another thread has seen to it
                 return
             if isinstance(error, OutOfMemory) and self.budget.shrink():
                 if not isinstance(error, OverBudget) and not self._crashes["memory"]:
@@ -182,7 +182,7 @@ class Rig:
                     self._crashes["memory"] += 1
                 return
             self._faults += 1
-            kernel = self.workshop.current if self.workshop else None
+            kernel = self.kernel_set.current if self.kernel_set else None
             self.close()
             while scheduler and self._unproven:
                 scheduler.settle(self._unproven.pop().tile, done=False)
@@ -206,12 +206,12 @@ class Rig:
 
     def close(self) -> None:
         with self._filing:
-            workshop, self.workshop, self._proof_awaited = self.workshop, None, False
-        if workshop is not None:
-            workshop.close()
+            kernel_set, self.kernel_set, self._proof_awaited = self.kernel_set, None, False
+        if kernel_set is not None:
+            kernel_set.close()
 
     def report(self) -> DeviceReport:
-        kernel, meter = self.kernel or (self.workshop.current if self.workshop else None), self.meter
+        kernel, meter = self.kernel or (self.kernel_set.current if self.kernel_set else None), self.meter
         return DeviceReport(
             self.info.backend,
             self.info.name,

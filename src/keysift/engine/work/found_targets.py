@@ -17,9 +17,9 @@ from ...formats.bitsliced import parts_of
 from ...formats.definition import Format, Record
 from ...formats.targets import TargetSet
 from ...job import Settings
-from ...kernels.search import Spec
+from ...kernels.search import SearchSpec
 from ...native.strings import Strings
-from ..devices.session import Rig
+from ..devices.session import DeviceSession
 from .pairs import paired_batches, paired_table
 
 FREE_SECONDS, SHARE = 1.0, 0.02  # for independent checks: this much at first, then this share of the time
@@ -41,7 +41,7 @@ class Verifier:
         """`provers` are the exact checks of those targets that have one of their own."""
         self._text_of, self._notify, self._provers = text_of, notify, provers or {}
         self._start, self._spent = time.monotonic(), 0.0
-        self._rig: Rig | None = None
+        self._device_session: DeviceSession | None = None
         self._closed = False
         self._lock = threading.Lock()
 
@@ -77,7 +77,7 @@ class Verifier:
     def _independently(self, targets: TargetSet, row: int, password: bytes) -> bool | None:
         """None if the library doesn't take the input."""
         format_, target = targets.format, int(targets.ids[row])
-        if not format_.intake.shortest <= len(password) <= format_.intake.longest:
+        if not format_.password_rules.shortest <= len(password) <= format_.password_rules.longest:
             return False
         try:
             if prove := self._provers.get(target):
@@ -92,16 +92,16 @@ class Verifier:
     def by_kernel(self, targets: TargetSet, rows: NDArray[Any], passwords: Strings) -> NDArray[np.intp]:
         """The places of the right ones."""
         with self._lock:
-            if self._rig is None:
+            if self._device_session is None:
                 machine = Machine()
-                self._rig = Rig(machine, machine.devices(["cpu"])[0], Settings(), self._notify)
+                self._device_session = DeviceSession(machine, machine.devices(["cpu"])[0], Settings(), self._notify)
         right = []
-        for places, batch in paired_batches(targets, rows, passwords, self._rig.budget.batch_room):
+        for places, batch in paired_batches(targets, rows, passwords, self._device_session.budget.batch_room):
             if batch.items:
-                with self._rig.using() as workshop:
-                    kernel = workshop.general(Spec(targets.format, batch.general))
+                with self._device_session.using() as kernel_set:
+                    kernel = kernel_set.general(SearchSpec(targets.format, batch.general))
                     table = paired_table(targets, rows[places], kernel.key)
-                    right.append(places[workshop.launcher.run(kernel, batch, table, paired=True).all_hits()[:, 0]])
+                    right.append(places[kernel_set.launcher.run(kernel, batch, table, paired=True).all_hits()[:, 0]])
         return np.concatenate([np.empty(0, np.intp), *right])
 
     def fits(self, format_: Format, record: Record, password: bytes) -> bool:
@@ -111,11 +111,11 @@ class Verifier:
 
     def close(self) -> None:
         self._closed = True
-        if self._rig is not None:
-            self._rig.close()
+        if self._device_session is not None:
+            self._device_session.close()
 
 
-class Findings:
+class FoundTargets:
     def __init__(self, count: int, verifier: Verifier, publish: Publisher, helpers: int = 0) -> None:
         """`publish` gets targets and their passwords, each target once. They count as found when it returns.
 

@@ -13,7 +13,7 @@ from ...attacks.words import words_batch, words_that_fit
 from ...formats.targets import TargetSet
 from ...kernels.table import Table
 from ...native.strings import Strings
-from .remaining import Remaining, Rows
+from .remaining import RemainingTargets, Rows
 
 MOST_PAIRS = 1 << 18
 
@@ -24,13 +24,13 @@ def paired_batches(
     """Batches whose salts are alike, each with the places in `rows` of its items."""
     format_, salts = targets.format, targets.salt_of[rows]
     fit = room // (4 * format_.digest_words + targets.salts.longest + 16)
-    most = min(MOST_PAIRS, fit, words_that_fit(passwords.longest, format_.intake, room))
+    most = min(MOST_PAIRS, fit, words_that_fit(passwords.longest, format_.password_rules, room))
     kinds = targets.numbers_of[salts].astype(np.int64) << 32 | targets.salts.lengths[salts]
     order = np.argsort(kinds, kind="stable")
     for alike in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1):
         for part in pieces(range(len(alike)), most):
             places = alike[part.start : part.stop]
-            batch = words_batch(passwords[places], format_.intake)
+            batch = words_batch(passwords[places], format_.password_rules)
             yield places[batch.order], batch
 
 
@@ -39,7 +39,7 @@ def paired_table(targets: TargetSet, rows: NDArray[Any], key: int) -> Table:
     return Table.of(targets, rows, key, np.arange(len(rows)))
 
 
-class Associated(Remaining):
+class AssociatedTargets(RemainingTargets):
     """Targets that are each tried with their own items only. To the scheduler, they are one salt."""
 
     def __init__(self, targets: TargetSet, found: NDArray[np.bool_], items: NDArray[Any], ids: NDArray[Any]) -> None:

@@ -29,7 +29,7 @@ class Rows:
     salt_length: int | None  # if all are alike
 
 
-class Remaining:
+class RemainingTargets:
     def __init__(self, targets: TargetSet, found: NDArray[np.bool_]) -> None:
         self.targets, self._found = targets, found
         self.all_salts = len(targets.salts)

@@ -17,7 +17,7 @@ from ...errors import InputError
 from ...formats.definition import Format
 from ...kernels.grid import MOST_PAIRS
 from .ledger import Box, Ledger, size_of
-from .remaining import Remaining, Rows
+from .remaining import RemainingTargets, Rows
 
 MOST_STEPS = 1 << 30
 FEW_ITEMS = 4096  # a tile takes at least this many, if there are, before it takes more steps or salts
@@ -27,7 +27,7 @@ FEW_ITEMS = 4096  # a tile takes at least this many, if there are, before it tak
 class Part:
     """One format's share of a job."""
 
-    remaining: Remaining
+    remaining: RemainingTargets
     ledger: Ledger
     seconds: float = 0  # that devices and their threads have spent on it
     rejected: int = 0
@@ -39,7 +39,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Appetite:
+class TileSize:
     work: float  # in MD5 blocks
     fill: int  # the pairs that keep the device busy; a tile has a multiple of them
     table_room: int  # bytes
@@ -81,13 +81,13 @@ class Scheduler:
         self.failure: InputError | None = None  # of a damaged wordlist, whose good part is tried all the same
         self._changed = threading.Condition()
 
-    def take(self, appetite: Callable[[Format], Appetite], *, wait: bool) -> Tile | None:
+    def take(self, tile_size: Callable[[Format], TileSize], *, wait: bool) -> Tile | None:
         """None if there is nothing now; or with `wait`, if there never will be."""
         with self._changed:
             while not self._closed:
                 if ready := [part for part in self.parts if part.ledger.ready]:
                     part = self._next_of(ready)
-                    if (tile := self._carve(part, appetite(part.format))) is not None:
+                    if (tile := self._carve(part, tile_size(part.format))) is not None:
                         return tile
                 elif self._unread and not self._reading and (wait or self._attack.repeatable):
                     self._read()
@@ -158,20 +158,22 @@ class Scheduler:
             raise CancelledError
         return coming.result()
 
-    def _carve(self, part: Part, appetite: Appetite) -> Tile | None:
+    def _carve(self, part: Part, tile_size: TileSize) -> Tile | None:
         part.remaining.refresh(self._found_count())
         box = part.ledger.earliest()
         items, steps = size_of(box.items), size_of(box.steps)
-        wave = appetite.fill * part.remaining.work(box.rows[:1]) or 1
+        wave = tile_size.fill * part.remaining.work(box.rows[:1]) or 1
         few = items * steps if items * steps < 2 * FEW_ITEMS else FEW_ITEMS  # so that no scrap is left over
-        row_count, rows = part.remaining.take(box.rows, max(appetite.work // wave, 1) * wave / few, appetite.table_room)
+        row_count, rows = part.remaining.take(
+            box.rows, max(tile_size.work // wave, 1) * wave / few, tile_size.table_room
+        )
         windows = self._windows[part]
         window = windows[bisect.bisect_right(windows, box.items.start, key=lambda window: window.stop)]
-        if rows is None or window.beyond(part.format.intake):
+        if rows is None or window.beyond(part.format.password_rules):
             part.ledger.ready.remove(box)
             part.rejected += box.candidates if rows is not None and box.rows.start == 0 else 0
             return None
-        pairs = max(int(appetite.work / rows.cost) // appetite.fill, 1) * appetite.fill
+        pairs = max(int(tile_size.work / rows.cost) // tile_size.fill, 1) * tile_size.fill
         candidates = max(pairs // rows.salts, 1)
         steps = min(steps, MOST_STEPS, max(candidates // min(items, FEW_ITEMS), 1))
         items = min(max(candidates // steps, 1), MOST_PAIRS // rows.salts)
@@ -214,7 +216,9 @@ class Scheduler:
     @property
     def rejected(self) -> int:
         """Among the formats that take the most lengths: a word too long for LM was still tried as the NT hash."""
-        return max((p.format.intake.longest - p.format.intake.shortest, p.rejected) for p in self.parts)[1]
+        return max(
+            (p.format.password_rules.longest - p.format.password_rules.shortest, p.rejected) for p in self.parts
+        )[1]
 
     def progress(self) -> Progress:
         with self._changed:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...compiler import Bytes
-from ...native.packing import Intake
+from ...native.packing import PasswordRules
 from ...primitives import argon2
 from .. import parsing
 from ..definition import BadHash, Format, Numbers, Record, Salt, Tagged
@@ -84,8 +84,8 @@ FORMATS = [
         digest_size=COMPARED,
         reference=lambda password, salt, numbers: _compared(tag_of(password, salt, numbers)),
         confirm=_confirm,
-        intake=Intake(by_length=False),
-        layout=argon2.LAYOUT,
+        password_rules=PasswordRules(by_length=False),
+        kernel_hints=argon2.KERNEL_HINTS,
         longest_salt=LONGEST_SALT,
         slow=True,
         cost=lambda numbers: 60 * numbers[2] * numbers[3] + 5000 * numbers[4],

@@ -5,8 +5,8 @@ from __future__ import annotations
 import base64
 
 from ...compiler import Array, Bytes, Var, Word, join, long_loop, loop, select
-from ...native.packing import Intake
-from ...primitives.blowfish import LAYOUT, SUBKEYS, Blowfish
+from ...native.packing import PasswordRules
+from ...primitives.blowfish import KERNEL_HINTS, SUBKEYS, Blowfish
 from .. import parsing
 from ..definition import BadHash, Format, Numbers, Record, Salt, Tagged
 
@@ -63,8 +63,8 @@ FORMATS = [
         compute=_compute,
         digest_size=23,
         reference=_reference,
-        intake=Intake(by_length=False),
-        layout=LAYOUT,
+        password_rules=PasswordRules(by_length=False),
+        kernel_hints=KERNEL_HINTS,
         longest_salt=16,
         slow=True,
         cost=lambda numbers: 6000 << numbers[0],

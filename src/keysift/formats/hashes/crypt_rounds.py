@@ -23,7 +23,7 @@ def stretch(hash_: Hash, digest: Bytes, password: Bytes, salt: Bytes, rounds: Va
         return [password, *middle, digest] if odd else [digest, *middle, password]
 
     longest = hash_.size + salt.capacity + 2 * password.capacity
-    most_blocks = 2 if hash_.layout.bits == 32 else 1  # each is inlined, and SHA-512 compiles slowly
+    most_blocks = 2 if hash_.kernel_hints.bits == 32 else 1  # each is inlined, and SHA-512 compiles slowly
     for i in long_loop(rounds):
         conditions, last = [i & 1 == 1, i % 3 != 0, i % 7 != 0], latest.all()
         digest = hash_.digest(last)
@@ -39,7 +39,7 @@ class _Layout:
     """A padded message in the hash's own words, with a gap for the digest. So no round swaps any bytes."""
 
     def __init__(self, hash_: Hash, parts: Sequence[Bytes], digest: Bytes) -> None:
-        self.bits, self.big_endian = hash_.layout.bits, hash_.big_endian
+        self.bits, self.big_endian = hash_.kernel_hints.bits, hash_.big_endian
         message = join(*(bytes(hash_.size) if part is digest else part for part in parts))
         self.around = regroup(hash_.padded(message, 0), self.bits, self.big_endian)
         start = 0 if parts[0] is digest else 8 * (message.capacity - hash_.size)
@@ -82,7 +82,7 @@ def _fixed_round(
     That is most of a second block, and with it most of that block's message schedule.
     """
     common = [_common_word(layouts, place) for place in range(max(len(layout.around) for layout in layouts))]
-    cells = {place: Array(1, hash_.layout.bits) for place, item in enumerate(common) if item is None}
+    cells = {place: Array(1, hash_.kernel_hints.bits) for place, item in enumerate(common) if item is None}
     size = Var(0)
     for place, cell in cells.items():
         if place >= min(len(layout.around) for layout in layouts):

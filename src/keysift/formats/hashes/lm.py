@@ -9,7 +9,7 @@ import dataclasses
 import re
 
 from ...compiler import Bytes, Word, funnel
-from ...native.packing import Intake
+from ...native.packing import PasswordRules
 from ...primitives import des
 from ..bitsliced import Bitsliced
 from ..definition import Bare, Salt
@@ -55,8 +55,8 @@ HALF = Bitsliced(
     part_size=HALF_BYTES,
     digest_size=8,
     reference=_reference,
-    intake=Intake(longest=2 * HALF_BYTES, oem=True),
-    layout=des.LAYOUT,
+    password_rules=PasswordRules(longest=2 * HALF_BYTES, oem=True),
+    kernel_hints=des.KERNEL_HINTS,
     cost=lambda _: 0.7,
     example=b"585e1c582c6eb763c2265b23734e0dac",
     limits="a whole hash of 32 digits, or a half of 16; case doesn't count; code page 850",

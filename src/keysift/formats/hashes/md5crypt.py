@@ -39,7 +39,7 @@ def _md5_crypt(name: str, mode: int, title: str, tag: bytes, scheme: str, exampl
         compute=lambda password, salt: _compute(tag, password, salt),
         digest_size=16,
         reference=lambda password, salt, _: parse(references.crypt(scheme, password, salt)).digest,
-        layout=md5.layout,
+        kernel_hints=md5.kernel_hints,
         longest_salt=LONGEST_SALT,
         slow=True,
         cost=lambda _: 1.3 * ROUNDS,

@@ -11,7 +11,7 @@ from __future__ import annotations
 import dataclasses
 import hashlib
 
-from ...native.packing import Intake
+from ...native.packing import PasswordRules
 from ...primitives.hmac import pbkdf2
 from ...primitives.merkle import Hash
 from ...primitives.sha1 import sha1
@@ -57,8 +57,8 @@ def _pbkdf2(hash_: Hash, mode: int, example: bytes) -> Format:
         digest_size=COMPARED,
         reference=lambda password, salt, numbers: hashlib.pbkdf2_hmac(hash_.name, password, salt, numbers[0], COMPARED),
         confirm=confirm,
-        intake=Intake(by_length=False),
-        layout=hash_.layout,
+        password_rules=PasswordRules(by_length=False),
+        kernel_hints=hash_.kernel_hints,
         longest_salt=LONGEST_SALT,
         slow=True,
         cost=lambda numbers: 2 * hash_.cost * (numbers[0] + 2),

@@ -30,7 +30,7 @@ def plain(hash_: Hash, mode: int, example: bytes, order: Literal["pass", "pass-s
         compute=lambda password, salt: hash_(*message(password, salt.data)),
         digest_size=hash_.size,
         reference=lambda password, salt, _: references.digest(hash_.name, b"".join(message(password, salt))),
-        layout=hash_.layout,
+        kernel_hints=hash_.kernel_hints,
         longest_salt=LONGEST_SALT * salted,
         cost=lambda _: hash_.cost,
         sample_salt=b"saltsalt" * salted,

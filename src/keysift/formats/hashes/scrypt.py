@@ -6,7 +6,7 @@ import dataclasses
 import hashlib
 
 from ...compiler import Bytes
-from ...native.packing import Intake
+from ...native.packing import PasswordRules
 from ...primitives import scrypt
 from .. import parsing
 from ..definition import BadHash, Format, Numbers, Record, Salt, Tagged
@@ -79,8 +79,8 @@ _SCRYPT = Format(
     digest_size=COMPARED,
     reference=_reference,
     confirm=_confirm,
-    intake=Intake(by_length=False),
-    layout=scrypt.LAYOUT,
+    password_rules=PasswordRules(by_length=False),
+    kernel_hints=scrypt.KERNEL_HINTS,
     longest_salt=LONGEST_SALT,
     slow=True,
     cost=lambda numbers: numbers[1] * numbers[2] * (40 * numbers[0] + 1000),

@@ -62,7 +62,7 @@ def _sha_crypt(hash_: Hash, mode: int, tag: str, order: Sequence[int], blocks: f
         compute=lambda password, salt: _compute(hash_, password, salt),
         digest_size=hash_.size,
         reference=reference,
-        layout=hash_.layout,
+        kernel_hints=hash_.kernel_hints,
         longest_salt=LONGEST_SALT,
         slow=True,
         cost=lambda numbers: blocks * hash_.cost * numbers[0],

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 
 from ...compiler import Bytes
-from ...native.packing import Intake
+from ...native.packing import PasswordRules
 from ...primitives.hmac import pbkdf2
 from ...primitives.md4 import md4
 from ...primitives.sha1 import sha1
@@ -67,8 +67,8 @@ FORMATS = [
         compute=lambda password, _: md4(password),
         digest_size=16,
         reference=_nt_reference,
-        intake=Intake(utf16=True),
-        layout=md4.layout,
+        password_rules=PasswordRules(utf16=True),
+        kernel_hints=md4.kernel_hints,
         cost=lambda _: md4.cost,
         example=b"5247a55741eab1aa3f1773efb4f648d5",
     ),
@@ -80,8 +80,8 @@ FORMATS = [
         compute=_mscash,
         digest_size=16,
         reference=_mscash_reference,
-        intake=Intake(utf16=True),
-        layout=md4.layout,
+        password_rules=PasswordRules(utf16=True),
+        kernel_hints=md4.kernel_hints,
         longest_salt=LONGEST_NAME,
         cost=lambda _: 2 * md4.cost,
         sample_salt=_name_as_salt(b"alice"),
@@ -96,8 +96,8 @@ FORMATS = [
         compute=_mscash2,
         digest_size=16,
         reference=_mscash2_reference,
-        intake=Intake(utf16=True, by_length=False),
-        layout=sha1.layout,
+        password_rules=PasswordRules(utf16=True, by_length=False),
+        kernel_hints=sha1.kernel_hints,
         longest_salt=LONGEST_NAME,
         slow=True,
         cost=lambda numbers: 2 * sha1.cost * (numbers[0] + 2),

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...compiler import Bytes
-from ...native.packing import Intake
+from ...native.packing import PasswordRules
 from ...primitives import yescrypt
 from .. import parsing
 from ..definition import BadHash, Format, Numbers, Record, Salt, Tagged
@@ -139,8 +139,8 @@ FORMATS = [
         compute=_compute,
         digest_size=32,
         reference=_reference,
-        intake=Intake(by_length=False),
-        layout=yescrypt.LAYOUT,
+        password_rules=PasswordRules(by_length=False),
+        kernel_hints=yescrypt.KERNEL_HINTS,
         longest_salt=LONGEST_SALT,
         slow=True,
         cost=lambda numbers: numbers[1] * (7 * numbers[0] * max(3 * numbers[3], numbers[3] + 4) + 1000 * numbers[2]),

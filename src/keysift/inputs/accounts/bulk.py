@@ -20,7 +20,7 @@ from ...native.strings import Strings, concatenate, repeated
 from . import labels, states
 from .entries import Collector, Entries, Hash, Kind, Status
 from .layouts import unquoted
-from .recogniser import BLANK_LM, BLANKS, FEWEST_DIGITS, HEX_DIGITS, NO_HASH, Spellings
+from .recogniser import BLANK_LM, BLANKS, FEWEST_DIGITS, HEX_DIGITS, NO_HASH, HashRecogniser
 from .tables import Table
 
 Rows = NDArray[np.intp]
@@ -33,41 +33,41 @@ SHORTEST_PROSE, LONGEST_PROSE = 3, 11
 DATED = b"::: (pwdLastSet="
 
 
-def read_digests(lines: Strings, spellings: Spellings, username: bool, collector: Collector) -> Rows:
+def read_digests(lines: Strings, recogniser: HashRecogniser, username: bool, collector: Collector) -> Rows:
     """`[account:]digest[:salt]`, and digests of a length that no format has."""
-    shapes = [*spellings.shapes, *((count, False) for count in range(17, MOST_DIGITS + 1))]
-    offsets, digits = find_digests(lines, shapes, ord(spellings.separators[0]), NOT_IN_NAMES)
+    shapes = [*recogniser.shapes, *((count, False) for count in range(17, MOST_DIGITS + 1))]
+    offsets, digits = find_digests(lines, shapes, ord(recogniser.separators[0]), NOT_IN_NAMES)
     named, has_salt = offsets > 0, lines.lengths - offsets > digits
     if username:
         digits[~named] = 0
     elif len(rows := np.flatnonzero(named)):
         digits[rows[_may_be_labels(lines[rows].cut(offsets[rows] - 1))]] = 0
-    if spellings.only == "mscash":  # the account may be the salt
+    if recogniser.only == "mscash":  # the account may be the salt
         digits[named & ~has_salt] = 0
     if len(rows := np.flatnonzero(has_salt & (lines.lengths - offsets > len(BLANK_LM) + 32))):
         digits[rows[_is_blank_lm(lines[rows].after(offsets[rows]))]] = 0
     for count in (np.flatnonzero(np.bincount(digits[~has_salt])[1:]) + 1).tolist():
-        if isinstance(reason := spellings.kind(count, False), str):
+        if isinstance(reason := recogniser.kind(count, False), str):
             wrong = (digits == count) & ~has_salt
             digits[wrong & (offsets >= labels.SHORTEST_PART)] = 0  # the first field may be a digest, and no name
             rows = np.flatnonzero(wrong & (digits > 0))
             names = lines[rows].cut(offsets[rows].astype(np.int32) - 1)
             collector.refuse_all(Entries.plain(rows, lines[rows], names), reason)
-    for count, salted in spellings.shapes:
+    for count, salted in recogniser.shapes:
         for with_account in (False, True):
             if len(rows := np.flatnonzero((digits == count) & (has_salt == salted) & (named == with_account))):
                 found, accounts = lines if len(rows) == len(lines) else lines[rows], None
                 if with_account:
                     found, accounts = found.after(offsets[rows]), found.cut(offsets[rows] - 1)
-                kind = spellings.kind(count, salted)
+                kind = recogniser.kind(count, salted)
                 assert not isinstance(kind, str)
                 collector.add_all(kind, Entries.plain(rows, found, accounts))
     return np.flatnonzero(digits == 0)
 
 
-def read_pwdump(lines: Strings, rows: Rows, spellings: Spellings, collector: Collector) -> Rows:
+def read_pwdump(lines: Strings, rows: Rows, recogniser: HashRecogniser, collector: Collector) -> Rows:
     """`account:number:LM:NT:::`, and any remarks."""
-    nt_kind, lm_kind = (spellings.kind(32, False, name) for name in ("ntlm", "lm"))
+    nt_kind, lm_kind = (recogniser.kind(32, False, name) for name in ("ntlm", "lm"))
     if isinstance(nt_kind, str):
         return rows
     some = lines[rows]
@@ -85,22 +85,22 @@ def read_pwdump(lines: Strings, rows: Rows, spellings: Spellings, collector: Col
     return np.delete(rows, good)
 
 
-def read_shadow(lines: Strings, rows: Rows, spellings: Spellings, collector: Collector) -> Rows:
+def read_shadow(lines: Strings, rows: Rows, recogniser: HashRecogniser, collector: Collector) -> Rows:
     """Accounts that never expire, and whose hash has a tag."""
     some = lines[rows]
     (accounts, widths), (hashes, _) = column(some, COLON, 0), column(some, COLON, 1)
     tails = some.after(hashes.starts + hashes.lengths - some.starts)
     good = (widths == 9) & _only(tails, b":0123456789") & ends_with(tails, b":::") & starts_with(hashes, b"$")
     good &= (runs(accounts, NOT_IN_NAMES)[1] == 0) & (find(some, b'"') < 0)
-    return rows[~_read_tagged(Entries.plain(rows, hashes, accounts), good, spellings, collector)]
+    return rows[~_read_tagged(Entries.plain(rows, hashes, accounts), good, recogniser, collector)]
 
 
-def _read_tagged(entries: Entries, chosen: Flags, spellings: Spellings, collector: Collector) -> Flags:
+def _read_tagged(entries: Entries, chosen: Flags, recogniser: HashRecogniser, collector: Collector) -> Flags:
     """Only the parsing of each hash is left to Python. Says which entries were taken."""
     taken, places = np.zeros(len(entries), bool), np.flatnonzero(chosen)
     kinds: dict[Kind, tuple[list[int], list[Record]]] = defaultdict(lambda: ([], []))
     for place, text in zip(places.data, entries.hashes[places], strict=True):
-        found = spellings.read(text)
+        found = recogniser.read(text)
         if isinstance(found, Hash) and found.record is not None and found.text == text:
             rows, records = kinds[found.kind]
             rows.append(place)
@@ -111,7 +111,7 @@ def _read_tagged(entries: Entries, chosen: Flags, spellings: Spellings, collecto
     return taken
 
 
-def read_table(lines: Strings, table: Table, spellings: Spellings, collector: Collector) -> Rows:
+def read_table(lines: Strings, table: Table, recogniser: HashRecogniser, collector: Collector) -> Rows:
     """Rows that have all their cells, and one hash."""
     if len(table.separator) > 1 or table.separator == b" " or not table.passwords or table.has_parameters:
         return np.arange(len(lines))
@@ -133,7 +133,7 @@ def read_table(lines: Strings, table: Table, spellings: Spellings, collector: Co
     for index, heading in table.states.items():
         status |= _states(cells(index), functools.partial(_state_of_cell, heading))
     tagged = good & starts_with(hashes, b"$")
-    taken = _read_tagged(Entries(numbers, hashes, accounts, status), tagged, spellings, collector)
+    taken = _read_tagged(Entries(numbers, hashes, accounts, status), tagged, recogniser, collector)
     prefixed = starts_with(hashes, b"0x") | starts_with(hashes, b"\\x")
     digests = hashes.after(2 * prefixed)
     good &= _only(digests, HEX_DIGITS) & ~_is_blank_lm(hashes)
@@ -142,8 +142,8 @@ def read_table(lines: Strings, table: Table, spellings: Spellings, collector: Co
         good &= (salts.lengths > 0) & ~starts_with(salts, b"NULL") & ~starts_with(salts, b"\\N") & ~prefixed
         hashes = concatenate([hashes, repeated(b":", len(lines)), salts])
     entries = Entries(numbers, hashes, accounts, status)
-    for count, prefix in itertools.product({count for count, _ in spellings.shapes}, (0, 2)):
-        if not isinstance(kind := spellings.kind(count, salted, name, prefix), str):
+    for count, prefix in itertools.product({count for count, _ in recogniser.shapes}, (0, 2)):
+        if not isinstance(kind := recogniser.kind(count, salted, name, prefix), str):
             chosen = good & (digests.lengths == count) & (prefixed == bool(prefix))
             collector.add_all(kind, entries[chosen])
             taken |= chosen

@@ -19,11 +19,11 @@ from ...native.strings import Strings, padded, stacked
 from ..locked import locks_of
 from ..locked.lock import Lock
 from ..text import textfile
-from ..text.memory_file import Held
+from ..text.memory_file import MemoryFile
 from .entries import Absence, Collector, Entries, Entry, Hashless, SkippedLines, Status, Unread, status_by_name
 from .grouping import Grouping
 from .reading import read_hash_lines
-from .recogniser import NO_HASH, Spellings
+from .recogniser import NO_HASH, HashRecogniser
 
 COMMAND_LINE = "the command line"
 
@@ -190,18 +190,18 @@ def load_hashes(job: Job, targets: Sequence[str] = ()) -> HashList:
 
 
 def _read(target: str, job: Job, collector: Collector, first_line: int) -> Source:
-    spellings = Spellings(job.mode, job.separator.encode())
-    literal = target != textfile.STANDARD_INPUT and not isinstance(target, Held) and not os.path.exists(target)
+    recogniser = HashRecogniser(job.mode, job.separator.encode())
+    literal = target != textfile.STANDARD_INPUT and not isinstance(target, MemoryFile) and not os.path.exists(target)
     name = COMMAND_LINE if literal else textfile.label(target)
     if (locks := None if target == textfile.STANDARD_INPUT else locks_of(target, job)) is not None:
         for number, lock in enumerate(locks):
-            if isinstance(found := spellings.read(lock.line), str):
+            if isinstance(found := recogniser.read(lock.line), str):
                 raise InputError(f"{name}: {found}")
             collector.add(number, [Entry(b"", found)])
         count = len(locks)
     else:
         lines = split_lines(padded(os.fsencode(target)) if literal else textfile.read_whole(target))
-        read_hash_lines(lines, spellings, job.username, collector)
+        read_hash_lines(lines, recogniser, job.username, collector)
         count = len(lines)
     return Source(target, name, literal, range(first_line, first_line + count), locks or [], list(collector.notes))
 

@@ -6,7 +6,7 @@ import re
 
 from . import columns, labels, states
 from .entries import Absence, Entry, Hash, Miss, Reading, Status
-from .recogniser import BLANK_LM, BLANKS, DIGEST, LIKE_A_WORD, NO_HASH, Spellings
+from .recogniser import BLANK_LM, BLANKS, DIGEST, LIKE_A_WORD, NO_HASH, HashRecogniser
 
 _ABSENT = rb"NO [A-Z -]{2,16}+\**+|\*++|X++|"
 PWDUMP = re.compile(
@@ -44,17 +44,17 @@ NAME = re.compile(rb"[^\s,;|\"]++")
 PLAIN_VALUE = re.compile(rb"(?!//|\\)\S")  # after a name and a colon; not a sentence, an address or a path
 
 
-def read_known(line: bytes, spellings: Spellings) -> Reading | None:
+def read_known(line: bytes, recogniser: HashRecogniser) -> Reading | None:
     """If the line has one of the layouts that can't be mistaken for another."""
     colon = line.find(b":")
     if MARKUP.match(line) and DIGEST_INSIDE.search(line) and not _only_the_name_is_markup(line, colon):
         return [Miss("a hash inside JSON, XML or SQL; export the hashes as a list or as CSV", b"")]
     if colon < 0:
         return None if DIGEST_INSIDE.search(line) else _not_a_password_hash(line)
-    if (dump := PWDUMP.match(line)) and (dump["lm"] or dump["nt"]) and not _is_salted_digest(dump, spellings):
-        return _pwdump(dump, spellings)
+    if (dump := PWDUMP.match(line)) and (dump["lm"] or dump["nt"]) and not _is_salted_digest(dump, recogniser):
+        return _pwdump(dump, recogniser)
     if line[:colon].lower() == BLANK_LM:
-        return [entry_or_miss(b"", spellings.read(line[colon + 1 :], name="ntlm"))]
+        return [entry_or_miss(b"", recogniser.read(line[colon + 1 :], name="ntlm"))]
     if other := _not_a_password_hash(line):
         return other
     if NET_NTLM.match(line):
@@ -64,13 +64,13 @@ def read_known(line: bytes, spellings: Spellings) -> Reading | None:
         return None
     field = line[colon + 1 : end].strip(BLANKS)
     if (tail := UNIX_TAIL.match(line, end)) and (
-        b"$" in field or b"{" in field or not spellings.has_tag(line, colon + 1)
+        b"$" in field or b"{" in field or not recogniser.has_tag(line, colon + 1)
     ):
         status = states.by_expiry_day(tail["day"] or b"") | states.by_expiry_second(tail["second"] or b"")
-        return _unix(unquoted(line[:colon]), field, status, spellings)
+        return _unix(unquoted(line[:colon]), field, status, recogniser)
     if cached := CACHED.match(line):
         text = cached["hash"] or cached["digest"] + b":" + cached["name"]
-        return [entry_or_miss(line[:colon], spellings.read(text, name="mscash"))]
+        return [entry_or_miss(line[:colon], recogniser.read(text, name="mscash"))]
     return None
 
 
@@ -84,36 +84,38 @@ def _only_the_name_is_markup(line: bytes, colon: int) -> bool:
     return colon >= 0 and bool(PLAIN_FIELDS.match(line, colon)) and not DIGEST_INSIDE.search(line, 0, colon)
 
 
-def read_plain(line: bytes, spellings: Spellings, username: bool) -> Reading:
+def read_plain(line: bytes, recogniser: HashRecogniser, username: bool) -> Reading:
     """`[account:]hash[:salt]`. With `username`, a first field is an account even if it looks like a hash."""
-    separator = next((each for each in spellings.separators if each in line), None)
+    separator = next((each for each in recogniser.separators if each in line), None)
     if separator is None:
-        return [entry_or_miss(b"", spellings.read(line))]
+        return [entry_or_miss(b"", recogniser.read(line))]
     account, _, rest = line.partition(separator)
-    alone = NO_HASH if username else spellings.read(line)
+    alone = NO_HASH if username else recogniser.read(line)
     if isinstance(alone, Hash) and (alone.kind.digits or len(alone.text) > len(account)):
         return [Entry(b"", alone)]
     if not username and (digest := DIGEST.fullmatch(account)) and len(digest[2]) > LONGEST_NAME:
         if not rest.strip(b":" + BLANKS):
-            return [entry_or_miss(b"", spellings.read(account))]
-        if spellings.only is None or isinstance(spellings.read(rest), str):
+            return [entry_or_miss(b"", recogniser.read(account))]
+        if recogniser.only is None or isinstance(recogniser.read(rest), str):
             return [entry_or_miss(b"", alone)]
     spaced = rest[:1].isspace()
     (account, status), rest = states.without_marks(unquoted(account)), rest.lstrip(BLANKS)
     if not username and labels.is_label(account, spaced=spaced):
-        return [entry_or_miss(b"", spellings.read(unquoted(rest), name=columns.format_of(columns.normalised(account))))]
+        return [
+            entry_or_miss(b"", recogniser.read(unquoted(rest), name=columns.format_of(columns.normalised(account))))
+        ]
     field = rest.rstrip(b":" + BLANKS)
-    if separator not in field and (rest.count(b":") > 1 or spellings.only) and not spellings.needs_salt:
+    if separator not in field and (rest.count(b":") > 1 or recogniser.only) and not recogniser.needs_salt:
         rest = field  # only empty fields follow
     if (why := absence(field.partition(b":")[0])) and NUMBERS.fullmatch(field.partition(b":")[2]):
         is_heading = not field and spaced  # as `Description: ` is
         is_account = NAME.fullmatch(account) and alone == NO_HASH and not is_heading
         return [hashless(account, why, status) if is_account else entry_or_miss(b"", alone)]
-    if spellings.only == "mscash" and DIGEST.fullmatch(field):  # as John takes it
+    if recogniser.only == "mscash" and DIGEST.fullmatch(field):  # as John takes it
         rest = field + b":" + account.rpartition(b"\\")[2]
-    found = spellings.read(unquoted(rest) if rest.startswith((b'"', b"'")) else rest)
+    found = recogniser.read(unquoted(rest) if rest.startswith((b'"', b"'")) else rest)
     if isinstance(found, str) and separator != b":":
-        found = _either(found, spellings.read(rest.partition(separator)[0]))
+        found = _either(found, recogniser.read(rest.partition(separator)[0]))
     if isinstance(found, str) and (isinstance(alone, Hash) or found == NO_HASH):
         return [entry_or_miss(b"", alone)]
     scheme = None if username else labels.scheme_name(account)
@@ -123,12 +125,12 @@ def read_plain(line: bytes, spellings: Spellings, username: bool) -> Reading:
     return [entry_or_miss(account, found, status)]
 
 
-def unread_line(line: bytes, reason: str, spellings: Spellings) -> Miss:
+def unread_line(line: bytes, reason: str, recogniser: HashRecogniser) -> Miss:
     """Return the miss for a line in no known layout, with its account if it seems to be an account's.
 
     A title or a remark is none. When in doubt it is one, since an audit must not pass over an account in silence.
     """
-    separator = next((each for each in spellings.separators if each in line), b":")
+    separator = next((each for each in recogniser.separators if each in line), b":")
     first, _, rest = line.partition(separator)
     name, status = states.without_marks(unquoted(first))
     is_hash = reason not in (NO_HASH, LIKE_A_WORD) or labels.has_secret(line)
@@ -140,11 +142,11 @@ def unread_line(line: bytes, reason: str, spellings: Spellings) -> Miss:
     return Miss(reason, labels.shown_name(name), status) if is_hash or is_pair else Miss(reason)
 
 
-def read_after_name(line: bytes, spellings: Spellings) -> Entry | Miss | None:
+def read_after_name(line: bytes, recogniser: HashRecogniser) -> Entry | Miss | None:
     """`file:$tag$...`, as John's extractors write it. The file's name may hold anything."""
     for mark in re.finditer(rb":(?=\$)", line):
-        if spellings.has_tag(line, mark.end()):
-            return entry_or_miss(line[: mark.start()], spellings.read(line[mark.end() :]))
+        if recogniser.has_tag(line, mark.end()):
+            return entry_or_miss(line[: mark.start()], recogniser.read(line[mark.end() :]))
     return None
 
 
@@ -179,19 +181,19 @@ def entry_or_miss(account: bytes, found: Hash | str, status: int = 0) -> Entry |
     return Miss(found, account, status) if isinstance(found, str) else Entry(account, found, status)
 
 
-def _unix(account: bytes, field: bytes, status: Status, spellings: Spellings) -> Reading:
+def _unix(account: bytes, field: bytes, status: Status, recogniser: HashRecogniser) -> Reading:
     if why := absence(field):
         return [hashless(account, why, status)]
     locked = Status.LOCKED * field.startswith((b"!", b"*LK*", b"*LOCKED*"))  # even if its hash can't be read
-    return [entry_or_miss(account, spellings.read(field, sure=True), status | locked)]
+    return [entry_or_miss(account, recogniser.read(field, sure=True), status | locked)]
 
 
-def _is_salted_digest(dump: re.Match[bytes], spellings: Spellings) -> bool:
+def _is_salted_digest(dump: re.Match[bytes], recogniser: HashRecogniser) -> bool:
     """As `user:5:digest:salt` is, where a pwdump line has two fields of 32 characters."""
-    return spellings.needs_salt and not dump.string.startswith(b":::", dump.end())
+    return recogniser.needs_salt and not dump.string.startswith(b":::", dump.end())
 
 
-def _pwdump(dump: re.Match[bytes], spellings: Spellings) -> Reading:
+def _pwdump(dump: re.Match[bytes], recogniser: HashRecogniser) -> Reading:
     account, status = states.without_marks(unquoted(dump["account"]))
     lm, nt, rest = dump["lm"], dump["nt"], dump.string[dump.end() :]
     flags = samba[1] if (samba := SAMBA_FLAGS.match(rest)) else b""
@@ -204,7 +206,7 @@ def _pwdump(dump: re.Match[bytes], spellings: Spellings) -> Reading:
     if not stored:
         is_open = b"N" in flags or nt.startswith(b"NO PASSWORD")
         return [hashless(account, Absence.NO_PASSWORD if is_open else Absence.NOT_STORED, status)]
-    if wanted := [name for name in stored if spellings.wants(name)]:
+    if wanted := [name for name in stored if recogniser.wants(name)]:
         fields = {"ntlm": nt, "lm": b"%b:%b:" % (lm, nt)}  # the NT hash shows the case, even if -m leaves it out
-        return [entry_or_miss(account, spellings.read(fields[name], name=name), status) for name in wanted]
-    return [Miss(f"a pwdump line that holds no {spellings.only} hash", account, status)]
+        return [entry_or_miss(account, recogniser.read(fields[name], name=name), status) for name in wanted]
+    return [Miss(f"a pwdump line that holds no {recogniser.only} hash", account, status)]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from . import states
 from .entries import Absence, Entry, Miss, Reading
 from .layouts import absence, entry_or_miss, hashless
-from .recogniser import BLANK_LM, NO_HASH, Spellings
+from .recogniser import BLANK_LM, NO_HASH, HashRecogniser
 
 NAME_LINE = re.compile(rb"dn:(: *[A-Za-z0-9+/=]+$| *[\w.-]+=)", re.IGNORECASE)
 ACCOUNTS = (b"uid", b"samaccountname", b"cn", b"dn")  # the best first
@@ -32,7 +32,7 @@ def is_ldif(first_lines: Iterable[bytes]) -> bool:
     return any(map(NAME_LINE.match, first_lines))
 
 
-def read_ldif(lines: Iterable[bytes], spellings: Spellings) -> Iterator[tuple[int, Reading]]:
+def read_ldif(lines: Iterable[bytes], recogniser: HashRecogniser) -> Iterator[tuple[int, Reading]]:
     """A reading for each password, at the line where it begins. Other attributes are passed over."""
     for record in _records(lines):
         values = {name: value for _, name, value in reversed(record)}
@@ -40,7 +40,7 @@ def read_ldif(lines: Iterable[bytes], spellings: Spellings) -> Iterator[tuple[in
         status = states.ACTIVE
         for _, name, value in record:
             status |= states.by_attribute(name, value or b"")
-        items = [(each, item) for each in record if (item := _password(each, account, status, spellings))]
+        items = [(each, item) for each in record if (item := _password(each, account, status, recogniser))]
         readable = {each.name for each, item in items if isinstance(item, Entry)}
         for each, item in items:
             is_copy = isinstance(item, Miss) and readable and each.name not in readable  # in another scheme
@@ -49,7 +49,7 @@ def read_ldif(lines: Iterable[bytes], spellings: Spellings) -> Iterator[tuple[in
             yield record[0].line, [hashless(account, Absence.NOT_STORED, status)]
 
 
-def _password(attribute: Attribute, account: bytes, status: int, spellings: Spellings) -> Entry | Miss | None:
+def _password(attribute: Attribute, account: bytes, status: int, recogniser: HashRecogniser) -> Entry | Miss | None:
     _, name, value = attribute
     if name in OTHER_PASSWORDS:
         return Miss(f"the attribute {name.decode()} is not supported", account, status)
@@ -60,12 +60,12 @@ def _password(attribute: Attribute, account: bytes, status: int, spellings: Spel
     if name in BINARY_NT_HASHES:
         if len(value) != NT_HASH_BYTES:
             return Miss(f"the attribute {name.decode()} is not an NT hash", account, status)
-        return entry_or_miss(account, spellings.read(value.hex().encode(), name="ntlm"), status)
+        return entry_or_miss(account, recogniser.read(value.hex().encode(), name="ntlm"), status)
     if why := absence(re.sub(rb"(?i)^\{crypt\}", b"", value := value.strip())):
         return hashless(account, why, status)
     if value.lower() == BLANK_LM:
         return None
-    found = spellings.read(value, name=PASSWORDS[name])
+    found = recogniser.read(value, name=PASSWORDS[name])
     why_not = "a password that is stored in the clear, or as a hash of no known format"
     return entry_or_miss(account, why_not if found == NO_HASH else found, status)
 

@@ -12,7 +12,7 @@ from . import bulk, cells, labels
 from .entries import Absence, Collector, Entry, Miss, Reading
 from .layouts import DIGEST_INSIDE, NAME, read_after_name, read_known, read_plain, unquoted, unread_line
 from .ldif import is_ldif, read_ldif
-from .recogniser import BLANKS, NO_HASH, Spellings
+from .recogniser import BLANKS, NO_HASH, HashRecogniser
 from .tables import LONG_TOKEN, SAMPLE_LINES, Table, find_table, is_heading, read_stray_row
 
 BOX = "─━═│┃║┌┐└┘├┤┬┴┼┏┓┡┩┳╇".encode()
@@ -49,26 +49,26 @@ def _without_keys(lines: Strings, collector: Collector) -> Strings:
     return lines
 
 
-def read_hash_lines(lines: Strings, spellings: Spellings, username: bool, collector: Collector) -> None:
+def read_hash_lines(lines: Strings, recogniser: HashRecogniser, username: bool, collector: Collector) -> None:
     sample = list(lines[:SAMPLE_LINES])
     if any(line.startswith(begin) for line in sample for begin, *_ in ARMOURS):
         lines = _without_keys(lines, collector)
         sample = list(lines[:SAMPLE_LINES])
     if is_ldif(sample):
-        for number, reading in read_ldif(lines, spellings):
+        for number, reading in read_ldif(lines, recogniser):
             collector.add(number, reading)
         return
-    if table := find_table(sample, spellings):
-        rows = bulk.read_table(lines, table, spellings, collector)
+    if table := find_table(sample, recogniser):
+        rows = bulk.read_table(lines, table, recogniser, collector)
         collector.notes.update({table.doubt: None} if table.doubt else {})
     else:
-        rows = bulk.read_digests(lines, spellings, username, collector)
+        rows = bulk.read_digests(lines, recogniser, username, collector)
         if len(rows) > SAMPLE_LINES:
-            rows = bulk.read_pwdump(lines, rows, spellings, collector)
-            rows = bulk.read_shadow(lines, rows, spellings, collector)
+            rows = bulk.read_pwdump(lines, rows, recogniser, collector)
+            rows = bulk.read_shadow(lines, rows, recogniser, collector)
             rows = np.append(rows[:SAMPLE_LINES], bulk.skip_words(lines, rows[SAMPLE_LINES:], collector))
     rows = rows[lines.lengths[rows] > 0]
-    reader, unread = LineReader(spellings, username, table, collector.notes), 0
+    reader, unread = LineReader(recogniser, username, table, collector.notes), 0
     header = sample.index(table.header) if table and table.header else 0
     for row, line in zip(rows.data, lines[rows], strict=True):
         if row >= unread:
@@ -83,7 +83,7 @@ def read_hash_lines(lines: Strings, spellings: Spellings, username: bool, collec
 def spans_lines(lines: Strings) -> bool:
     """Whether some record of this hash list has more than one line."""
     sample = list(lines[:SAMPLE_LINES])
-    table = find_table(sample, Spellings(None))
+    table = find_table(sample, HashRecogniser(None))
     rows = np.flatnonzero(find(lines, b'"') >= 0) if table else np.empty(0, np.intp)
     records = (_record_at(lines, row, line, table) for row, line in zip(rows.data, lines[rows], strict=True))
     return is_ldif(sample) or any(len(record) > 1 for record in records)
@@ -97,8 +97,8 @@ def _record_at(lines: Strings, row: int, line: bytes, table: Table | None) -> li
 
 
 class LineReader:
-    def __init__(self, spellings: Spellings, username: bool, table: Table | None, notes: dict[str, None]) -> None:
-        self._spellings, self._username, self._table, self._notes = spellings, username, table, notes
+    def __init__(self, recogniser: HashRecogniser, username: bool, table: Table | None, notes: dict[str, None]) -> None:
+        self._spellings, self._username, self._table, self._notes = recogniser, username, table, notes
 
     def read(self, line: bytes) -> Reading:
         """Nothing for a blank line, a comment, or a table's header and furniture."""
@@ -129,27 +129,27 @@ class LineReader:
         return other if _has_entry(other) or not is_row or is_prose else reading
 
     def _any_layout(self, line: bytes, *, strays: bool = True) -> Reading:
-        spellings, indented, line = self._spellings, line[:1].isspace(), line.lstrip(BLANKS)
+        recogniser, indented, line = self._spellings, line[:1].isspace(), line.lstrip(BLANKS)
         if line[:1] in (b'"', b"'", b"=") and line.count(line[-1:]) <= 2:  # a spreadsheet's only column
             line = unquoted(line)
-        known = read_known(line, spellings)
-        plain = known or read_plain(line, spellings, self._username)
+        known = read_known(line, recogniser)
+        plain = known or read_plain(line, recogniser, self._username)
         if _has_entry(plain):
             return plain
         if not known and isinstance(miss := plain[0], Miss):
             is_heading = indented and miss.reason is Absence.NO_PASSWORD  # of a part of a record
             if is_heading or not isinstance(miss.reason, Absence):
-                plain = [unread_line(line, NO_HASH if is_heading else miss.reason, spellings)]
-        if b":$" in line and (named := read_after_name(line, spellings)) and not LEADING_FIELDS.match(line):
+                plain = [unread_line(line, NO_HASH if is_heading else miss.reason, recogniser)]
+        if b":$" in line and (named := read_after_name(line, recogniser)) and not LEADING_FIELDS.match(line):
             return [named]
         if known or not strays or len(line) >= cells.LONGEST_ROW:
             return plain
         short = line.partition(b" # ")[0].rstrip(b",;")  # without a remark, or a spreadsheet's empty cells
-        if short != line and _has_entry(trimmed := read_plain(short, spellings, self._username)):
+        if short != line and _has_entry(trimmed := read_plain(short, recogniser, self._username)):
             return trimmed
         if not LONG_TOKEN.search(line) and b"E+" not in line:
             return plain
-        stray, doubt = read_stray_row(line, spellings, colons=plain[0][0] == NO_HASH)
+        stray, doubt = read_stray_row(line, recogniser, colons=plain[0][0] == NO_HASH)
         if _has_entry(stray):
             self._notes.update({doubt: None} if doubt else {})
             return stray

@@ -57,7 +57,7 @@ UNTAGGED_CRYPT = re.compile(rb"[./0-9A-Za-z]{13}")
 WORDS = re.compile(rb"(?:[A-Z]?[a-z]{3,}+[./]?)++\d*+|[a-z]\.[a-z]++\d*+|[A-Z]++\d*+|[0-9a-f]++|[0-9A-F]++|[a-z./]++")
 
 
-class Spellings:
+class HashRecogniser:
     def __init__(self, mode: str | None, separator: bytes = b":") -> None:
         formats = find_formats(mode) if mode else all_formats()
         self.only = formats[0].shown_name if mode else None  # what -m asks for

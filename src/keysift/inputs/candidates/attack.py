@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from ...attacks.hybrid import Joining
-from ...attacks.indexed_words import Shelf
+from ...attacks.indexed_words import IndexedWords
 from ...attacks.mask import Mask, MaskAttack, even_pieces
 from ...attacks.space import Attack
 from ...attacks.words import Pass, Unchanged, WordAttack, WordSource
@@ -15,7 +15,7 @@ from ...errors import InputError
 from ...job import Job
 from ..text.encodings import codec_name, joinable_codec
 from ..text.limits import RIGHT_WORDLIST, Limit
-from ..text.memory_file import Held
+from ..text.memory_file import MemoryFile
 from ..text.textfile import STANDARD_INPUT
 from .masks import Masks
 from .wordlist import Wordlists
@@ -49,10 +49,10 @@ def load_attack(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
         joinable_codec(job.encoding_to)
         left, right = wordlists(operands[:1]), wordlists(operands[1:], RIGHT_WORDLIST)
         source = _rewritten(left, job, "-j")
-        shelf = Shelf(_rewritten(right, job, "-k"))
-        if not shelf.size:
+        indexed_words = IndexedWords(_rewritten(right, job, "-k"))
+        if not indexed_words.size:
             raise InputError(f"{operands[1]}: it has no words, so -a 1 has nothing to join")
-        return _word_attack(job, source, [Joining(shelf)], left, right), left.paths + right.paths
+        return _word_attack(job, source, [Joining(indexed_words)], left, right), left.paths + right.paths
     if job.attack in (6, 7):
         before = job.attack == 7
         words = wordlists(operands[1:] if before else operands[:-1])
@@ -101,7 +101,9 @@ def _rewritten(source: WordSource, job: Job, option: str) -> WordSource:
 
 
 def _paths(names: Sequence[str], folder: str) -> list[str]:
-    return [name if name == STANDARD_INPUT or isinstance(name, Held) else os.path.join(folder, name) for name in names]
+    return [
+        name if name == STANDARD_INPUT or isinstance(name, MemoryFile) else os.path.join(folder, name) for name in names
+    ]
 
 
 def _refuse_nonsense(job: Job) -> None:

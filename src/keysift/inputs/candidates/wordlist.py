@@ -18,7 +18,7 @@ from ...native.packing import LONGEST_PASSWORD
 from ...native.strings import Strings, concatenate, padded, repeated, stacked
 from ..text.encodings import codec_name
 from ..text.limits import Limit
-from ..text.memory_file import Held
+from ..text.memory_file import MemoryFile
 from ..text.snapshot import Snapshot
 from ..text.sniffing import WIDE
 from ..text.source import STANDARD_INPUT, label, unreadable
@@ -55,7 +55,7 @@ class Wordlists:
         for path in self.paths:
             if path not in streams:  # opening a named pipe would use it up
                 check_readable(path)
-        self._snapshots = {p: Snapshot(p) for p in self.paths if p not in streams and not isinstance(p, Held)}
+        self._snapshots = {p: Snapshot(p) for p in self.paths if p not in streams and not isinstance(p, MemoryFile)}
         self.repeatable = not streams
         self._size = sum(map(_size, self.paths)) if self.repeatable else None
         self._words = None if self._size is None else -(-self._size // USUAL_LINE)
@@ -145,7 +145,7 @@ class Wordlists:
 
 
 def _size(path: str) -> int:
-    return len(path.data) if isinstance(path, Held) else os.path.getsize(path)
+    return len(path.data) if isinstance(path, MemoryFile) else os.path.getsize(path)
 
 
 def _files(path: str) -> list[str]:

@@ -9,7 +9,7 @@ import pkgutil
 
 from ...errors import InputError
 from ...job import Job
-from ..text.memory_file import Held
+from ..text.memory_file import MemoryFile
 from .lock import HEAD, BadFile, Lock, Reader
 
 
@@ -21,7 +21,7 @@ def readers() -> list[Reader]:
 
 def locks_of(path: str, job: Job) -> list[Lock] | None:
     """None if the file is of no kind that can be locked."""
-    if isinstance(path, Held) or not os.path.isfile(path):
+    if isinstance(path, MemoryFile) or not os.path.isfile(path):
         return None
     try:
         with open(path, "rb") as file:

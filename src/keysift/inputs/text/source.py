@@ -15,7 +15,7 @@ from typing import Any
 
 from ...errors import InputError
 from .limits import GIB, WINDOW, Limit, out_of_memory
-from .memory_file import Held
+from .memory_file import MemoryFile
 
 STANDARD_INPUT = "-"
 PIECE = 1 << 18
@@ -60,7 +60,7 @@ def _codec(compression: str) -> tuple[Callable[[], Any], type[Exception]]:
 
 def _open(path: str) -> tuple[io.FileIO | io.BytesIO, int | None]:
     """With its size, unless it is a pipe or a device."""
-    if isinstance(path, Held):
+    if isinstance(path, MemoryFile):
         return io.BytesIO(path.data), len(path.data)
     try:
         file = io.FileIO(0 if path == STANDARD_INPUT else path, closefd=path != STANDARD_INPUT)

@@ -8,9 +8,9 @@ import hmac
 import struct
 from collections.abc import Callable
 
-from ....backends.variants import Layout
+from ....backends.variants import KernelHints
 from ....compiler import Array, Bytes, Value, Word, any_bits, long_loop, loop, when, word
-from ....native.packing import Intake
+from ....native.packing import PasswordRules
 from ....primitives import argon2
 from ....primitives.aes import Aes, RolledAes
 from ....primitives.chacha import chacha20
@@ -150,8 +150,8 @@ _KDBX3 = Format(
     matches=_matches_kdbx3,
     samples=_samples_kdbx3,
     confirm=_confirm_kdbx3,
-    intake=Intake(by_length=False),
-    layout=Layout(),
+    password_rules=PasswordRules(by_length=False),
+    kernel_hints=KernelHints(),
     longest_salt=2 * SEED,
     slow=True,
     cost=lambda numbers: 10 * numbers[0] + 100,
@@ -192,7 +192,7 @@ _KDBX4_ARGON2 = dataclasses.replace(
     title="KeePass KDBX 4 with Argon2d or Argon2id",
     syntax=Tagged(rb"\$keepass\$\*4\*(?!\d+\*%b\*)" % AES_KDF, lambda text: _record_kdbx4(read_kdbx4(text))),
     compute=_argon2_kdf,
-    layout=argon2.LAYOUT,
+    kernel_hints=argon2.KERNEL_HINTS,
     cost=_ARGON2.cost,
     memory=_ARGON2.memory,
     cheapest=(argon2.D, 19, 32, 2, 2),

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ....compiler import Array, Bytes, Value, Word, any_bits, join, long_loop, loop
-from ....native.packing import Intake
+from ....native.packing import PasswordRules
 from ....primitives.aes import RolledAes
 from ....primitives.merkle import Hash
 from ....primitives.sha1 import sha1
@@ -160,8 +160,8 @@ def _format(scheme: Scheme, mode: int | None, example: bytes) -> Format:
         matches=scheme.matches,
         samples=scheme.samples,
         confirm=scheme.confirm,
-        intake=Intake(utf16=True, by_length=False),
-        layout=scheme.hash.layout,
+        password_rules=PasswordRules(utf16=True, by_length=False),
+        kernel_hints=scheme.hash.kernel_hints,
         longest_salt=LONGEST_SALT,
         slow=True,
         cost=lambda numbers: scheme.hash.cost * (numbers[0] + 5) + 100,

@@ -11,7 +11,7 @@ import functools
 import hashlib
 from typing import NamedTuple
 
-from ....native.packing import Intake
+from ....native.packing import PasswordRules
 from ....primitives import rc4
 from ....primitives.sha2 import sha256
 from ... import parsing
@@ -143,7 +143,7 @@ def _with_rc4(revision: int, mode: int, title: str, example: bytes) -> Format:
         matches=rc4_checks.matches,
         samples=samples,
         confirm=lambda password, text: _read(text).accepts(password),
-        layout=rc4.LAYOUT,
+        kernel_hints=rc4.KERNEL_HINTS,
         longest_salt=OLD_ENTRY_SIZE + 4 + LONGEST_ID + 4,
         cost=lambda _: 2 + (rc4.COST if revision == 2 else rc4_checks.REHASHES + rc4_checks.PASSES * rc4.COST),
         sample_salt=b"salt" * 13,
@@ -192,7 +192,7 @@ FORMATS = [
         syntax=_syntax(5),
         compute=sha_checks.compute_5,
         reference=sha_checks.reference_5,
-        layout=sha256.layout,
+        kernel_hints=sha256.kernel_hints,
         cost=lambda _: sha256.cost,
         example=b"$pdf$5*5*256*-1028*1*16*faac85057dc88c8b727ade9525266df3*48*bc5dbf3064f2182c9afd3944b3a5b081c5e14954"
         b"daf213082be0f7a2805b7863f0f581ba1e48cb14897de9bea872d405*48*81edf91aa881379a2e41f02efaab54071c82ba99"
@@ -205,8 +205,8 @@ FORMATS = [
         syntax=_syntax(6),
         compute=sha_checks.compute_6,
         reference=sha_checks.reference_6,
-        intake=Intake(by_length=False),
-        layout=sha256.layout,
+        password_rules=PasswordRules(by_length=False),
+        kernel_hints=sha256.kernel_hints,
         slow=True,
         cost=lambda _: 100_000,
         example=b"$pdf$5*6*256*-1028*1*16*faac85057dc88c8b727ade9525266df3*48*f50be75a6c0c25c6504f57c9863010128e284f89"

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from ....compiler import Bytes, Value, Word, join
 from ....errors import Unprovable
-from ....native.packing import Intake
+from ....native.packing import PasswordRules
 from ....primitives.rar_key import rar3_key
 from ....primitives.sha1 import sha1
 from ... import parsing
@@ -142,8 +142,8 @@ FORMATS = [
         samples=_samples,
         confirm=_confirm,
         weak=True,
-        intake=Intake(utf16=True),
-        layout=sha1.layout,
+        password_rules=PasswordRules(utf16=True),
+        kernel_hints=sha1.kernel_hints,
         longest_salt=SALT_SIZE,
         slow=True,
         cost=lambda numbers: sha1.cost * 8 * numbers[0],

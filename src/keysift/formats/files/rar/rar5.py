@@ -15,7 +15,7 @@ from collections.abc import Callable
 
 from ....compiler import Bytes, Value, Word
 from ....errors import Unprovable
-from ....native.packing import Intake
+from ....native.packing import PasswordRules
 from ....primitives.hmac import pbkdf2
 from ....primitives.sha2 import sha256
 from ... import parsing
@@ -116,8 +116,8 @@ _RAR5 = Format(
     compute=_check_value,
     digest_size=CHECK_SIZE,
     reference=lambda password, salt, numbers: folded(derive(password, salt, numbers[0]), CHECK_SIZE),
-    intake=Intake(by_length=False),
-    layout=sha256.layout,
+    password_rules=PasswordRules(by_length=False),
+    kernel_hints=sha256.kernel_hints,
     longest_salt=SALT_SIZE,
     slow=True,
     cost=lambda numbers: 2 * sha256.cost * (numbers[0] + 2),

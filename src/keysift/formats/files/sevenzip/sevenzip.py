@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ....compiler import Array, Bytes, Value, Var, Word, any_bits, bswap, cast, join, loop, minimum, select, when, word
-from ....native.packing import Intake
+from ....native.packing import PasswordRules
 from ....primitives import crc32, deflate
 from ....primitives.aes import Aes
 from ....primitives.repeated import hash_of_repeats
@@ -149,8 +149,8 @@ FORMATS = [
         samples=_samples,
         confirm=_confirm,
         weak=True,
-        intake=Intake(utf16=True),
-        layout=sha256.layout,
+        password_rules=PasswordRules(utf16=True),
+        kernel_hints=sha256.kernel_hints,
         longest_salt=LONGEST_SALT,
         slow=True,
         cost=lambda numbers: sha256.cost * (1 + (24 << numbers[0]) / 64),  # for a password of 8 characters

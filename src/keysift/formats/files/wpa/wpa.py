@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Callable
 
 from ....compiler import Bytes, Value, Var, Word, any_bits, loop, select, when
-from ....native.packing import Intake
+from ....native.packing import PasswordRules
 from ....primitives.aes import cmac
 from ....primitives.hmac import Hmac, pbkdf2
 from ....primitives.md5 import md5
@@ -143,8 +143,8 @@ FORMATS = [
         matches=_matches,
         samples=_samples,
         confirm=_confirm,
-        intake=Intake(shortest=8, longest=63, by_length=False),
-        layout=sha1.layout,
+        password_rules=PasswordRules(shortest=8, longest=63, by_length=False),
+        kernel_hints=sha1.kernel_hints,
         longest_salt=LONGEST_ESSID,
         slow=True,
         cost=lambda numbers: 4 * sha1.cost * (numbers[0] + 2),

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ....compiler import Bytes
 from ....errors import Unprovable
-from ....native.packing import Intake
+from ....native.packing import PasswordRules
 from ....primitives.hmac import Hmac, pbkdf2_block
 from ....primitives.sha1 import sha1
 from ... import parsing
@@ -122,8 +122,8 @@ FORMATS = [
         reference=lambda password, salt, numbers: _derive(password, salt, numbers).verifier,
         confirm=_confirm,
         weak=True,
-        intake=Intake(by_length=False),
-        layout=sha1.layout,
+        password_rules=PasswordRules(by_length=False),
+        kernel_hints=sha1.kernel_hints,
         longest_salt=salt_size(3),
         slow=True,
         cost=lambda numbers: 2 * sha1.cost * (numbers[0] + 2),
