@@ -14,7 +14,7 @@ import time
 from keysift.attacks.words import words_batch
 from keysift.backends import build, variants
 from keysift.backends.machine import Machine
-from keysift.formats import all_formats, find_format
+from keysift.formats.registry import built_in
 from keysift.kernels.search import SearchSpec
 from keysift.native.strings import Strings
 
@@ -23,7 +23,7 @@ if __name__ == "__main__":
     machine = Machine()
     info = machine.devices([sys.argv[1]])[0]
     with contextlib.closing(machine.open(info)) as device:
-        for format_ in list(map(find_format, sys.argv[2:])) or all_formats():
+        for format_ in list(map(built_in().get, sys.argv[2:])) or built_in().formats:
             spec = SearchSpec(format_, words_batch(Strings.of([]), format_.password_rules).general)
             variant, start = variants.usual(info, format_.kernel_hints, variants.Overrides()), time.perf_counter()
             source, entries, _ = build.emit(spec.recipe, format_.kernel_hints, info, variant)

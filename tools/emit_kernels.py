@@ -22,8 +22,8 @@ from keysift.attacks.space import Batch, Window
 from keysift.attacks.words import words_batch
 from keysift.backends import build, variants
 from keysift.backends.device import DeviceInfo
-from keysift.formats import all_formats
 from keysift.formats.definition import Format
+from keysift.formats.registry import built_in
 from keysift.kernels.search import SearchSpec
 from keysift.kernels.spec import KernelSpec
 from keysift.native.strings import Strings
@@ -93,7 +93,7 @@ def kernels_of(format_: Format) -> Iterator[tuple[str, KernelSpec]]:
 
 def emit_format(folder: Path, name: str) -> int:
     """Write one format's kernels, and return how many files they are."""
-    format_ = next(format_ for format_ in all_formats() if format_.name == name)
+    format_ = next(format_ for format_ in built_in().formats if format_.name == name)
     (folder / name).mkdir(parents=True, exist_ok=True)
     count = 0
     for kernel, spec in kernels_of(format_):
@@ -116,7 +116,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, help="processes (default: one for each core)")
     options = parser.parse_args()
     patterns = options.formats.split(",")
-    names = [each.name for each in all_formats() if any(fnmatchcase(each.name, pattern) for pattern in patterns)]
+    names = [each.name for each in built_in().formats if any(fnmatchcase(each.name, pattern) for pattern in patterns)]
     options.folder.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(options.jobs) as pool:
         count = sum(pool.map(functools.partial(emit_format, options.folder), names))

@@ -22,14 +22,14 @@ import atheris
 
 with atheris.instrument_imports(include=["keysift"]) if "--child" in sys.argv else contextlib.nullcontext():
     from keysift.errors import KeysiftError
-    from keysift.formats import all_formats, find_format
     from keysift.formats.definition import BadHash, Format, Record, Tagged
+    from keysift.formats.registry import built_in
     from keysift.inputs.locked import readers
     from keysift.inputs.locked.lock import HEAD, BadFile, Lock, Reader
     from keysift.job import Job
 
     READERS = {reader.locks.__module__.rpartition(".")[2]: reader for reader in readers()}
-    TAGGED = {format_.name: format_ for format_ in all_formats() if isinstance(format_.syntax, Tagged)}
+    TAGGED = {format_.name: format_ for format_ in built_in().formats if isinstance(format_.syntax, Tagged)}
 
 ROOT = Path(__file__).resolve().parents[1]
 SEEDS, OUTPUT = ROOT / "tests" / "locked" / "files", ROOT / "build" / "fuzz"
@@ -68,7 +68,7 @@ def locks_in(reader: Reader, path: Path) -> list[Lock]:
 def check_file(reader: Reader, path: Path, data: bytes) -> None:
     path.write_bytes(data)
     for lock in locks_in(reader, path):
-        format_ = find_format(lock.format)
+        format_ = built_in().get(lock.format)
         if format_.cost(parsed(format_, lock.line).numbers) <= DEAREST_CHECK and lock.prove:
             with contextlib.suppress(KeysiftError):
                 lock.prove(WRONG)
@@ -78,7 +78,7 @@ def seed_lines(formats: list[Format], paths: list[Path]) -> Iterator[bytes]:
     yield from (format_.example for format_ in formats)
     for path in paths:
         for reader in READERS.values():
-            yield from (lock.line for lock in locks_in(reader, path) if find_format(lock.format) in formats)
+            yield from (lock.line for lock in locks_in(reader, path) if built_in().get(lock.format) in formats)
 
 
 def prepare(target: str, scratch: Path, paths: list[Path]) -> tuple[Callable[[bytes], None], Iterator[bytes]]:

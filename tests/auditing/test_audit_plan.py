@@ -20,7 +20,7 @@ from keysift.auditing.scheduling.policy import Track
 from keysift.auditing.scheduling.tasks import Task
 from keysift.errors import InputError
 from keysift.events import Outcome, Skipped
-from keysift.inputs.accounts.entries import Absence, Status
+from keysift.inputs.accounts.account import Absence, Status
 from keysift.job import Job
 from keysift.jobs.targets import Targets
 

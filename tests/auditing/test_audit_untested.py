@@ -18,13 +18,13 @@ from keysift.auditing.plan.wordlists import Wordlist
 from keysift.auditing.report import advice
 from keysift.auditing.scheduling.scheduler import AuditScheduler
 from keysift.errors import InputError
-from keysift.formats import all_formats
+from keysift.formats.registry import built_in
 from keysift.job import Job
 
 CPU = ("--backend", "cpu")
 NO_TIME = 0.001
 SESSION = Path("one.audit")
-FORMATS = {each.name: each for each in all_formats()}
+FORMATS = {each.name: each for each in built_in().formats}
 UNKNOWN = "$vendor9$bukoza$nm3vRhpUBn9BRB4Et0kV"
 
 

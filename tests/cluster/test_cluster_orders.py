@@ -20,8 +20,8 @@ from keysift.cluster.packer import Packer, Unpacker
 from keysift.engine.work.ledger import Ledger
 from keysift.engine.work.remaining import RemainingTargets
 from keysift.engine.work.scheduler import Part, Scheduler, TileSize
-from keysift.formats import all_formats, find_format
 from keysift.formats.definition import Record
+from keysift.formats.registry import built_in
 from keysift.formats.targets import TargetSet
 from keysift.job import Settings
 from keysift.native.strings import Strings
@@ -41,7 +41,7 @@ class Chunks:
 
 
 def md5_targets(words):
-    return TargetSet.of_records(find_format("md5"), [Record(hashlib.md5(word).digest()) for word in words])
+    return TargetSet.of_records(built_in().get("md5"), [Record(hashlib.md5(word).digest()) for word in words])
 
 
 def orders(packer, targets, attack, size):
@@ -53,7 +53,7 @@ def orders(packer, targets, attack, size):
 
 
 def test_every_format_travels_by_its_name():
-    assert [find_format(format_.name) for format_ in all_formats()] == list(all_formats())
+    assert [built_in().get(format_.name) for format_ in built_in().formats] == list(built_in().formats)
 
 
 def test_targets_go_once_and_words_in_pieces():

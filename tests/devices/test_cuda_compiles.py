@@ -10,7 +10,7 @@ from keysift.backends import build, variants
 from keysift.backends.device import DeviceInfo
 from keysift.engine.doctor import typical_formats
 from keysift.errors import BuildError
-from keysift.formats import all_formats, find_format
+from keysift.formats.registry import built_in
 from keysift.kernels.search import SearchSpec
 from keysift.native.strings import Strings
 from keysift.rainbow.keyspace import Keyspace
@@ -39,7 +39,7 @@ def general(format_):
     return SearchSpec(format_, words_batch(Strings.of([]), format_.password_rules).general)
 
 
-@pytest.mark.parametrize("format_", all_formats(), ids=lambda format_: format_.name)
+@pytest.mark.parametrize("format_", built_in().formats, ids=lambda format_: format_.name)
 def test_every_format_for_the_oldest_target(cuda, format_):
     compile_for(cuda, general(format_), cuda.architectures()[0])
 
@@ -51,7 +51,7 @@ def test_each_kind_of_kernel_for_the_newest_target(cuda, format_):
 
 @pytest.mark.parametrize("which", [0, -1])
 def test_mask_kernels(cuda, which):
-    ntlm, window = find_format("ntlm"), next(MaskAttack([parse_mask("?a" * 8)]).windows(0))
+    ntlm, window = built_in().get("ntlm"), next(MaskAttack([parse_mask("?a" * 8)]).windows(0))
     batch = next(window.batches(range(10), range(window.steps), ntlm.password_rules, 1 << 20))
     for spec in (
         SearchSpec(ntlm, batch.general),
@@ -63,7 +63,7 @@ def test_mask_kernels(cuda, which):
 
 @pytest.mark.parametrize(("size", "uneven"), [(16, False), (256, True)])
 def test_rule_kernels(cuda, size, uneven):
-    compile_for(cuda, SearchSpec(find_format("ntlm"), Ruled(size, uneven, utf16=True)), cuda.architectures()[-1])
+    compile_for(cuda, SearchSpec(built_in().get("ntlm"), Ruled(size, uneven, utf16=True)), cuda.architectures()[-1])
 
 
 @pytest.mark.parametrize("ragged", [False, True])

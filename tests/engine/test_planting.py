@@ -25,8 +25,8 @@ from keysift.engine.work.remaining import RemainingTargets
 from keysift.engine.work.scheduler import Part, Scheduler, TileSize
 from keysift.errors import DeviceError
 from keysift.events import Outcome
-from keysift.formats import all_formats, find_format
 from keysift.formats.definition import Record
+from keysift.formats.registry import built_in
 from keysift.formats.targets import TargetSet
 from keysift.job import Settings
 from keysift.kernels.grid import Grid
@@ -120,7 +120,7 @@ def one(line):
 
 
 def pdf():
-    return one(find_format("pdf-r2").example), write("words", [*WORDS, b"keysift1"])
+    return one(built_in().get("pdf-r2").example), write("words", [*WORDS, b"keysift1"])
 
 
 # For each layout: the fault, the password that it hides, and the job.
@@ -164,7 +164,7 @@ def test_kernels_for_a_lone_target_are_checked_too(kernel_hints, fault):
 
 def test_a_cluster_worker_finishes_a_range_only_after_redoing_it(fault):
     fault(late_items, lambda kernel: kernel.variant.width > 1)
-    targets = TargetSet.of_records(find_format("md5"), [Record(hashlib.md5(LAST).digest())])
+    targets = TargetSet.of_records(built_in().get("md5"), [Record(hashlib.md5(LAST).digest())])
     part = Part(RemainingTargets(targets, np.zeros(1, bool)), Ledger(0))
     attack = WordAttack(SimpleNamespace(repeatable=True, chunks=lambda: [Strings.of(WORDS)]))
     tile = Scheduler([part], attack, 0, None, lambda: 0).take(lambda _: TileSize(1e9, 1, 1 << 20), wait=True)
@@ -240,7 +240,7 @@ def test_a_wrong_reference_is_said_and_not_blamed_on_the_device(monkeypatch):
 
 def every_format():
     usual = typical_formats()
-    return [pytest.param(f, id=f.name, marks=[] if f in usual else [pytest.mark.matrix]) for f in all_formats()]
+    return [pytest.param(f, id=f.name, marks=[] if f in usual else [pytest.mark.matrix]) for f in built_in().formats]
 
 
 @pytest.mark.parametrize("format_", every_format())
@@ -257,14 +257,14 @@ def test_no_false_alarm_on_any_bytes(format_, repeated, checks, monkeypatch):
 
 
 def test_the_estimate_for_a_dear_reference_needs_no_call():
-    format_ = dataclasses.replace(find_format("bcrypt"))
+    format_ = dataclasses.replace(built_in().get("bcrypt"))
     answers.digests_of(format_, b"word", format_.sample_salt, format_.cheapest)
     assert answers.reference_seconds(format_, (31,)) > 1000 * planted_answers.MOST_SAVED
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_digests_join_a_table_in_order(seed):
-    pick, format_ = random.Random(seed), find_format("md5-pass-salt")
+    pick, format_ = random.Random(seed), built_in().get("md5-pass-salt")
     records = [Record(pick.randbytes(16), b"%d" % pick.randrange(5)) for _ in range(30)]
     table = Table.of(TargetSet.of_records(format_, records), np.arange(30), 1)
     salts = [pick.randrange(table.salt_count) for _ in range(4)]

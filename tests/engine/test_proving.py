@@ -8,7 +8,6 @@ from running import crack, md5, write
 
 from keysift.errors import Unprovable
 from keysift.events import Candidate, Found, Outcome
-from keysift.inputs.accounts import hashlist
 from keysift.inputs.locked.lock import Lock
 from keysift.job import Job
 from keysift.jobs.targets import Targets
@@ -20,7 +19,10 @@ WORDS = ["password1", "password2", "password3", "password1"]
 @pytest.fixture
 def locked(monkeypatch):
     def make(prove):
-        monkeypatch.setattr(hashlist, "locks_of", lambda *_: [Lock("descrypt", LINE, prove, hint="try harder")])
+        monkeypatch.setattr(
+            "keysift.inputs.accounts.readers.locked.locks_of",
+            lambda *_: [Lock("descrypt", LINE, prove, hint="try harder")],
+        )
         return crack(write("box", ["x"]), write("words", WORDS), use_potfile=True, potfile="pot")
 
     return make

@@ -12,8 +12,8 @@ from keysift.attacks.words import words_batch
 from keysift.backends.machine import Machine
 from keysift.engine.devices.session import DeviceSession
 from keysift.events import Found
-from keysift.formats import all_formats, find_format, find_formats
 from keysift.formats.definition import BadHash, Record, Tagged
+from keysift.formats.registry import built_in
 from keysift.formats.targets import TargetSet
 from keysift.inputs.accounts.hashlist import load_hashes
 from keysift.inputs.accounts.tables import is_heading
@@ -37,7 +37,7 @@ def cases(usual, *more):
             marks=() if usual(f, backend) else pytest.mark.matrix,
         )
         for backend in ("cpu", "opencl", "cuda")
-        for f in all_formats()
+        for f in built_in().formats
     ]
 
 
@@ -47,11 +47,11 @@ def stands_for_its_kernel_hints(format_):
     def kind(kernel_hints):
         return "team" if kernel_hints.team else (kernel_hints.bits, kernel_hints.scalar, kernel_hints.bitsliced)
 
-    alike = [other for other in all_formats() if kind(other.kernel_hints) == kind(format_.kernel_hints)]
+    alike = [other for other in built_in().formats if kind(other.kernel_hints) == kind(format_.kernel_hints)]
     return format_ is min(alike, key=lambda other: other.cost(other.cheapest))
 
 
-every_format = pytest.mark.parametrize("format_", all_formats(), ids=lambda format_: format_.name)
+every_format = pytest.mark.parametrize("format_", built_in().formats, ids=lambda format_: format_.name)
 
 
 @pytest.fixture(scope="module")
@@ -203,7 +203,7 @@ def test_a_damaged_line_is_parsed_or_refused(format_):
 
 @every_format
 def test_is_found_by_name_and_mode(format_):
-    assert find_format(format_.name.upper()) is format_
+    assert built_in().get(format_.name.upper()) is format_
     for mode in {format_.mode, *format_.aliases} - {None}:
-        assert format_ in find_formats(str(mode))
+        assert format_ in built_in().find(str(mode))
     assert 0 < format_.cost(format_.cheapest) <= format_.cost(format_.usual)

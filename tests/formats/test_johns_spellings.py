@@ -8,8 +8,8 @@ from passlib import hash as schemes
 from running import crack, write, write_words
 
 from keysift.events import Found
-from keysift.formats import find_format
 from keysift.formats.definition import BadHash
+from keysift.formats.registry import built_in
 
 WPA_LINES = {
     line: bytes.fromhex(password)
@@ -46,7 +46,7 @@ def test_lines_are_cracked_and_then_known():
 
 @pytest.mark.parametrize("name", ["sha1", "sha512"])
 def test_passlibs_other_pbkdf2_lines_are_read_alike(name):
-    parse = find_format(f"pbkdf2-{name}").syntax.parse
+    parse = built_in().get(f"pbkdf2-{name}").syntax.parse
     assert parse(by_passlib(name).encode()) == parse(in_hex(name, ".").encode())
 
 
@@ -69,10 +69,10 @@ def test_what_wpapcap2john_prints_is_cracked_and_then_known():
 )
 def test_a_bad_handshake_is_refused(line, cause):
     with pytest.raises(BadHash, match=cause):
-        find_format("wpa").syntax.parse(line.encode())
+        built_in().get("wpa").syntax.parse(line.encode())
 
 
 def test_a_salted_ldap_hash_in_hexadecimal_is_not_taken_for_base_64():
     stored = hashlib.sha1(b"maple" + SALT).digest() + SALT
     with pytest.raises(BadHash, match="hexadecimal"):
-        find_format("ldap-ssha").syntax.parse(b"{SSHA}" + stored.hex().encode())
+        built_in().get("ldap-ssha").syntax.parse(b"{SSHA}" + stored.hex().encode())

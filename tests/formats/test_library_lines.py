@@ -10,8 +10,8 @@ from passlib import hash as schemes
 from running import crack, write, write_words
 
 from keysift.events import Found
-from keysift.formats import find_format
 from keysift.formats.definition import BadHash
+from keysift.formats.registry import built_in
 
 SALT = bytes(range(250, 256)) + b":$\0 salt"
 
@@ -82,4 +82,4 @@ def test_a_pbkdf2_key_must_match_beyond_what_the_kernel_compares():
 )
 def test_a_refusal_names_its_cause(name, line, cause):
     with pytest.raises(BadHash, match=cause):
-        find_format(name).syntax.parse(line.encode())
+        built_in().get(name).syntax.parse(line.encode())

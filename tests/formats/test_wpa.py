@@ -11,8 +11,8 @@ from cryptography.hazmat.primitives.cmac import CMAC
 from running import crack, write, write_words
 
 from keysift.events import Found
-from keysift.formats import find_format
 from keysift.formats.definition import BadHash
+from keysift.formats.registry import built_in
 
 KNOWN = {
     line: bytes.fromhex(password)
@@ -108,4 +108,4 @@ def with_frame(old, new):
 )
 def test_a_refusal_names_its_cause(line, cause):
     with pytest.raises(BadHash, match=cause):
-        find_format("wpa").syntax.parse(line.encode())
+        built_in().get("wpa").syntax.parse(line.encode())

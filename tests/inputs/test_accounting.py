@@ -11,7 +11,7 @@ from running import md5
 from test_hash_layouts import BLANK, CRYPT, LM, NT, A, B, C, entries, formats_of, load, reasons
 
 from keysift.errors import InputError
-from keysift.inputs.accounts.entries import Absence, Status
+from keysift.inputs.accounts.account import Absence, Status
 
 VENDOR = "$vendor9$mofoge$MMF7BS2QkQip4vnqn2x0"
 BLOB = "AQAAAAIAAAPoAAAAEAYXb7s2xQd13e1nMeQILGPCvD+sXBoiojmVGFjZwEXc9i6yYy+fmS+aKYkt67683w=="

@@ -13,10 +13,11 @@ from passlib import hash as schemes
 from running import crack, md5, write
 
 from keysift.errors import InputError
-from keysift.formats import all_formats
-from keysift.inputs.accounts import hashlist, reading
-from keysift.inputs.accounts.entries import Absence, Status
+from keysift.formats.registry import built_in
+from keysift.inputs.accounts import reader
+from keysift.inputs.accounts.account import Absence, Status
 from keysift.inputs.accounts.hashlist import load_hashes
+from keysift.inputs.accounts.readers import lists, locked, table
 from keysift.inputs.accounts.rewrite import without_lines
 from keysift.inputs.locked.lock import Lock
 from keysift.job import Job
@@ -70,7 +71,7 @@ def reasons(hashes):
     ],
 )
 def test_every_format_in_every_layout(layout):
-    for format_ in all_formats():
+    for format_ in built_in().formats:
         example = format_.example.decode()
         if format_.name != "lm" and (":" not in example or layout in ("u:{}", "u,{}", "u\t{}", '"u","{}"')):
             hashes = load(layout.format(example))
@@ -220,7 +221,7 @@ def test_lines_of_johns_extractors(name, tail):
 
 def test_a_locked_file_gives_its_locks(monkeypatch):
     locks = [Lock("md5crypt", CRYPT.encode())]
-    monkeypatch.setattr(hashlist, "locks_of", lambda *_: locks)
+    monkeypatch.setattr(locked, "locks_of", lambda *_: locks)
     hashes = load("anything")
     assert (hashes.locks, entries(hashes)) == (locks, [("", CRYPT)])
     with pytest.raises(InputError, match=r"^hashes: a md5crypt hash, but -m asks for md5$"):
@@ -335,10 +336,15 @@ def mangled(rng, line):
     return line
 
 
+def leave_every_line(self):
+    yield from ()
+    return np.arange(len(self.lines))
+
+
 @pytest.mark.parametrize("mode", [None, "1000", "10"])
 def test_the_compiled_readers_agree_with_the_plain_one(mode, monkeypatch):
     rng = random.Random(2)
-    lists = [
+    mixed = [
         A,
         f"u:{B}",
         f"u:{C}:salt",
@@ -354,20 +360,19 @@ def test_the_compiled_readers_agree_with_the_plain_one(mode, monkeypatch):
         f"hmac-md5:{A}:key",
     ]
     samples = [
-        (lists[:1] * 5, lists),
+        (mixed[:1] * 5, mixed),
         (["user,hash", *[f"u,{A}"] * 5], [f"u,{A}", f'"v w","{B}"', f"u,{C}:salt", f"u,{CRYPT}", f"u,0x{C}"]),
         (["user,enabled,hash", *[f"u,1,{A}"] * 5], [f"u,0,{A}", f'v,"False",{CRYPT}', f"w,yes,{B}"]),
         (["hash;salt;name", *[f"{A};s;u"] * 5], [f"{A};salt;u", f'{B};"a;b";v', f"{C};;w"]),
     ]
-    monkeypatch.setattr(reading, "SAMPLE_LINES", 5)
+    for module in (reader, lists, table):
+        monkeypatch.setattr(module, "SAMPLE_LINES", 5)
     for head, lines in samples:
         write("hashes", [*head, *(mangled(rng, rng.choice(lines)) for _ in range(1500))])
         compiled = outcome(mode)
         with monkeypatch.context() as patch:
-            for name in ("read_digests", "read_table"):
-                patch.setattr(reading.bulk, name, lambda lines, *_: np.arange(len(lines)))
-            for name in ("read_pwdump", "read_shadow", "skip_words"):
-                patch.setattr(reading.bulk, name, lambda _, rows, *__: rows)
+            for kind in (lists.ListReader, table.TableReader):
+                patch.setattr(kind, "read_usual_lines", leave_every_line)
             differences = compiled ^ outcome(mode)
         assert not differences
 

@@ -9,7 +9,7 @@ import pytest
 from passlib import hash as schemes
 from running import crack, md5, write
 
-from keysift.formats import all_formats, find_format
+from keysift.formats.registry import built_in
 from keysift.inputs.accounts.potfile_entries import claims, entry_key
 from keysift.native.strings import Strings
 
@@ -51,14 +51,14 @@ def test_other_spellings(mode, ours, theirs, password):
 
 
 def test_every_format_reads_its_own_entry():
-    examples = [format_.example for format_ in all_formats()]
+    examples = [format_.example for format_ in built_in().formats]
     for separator in ":;":
         write("pot", [example + f"{separator}word{n}".encode() for n, example in enumerate(examples)])
         assert {(n, b"word%d" % n) for n in range(len(examples))} <= set(claimed(examples, separator))
 
 
 def test_wpa_entries_of_hashcat():
-    example = find_format("wpa").example
+    example = built_in().get("wpa").example
     network = example.split(b"*")[5]
     key = hashlib.pbkdf2_hmac("sha1", b"keysift1", bytes.fromhex(network.decode()), 4096, 32)
     write("pot", [b"%b*%b:keysift1" % (key.hex().encode(), network)])

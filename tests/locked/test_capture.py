@@ -12,7 +12,7 @@ import pytest
 from running import crack, write
 
 from keysift.errors import InputError
-from keysift.formats import find_format
+from keysift.formats.registry import built_in
 from keysift.inputs.locked import capture, locks_of
 from keysift.job import Job
 
@@ -118,7 +118,9 @@ def lines_of(data):
 
 def verdicts(data):
     """For each lock, its message pair, and whether the password opens it."""
-    return [(line.rpartition(b"*")[2].decode(), find_format("wpa").confirm(PASSWORD, line)) for line in lines_of(data)]
+    return [
+        (line.rpartition(b"*")[2].decode(), built_in().get("wpa").confirm(PASSWORD, line)) for line in lines_of(data)
+    ]
 
 
 def test_the_stored_files_are_cracked():
@@ -236,5 +238,5 @@ def test_a_mutated_capture_is_read_or_refused():
             place = rng.randrange(12, len(data))
             data[place : place + 1] = rng.choice([rng.randbytes(1), b"\0", b"\xff"])
         with contextlib.suppress(InputError):
-            read += all(find_format("wpa").syntax.parse(line) for line in lines_of(data))
+            read += all(built_in().get("wpa").syntax.parse(line) for line in lines_of(data))
     assert 0 < read < 600

@@ -13,7 +13,7 @@ from running import crack, write
 
 from keysift.errors import InputError
 from keysift.events import Found
-from keysift.formats import find_format
+from keysift.formats.registry import built_in
 from keysift.inputs.locked import locks_of
 from keysift.job import Job
 
@@ -93,7 +93,7 @@ def test_kdbx3_with_chacha20_and_a_key_file(backend):
     ids=["raw", "hex", "xml-1", "xml-2", "other"],
 )
 def test_each_form_of_key_file_opens_its_database(name, key_file):
-    assert find_format("keepass-kdbx3").confirm(b"maple7", lock_of(stored(name), key_file).line)
+    assert built_in().get("keepass-kdbx3").confirm(b"maple7", lock_of(stored(name), key_file).line)
 
 
 @pytest.mark.parametrize("content", [b"", KEY.hex().encode() + b"\n", b"z" * 64, b"<a/>", KEY * 70_000], ids=len)

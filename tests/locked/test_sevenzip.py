@@ -14,9 +14,9 @@ from running import crack, write, write_words
 from keysift.backends.machine import Machine
 from keysift.errors import InputError, Unprovable
 from keysift.events import Candidate
-from keysift.formats import find_format
 from keysift.formats.definition import BadHash
 from keysift.formats.files.sevenzip.streams import read_stream
+from keysift.formats.registry import built_in
 from keysift.inputs.locked import locks_of, sevenzip
 from keysift.job import Job
 
@@ -68,8 +68,8 @@ def line_of(password, salt, power, text, padding=b"\0"):
 def test_a_file_is_cracked_and_its_line_proves_the_password(machine, name):
     password, lock = PASSWORDS[name].encode(), lock_of(stored(name))
     assert search(machine, "a.7z", password[::-1].decode("ascii", "ignore").encode(), password).passwords == [password]
-    assert find_format("7z").confirm(password, lock.line)
-    assert not find_format("7z").confirm(b"wrong", lock.line)
+    assert built_in().get("7z").confirm(password, lock.line)
+    assert not built_in().get("7z").confirm(b"wrong", lock.line)
     assert not lock.prove(b"wrong")
 
 
@@ -94,7 +94,7 @@ def test_long_data_stays_out_of_the_line(machine, monkeypatch):
     assert len(lock.line) < 200
     assert search(machine, "a.7z", b"Telirumo18").passwords == [b"Telirumo18"]
     with pytest.raises(Unprovable):
-        find_format("7z").confirm(b"Telirumo18", lock.line)
+        built_in().get("7z").confirm(b"Telirumo18", lock.line)
 
 
 def test_damaged_data_proves_nothing():
@@ -125,7 +125,7 @@ def test_a_refusal_says_why(data, message):
 
 def test_a_line_past_the_cost_limit():
     with pytest.raises(BadHash, match="cost"):
-        find_format("7z").syntax.parse(line_of("a", b"", 0, b"text").replace("$0$0$", "$0$25$", 1).encode())
+        built_in().get("7z").syntax.parse(line_of("a", b"", 0, b"text").replace("$0$0$", "$0$25$", 1).encode())
 
 
 @pytest.mark.parametrize("name", ["copy", "header-several", "bcj-solid", "bcj2", "delta"])
@@ -145,7 +145,7 @@ def test_a_damaged_header_is_read_or_refused(name):
         except InputError:
             refused += 1
             continue
-        if find_format("7z").syntax.parse(lock.line).numbers < (10,):
+        if built_in().get("7z").syntax.parse(lock.line).numbers < (10,):
             with contextlib.suppress(Unprovable):
                 assert lock.prove(b"wrong") in (True, False)
     assert 0 < refused < 600
@@ -189,4 +189,4 @@ def test_a_stored_file_of_one_block_needs_no_zeros_for_padding(machine):
 def test_johns_number_for_the_delta_filter():
     fields = lock_of(stored("delta")).line.split(b"$")
     fields[2] = b"%d" % (int(fields[2]) - 16)
-    assert read_stream(b"$".join(fields)).provable and find_format("7z").confirm(b"maple7", b"$".join(fields))
+    assert read_stream(b"$".join(fields)).provable and built_in().get("7z").confirm(b"maple7", b"$".join(fields))

@@ -16,8 +16,8 @@ from keysift.backends.machine import Machine
 from keysift.engine.work.found_targets import Verifier
 from keysift.errors import InputError, Unprovable
 from keysift.events import Candidate, Found
-from keysift.formats import find_format
 from keysift.formats.files.zip.zipcrypto_members import HostCipher, Member, Totals, read_members, spell
+from keysift.formats.registry import built_in
 from keysift.inputs.locked import locks_of
 from keysift.inputs.locked import zip as reader
 from keysift.job import Job
@@ -205,7 +205,7 @@ def test_a_damaged_file_is_read_or_refused(name):
             data[place : place + size] = rng.choice([rng.randbytes(size), bytes(size), b"\xff" * size])
         try:
             lock = lock_of(data)
-            find_format(lock.format).syntax.parse(lock.line)
+            built_in().get(lock.format).syntax.parse(lock.line)
             with contextlib.suppress(Unprovable):
                 assert not lock.prove(password) or isinstance(lock.remark(password), str)
         except InputError:

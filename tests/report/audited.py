@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from keysift.auditing import report
 from keysift.auditing.result import Coverage, Crack, Entry, Lm, Result, Scheme, Tried
 from keysift.events import Outcome
-from keysift.inputs.accounts.entries import Status
+from keysift.inputs.accounts.account import Status
 
 NT = Scheme("ntlm")
 MD5 = Scheme("md5")

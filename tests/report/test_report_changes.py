@@ -10,7 +10,7 @@ from audited import MD5, NT, SHA512CRYPT, assess, by_name, coverage, entry, hash
 from keysift.auditing import report
 from keysift.auditing.result import Lm, Scheme, Tried, Untested
 from keysift.errors import InputError
-from keysift.inputs.accounts.entries import Absence, Status
+from keysift.inputs.accounts.account import Absence, Status
 
 STORED = Path(__file__).parent / "stored"
 BEFORE = [

@@ -11,7 +11,7 @@ from keysift.auditing.report.patterns import pattern
 from keysift.auditing.report.wording import percent, roughly, span
 from keysift.auditing.result import Lm, Scheme, Untested
 from keysift.events import Outcome
-from keysift.inputs.accounts.entries import Absence, Status
+from keysift.inputs.accounts.account import Absence, Status
 from keysift.inputs.accounts.hashlist import load_hashes
 from keysift.job import Job
 

@@ -16,7 +16,7 @@ from keysift.auditing.result import Lm
 from keysift.cli import audit_summary
 from keysift.errors import InputError, StorageError
 from keysift.events import Skipped
-from keysift.inputs.accounts.entries import Absence, Status
+from keysift.inputs.accounts.account import Absence, Status
 
 FORMS = ("html", "json", "csv", "terminal")
 SECRET = [

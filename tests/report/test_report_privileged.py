@@ -7,7 +7,7 @@ from audited import assess, entry, hashless
 
 from keysift.auditing import report
 from keysift.errors import InputError
-from keysift.inputs.accounts.entries import Absence, Status
+from keysift.inputs.accounts.account import Absence, Status
 
 NAMES = ("user1", "CORP\\ann", "corp.example.com\\bob", "LAB\\bob", "cy", "Di Lee", "adm_1", "adm_2", "eve@example.org")
 NET_GROUP = """The request will be processed at a domain controller for domain corp.example.com.

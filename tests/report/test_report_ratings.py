@@ -8,10 +8,10 @@ import pytest
 from running import write
 
 import keysift
-from keysift.formats import all_formats
+from keysift.formats.registry import built_in
 
 FILES = Path(__file__).parents[1] / "locked" / "files"
-EXAMPLES = {each.name: each.example.decode() for each in all_formats()}
+EXAMPLES = {each.name: each.example.decode() for each in built_in().formats}
 
 
 def rated(target, **options):

@@ -15,7 +15,7 @@ from keysift.auditing.report.page import to_html
 from keysift.auditing.report.sheet import to_csv
 from keysift.auditing.result import Coverage, Scheme, Tried, Untested
 from keysift.cli import audit_summary
-from keysift.inputs.accounts.entries import Absence, Status
+from keysift.inputs.accounts.account import Absence, Status
 
 
 def unreadable(name, **fields):

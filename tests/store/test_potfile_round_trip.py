@@ -8,7 +8,7 @@ import pytest
 from passlib import hash as schemes
 from running import md5, write
 
-from keysift.formats import all_formats
+from keysift.formats.registry import built_in
 from keysift.inputs.accounts.potfile_entries import claims, entry_key
 from keysift.job import Job
 from keysift.jobs.targets import Targets
@@ -56,7 +56,7 @@ def test_salts_may_hold_the_separator(separator):
 
 
 def test_every_format_under_every_separator():
-    examples = [format_.example for format_ in all_formats()]
+    examples = [format_.example for format_ in built_in().formats]
     passwords = [b"a0$word*%d" % n for n in range(len(examples))]
     keys = list(map(entry_key, examples, passwords))
     for separator in SEPARATORS:

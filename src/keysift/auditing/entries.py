@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from ..events import Skipped
 from ..formats.hashes.lm import HALF
-from ..inputs.accounts.entries import HISTORY_SUFFIX, Absence, Status
+from ..inputs.accounts.account import Absence, Status
 from ..inputs.accounts.hashlist import HashList, account_name
+from ..inputs.accounts.states import HISTORY_SUFFIX
 from ..jobs.targets import Targets
 from .hash_groups import HashGroup, scheme_of
 from .plan.cracked_passwords import CrackedPasswords

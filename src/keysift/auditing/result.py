@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ..events import Notice, Outcome, Skipped
-from ..inputs.accounts.entries import Absence, Status
+from ..inputs.accounts.account import Absence, Status
 
 
 class Untested(enum.Enum):

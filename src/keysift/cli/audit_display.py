@@ -13,7 +13,7 @@ from ..auditing.report_job import Reported
 from ..auditing.request import Reporting, Request
 from ..auditing.result import Coverage, Planned, Routine, Tried
 from ..events import Candidate, Done, Event, Found, Loaded, Outcome, Skipped, text_of
-from ..inputs.accounts.layouts import DUMP_FILLER
+from ..inputs.accounts.layouts.windows import DUMP_FILLER
 from ..job import Output
 from . import audit_summary
 from .display import Display, JsonDisplay, Style, write_json

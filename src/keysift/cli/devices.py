@@ -15,7 +15,7 @@ from ..engine.benchmark import benchmark
 from ..engine.doctor import self_tests, typical_formats
 from ..errors import InputError
 from ..events import Controls, Event, Notice, Outcome
-from ..formats import all_formats, find_formats
+from ..formats.registry import built_in
 from ..job import Settings
 from ..paths import cache_folder, data_folder
 from . import machine_readable, terminal
@@ -88,7 +88,7 @@ def list_for_machines(settings: Settings) -> int:
 
 def examine(mode: str | None, settings: Settings, *, as_json: bool, test: bool) -> int:
     """`-I`, or with `test` the doctor, whose status is 1 if something is broken."""
-    formats = (find_formats(mode) if mode else typical_formats()) if test else ()
+    formats = (built_in().find(mode) if mode else typical_formats()) if test else ()
     problems: list[_Problem] = []
     with contextlib.closing(Machine()) as machine:
         chosen = _chosen(machine, settings)
@@ -150,7 +150,7 @@ def run_benchmark(
             terminal.say(event.text)
 
     with contextlib.closing(Machine()) as machine:
-        formats, measured = find_formats(mode) if mode else all_formats(), 0
+        formats, measured = built_in().find(mode) if mode else built_in().formats, 0
         numbered = _chosen(machine, settings) if for_machines or settings.devices else {}
         if for_machines:
             _print(f"# version: {__version__}")

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..events import Outcome, text_of
-from ..formats import all_formats, find_formats
+from ..formats.registry import built_in
 from ..inputs.accounts.hashlist import HashList
 from ..job import Job, Output
 from ..jobs.targets import EVENTS_AT_ONCE, Targets
@@ -120,7 +120,7 @@ def identify(job: Job, display: Display, *, for_machines: bool) -> int:
 
 
 def describe_formats(mode: str | None, *, as_json: bool, for_machines: bool) -> int:
-    formats = find_formats(mode) if mode else all_formats()
+    formats = built_in().find(mode) if mode else built_in().formats
     if for_machines:
         print(machine_readable.hash_info(formats))
         return 0

@@ -19,8 +19,8 @@ from ..backends.machine import Machine
 from ..engine.executor import Assignment
 from ..engine.local import LocalExecutor
 from ..errors import DeviceError, KeysiftError
-from ..formats import all_formats
 from ..formats.definition import Format
+from ..formats.registry import built_in
 from .messages import ANSWER_SECONDS, Opening, Order, Pace, Reply
 from .offer import Offer
 from .packer import Unpacker
@@ -82,7 +82,7 @@ class Node:
         elif not order.opening:
             self._wait(range_queue, 0 if order.more else ANSWER_SECONDS)
         notices = [self._notices.popleft() for _ in range(len(self._notices))]
-        paces = self._paces(all_formats() if order.opening else self._formats)
+        paces = self._paces(built_in().formats if order.opening else self._formats)
         executor = self._executor
         return Reply(
             None,

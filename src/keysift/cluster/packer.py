@@ -28,8 +28,8 @@ from ..engine.work.ledger import Box
 from ..engine.work.pairs import AssociatedTargets
 from ..engine.work.remaining import RemainingTargets
 from ..engine.work.scheduler import Tile
-from ..formats import find_format
 from ..formats.definition import Format
+from ..formats.registry import built_in
 from ..formats.targets import TargetSet
 from ..native.packing import LONGEST_PASSWORD
 from ..native.strings import Strings, concatenate
@@ -92,7 +92,7 @@ def _recipe(value: Kept) -> Recipe:
     """How a worker makes its copy."""
     match value:
         case Format():
-            return find_format, (value.name,)
+            return built_in().get, (value.name,)
         case TargetSet():
             return TargetSet, tuple(getattr(value, field.name) for field in dataclasses.fields(value) if field.init)
         case RemainingTargets():

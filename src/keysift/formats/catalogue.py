@@ -5,8 +5,8 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from . import all_formats
 from .definition import Format
+from .registry import built_in
 
 MARK = "<!-- What follows is written by `python -m keysift.formats.catalogue docs/formats.md`. -->\n"
 
@@ -25,7 +25,7 @@ def _row(format_: Format) -> str:
 
 def updated(page: str) -> str:
     """What stands before the mark is kept."""
-    formats = all_formats()
+    formats = built_in().formats
     width = max(len(format_.name) for format_ in formats)
     lines = [
         "\n## All formats\n",

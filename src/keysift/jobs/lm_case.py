@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..engine.work.found_targets import Verifier
-from ..formats import find_format
 from ..formats.definition import Record
 from ..formats.hashes.lm import HALF, capitals
+from ..formats.registry import built_in
 from ..formats.targets import TargetSet
 from ..native.strings import Strings
 
@@ -37,7 +37,7 @@ def restore_case(cases: Sequence[tuple[bytes, bytes]], verifier: Verifier) -> di
     """Each case is an LM password and an NT digest. Gives the casing that fits, in UTF-8, for those that have one."""
     if not cases:
         return {}
-    targets = TargetSet.of_records(find_format("ntlm"), [Record(digest) for _, digest in cases])
+    targets = TargetSet.of_records(built_in().get("ntlm"), [Record(digest) for _, digest in cases])
     restored: dict[int, bytes] = {}
     casings: list[bytes] = []
     rows: list[int] = []

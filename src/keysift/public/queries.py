@@ -11,7 +11,7 @@ from .. import background_threads
 from ..backends.machine import Machine
 from ..errors import InputError
 from ..events import Notice, Skipped, text_of
-from ..formats import all_formats, find_format
+from ..formats.registry import built_in
 from ..inputs.accounts.hashlist import load_hashes
 from ..inputs.locked import locks_of
 from ..job import Job
@@ -48,7 +48,7 @@ def formats_of(job: Job, on_event: Callable[[Skipped | Notice], object] | None) 
     counts: Counter[str] = Counter()
     for targets in hashes.sets:
         counts[targets.format.name] += len(targets)
-    return [Identified(f.name, f.mode, f.title, counts[f.name]) for f in all_formats() if f.name in counts]
+    return [Identified(f.name, f.mode, f.title, counts[f.name]) for f in built_in().formats if f.name in counts]
 
 
 def extract(file: File, *, keyfile: File | None = None) -> list[Extracted]:
@@ -63,7 +63,7 @@ def extract(file: File, *, keyfile: File | None = None) -> list[Extracted]:
         locks := locks_of(path, Job(path, keyfile=None if keyfile is None else arguments.path("keyfile", keyfile)))
     ) is None:
         raise InputError(f"{path}: not a locked file of any kind that keysift knows")
-    formats = [find_format(lock.format) for lock in locks]
+    formats = [built_in().get(lock.format) for lock in locks]
     return [
         Extracted(path, f.shown_name, f.mode, text_of(lock.line), tuple(filter(None, (lock.note, lock.caveat))))
         for lock, f in zip(locks, formats, strict=True)

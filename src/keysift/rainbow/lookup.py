@@ -17,7 +17,7 @@ import numpy as np
 from ..engine.work.found_targets import FoundTargets
 from ..errors import InputError
 from ..events import Candidate, Found, Outcome
-from ..formats import find_format
+from ..formats.registry import built_in
 from ..formats.targets import TargetSet
 from ..job import Job, Output
 from ..jobs.targets import Targets
@@ -36,7 +36,7 @@ def look_up(path: str, job: Job, output: Output, setting: Setting) -> None:
     """Reads the job's target as `-m` with the table's format does. The last event is `TableDone`."""
     file, emit = TableFile(path), setting.emit
     format_ = file.layout.plan.keyspace.format
-    if job.mode is not None and find_format(job.mode) is not format_:
+    if job.mode is not None and built_in().get(job.mode) is not format_:
         raise InputError(f"-m {job.mode}: {path} is a table for {format_.name}")
     job = dataclasses.replace(job, mode=format_.name)
     _refuse_writing_to([path, job.target], [output.outfile, job.potfile])

@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
-from ...inputs.accounts.entries import HISTORY_SUFFIX
+from ...inputs.accounts.states import HISTORY_SUFFIX
 from .vocabulary import with_capitals
 
 DISTINGUISHED = re.compile(r"(?i:uid|cn)=([^,]+),")

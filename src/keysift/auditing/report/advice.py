@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ...inputs.accounts.layouts import DUMP_FILLER
+from ...inputs.accounts.layouts.windows import DUMP_FILLER
 from .model import ACCOUNT_STATES, Account, Changes, Report, judged_states
 from .wording import day, number_of, percent, series, span
 

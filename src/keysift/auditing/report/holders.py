@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ...inputs.accounts.entries import Absence, Status
+from ...inputs.accounts.account import Absence, Status
 from ..result import Crack, Entry, Lm, Scheme, Untested
 from .model import ACCOUNT_STATES, State
 

@@ -1,6 +1,6 @@
-"""Reads the usual lines of a big list in compiled code. Each function gives back the lines that it leaves.
+"""Reads the usual lines of a big list in compiled code. Each pass returns the rows that it leaves.
 
-A line that is taken here gets the reading that the reader of single lines would give it.
+A line that is taken here gets the reading that the reader of single lines would give it, which a test checks.
 """
 
 from __future__ import annotations
@@ -8,7 +8,7 @@ from __future__ import annotations
 import functools
 import itertools
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,13 +18,15 @@ from ...native.hash_lines import MOST_DIGITS, column, ends_with, find, find_dige
 from ...native.pot_lines import TOKEN_BYTES
 from ...native.strings import Strings, concatenate, repeated
 from . import labels, states
-from .entries import Collector, Entries, Hash, Kind, Status
-from .layouts import unquoted
+from .account import Hash, Kind, Status
+from .collector import AccountColumns, Entries
+from .fields import unquoted
 from .recogniser import BLANK_LM, BLANKS, FEWEST_DIGITS, HEX_DIGITS, NO_HASH, HashRecogniser
-from .tables import Table
+from .tables.table import Table
 
 Rows = NDArray[np.intp]
 Flags = NDArray[np.bool_]
+Pass = Generator[AccountColumns, None, Rows]
 
 COLON = ord(":")
 NOT_IN_NAMES = BLANKS + b"#$\"',;|:=[{!*\xc2\xe2"  # what may make a line something else than `account:digest`
@@ -33,8 +35,8 @@ SHORTEST_PROSE, LONGEST_PROSE = 3, 11
 DATED = b"::: (pwdLastSet="
 
 
-def read_digests(lines: Strings, recogniser: HashRecogniser, username: bool, collector: Collector) -> Rows:
-    """`[account:]digest[:salt]`, and digests of a length that no format has."""
+def read_digests(lines: Strings, recogniser: HashRecogniser, username: bool) -> Pass:
+    """Read `[account:]digest[:salt]`, and digests of a length that no format has."""
     shapes = [*recogniser.shapes, *((count, False) for count in range(17, MOST_DIGITS + 1))]
     offsets, digits = find_digests(lines, shapes, ord(recogniser.separators[0]), NOT_IN_NAMES)
     named, has_salt = offsets > 0, lines.lengths - offsets > digits
@@ -52,7 +54,7 @@ def read_digests(lines: Strings, recogniser: HashRecogniser, username: bool, col
             digits[wrong & (offsets >= labels.SHORTEST_PART)] = 0  # the first field may be a digest, and no name
             rows = np.flatnonzero(wrong & (digits > 0))
             names = lines[rows].cut(offsets[rows].astype(np.int32) - 1)
-            collector.refuse_all(Entries.plain(rows, lines[rows], names), reason)
+            yield AccountColumns(reason, Entries.plain(rows, lines[rows], names))
     for count, salted in recogniser.shapes:
         for with_account in (False, True):
             if len(rows := np.flatnonzero((digits == count) & (has_salt == salted) & (named == with_account))):
@@ -61,12 +63,12 @@ def read_digests(lines: Strings, recogniser: HashRecogniser, username: bool, col
                     found, accounts = found.after(offsets[rows]), found.cut(offsets[rows] - 1)
                 kind = recogniser.kind(count, salted)
                 assert not isinstance(kind, str)
-                collector.add_all(kind, Entries.plain(rows, found, accounts))
+                yield AccountColumns(kind, Entries.plain(rows, found, accounts))
     return np.flatnonzero(digits == 0)
 
 
-def read_pwdump(lines: Strings, rows: Rows, recogniser: HashRecogniser, collector: Collector) -> Rows:
-    """`account:number:LM:NT:::`, and any remarks."""
+def read_pwdump(lines: Strings, rows: Rows, recogniser: HashRecogniser) -> Pass:
+    """Read `account:number:LM:NT:::`, and any remarks."""
     nt_kind, lm_kind = (recogniser.kind(32, False, name) for name in ("ntlm", "lm"))
     if isinstance(nt_kind, str):
         return rows
@@ -81,22 +83,23 @@ def read_pwdump(lines: Strings, rows: Rows, recogniser: HashRecogniser, collecto
     status[good] = _states(_without_date(tails[good]), states.by_remarks)
     for kind, digests, which in ((nt_kind, nt, good), (lm_kind, lm, good & ~_is_blank_lm(lm))):
         if not isinstance(kind, str):
-            collector.add_all(kind, Entries(rows.astype(np.int32), digests, accounts, status)[which])
+            yield AccountColumns(kind, Entries(rows.astype(np.int32), digests, accounts, status)[which])
     return np.delete(rows, good)
 
 
-def read_shadow(lines: Strings, rows: Rows, recogniser: HashRecogniser, collector: Collector) -> Rows:
-    """Accounts that never expire, and whose hash has a tag."""
+def read_shadow(lines: Strings, rows: Rows, recogniser: HashRecogniser) -> Pass:
+    """Read the accounts that never expire, and whose hash has a tag."""
     some = lines[rows]
     (accounts, widths), (hashes, _) = column(some, COLON, 0), column(some, COLON, 1)
     tails = some.after(hashes.starts + hashes.lengths - some.starts)
     good = (widths == 9) & _only(tails, b":0123456789") & ends_with(tails, b":::") & starts_with(hashes, b"$")
     good &= (runs(accounts, NOT_IN_NAMES)[1] == 0) & (find(some, b'"') < 0)
-    return rows[~_read_tagged(Entries.plain(rows, hashes, accounts), good, recogniser, collector)]
+    taken = yield from _read_tagged(Entries.plain(rows, hashes, accounts), good, recogniser)
+    return rows[~taken]
 
 
-def _read_tagged(entries: Entries, chosen: Flags, recogniser: HashRecogniser, collector: Collector) -> Flags:
-    """Only the parsing of each hash is left to Python. Says which entries were taken."""
+def _read_tagged(entries: Entries, chosen: Flags, recogniser: HashRecogniser) -> Generator[AccountColumns, None, Flags]:
+    """Read the chosen entries' tagged hashes, which only Python can parse. Returns which entries were taken."""
     taken, places = np.zeros(len(entries), bool), np.flatnonzero(chosen)
     kinds: dict[Kind, tuple[list[int], list[Record]]] = defaultdict(lambda: ([], []))
     for place, text in zip(places.data, entries.hashes[places], strict=True):
@@ -106,13 +109,13 @@ def _read_tagged(entries: Entries, chosen: Flags, recogniser: HashRecogniser, co
             rows.append(place)
             records.append(found.record)
     for kind, (rows, records) in kinds.items():
-        collector.add_all(kind, entries[np.array(rows)], records)
+        yield AccountColumns(kind, entries[np.array(rows)], records)
         taken[rows] = True
     return taken
 
 
-def read_table(lines: Strings, table: Table, recogniser: HashRecogniser, collector: Collector) -> Rows:
-    """Rows that have all their cells, and one hash."""
+def read_table(lines: Strings, table: Table, recogniser: HashRecogniser) -> Pass:
+    """Read the rows that have all their cells, and one hash."""
     if len(table.separator) > 1 or table.separator == b" " or not table.passwords or table.has_parameters:
         return np.arange(len(lines))
     good = lines.text[lines.starts] != ord("#")
@@ -130,10 +133,10 @@ def read_table(lines: Strings, table: Table, recogniser: HashRecogniser, collect
     if accounts is not None:
         good &= _is_trimmed(accounts)
     numbers, status = np.arange(len(lines), dtype=np.int32), np.zeros(len(lines), np.uint8)
-    for index, heading in table.states.items():
+    for index, heading in table.attributes.items():
         status |= _states(cells(index), functools.partial(_state_of_cell, heading))
     tagged = good & starts_with(hashes, b"$")
-    taken = _read_tagged(Entries(numbers, hashes, accounts, status), tagged, recogniser, collector)
+    taken = yield from _read_tagged(Entries(numbers, hashes, accounts, status), tagged, recogniser)
     prefixed = starts_with(hashes, b"0x") | starts_with(hashes, b"\\x")
     digests = hashes.after(2 * prefixed)
     good &= _only(digests, HEX_DIGITS) & ~_is_blank_lm(hashes)
@@ -145,17 +148,17 @@ def read_table(lines: Strings, table: Table, recogniser: HashRecogniser, collect
     for count, prefix in itertools.product({count for count, _ in recogniser.shapes}, (0, 2)):
         if not isinstance(kind := recogniser.kind(count, salted, name, prefix), str):
             chosen = good & (digests.lengths == count) & (prefixed == bool(prefix))
-            collector.add_all(kind, entries[chosen])
+            yield AccountColumns(kind, entries[chosen])
             taken |= chosen
     return np.flatnonzero(~taken)
 
 
-def skip_words(lines: Strings, rows: Rows, collector: Collector) -> Rows:
-    """A wordlist may have been given in place of the hashes."""
+def skip_words(lines: Strings, rows: Rows) -> Pass:
+    """Pass over plain words, since a wordlist may have been given in place of the hashes."""
     some = lines[rows]
     tokens = runs(some, TOKEN_BYTES)[1]
     words = _only(some, PROSE) & (tokens >= SHORTEST_PROSE) & (tokens <= LONGEST_PROSE)
-    collector.skip_all(rows[words], NO_HASH)
+    yield AccountColumns(NO_HASH, Entries.plain(rows[words], some[words], None), are_accounts=False)
     return rows[~words]
 
 
@@ -194,7 +197,7 @@ def _only(strings: Strings, members: bytes) -> Flags:
 
 
 def _is_trimmed(names: Strings) -> Flags:
-    """Whether they have no blanks or quotes to lose."""
+    """Flag the names that have no blanks or quotes to lose."""
     lasts = names.after(np.maximum(names.lengths - 1, 0))
     return runs(names, BLANKS + b"'=`")[0] + runs(lasts, BLANKS)[0] < 1
 

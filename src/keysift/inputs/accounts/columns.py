@@ -20,6 +20,7 @@ NEAR_PASSWORD = re.compile(rb"passw|pwd|kennwort|ntlm")  # such as `old_password
 ANY_HASH = re.compile(rb"hash|passw|pwd|userpass|digest|crypt|^md[45]|^sha\d|ntlm|kennwort")
 NO_PASSWORD = re.compile(rb"token|reset|session|avatar|mail|file|cookie|activation")
 RANDOM_VALUE = re.compile(rb"token|session|cookie|nonce|apikey|[gu]uid$|securitystamp|(?:activation|auth|secret)key")
+HEADING = re.compile(rb"[a-z]*(md5|sha\d+)?hash(es)?|password|md5|sha\d+")
 SALT = re.compile(rb"salt(?!ed)|salz|^sel$")
 FORMATS = {"lm": re.compile(rb"(lm|lanman)(hash|password)?"), "ntlm": re.compile(rb"(nt|ntlm)(hash|password)?")}
 ACCOUNTS = [  # the best first
@@ -41,6 +42,11 @@ def may_hold_hashes(name: bytes) -> bool:
 
 def is_known(name: bytes) -> bool:
     return may_hold_hashes(name) or bool(SALT.search(name)) or any(each.fullmatch(name) for each in ACCOUNTS)
+
+
+def is_heading(line: bytes) -> bool:
+    """Return whether the line only names the one column of a list."""
+    return len(line) < 32 and HEADING.fullmatch(normalised(line)) is not None
 
 
 def format_of(name: bytes) -> str | None:

@@ -15,7 +15,8 @@ from ...formats.targets import TargetSet
 from ...native.hash_lines import ends_with, find, starts_with
 from ...native.lines import decode_all_hex, decode_hex_rows, decode_hex_words
 from ...native.strings import SLACK, Strings, concatenate, stacked
-from .entries import Collector, Entries, Kind
+from .account import Kind
+from .collector import AccountColumns, Collector, Entries
 
 Numbers = NDArray[np.int32]
 NOT_HEX = "the salt is not pairs of hex digits, which --hex-salt needs"
@@ -88,7 +89,7 @@ class Grouping:
                     reasons = converted[kinds[kind_of[row]].formats[0]][2]
                     refused[NOT_HEX if faults[salt_of[row]] else reasons(salt_of[row])].append(row)
                 for why, refused_rows in refused.items():
-                    self._collector.refuse_all(entries[np.array(refused_rows)], why)
+                    self._collector.add_columns(AccountColumns(why, entries[np.array(refused_rows)]))
                 good = fits != 0
                 entries, kind_of, salt_of, fits = entries[good], kind_of[good], salt_of[good], fits[good]
         if not len(entries):

@@ -4,53 +4,60 @@ from __future__ import annotations
 
 import bisect
 import functools
-import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
+from ...formats.registry import Registry, built_in
 from ...formats.targets import TargetSet
 from ...job import Job
-from ...native.lines import split_lines
-from ...native.strings import Strings, padded, stacked
-from ..locked import locks_of
+from ...native.strings import Strings, stacked
 from ..locked.lock import Lock
-from ..text import textfile
-from ..text.memory_file import MemoryFile
-from .entries import Absence, Collector, Entries, Entry, Hashless, SkippedLines, Status, Unread, status_by_name
+from . import states
+from .account import Absence, Place, Status
+from .collector import Collector, Entries, Hashless, SkippedLines
 from .grouping import Grouping
-from .reading import read_hash_lines
-from .recogniser import NO_HASH, HashRecogniser
+from .reader import Source, reader_for
+from .recogniser import NO_HASH
 
-COMMAND_LINE = "the command line"
+
+class Unread(NamedTuple):
+    """An account whose hash can't be read."""
+
+    line: int  # from 0
+    account: bytes
+    reason: str
+    status: Status
 
 
 @dataclass(frozen=True)
-class Source:
-    """One TARGET. The lines of several are numbered on from each to the next."""
+class LoadedSource:
+    """One TARGET that has been read. The lines of several are numbered on from each to the next."""
 
     target: str
     name: str
     literal: bool  # the target is itself a hash
     lines: range
-    locks: list[Lock]  # of a locked file, one for each "line"
+    locks: Sequence[Lock]  # of a locked file, one for each "line"
     notes: list[str]
 
     def holds(self, lines: NDArray[np.int32]) -> NDArray[np.bool_]:
+        """Flag the lines that are this source's."""
         return (lines >= self.lines.start) & (lines < self.lines.stop)
 
     def own(self, skipped: SkippedLines) -> SkippedLines:
-        """Those of this file, by its own numbers."""
+        """Return the skipped lines of this source, by its own numbers."""
         ours = self.holds(skipped.lines)
         return SkippedLines(self.name, skipped.lines[ours] - self.lines.start, skipped.causes[ours], skipped.reasons)
 
 
 @dataclass(frozen=True)
 class HashList:
-    """Targets are the distinct hashes, and are numbered. Entries are the places where they stand, by line from 0."""
+    """All that was loaded. Targets are the distinct hashes, and entries the places where they stand, by line from 0."""
 
     name: str
     sets: list[TargetSet]
@@ -66,29 +73,34 @@ class HashList:
     unread_entries: list[tuple[str, Entries]]  # the accounts whose hashes can't be read, by the reason
     skipped: SkippedLines  # every line that holds something yet gave no target, those accounts included
     separator: bytes
-    sources: list[Source]
+    sources: list[LoadedSource]
 
     def __len__(self) -> int:
         return len(self.hashes)
 
     @property
     def notes(self) -> list[str]:
-        """Guesses that the user should know of."""
+        """Return the guesses that the user should know of."""
         return [f"{source.name}: {note}" for source in self.sources for note in source.notes]
 
     @property
     def locks(self) -> list[Lock]:
         return [lock for source in self.sources for lock in source.locks]
 
-    def source_of(self, line: int) -> Source:
+    def source_of(self, line: int) -> LoadedSource:
         return self.sources[bisect.bisect_right(self.sources, line, key=lambda source: source.lines.stop)]
 
+    def place_of(self, line: int) -> Place:
+        """Return the file of this line, and its number there."""
+        source = self.source_of(line)
+        return Place(source.name, line - source.lines.start + 1)
+
     def canonical(self, target: int) -> bytes:
-        """As the potfile spells it."""
+        """Return the hash as the potfile spells it."""
         return self._canonical(self.hashes.item(target), int(self.digest_starts[target]), int(self.hex_digits[target]))
 
     def spellings(self, targets: NDArray[np.int32]) -> tuple[list[bytes], list[bytes]]:
-        """Of many at once: as they first stood in the input, and their `canonical`."""
+        """Return many hashes as they first stood in the input, and as the potfile spells them."""
         written, starts, digits = list(self.hashes[targets]), self.digest_starts[targets], self.hex_digits[targets]
         return written, list(map(self._canonical, written, starts.tolist(), digits.tolist()))
 
@@ -100,10 +112,10 @@ class HashList:
 
     @functools.cached_property
     def entry_status(self) -> NDArray[np.uint8]:
-        """The bits of `entries.Status`."""
+        """Return each entry's bits of `Status`."""
         if self.entry_accounts is None:
             return self.stated_status
-        return self.stated_status | status_by_name(self.entry_accounts)
+        return self.stated_status | states.by_names(self.entry_accounts)
 
     @functools.cached_property
     def unread(self) -> list[Unread]:
@@ -111,8 +123,8 @@ class HashList:
         by_line: dict[int, Unread] = {}
         for reason, entries in self.unread_entries:
             names = entries.hashes.cut(0) if entries.accounts is None else entries.accounts
-            states = (entries.status | status_by_name(names)).tolist()
-            for line, name, status in zip(entries.lines.tolist(), names, states, strict=True):
+            bits = (entries.status | states.by_names(names)).tolist()
+            for line, name, status in zip(entries.lines.tolist(), names, bits, strict=True):
                 by_line.setdefault(line, Unread(line, name, reason, Status(status)))
         return sorted(by_line.values())
 
@@ -122,7 +134,7 @@ class HashList:
         return np.lexsort((self.entry_lines, self.entry_targets)), np.append(0, ends)
 
     def accounts(self, target: int) -> list[bytes]:
-        """In UTF-8."""
+        """Return the names of the accounts that have this hash, in UTF-8."""
         if self.entry_accounts is None:
             return []
         order, bounds = self._entries_by_target
@@ -130,7 +142,7 @@ class HashList:
         return list(dict.fromkeys(map(account_name, filter(None, names))))
 
     def accounts_of(self, targets: NDArray[np.int32]) -> list[list[bytes]]:
-        """Of many at once. Most have one plain name."""
+        """Return `accounts` for many targets. It is quick for those that have one plain name, as most do."""
         if self.entry_accounts is None:
             return [[] for _ in range(len(targets))]
         order, bounds = self._entries_by_target
@@ -142,7 +154,7 @@ class HashList:
 
 
 def account_name(written: bytes) -> bytes:
-    """In UTF-8. A name that isn't is taken to be in the code page of Western Windows."""
+    """Return the name in UTF-8. One that isn't is taken to be in the code page of Western Windows."""
     try:
         written.decode()
     except UnicodeDecodeError:
@@ -150,14 +162,15 @@ def account_name(written: bytes) -> bytes:
     return written
 
 
-def load_hashes(job: Job, targets: Sequence[str] = ()) -> HashList:
-    """The job's target, or an audit's instead. Each is a hash list, a locked file, `-`, or one hash."""
-    collector, sources = Collector(), list[Source]()
+def load_hashes(job: Job, targets: Sequence[str] = (), registry: Registry | None = None) -> HashList:
+    """Load the job's target, or an audit's `targets` instead. Each is a hash list, a locked file, `-`, or one hash."""
+    collector, sources = Collector(), list[LoadedSource]()
     for target in targets or [job.target]:
-        own = Collector() if sources else collector
-        sources.append(_read(target, job, own, sources[-1].lines.stop if sources else 0))
+        first_line = sources[-1].lines.stop if sources else 0
+        own = Collector(first_line) if sources else collector
+        sources.append(_read(Source(target, job, registry or built_in()), own, first_line))
         if own is not collector:
-            _absorb(collector, own, sources[-1].lines.start)
+            collector.absorb(own)
     grouping = Grouping(collector, job.hex_salt)
     name = ", ".join(dict.fromkeys(source.name for source in sources))
     families, skipped = grouping.families, collector.skipped(name)
@@ -189,36 +202,15 @@ def load_hashes(job: Job, targets: Sequence[str] = ()) -> HashList:
     )
 
 
-def _read(target: str, job: Job, collector: Collector, first_line: int) -> Source:
-    recogniser = HashRecogniser(job.mode, job.separator.encode())
-    literal = target != textfile.STANDARD_INPUT and not isinstance(target, MemoryFile) and not os.path.exists(target)
-    name = COMMAND_LINE if literal else textfile.label(target)
-    if (locks := None if target == textfile.STANDARD_INPUT else locks_of(target, job)) is not None:
-        for number, lock in enumerate(locks):
-            if isinstance(found := recogniser.read(lock.line), str):
-                raise InputError(f"{name}: {found}")
-            collector.add(number, [Entry(b"", found)])
-        count = len(locks)
-    else:
-        lines = split_lines(padded(os.fsencode(target)) if literal else textfile.read_whole(target))
-        read_hash_lines(lines, recogniser, job.username, collector)
-        count = len(lines)
-    return Source(target, name, literal, range(first_line, first_line + count), locks or [], list(collector.notes))
-
-
-def _absorb(collector: Collector, other: Collector, first_line: int) -> None:
-    for kind, entries in other.take_entries().items():
-        collector.add_all(kind, replace(entries, lines=entries.lines + np.int32(first_line)), other.records[kind])
-    collector.hashless += [each._replace(line=each.line + first_line) for each in other.hashless]
-    for reason, entries in other.take_unread():
-        collector.unread.append((reason, replace(entries, lines=entries.lines + np.int32(first_line))))
-    skipped = other.skipped("")
-    for cause, reason in enumerate(skipped.reasons):
-        collector.skip_all(skipped.lines[skipped.causes == cause] + first_line, reason)
+def _read(source: Source, collector: Collector, first_line: int) -> LoadedSource:
+    reader = reader_for(source)
+    collector.collect(reader.read())
+    lines = range(first_line, first_line + reader.count())
+    return LoadedSource(source.target, source.name, source.is_literal, lines, reader.locks, reader.notes)
 
 
 def _needs_no_hashes(skipped: SkippedLines) -> bool:
-    """As the shadow file of a server that takes only keys. Its accounts are audited beside those of other files."""
+    """Return whether a file may well have no hash, as the shadow file of a server that takes only keys does."""
     reasons = {skipped.reasons[cause] for cause in np.unique(skipped.causes)}
     return bool(reasons) and reasons <= {Absence.LOCKED, Absence.NO_PASSWORD}
 
@@ -228,7 +220,7 @@ def _why_no_literal(target: str, skipped: SkippedLines) -> str:
 
 
 def _why_nothing(name: str, skipped: SkippedLines, for_wordlist: str) -> str:
-    """The commonest of the reasons that say the most."""
+    """Return the error for a file without targets, with the commonest of the reasons that say the most."""
     if not skipped:
         return f"{name}: it holds no hashes"
     counts, vague = np.bincount(skipped.causes, minlength=len(skipped.reasons)), {NO_HASH: 0, Absence.LOCKED: 1}

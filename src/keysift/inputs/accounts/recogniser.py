@@ -6,10 +6,10 @@ import functools
 import re
 from collections import defaultdict
 
-from ...formats import all_formats, find_formats
 from ...formats.definition import BadHash, Bare, Format, Tagged
 from ...formats.hashes import lm
-from .entries import Hash, Kind
+from ...formats.registry import Registry
+from .account import Hash, Kind
 from .labels import UNKNOWN_SCHEME
 
 NO_HASH = "no hash of a known format"
@@ -58,20 +58,26 @@ WORDS = re.compile(rb"(?:[A-Z]?[a-z]{3,}+[./]?)++\d*+|[a-z]\.[a-z]++\d*+|[A-Z]++
 
 
 class HashRecogniser:
-    def __init__(self, mode: str | None, separator: bytes = b":") -> None:
-        formats = find_formats(mode) if mode else all_formats()
+    def __init__(self, registry: Registry, mode: str | None = None, separator: bytes = b":") -> None:
+        self._registry, formats = registry, registry.find(mode) if mode else registry.formats
         self.only = formats[0].shown_name if mode else None  # what -m asks for
         self.separators = tuple(dict.fromkeys([separator, b":"]))
         self._wanted = {format_.name for format_ in formats}
-        self._tagged = [(Kind((f,)), f.syntax) for f in all_formats() if isinstance(f.syntax, Tagged)]
+        self._tagged = [(Kind((f,)), f.syntax) for f in registry.formats if isinstance(f.syntax, Tagged)]
         self._starts = re.compile(b"|".join(b"(%b)" % syntax.start for _, syntax in self._tagged))
         self.shapes: dict[tuple[int, bool], tuple[Format, ...]] = defaultdict(tuple)  # by digits, and whether salted
-        for format_ in (*all_formats(), lm.WHOLE):
+        for format_ in (*registry.formats, lm.WHOLE):
             if isinstance(format_.syntax, Bare) and self.wants(format_.name):
                 self.shapes[2 * format_.digest_size, format_.syntax.salted] += (format_,)
         self.shapes = dict(self.shapes)
         self.needs_salt = bool(self.shapes) and all(salted for _, salted in self.shapes)
+        self._salted = {f.name for f in registry.formats if isinstance(f.syntax, Bare) and f.syntax.salted}
         self.kind = functools.cache(self._kind)
+
+    @functools.cached_property
+    def of_any_format(self) -> HashRecogniser:
+        """Return one that heeds neither -m nor -p, since the shape of a file doesn't depend on them."""
+        return self if self.only is None and self.separators == (b":",) else HashRecogniser(self._registry)
 
     def wants(self, name: str) -> bool:
         return name in self._wanted
@@ -101,7 +107,7 @@ class HashRecogniser:
         salted = text.startswith(self.separators, end) or (prefix in JOHN_TAGS and text.startswith(b"$", end))
         if not salted and text[end:].strip(BLANKS):
             return self._why_not(text, tag is not None)
-        if salted and (name or prefix in JOHN_TAGS) and not self._has_salt(JOHN_TAGS.get(prefix, name)):
+        if salted and (name or prefix in JOHN_TAGS) and JOHN_TAGS.get(prefix, name) not in self._salted:
             salted = False  # other fields follow
         elif salted and text.startswith(b"$HEX$", end):
             text = b"%b$$HEX[%b]" % (text[:end], text[end + 5 :])
@@ -110,11 +116,6 @@ class HashRecogniser:
 
     def _is_prose(self, text: bytes, sure: bool) -> bool:
         return not sure and WORDS.fullmatch(text) is not None and self.only != "descrypt"
-
-    @staticmethod
-    @functools.cache
-    def _has_salt(name: str | None) -> bool:
-        return any(f.name == name and isinstance(f.syntax, Bare) and f.syntax.salted for f in all_formats())
 
     def _read_tagged(self, text: bytes, tag: re.Match[bytes], locked: bool) -> Hash | str:
         kind, syntax = self._tagged[(tag.lastindex or 1) - 1]

@@ -9,11 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import InputError
+from ...formats.registry import built_in
+from ...job import Job
 from ...native.lines import split_lines
 from ...native.strings import SLACK, padded
 from ..text.source import STANDARD_INPUT, unreadable
 from ..text.textfile import PADDING, TextFile, label
-from .reading import spans_lines
+from .reader import Source, reader_for
 
 
 def without_lines(path: str, line_numbers: Iterable[int]) -> bytes:
@@ -27,7 +29,9 @@ def without_lines(path: str, line_numbers: Iterable[int]) -> bytes:
     file = TextFile(path)
     lines = split_lines(file.whole())
     count = len(lines)
-    if spans_lines(lines):
+    source = Source(path, Job(path), built_in())
+    source.lines = lines
+    if not reader_for(source).has_a_line_for_each():
         raise refusal("its records span several lines")
     if file.source.compression:
         raise refusal(f"it is compressed with {file.source.compression}")

@@ -7,10 +7,17 @@ import re
 import time
 from collections.abc import Callable
 
+import numpy as np
+from numpy.typing import NDArray
+
+from ...native.hash_lines import ends_with, find, runs
+from ...native.strings import Strings
+from .account import Status
 from .columns import normalised
-from .entries import Status
 
 ACTIVE = Status(0)
+HISTORY_MARKS = (b"_history", b"_nthistory", b"_lmhistory")
+HISTORY_SUFFIX = re.compile(rf"(?<=.)(?:{b'|'.join(HISTORY_MARKS).decode()})[_\d]+$")
 DAY = 86_400
 WINDOWS_EPOCH, WINDOWS_TICKS = 11_644_473_600, 10_000_000  # seconds from 1601 to 1970, and ticks in a second
 ACCOUNT_DISABLE, LOCKOUT = 0x2, 0x10  # bits of userAccountControl
@@ -130,3 +137,16 @@ def without_marks(name: bytes) -> tuple[bytes, Status]:
     while mark := MARK.match(name):
         name, status = name[mark.end() :], status | _by_word(mark[1])
     return name, status
+
+
+def by_names(accounts: Strings) -> NDArray[np.uint8]:
+    """Return what each name shows: a machine's ends in `$`, and an earlier password's in `_history0` or the like."""
+    history, name_lengths = np.zeros(len(accounts), bool), accounts.lengths.copy()
+    rows = np.flatnonzero(find(accounts, b"history") > 0)
+    for mark in HISTORY_MARKS:
+        places = find(some := accounts[rows], mark)
+        numbers = some.after(places + len(mark))
+        marked = (places > 0) & (runs(numbers, b"_0123456789")[0] == numbers.lengths) & (numbers.lengths > 0)
+        history[rows[marked]], name_lengths[rows[marked]] = True, places[marked]
+    machine = ends_with(accounts.cut(name_lengths), b"$")
+    return np.asarray(history * np.uint8(Status.HISTORY) | machine * np.uint8(Status.MACHINE), np.uint8)

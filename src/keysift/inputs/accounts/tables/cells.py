@@ -16,6 +16,7 @@ ARGON2_COSTS = re.compile(rb"(\$m=\d++),(t=\d++),(?=p=\d)")
 
 
 def split(line: bytes, separator: bytes) -> list[bytes]:
+    """Return the line's cells, without the quotes of CSV."""
     if separator in GAPS:
         line = GAPS[separator].sub(b"\t", line.strip())
         separator = b"\t"
@@ -25,7 +26,7 @@ def split(line: bytes, separator: bytes) -> list[bytes]:
 
 
 def _split_quoted(line: bytes, separator: bytes) -> list[bytes] | None:
-    """None if its quotes are not those of CSV, with quotes inside doubled or after a backslash."""
+    """Split the line as CSV, whose inner quotes are doubled or follow a backslash. Returns None if it is not CSV."""
     if len(separator) == 1:
         text, delimiter = line.decode("latin-1"), separator.decode("latin-1")
         spaced = separator + b' "' in line
@@ -37,7 +38,7 @@ def _split_quoted(line: bytes, separator: bytes) -> list[bytes] | None:
 
 
 def continued(line: bytes, following: Iterable[bytes], separator: bytes, width: int) -> list[bytes]:
-    """The lines of the record that `line` begins: more than one if a quoted cell holds line ends."""
+    """Return the lines of the record that `line` begins: more than one if a quoted cell holds line ends."""
     record, quotes = [line], line.count(b'"')
     if quotes % 2 and (line.startswith(b'"') or separator + b'"' in line) and not _split_quoted(line, separator):
         for more in following:

@@ -1,0 +1,96 @@
+"""What a reader yields: accounts with their place, attributes and secrets, and the lines that are no account's."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...formats.definition import Format, Record
+
+
+class Place(NamedTuple):
+    """Where something stands in the input."""
+
+    file: str
+    line: int  # from 1; in a file that has no lines, the number of a record
+
+
+NOWHERE = Place("", 0)
+
+
+class Status(enum.IntFlag):
+    """What sets an account apart from an active one."""
+
+    LOCKED = 1
+    DISABLED = 2
+    MACHINE = 4
+    HISTORY = 8  # one of the account's earlier passwords
+
+
+class Absence(enum.StrEnum):
+    """Why an account has no hash, on purpose."""
+
+    NO_PASSWORD = "the account has no password"
+    LOCKED = "the account is locked, and has no hash"
+    IN_SHADOW = "the account's hash is in the shadow file"
+    ELSEWHERE = "another service checks the account's password"
+    NOT_STORED = "no hash is stored for the account"
+
+
+class Kind(NamedTuple):
+    """The formats that a hash may be, and how it is written."""
+
+    formats: tuple[Format, ...]
+    digits: int = 0  # of a bare digest; 0 for a tagged hash
+    salted: bool = False  # one byte and then the salt follow the digest
+    prefix: int = 0  # bytes in front of the digest, such as `$NT$`
+
+
+class Hash(NamedTuple):
+    """A hash that `HashRecogniser` has read."""
+
+    text: bytes  # what follows an unsalted digest is no part of it, but stays behind it in the column's text
+    kind: Kind
+    record: Record | None = None  # of a tagged hash; bare digests are decoded later, all at once
+    locked: bool = False
+
+
+# What is stored for a password: a hash, none on purpose, or something unreadable, for which the string is the reason.
+Secret = Hash | Absence | str
+
+
+@dataclass(slots=True)
+class Account:
+    """One account, as its source stores it."""
+
+    name: bytes  # empty if the source gives none
+    secrets: Sequence[Secret]  # at least one
+    status: int = 0  # what the layout itself says, such as a `!` before a hash
+    attributes: Sequence[tuple[bytes, bytes]] = ()  # names and values; `states` reads those that it knows
+    problem: str = ""  # to report, though the password itself was read: a damaged earlier hash, for example
+    place: Place = NOWHERE
+
+
+@dataclass(slots=True)
+class NoAccount:
+    """A line that holds something, but no account: a title, or a message of the program that made a dump."""
+
+    reason: str
+    place: Place = NOWHERE
+
+
+Item = Account | NoAccount
+
+
+def has_hash(item: Item | None) -> bool:
+    """Return whether the item gives a target."""
+    return isinstance(item, Account) and Hash in map(type, item.secrets)
+
+
+def reason_of(item: Item) -> str:
+    """Return why an item that has no hash gives no target."""
+    reason = item.reason if isinstance(item, NoAccount) else item.secrets[0]
+    assert isinstance(reason, str)
+    return reason

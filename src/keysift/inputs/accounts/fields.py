@@ -1,0 +1,34 @@
+"""Reads what one field holds, whatever the layout around it."""
+
+from __future__ import annotations
+
+import re
+
+from .account import Absence
+from .recogniser import BLANKS, SHORTEST_HASH
+
+LONG_TOKEN = re.compile(rb"[./+0-9A-Za-z]{%d}" % SHORTEST_HASH)
+DIGEST_INSIDE = re.compile(rb"(?<![0-9A-Za-z])[0-9A-Fa-f]{32,}+(?![0-9A-Za-z])|\$\w{1,8}\$[!-~]{16}")
+LOCKED_WITHOUT_HASH = re.compile(rb"[!*]++|!?\*(?:LK|NP|LOCKED)\*[!*]*+|NP|!locked|![0-9A-Za-z]{40}")
+HEX_AFTER_LOCK = re.compile(rb"![0-9A-Fa-f]++")  # a locked SHA-1 digest, and not Django's mark of an unusable password
+CHECKED_ELSEWHERE = re.compile(rb"\{(?:SASL|KERBEROS|K5KEY|UNIX|RADIUS)\}.*", re.IGNORECASE)
+
+
+def unquoted(field: bytes) -> bytes:
+    """Return the field without blanks and quotes, also those by which a spreadsheet marks text: `="..."` or `'...`."""
+    field = field.strip(BLANKS)
+    if field.startswith((b"'", b"`")) or (field.startswith((b'"', b'="')) and field.endswith(b'"')):
+        field = field.removeprefix(b"=")
+        return field[1:].removesuffix(field[:1]).strip(BLANKS)
+    return field
+
+
+def absence(field: bytes) -> Absence | None:
+    """Return why a password's field holds no hash, if that is on purpose."""
+    if field == b"x":
+        return Absence.IN_SHADOW
+    if not field:
+        return Absence.NO_PASSWORD
+    if LOCKED_WITHOUT_HASH.fullmatch(field) and not HEX_AFTER_LOCK.fullmatch(field):
+        return Absence.LOCKED
+    return Absence.ELSEWHERE if CHECKED_ELSEWHERE.fullmatch(field) else None

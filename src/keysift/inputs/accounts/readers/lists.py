@@ -1,0 +1,93 @@
+"""Reads a list with one account on each line, in any mixture of the layouts in `layouts/`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Generator, Iterator
+
+import numpy as np
+
+from .. import bulk, columns
+from ..account import Account, Item, NoAccount, has_hash, reason_of
+from ..armour import without_keys
+from ..collector import AccountColumns
+from ..fields import LONG_TOKEN
+from ..layouts.parser import LineParser
+from ..reader import SAMPLE_LINES, Reader, Source
+from ..recogniser import BLANKS, NO_HASH
+
+BOX = "─━═│┃║┌┐└┘├┤┬┴┼┏┓┡┩┳╇".encode()
+# What a table has besides its header and rows: rules, empty rows, the separator's name, the count of rows.
+DECORATION = re.compile(
+    rb"[-+=|:,;_\"'\s%b]*+|\"?(?i:sep)=.?\"?[,;\t]*+|\(\d++ rows?( affected)?\)|\d++ rows? (in set|selected).*" % BOX
+)
+INVISIBLE = re.compile(rb"\xc2\xa0|\xe2\x80[\x8b\x8e\x8f\xaf]|(?<![\x80-\xff])\xa0")  # pasted along from a page
+
+
+class ListReader(Reader):
+    """Reads the usual lines in compiled code, and parses the others one by one."""
+
+    precedence = 1000
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.lines, self._keys = without_keys(source.lines, source.sample)
+        self.parser = LineParser(self.recogniser, source.job.username, self.notes)
+
+    def fits(self) -> bool:
+        return True
+
+    def has_a_line_for_each(self) -> bool:
+        return True
+
+    def read(self) -> Iterator[Item | AccountColumns]:
+        for row, reason in self._keys:
+            yield Account(b"", [reason], place=self.source.place(row))
+        rows = yield from self.read_usual_lines()
+        for row, text in self.records(rows[self.lines.lengths[rows] > 0]):
+            if (item := self.parse(row, text)) is not None:
+                item.place = self.source.place(row)
+                yield item
+
+    def read_usual_lines(self) -> Generator[AccountColumns, None, bulk.Rows]:
+        """Yield what compiled code can read, and return the rows that it leaves."""
+        lines, recogniser = self.lines, self.recogniser
+        rows = yield from bulk.read_digests(lines, recogniser, self.source.job.username)
+        if len(rows) <= SAMPLE_LINES:
+            return rows
+        rows = yield from bulk.read_pwdump(lines, rows, recogniser)
+        rows = yield from bulk.read_shadow(lines, rows, recogniser)
+        later = yield from bulk.skip_words(lines, rows[SAMPLE_LINES:])
+        return np.append(rows[:SAMPLE_LINES], later)
+
+    def records(self, rows: bulk.Rows) -> Iterator[tuple[int, bytes]]:
+        """Yield the text that begins at each of these rows."""
+        return zip(rows.data, self.lines[rows], strict=True)
+
+    def parse(self, row: int, line: bytes) -> Item | None:
+        """Return what one record holds; None for a blank line, a comment, a heading or a table's decoration."""
+        if DECORATION.fullmatch(line.strip(BLANKS)):
+            return None
+        if line.lstrip(BLANKS).startswith(b"#"):
+            return self.parse_comment(line)
+        item = self.parse_content(line)
+        if has_hash(item):
+            return item
+        if not line.isascii() and (visible := INVISIBLE.sub(b" ", line)) != line:
+            return self.parse(row, visible)
+        return None if reason_of(item) == NO_HASH and self.is_heading(line) else item
+
+    def parse_comment(self, line: bytes) -> Item | None:
+        """Report a comment only if it hides a hash."""
+        hidden = LONG_TOKEN.search(line) and has_hash(self.parser.parse(line.lstrip(BLANKS).lstrip(b"# ")))
+        return NoAccount("a hash that is commented out with '#'") if hidden else None
+
+    def parse_content(self, line: bytes) -> Item:
+        return self.parser.parse(line)
+
+    def is_heading(self, line: bytes) -> bool:
+        """Return whether the line only names the one column of a list."""
+        return columns.is_heading(line.lstrip(BLANKS))
+
+
+READER = ListReader

@@ -1,0 +1,1 @@
+"""Tables that a database or a spreadsheet exported."""
