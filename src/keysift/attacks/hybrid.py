@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..native.packing import LONGEST_PASSWORD, REFUSED, PasswordRules, encode, to_oem
+from ..native.packing import LONGEST_PASSWORD, REFUSED, PasswordRules, encode
 from ..native.strings import Strings, concatenate
 from .affixes import SHORT_SIZES, affixed
 from .indexed_words import IndexedWords
@@ -37,7 +37,7 @@ class Joining:
 
 def _short(strings: Strings, password_rules: PasswordRules) -> Flags:
     """Those that aren't too long for the format by themselves."""
-    return (to_oem(strings) if password_rules.oem else strings).lengths <= password_rules.longest
+    return password_rules.in_code_page(strings).lengths <= password_rules.longest
 
 
 def _sorts(strings: Strings, password_rules: PasswordRules) -> tuple[Flags, Flags]:

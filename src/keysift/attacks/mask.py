@@ -134,8 +134,9 @@ class MaskWindow(Window):
     def beyond(self, password_rules: PasswordRules) -> bool:
         head, tail = self.head, self.tail
         shortest = head.shortest + tail.shortest
-        if password_rules.oem:
-            shortest = math.ceil(sum(min(map(_least_in_oem, each)) for each in head.positions + tail.positions))
+        if (code_page := password_rules.code_page) is not None:
+            positions = head.positions + tail.positions
+            shortest = math.ceil(sum(min(map(code_page.fewest_bytes, each)) for each in positions))
         return shortest > password_rules.longest or head.longest + tail.longest < password_rules.shortest
 
     def arrange(self, items: range, steps: range, fit: Fit) -> Iterator[Batch]:
@@ -153,11 +154,6 @@ class MaskWindow(Window):
                 yield self.explained(
                     affixed(stems, head.strings(part), password_rules, before=True), Axis.of(items), part
                 )
-
-
-def _least_in_oem(symbol: bytes) -> float:
-    """Two bytes beyond ASCII may become one."""
-    return sum(1 if byte < 0x80 else 0.5 for byte in symbol)
 
 
 @functools.lru_cache(maxsize=256)

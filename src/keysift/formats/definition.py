@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..backends.variants import KernelHints
 from ..compiler import Bytes, Scratch, Value, Word
 from ..native.packing import PasswordRules
+from ..native.strings import Strings
+from .parts import Parts
 
 Numbers = tuple[int, ...]
 
@@ -88,6 +94,7 @@ class Format:
     memory: Callable[[Numbers], int] | None = None
     truncates: int | None = None  # only this many bytes of a password count
 
+    parts: Parts | None = None  # if a password is cut into parts, of which `compute` hashes one
     # For a target that isn't simply compared with what `compute` gives: (that, a reader of the words of the
     # record's digest) to whether they fit. It runs for each target of the salt.
     matches: Callable[[Bytes, Callable[[Value], Word]], Word] | None = None
@@ -113,3 +120,13 @@ class Format:
     @property
     def digest_words(self) -> int:
         return (self.digest_size + 3) // 4
+
+    @cached_property
+    def whole(self) -> Format:
+        """Return the format of a hash of all the `parts`. It is only for loading: no kernel runs it."""
+        return replace(self, digest_size=self.parts.count * self.digest_size, parts=None) if self.parts else self
+
+    def hashed(self, passwords: Strings) -> tuple[NDArray[Any], Strings]:
+        """Return what `compute` gets of these passwords, and for each of those the place of its password."""
+        passwords = self.password_rules.in_code_page(passwords)
+        return self.parts.cut(passwords) if self.parts else (np.arange(len(passwords)), passwords)

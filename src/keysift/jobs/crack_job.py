@@ -24,7 +24,6 @@ from ..engine.work.scheduler import Part, Scheduler
 from ..errors import InputError, StorageError
 from ..events import Candidate, Controls, Done, Event, Found, Notice, Outcome, Skipped
 from ..formats.definition import Format
-from ..formats.hashes.lm import HALF
 from ..inputs.candidates.attack import load_attack
 from ..inputs.text import textfile
 from ..job import Job, Output, Settings
@@ -143,8 +142,8 @@ class _Run:
             save()
             options = checkpoint.option_for(checkpointer.session.path) + cluster_option(cluster)
             self.notify(f"To go on: keysift --restore {options}")
-        if not has_potfile and targets.lm is not None and targets.lm.has_lone_half():
-            self.notify("Half of an LM hash is found, but only a potfile keeps such halves for --show.")
+        if not has_potfile and targets.in_parts is not None and targets.in_parts.has_lone_part():
+            self.notify(targets.in_parts.parts.lone_part_lost)
         if done.outcome == Outcome.EXHAUSTED:
             _refuse_skip_past_end(job, attack)
             self.send([Notice(f"{job.target}: {hint}") for hint in targets.hints()])
@@ -221,7 +220,7 @@ def _needs_potfile(job: Job, targets: Targets, format_: Format) -> bool:
     """Whether a restore could miss a password of this format, for not knowing what is found so far."""
     if job.loopback and targets.found_targets.count:
         return True
-    return format_ is HALF and targets.lm is not None and targets.lm.has_lone_half()
+    return targets.in_parts is not None and format_ is targets.in_parts.format and targets.in_parts.has_lone_part()
 
 
 def _refuse_skip_past_end(job: Job, attack: Attack) -> None:

@@ -15,7 +15,7 @@ from ..engine.work.found_targets import FoundTargets, Origins, Verifier
 from ..errors import InputError
 from ..events import Candidate, Found, Loaded
 from ..formats.definition import Format
-from ..formats.hashes.lm import HALF, WHOLE
+from ..formats.registry import Registry, built_in
 from ..formats.targets import TargetSet
 from ..inputs.accounts.hashlist import HashList, load_hashes
 from ..inputs.accounts.potfile_entries import claims, entry_key
@@ -23,29 +23,34 @@ from ..inputs.locked.lock import Lock
 from ..job import Job
 from ..native.strings import Strings, concatenate
 from ..store.potfile import Potfile
-from .lm import Halves
+from .parts import PartTargets
 
 EVENTS_AT_ONCE = 512  # few enough to be gone before the cycle collector looks at them twice
 
 
 class Targets:
-    def __init__(self, job: Job, notify: Callable[[str], None], several: Sequence[str] = ()) -> None:
-        """The job's target, or these `several` as one list."""
-        self.hashes = load_hashes(job, several)
-        self.lm = Halves.of(self.hashes, notify)
-        self.sets = self.lm.sets if self.lm else self.hashes.sets  # what the engine searches
+    """The hashes of a job, and which of them are found."""
+
+    def __init__(
+        self, job: Job, notify: Callable[[str], None], several: Sequence[str] = (), registry: Registry | None = None
+    ) -> None:
+        """Load the job's target, or these `several` as one list."""
+        self.registry = registry or built_in()
+        self.hashes = load_hashes(job, several, self.registry)
+        self.in_parts = PartTargets.of(self.hashes, self.registry, notify)
+        self.sets = self.in_parts.sets if self.in_parts else self.hashes.sets  # what the engine searches
         self.potfile = Potfile(job.potfile, job.separator) if job.use_potfile else None
         self._known: list[tuple[Format, NDArray[np.int32], Strings]] = []
-        self._derived: list[tuple[Format, NDArray[np.int32], Strings]] = []  # known from LM halves, yet in no entry
+        self._derived: list[tuple[Format, NDArray[np.int32], Strings]] = []  # known from parts, yet in no entry
         self._locks = dict(_locks_by_target(self.hashes))
         provers = {target: lock.prove for target, (_, lock) in self._locks.items() if lock.prove}
         verifier = Verifier(self.hashes.hashes.item, notify, provers)
         self.found_targets = FoundTargets(
-            len(self.hashes), verifier, self._remember, len(self.lm.set) if self.lm else 0
+            len(self.hashes), verifier, self._remember, len(self.in_parts.set) if self.in_parts else 0
         )
-        if self.lm:
-            self.lm.attach(self.found_targets)
-        self._blank = {target for _, ids, _ in self._known for target in ids.tolist()}  # LM needs no search for these
+        if self.in_parts:
+            self.in_parts.attach(self.found_targets)
+        self._blank = {target for _, ids, _ in self._known for target in ids.tolist()}  # all their parts are empty
         if self.potfile and self.potfile.path.is_file() and self.potfile.path.stat().st_size:
             self._look_up(str(self.potfile.path), job.separator)
 
@@ -54,25 +59,28 @@ class Targets:
         """For each target of the hash list."""
         return self.found_targets.found[: len(self.hashes)]
 
+    def _is_whole(self, format_: Format) -> bool:
+        return self.in_parts is not None and format_ is self.in_parts.whole
+
     def _remember(self, format_: Format, ids: NDArray[np.int32], passwords: Strings, _: Origins) -> None:
-        if format_ is not HALF:
+        if not format_.parts:
             self._known.append((format_, ids, concatenate([passwords])))
 
     def _look_up(self, path: str, separator: str) -> None:
         """An entry counts only for a format that it verifies against."""
-        sets = (targets for targets in self.sets if targets.format is not HALF)
+        sets = (targets for targets in self.sets if not targets.format.parts)
         maps = [(targets, rows) for targets in sets for rows in _rows_by_target(targets, len(self.hashes))]
         for ids, passwords in claims(path, self.hashes.hashes, separator):
             for targets, rows in maps:
                 if len(chosen := np.flatnonzero((rows[ids] >= 0) & ~self.found_targets.found[ids])):
                     self.found_targets.accept(targets, rows[ids[chosen]], passwords[chosen])
-            if self.lm:
-                self.lm.offer(ids, passwords)
-        if self.lm:
+            if self.in_parts:
+                self.in_parts.offer(ids, passwords)
+        if self.in_parts:
             entered = len(self._known)
-            for halves, passwords in claims(path, self.lm.texts, separator):
-                self.lm.offer_halves(halves, passwords)
-            self._derived = [known for known in self._known[entered:] if known[0] is not WHOLE]
+            for parts, passwords in claims(path, self.in_parts.texts, separator):
+                self.in_parts.offer_parts(parts, passwords)
+            self._derived = [known for known in self._known[entered:] if not self._is_whole(known[0])]
 
     def go_live(
         self,
@@ -85,12 +93,12 @@ class Targets:
         """
 
         def publish(format_: Format, ids: NDArray[np.int32], passwords: Strings, origins: Origins) -> None:
-            if self.lm and format_ is HALF:
-                self._save(self.lm.entries(ids, passwords))
+            if self.in_parts and format_.parts:
+                self._save(self.in_parts.potfile_entries(ids, passwords))
                 return
             found = self._events(format_, ids, passwords, False, origins)
             with around_saving(found):
-                if format_ is not WHOLE:  # its halves are saved already
+                if not self._is_whole(format_):  # its parts are saved already
                     self._save((entry_key(event.canonical, event.password), event.password) for event in found)
             report(found)
 
@@ -102,12 +110,12 @@ class Targets:
                 report([Candidate(self._event(format_, target, password, False), why)])
 
         self.found_targets.publish, self.found_targets.doubt = publish, doubt
-        for _, ids, passwords in self._derived:  # an NT password's case would be lost with its line
+        for _, ids, passwords in self._derived:  # a companion's password would be lost with its line
             self._save(zip(self.hashes.spellings(ids)[1], passwords, strict=True))
-        if self._blank:
-            report([self._event(WHOLE, target, b"", False) for target in sorted(self._blank)])
-        if self.lm and self.potfile:
-            self.lm.mention_lone_half = True
+        if self.in_parts and self._blank:
+            report([self._event(self.in_parts.whole, target, b"", False) for target in sorted(self._blank)])
+        if self.in_parts and self.potfile:
+            self.in_parts.mention_lone_part = True
 
     def _save(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
         if self.potfile:
@@ -126,7 +134,7 @@ class Targets:
             written = [os.fsencode(path) or text for path, text in zip(paths, written, strict=True)]
         named = each(format_.shown_name), written, self.hashes.accounts_of(ids)
         events = list(map(Found, *named, passwords, each(known), canonical, ids.tolist(), origins or each(None)))
-        if format_.truncates is not None or format_ is WHOLE or self._locks:
+        if format_.truncates is not None or self._is_whole(format_) or self._locks:
             for event in events:
                 event.notes = self._notes(format_, event.target, event.password)
         return events
@@ -135,8 +143,8 @@ class Targets:
         notes = []
         if format_.truncates is not None and len(password) >= format_.truncates:
             notes.append(f"{format_.name} reads only the first {format_.truncates} bytes, so only those are proven")
-        if self.lm and format_ is WHOLE:
-            notes += self.lm.notes(target, password)
+        if self.in_parts and format_ is self.in_parts.whole:
+            notes += self.in_parts.notes(target, password)
         _, lock = self._locks.get(target, ("", None))
         if lock and lock.remark and (said := lock.remark(password)):
             notes.append(said)
@@ -166,14 +174,14 @@ class Targets:
                 format_, _, passwords = self._known[number]
                 found = self._events(format_, ids, passwords[places[numbers == number]], True)
             else:
-                assert self.lm is not None
-                found = self._events(WHOLE, ids, [self.lm.partial(target) or b"" for target in ids.tolist()], True)
+                assert self.in_parts is not None
+                found = self._events(self.in_parts.whole, ids, map(self.in_parts.partial_password, ids.tolist()), True)
             events.update(zip(ids.tolist(), found, strict=True))
         return [events[target] for target in targets.tolist()]
 
     def showable(self) -> NDArray[np.bool_]:
         """The targets that `shown` has something for."""
-        return self.cracked | self.lm.half_found() if self.lm else self.cracked
+        return self.cracked | self.in_parts.partly_found() if self.in_parts else self.cracked
 
     def hints(self) -> list[str]:
         """What else to try for the locks that are still shut."""
@@ -195,8 +203,8 @@ class Targets:
         for targets in self.sets:
             name = targets.format.shown_name
             formats[name] = formats.get(name, 0) + int(np.count_nonzero(np.bincount(targets.ids)))
-        if self.lm and len(self.lm.targets):
-            formats[HALF.name] = len(self.lm.targets)
+        if self.in_parts and len(self.in_parts.targets):
+            formats[self.in_parts.format.name] = len(self.in_parts.targets)
         known = self.found_targets.tally()[1] - len(self._blank)
         return Loaded(self.hashes.name, len(self.hashes), formats, known, self.known_events)
 

@@ -46,7 +46,7 @@ class _Search:
         self.spec, self.format, self.lanes = spec, format_, lanes
         self.first = spec.locate(SLOTS * lanes, word(0))
         self.salt = spec.salt_at(self.first)
-        self.most_parts = -(-format_.password_rules.longest // (format_.part_size or format_.password_rules.longest))
+        self.most_parts = format_.parts.count if format_.parts else 1
         self.indices, salts, wanted = Array(SLOTS), Array.of([0] * SLOTS), Array(SLOTS)
         for slot in loop(SLOTS):
             place = self._place(slot)
@@ -91,7 +91,7 @@ class _Search:
                 self._test(keys, step)
 
     def _parts(self, length: Value) -> Iterable[Value]:
-        size = self.format.part_size
+        size = self.format.parts.size if self.format.parts else None
         if size is None or (isinstance(length, int) and length <= size):
             return [0]
         return loop(maximum(word(length + size - 1) // size, 1))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +18,14 @@ REFUSED = 2 * LONGEST_PASSWORD + 1  # stands for the length of a string that the
 
 
 @dataclass(frozen=True)
+class CodePage:
+    """How candidates become the bytes that a format hashes, if it doesn't hash UTF-8. ASCII stays as it is."""
+
+    convert: Callable[[Strings], Strings]
+    fewest_bytes: Callable[[bytes], float]  # that a piece of a candidate can become
+
+
+@dataclass(frozen=True)
 class PasswordRules:
     """The passwords that a format takes, and how its kernel wants them. The limits count bytes before conversion."""
 
@@ -26,16 +34,19 @@ class PasswordRules:
     longest: int = LONGEST_PASSWORD
     # Whether the hot loop depends on the password's length. If not, passwords of any lengths share a group.
     by_length: bool = True
-    oem: bool = False  # see `to_oem`; the limits then count bytes after that
+    code_page: CodePage | None = None  # the limits then count bytes after the conversion to it
 
     @property
     def capacity(self) -> int:
         return self.longest * (2 if self.utf16 else 1)
 
+    def in_code_page(self, strings: Strings) -> Strings:
+        return strings if self.code_page is None else self.code_page.convert(strings)
+
 
 def encode(strings: Strings, password_rules: PasswordRules) -> Strings:
     """As the kernel takes them. One that is too short, too long or not UTF-8 gets the length REFUSED."""
-    strings = to_oem(strings) if password_rules.oem else strings
+    strings = password_rules.in_code_page(strings)
     lengths = strings.lengths
     if len(strings) and (lengths.max() > password_rules.longest or lengths.min() < password_rules.shortest):
         lengths = np.where(
@@ -47,23 +58,6 @@ def encode(strings: Strings, password_rules: PasswordRules) -> Strings:
     units = result.text.view(np.uint16)
     _to_utf16(strings.text, strings.starts, lengths, len(strings), units, result.starts, result.lengths)
     return result
-
-
-def to_oem(strings: Strings) -> Strings:
-    """Latin-1's signs, where they stand in UTF-8, become capitals of code page 850. Other bytes stay."""
-    lengths = np.where(strings.lengths > LONGEST_PASSWORD, np.int32(0), strings.lengths)
-    result = Strings.empty(len(strings), int(lengths.sum(dtype=np.int64)))
-    _to_oem(strings.text, strings.starts, lengths, len(strings), _oem_capitals(), *result.columns)
-    result.lengths[strings.lengths > LONGEST_PASSWORD] = REFUSED
-    return result
-
-
-@functools.cache
-def _oem_capitals() -> NDArray[np.uint8]:
-    """By code point; 0 for one that stays."""
-    signs = [chr(point) for point in range(0xA0, 0x100)]
-    capitals = "".join(sign if sign in "µßÿ" else sign.upper() for sign in signs)  # those have none in Latin-1
-    return np.frombuffer(bytes(0xA0) + capitals.encode("cp850"), np.uint8)
 
 
 def pack_by_length(strings: Strings) -> tuple[NDArray[np.uint32], NDArray[np.int64], NDArray[np.int32]]:
@@ -127,26 +121,6 @@ def _pack_rows(text: Column, starts: Column, lengths: Column, count: Word, rows:
         start, length = starts[row], lengths[row]
         for i in loop(length + 3 >> 2):
             rows[row * stride + 1 + i] = chunk_at(text, start + 4 * i, length - 4 * i)
-
-
-@native(text=8, starts=64, lengths=32, capitals=8, target=8, target_starts=64, target_lengths=32)
-def _to_oem(
-    text: Column, starts: Column, lengths: Column, count: Word, capitals: Column,
-    target: Column, target_starts: Column, target_lengths: Column,
-) -> None:  # fmt: skip
-    place = counter()
-    for row in loop(count):
-        at, end, first = counter(starts[row]), starts[row] + lengths[row], place.value
-        with loop_while(lambda: at.value < end):  # noqa: B023
-            lead, trail = text[at.value], text[at.value + 1]
-            target[place.value] = lead
-            with when((lead & 0xFE == 0xC2) & (trail >> 6 == 2) & (at.value + 1 < end), rare=True):
-                with when((capital := capitals[(lead & 3) << 6 | trail & 0x3F]) != 0):
-                    target[place.value] = capital
-                    at.value += 1
-            at.value += 1
-            place.value += 1
-        target_starts[row], target_lengths[row] = first, place.value - first
 
 
 def code_point(text: Column, at: Word) -> tuple[Word, Word, Word]:

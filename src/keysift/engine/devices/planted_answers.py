@@ -23,7 +23,6 @@ from numpy.typing import NDArray
 from ...attacks.rules.kernel import Ruled
 from ...attacks.space import Batch
 from ...errors import WrongResults
-from ...formats.bitsliced import Bitsliced, parts_of
 from ...formats.definition import Format, Numbers, Record
 from ...formats.targets import TargetSet
 from ...kernels.search import SearchSpec
@@ -239,12 +238,12 @@ def _plain_password(sweep: Sweep, item: int, step: int) -> bytes | None:
     if not password_rules.shortest <= candidate.longest <= password_rules.longest:
         return None
     text = candidate.item(0)
-    by_guess = password_rules.oem or (
+    by_guess = password_rules.code_page or (
         password_rules.utf16 and isinstance(sweep.batch.general, Ruled)
     )  # whether it is UTF-8
     if b"\0" in text or (by_guess and not text.isascii()):
         return None
-    return parts_of(sweep.format, candidate)[1].item(0)
+    return sweep.format.hashed(candidate)[1].item(0)
 
 
 def _is_common(sweep: Sweep, password: bytes, pick: random.Random) -> bool:
@@ -253,9 +252,9 @@ def _is_common(sweep: Sweep, password: bytes, pick: random.Random) -> bool:
     All of `password?d?d?d?d` are one to descrypt, and a hit in every lane would make a launch many times as long.
     """
     format_, batch = sweep.format, sweep.batch
-    size = format_.truncates or (format_.part_size if isinstance(format_, Bitsliced) else None)
+    size = format_.truncates or (format_.parts.size if format_.parts else None)
     if size is None or len(password) < size or batch.items * batch.steps < FEW_HITS:
         return False
     items, steps = (np.array(pick.choices(range(count), k=SAMPLE)) for count in (batch.items, batch.steps))
     start = password[:size].upper()
-    return any(other[:size].upper() == start for other in parts_of(format_, batch.recall(items, steps))[1])
+    return any(other[:size].upper() == start for other in format_.hashed(batch.recall(items, steps))[1])

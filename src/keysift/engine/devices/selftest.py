@@ -10,7 +10,6 @@ import numpy as np
 
 from ...attacks.space import Batch
 from ...errors import WrongResults
-from ...formats.bitsliced import parts_of
 from ...formats.definition import Format, Record
 from ...formats.targets import TargetSet
 from ...kernels.search import SearchSpec
@@ -61,7 +60,7 @@ def _probe(spec: SearchSpec, lanes: int, key: int) -> Probe:
         salt = (salt * spec.salt_length)[: spec.salt_length]
     batch = spec.generator.self_test_batch(max(lanes, 2), format_.password_rules)
     items, steps = (index.reshape(-1) for index in np.indices((batch.items, batch.steps)))
-    owners, passwords = parts_of(format_, batch.recall(items, steps))
+    owners, passwords = format_.hashed(batch.recall(items, steps))
     answers = [_digests(format_, password, salt) for password in passwords]
 
     records, labels = [], []

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from ...backends.machine import Machine
 from ...errors import DeviceError, Unprovable, WrongResults
 from ...events import Origin
-from ...formats.bitsliced import parts_of
 from ...formats.definition import Format, Record
 from ...formats.targets import TargetSet
 from ...job import Settings
@@ -119,7 +118,7 @@ class FoundTargets:
     def __init__(self, count: int, verifier: Verifier, publish: Publisher, helpers: int = 0) -> None:
         """`publish` gets targets and their passwords, each target once. They count as found when it returns.
 
-        After the user's `count` targets come `helpers` more, which are searched for their sake: LM's halves.
+        After the user's `count` targets come `helpers` more, which are searched for their sake: the parts of hashes.
         """
         self.found = np.zeros(count + helpers, bool)
         self.count = 0  # of those that are set in `found`
@@ -151,7 +150,7 @@ class FoundTargets:
         self, targets: TargetSet, rows: NDArray[Any], passwords: Strings, origins: Origins = None
     ) -> NDArray[np.bool_]:
         """Publish the passwords that are right, and say which those are."""
-        owners, parts = parts_of(targets.format, passwords)
+        owners, parts = targets.format.hashed(passwords)
         verdicts, doubts = self.verifier.check(targets, rows[owners], parts)
         right = np.flatnonzero(verdicts)
         ids = targets.ids[rows[owners[right]]]

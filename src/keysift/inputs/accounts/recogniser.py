@@ -7,7 +7,6 @@ import re
 from collections import defaultdict
 
 from ...formats.definition import BadHash, Bare, Format, Tagged
-from ...formats.hashes import lm
 from ...formats.registry import Registry
 from .account import Hash, Kind
 from .labels import UNKNOWN_SCHEME
@@ -65,8 +64,9 @@ class HashRecogniser:
         self._wanted = {format_.name for format_ in formats}
         self._tagged = [(Kind((f,)), f.syntax) for f in registry.formats if isinstance(f.syntax, Tagged)]
         self._starts = re.compile(b"|".join(b"(%b)" % syntax.start for _, syntax in self._tagged))
+        self._wholes = [format_.whole for format_ in registry.formats if format_.parts]
         self.shapes: dict[tuple[int, bool], tuple[Format, ...]] = defaultdict(tuple)  # by digits, and whether salted
-        for format_ in (*registry.formats, lm.WHOLE):
+        for format_ in (*registry.formats, *self._wholes):
             if isinstance(format_.syntax, Bare) and self.wants(format_.name):
                 self.shapes[2 * format_.digest_size, format_.syntax.salted] += (format_,)
         self.shapes = dict(self.shapes)
@@ -144,7 +144,7 @@ class HashRecogniser:
         }
         if formats := shapes.get((digits, salted)):
             others = shapes.get((digits, False), ()) if salted else ()  # what follows the digest may be another field
-            return Kind(formats + tuple(f for f in others if f is not lm.WHOLE), digits, salted, prefix)
+            return Kind(formats + tuple(f for f in others if f not in self._wholes), digits, salted, prefix)
         count = f"{digits} hex digits" if digits < 1000 else "1,000 hex digits or more"
         if not shapes:
             return f"{count}, which is not how {self.only} is written"
