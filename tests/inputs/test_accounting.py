@@ -70,6 +70,12 @@ def test_unread_accounts_keep_their_states():
     assert unread(hashes) == list(zip(names, [LOCKED, DISABLED, Status.MACHINE, Status.HISTORY, 0], strict=True))
 
 
+def test_a_damaged_nt_hash_is_unread():
+    hashes = load(f"ann:1:{BLANK}:damaged:::", f"bo:2:{LM}:damaged:::", f"cy:3:{BLANK}:{NT[:9]}", "di:myhash")
+    assert entries(hashes) == [("bo", LM)] and formats_of(hashes) == {"lm"}
+    assert unread_names(hashes) == ["ann", "bo", "cy", "di"] and not hashes.hashless
+
+
 def test_a_hash_is_never_taken_for_a_name():
     assert unread_names(load(A, VENDOR, f"{BLOB}:salt", f"{A}0:salt", f"{VENDOR}:x")) == [""] * 4
 

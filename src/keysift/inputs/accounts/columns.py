@@ -46,7 +46,9 @@ def is_known(name: bytes) -> bool:
 
 def is_heading(line: bytes) -> bool:
     """Return whether the line only names the one column of a list."""
-    return len(line) < 32 and HEADING.fullmatch(normalised(line)) is not None
+    first, colon, _ = line.partition(b":")
+    is_pair = colon and account_column([normalised(first)]) is None  # such as `bo:myhash`
+    return len(line) < 32 and not is_pair and HEADING.fullmatch(normalised(line)) is not None
 
 
 def format_of(name: bytes) -> str | None:

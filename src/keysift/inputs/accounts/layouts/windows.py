@@ -10,9 +10,10 @@ from ..fields import DIGEST_INSIDE, unquoted
 from ..recogniser import BLANK_LM, HashRecogniser
 
 _ABSENT = rb"NO [A-Z -]{2,16}+\**+|\*++|X++|"
+_DAMAGED = rb"(?<=(?i:%b):)[^:\s]++|(?<=[0-9A-Fa-f]{32}:)[^:\s]++(?=:::)" % BLANK_LM  # in place of the NT hash
 PWDUMP = re.compile(
     rb"(?P<account>[^:]*+):(?:\d{0,10}+:|(?=(?i:%b):|[0-9A-Fa-f]{32}:[0-9A-Fa-f]{32}:::))" % BLANK_LM
-    + rb" ?(?P<lm>[0-9A-Fa-f]{20,}+|%b):(?P<nt>[^:\s]{20,}+|%b)(?![^:\s])" % (_ABSENT, _ABSENT)
+    + rb" ?(?P<lm>[0-9A-Fa-f]{20,}+|%b):(?P<nt>[^:\s]{20,}+|%b|%b)(?![^:\s])" % (_ABSENT, _DAMAGED, _ABSENT)
 )
 SAMBA_FLAGS = re.compile(rb":(\[[A-Z ]{1,16}\])")
 CACHED = re.compile(
