@@ -204,7 +204,7 @@ class _Run:
         """Without a salt, the empty password has one digest, which is known without a device."""
         for task in (task for task in self.scheduler.tasks.values() if task.step.key == EMPTY_STEP):
             format_, targets = task.hash_group.format, task.hash_group.targets
-            if not (format_.slow or format_.longest_salt or format_.matches or task.hash_group.is_lm):
+            if not (format_.slow or format_.longest_salt or format_.matches or task.hash_group.format.parts):
                 empty = np.frombuffer(format_.reference(b"", b"", ()), np.uint32)
                 ids = targets.ids[(targets.digests == empty).all(axis=1) & ~task.hash_group.found[targets.ids]]
                 self.targets.found_targets.grant(format_, ids, Strings.of([b""] * len(ids)))

@@ -97,7 +97,9 @@ class Checkpointer:
     def tasks(self, hash_group: HashGroup, steps: Sequence[Step]) -> list[Task]:
         """Whatever the state can't vouch for is done again."""
         again = {step for target, step in self._lost.items() if hash_group.members[target]}
-        everything = "" in again or (hash_group.is_lm and self._anything_lost)  # the first were never searched for
+        everything = "" in again or (
+            hash_group.format.parts and self._anything_lost
+        )  # the first were never searched for
         tasks = []
         for step in steps:
             work = self.state.work.get(f"{hash_group.key} {step.key}")

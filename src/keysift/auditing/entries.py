@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..events import Skipped
-from ..formats.hashes.lm import HALF
 from ..inputs.accounts.account import Absence, Status
 from ..inputs.accounts.hashlist import HashList, account_name
 from ..inputs.accounts.states import HISTORY_SUFFIX
@@ -54,7 +53,8 @@ class Entries:
         *,
         guessed: bool,
     ) -> None:
-        """`met` says which targets met a guess in each hash group. `refused` ones needed too much memory, and `unproven`
+        """`met` says which targets met a guess in each hash group. `refused` ones needed too much memory, and
+        `unproven`
         ones have a password that is not confirmed. `guessed` is whether the user left the format to be identified."""
         self._targets, self._hashes, self._cracked_passwords = targets, targets.hashes, cracked_passwords
         self._untested = _untested(met, len(self._hashes), refused, unproven)
@@ -62,13 +62,14 @@ class Entries:
         self._plain_hex = ((self._hashes.hex_digits > 0) & (self._hashes.digest_starts == 0) & guessed).tolist()
         self._schemes: list[tuple[Scheme, ...]] = [()] * len(self._hashes)  # all that each target fits
         self._chosen = functools.cache(_chosen)
-        for each in (each for each in targets.sets if each.format is not HALF):
+        for each in (each for each in targets.sets if not each.format.parts):
             schemes = [scheme_of(each.format, numbers) for numbers in each.numbers]
             for target, number in zip(each.ids.tolist(), each.numbers_of[each.salt_of].tolist(), strict=True):
                 self._schemes[target] += (schemes[number],)
-        lm = (scheme_of(HALF, ()),)
-        for target in targets.lm.targets.tolist() if targets.lm else ():
-            self._schemes[target] += lm
+        if (in_parts := targets.in_parts) is not None:
+            scheme = scheme_of(in_parts.format, ())
+            for target in in_parts.targets.tolist():
+                self._schemes[target] += (scheme,)
 
     def all(self) -> list[Entry]:
         numbered = [*self._with_hashes(), *self._without(), *self._unread()]
@@ -82,12 +83,12 @@ class Entries:
         names = itertools.repeat(b"") if hashes.entry_accounts is None else hashes.entry_accounts[order]
         columns = (column[order].tolist() for column in (hashes.entry_lines, hashes.entry_targets, hashes.entry_status))
         texts, states = list(hashes.hashes), functools.cache(Status)
-        damaged = {each.line for each in hashes.unread}
+        damaged, in_parts = {each.line for each in hashes.unread}, self._targets.in_parts
         for (line, name), group in itertools.groupby(zip(*columns, names, strict=False), lambda row: (row[0], row[3])):
             source, rows = hashes.source_of(line), [(row[1], row[2], self._scheme(row[1])) for row in group]
-            lm = next((row for row in rows if row[2].format == HALF.name), None)
+            lm = next((row for row in rows if in_parts and row[2].format == in_parts.format.name), None)
             is_real = lm and texts[lm[0]].strip(b"0")  # some dumps write zeros where there is none
-            stored = Lm(self._targets.lm.halves(lm[0])) if lm and is_real and self._targets.lm else None
+            stored = Lm(in_parts.found_parts(lm[0])) if lm and is_real and in_parts else None
             if line in damaged and (stored is None or stored == BLANK):  # a blank LM field proves no empty password
                 rows = [row for row in rows if row is not lm]
             for target, status, scheme in [row for row in rows if row is not lm] or rows:

@@ -1,4 +1,5 @@
-"""Sorts the targets into hash groups, whose hashes share a format and cost about the same, and so are searched together."""
+"""Sorts the targets into hash groups, whose hashes share a format and cost about the same, and so are searched
+together."""
 
 from __future__ import annotations
 
@@ -12,7 +13,6 @@ from numpy.typing import NDArray
 
 from ..engine.work.remaining import RemainingTargets
 from ..formats.definition import Bare, Format, Numbers
-from ..formats.hashes.lm import HALF
 from ..formats.targets import TargetSet
 from ..jobs.targets import Targets
 from .result import Scheme
@@ -22,7 +22,7 @@ from .result import Scheme
 class HashGroup:
     key: str
     remaining: RemainingTargets
-    members: NDArray[np.bool_]  # for each target; LM's are the whole hashes, whose halves are searched
+    members: NDArray[np.bool_]  # for each target; of a format with parts, the whole hashes
     found: NDArray[np.bool_]
     most_memory: int = sys.maxsize  # that a device can give to one guess
 
@@ -33,10 +33,6 @@ class HashGroup:
     @property
     def format(self) -> Format:
         return self.targets.format
-
-    @property
-    def is_lm(self) -> bool:
-        return self.format is HALF
 
     @property
     def scheme(self) -> Scheme:
@@ -62,7 +58,7 @@ def hash_groups_of(loaded: Targets) -> list[HashGroup]:
     for whole in loaded.sets:
         for level, targets in enumerate(_by_cost(whole)):
             members = np.zeros(len(found), bool)
-            members[loaded.lm.targets if loaded.lm and whole.format is HALF else targets.ids] = True
+            members[loaded.in_parts.targets if loaded.in_parts and whole.format.parts else targets.ids] = True
             hash_groups.append(
                 HashGroup(f"{whole.format.name} {level}", RemainingTargets(targets, found), members, found)
             )
@@ -70,7 +66,8 @@ def hash_groups_of(loaded: Targets) -> list[HashGroup]:
 
 
 def _by_cost(targets: TargetSet) -> Iterator[TargetSet]:
-    """A hash group's dearest hash costs less than twice its cheapest. Rows and salts are in the order of cost already."""
+    """A hash group's dearest hash costs less than twice its cheapest. Rows and salts are in the order of cost
+    already."""
     costs, first = [targets.format.cost(numbers) for numbers in targets.numbers], 0
     while first < len(costs):
         end = max(bisect.bisect_left(costs, 2 * costs[first]), first + 1)

@@ -46,7 +46,7 @@ class Crack:
 class Lm:
     """An LM hash that is stored, and is not the blank one."""
 
-    halves: tuple[bytes | None, bytes | None] = field(repr=False)  # in capitals; None if not found, b"" if empty
+    halves: tuple[bytes | None, ...] = field(repr=False)  # in capitals; None if not found, b"" if empty
 
 
 @dataclass(slots=True)  # a frozen one takes several times as long to make

@@ -43,7 +43,9 @@ class Searched:
         """Return for each target whether it met a guess in this hash group."""
         met = np.zeros(len(hash_group.found), bool)
         met[hash_group.targets.ids[self._rows[hash_group]]] = True
-        if hash_group.is_lm:  # the rows are halves, all without a salt, so each guess meets every one of them
+        if (
+            hash_group.format.parts
+        ):  # the rows are parts of hashes, all without a salt, so each guess meets every one of them
             return hash_group.members & met.any()
         return met
 
@@ -51,7 +53,7 @@ class Searched:
         """Return for each hash group where the runs of its searched rows begin and end. Cracked rows leave no gaps."""
         stored = {}
         for hash_group, rows in self._rows.items():
-            closed = rows if hash_group.is_lm else rows | hash_group.found[hash_group.targets.ids]
+            closed = rows if hash_group.format.parts else rows | hash_group.found[hash_group.targets.ids]
             stored[hash_group.key] = tuple(np.flatnonzero(np.diff(closed, prepend=False, append=False)).tolist())
         return stored
 

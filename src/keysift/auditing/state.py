@@ -36,7 +36,7 @@ class Finds:
     targets: tuple[int, ...] = ()
     seconds: tuple[float, ...] = ()
     steps: tuple[str, ...] = ()  # empty for those that the potfile held before
-    count: int = 0  # with the halves of LM hashes
+    count: int = 0  # with the parts of hashes that have them
     numbering: str = ""  # a fingerprint of what the numbers of targets refer to
 
     def __post_init__(self) -> None:

@@ -75,7 +75,7 @@ class CrackedPasswords:
     def _offer_to_namesakes(self, target: int, password: bytes) -> None:
         for other in dict.fromkeys(other for group in self._namesakes.get(target, ()) for other in group):
             for hash_group, words in self.namesakes.items():
-                if other != target and hash_group.members[other] and not hash_group.is_lm:
+                if other != target and hash_group.members[other] and not hash_group.format.parts:
                     words.add_for(other, password)
 
     @functools.cached_property

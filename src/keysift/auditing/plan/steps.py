@@ -30,9 +30,9 @@ from .word_sources import Listed, Names, OwnNames
 VERSION = 1  # raise it when `names` or `cracked_passwords` give other words: a restore then does their steps again
 EMPTY_STEP = "empty"
 EVEN = math.inf  # the `head` of a step whose candidates are all as likely
-MOST_FOR_LM = 200  # steps for each word; beyond that, trying every half is the quicker way
+MOST_FOR_PARTS = 200  # steps for each word; beyond that, trying every part of a password is the quicker way
 MOST_PAIRED = 12_000
-CHARSETS = (b"?l?d", b"!@#$.*_-", b"?u?d?s", b"?u?d")
+CHARSETS = (b"?l?d", b"!@#$.*_-")
 
 SHAPES = [
     first + "?l" * letters + end
@@ -50,8 +50,6 @@ MASKS = [
     ("any4", "Every ASCII password of up to 4 characters", 0.004, 1e4, ["?a" * length for length in range(1, 5)]),
     *((f"any{n}", f"Every ASCII password of {n} characters", 0.003, 95**n / 100, ["?a" * n]) for n in range(5, 9)),
 ]
-LM_MASKS = [each * length for length in range(1, 8) for each in ("?d", "?u", "?4", "?3")]
-LM_MASKS += ["?u" * (7 - digits) + "?d" * digits for digits in range(1, 5)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,13 +114,14 @@ class Plan:
 
     def steps(self, hash_group: HashGroup) -> list[Step]:
         steps = [*self._shared, *self._own_steps(hash_group)]
-        if hash_group.is_lm:
+        if (parts := hash_group.format.parts) is not None:
             few = [
                 step
                 for step in steps
-                if isinstance(step.attack, WordAttack) and step.attack.passes[0].steps <= MOST_FOR_LM
+                if isinstance(step.attack, WordAttack) and step.attack.passes[0].steps <= MOST_FOR_PARTS
             ]
-            return [*few, Step("lm", "Every half of an LM password", 0.95, 1e4, _masks(LM_MASKS, 0, 7), "")]
+            every_part = _mask_attack(tuple(parts.masks), tuple(parts.charsets))
+            return [*few, Step(hash_group.format.name, parts.masks_title, 0.95, 1e4, every_part, "")]
         longest = min(
             hash_group.format.password_rules.longest,
             hash_group.format.truncates or hash_group.format.password_rules.longest,
@@ -272,8 +271,8 @@ def _pairs(nearby: Sequence[str], words: Sequence[str], encoding: str) -> Iterat
         yield Step(key, title, chance, 1000, attack, first.fingerprint() + second.fingerprint())
 
 
-def _positions(mask: str) -> list[Position]:
-    return Notation(likeliest_first=True).mask(mask.encode(), CHARSETS)
+def _positions(mask: str, charsets: Sequence[bytes] = CHARSETS) -> list[Position]:
+    return Notation(likeliest_first=True).mask(mask.encode(), charsets)
 
 
 def _masks(masks: Sequence[str], shortest: int, longest: int) -> MaskAttack:
@@ -282,5 +281,6 @@ def _masks(masks: Sequence[str], shortest: int, longest: int) -> MaskAttack:
 
 
 @functools.lru_cache(maxsize=64)
-def _mask_attack(masks: tuple[str, ...]) -> MaskAttack:
-    return MaskAttack(sorted(map(_positions, masks), key=lambda positions: math.prod(map(len, positions))))
+def _mask_attack(masks: tuple[str, ...], charsets: tuple[bytes, ...] = CHARSETS) -> MaskAttack:
+    parsed = (_positions(mask, charsets) for mask in masks)
+    return MaskAttack(sorted(parsed, key=lambda positions: math.prod(map(len, positions))))

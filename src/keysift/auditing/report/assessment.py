@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...formats.hashes.lm import HALF_BYTES
+from ...formats.hashes.lm.lm import HALF_BYTES
 from ..result import Result, Scheme
 from .changes import Comparison, mark_potfile
 from .earlier import Earlier, read_earlier

@@ -44,7 +44,7 @@ class Account:
     found_by: str | None  # the step of the plan
     change: Change | None = None  # since an earlier report
     password: bytes | None = field(default=None, repr=False)  # these three only with `reveal`
-    lm_halves: tuple[bytes | None, bytes | None] | None = field(default=None, repr=False)
+    lm_halves: tuple[bytes | None, ...] | None = field(default=None, repr=False)
     hash: str | None = field(default=None, repr=False)
 
     @property

@@ -1,4 +1,5 @@
-"""Decides whose turn it is. Half of the time is shared evenly among the hash groups, so that slow formats get theirs; the
+"""Decides whose turn it is. Half of the time is shared evenly among the hash groups, so that slow formats get theirs;
+the
 rest goes to the task that promises the most passwords a second."""
 
 from __future__ import annotations
@@ -84,7 +85,8 @@ class Bid:
 
 
 def choose(tracks: Sequence[Track], seconds: float, seconds_left: float) -> Bid | None:
-    """A hash group whose tiles are long waits until the others have had time, but no longer than a quarter of `seconds`."""
+    """A hash group whose tiles are long waits until the others have had time, but no longer than a quarter of
+    `seconds`."""
     if not (bids := list(filter(None, (track.bid() for track in tracks)))):
         return None
     spent = sum(bid.spent for bid in bids)
