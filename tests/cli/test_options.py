@@ -191,8 +191,8 @@ def test_formats_for_machines(run):
     assert {"0", "1000"} <= set(run("--identify hashes --machine-readable").out.splitlines())
 
 
-def test_keyspace_as_an_event(run):
-    assert json.loads(run("--keyspace words --json").out) == {"event": "keyspace", "keyspace": 2}
+def test_keyspace_stays_a_number_with_json(run):
+    assert json.loads(run("--keyspace words --json").out) == 2
 
 
 @pytest.mark.parametrize("mode", ["show", "left", "extract"])

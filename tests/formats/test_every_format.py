@@ -16,7 +16,6 @@ from keysift.formats.definition import BadHash, Record, Tagged
 from keysift.formats.registry import built_in
 from keysift.formats.targets import TargetSet
 from keysift.inputs.accounts.hashlist import load_hashes
-from keysift.inputs.accounts.tables import is_heading
 from keysift.job import Job, Settings
 from keysift.kernels.search import SearchSpec
 from keysift.kernels.table import Table
@@ -172,7 +171,7 @@ def check_parser(format_):
 def check_reader(format_):
     """Return how many damaged lines the reader of hash lists took, and refused. A bare digest has no other parser."""
     no_entry = re.compile(rb"^\s*#|^[\W_]*$|[\0\r\n]")  # a comment, a table's rule, or not one line of text
-    lines = [line for line in damaged_lines(format_, 400) if not no_entry.search(line) and not is_heading(line.strip())]
+    lines = [line for line in damaged_lines(format_, 400) if not no_entry.search(line)]
     lines = [format_.example] * len(lines) + lines  # so that the file's layout is not in doubt
     hashes = load_hashes(Job(write("hashes", lines), mode=format_.name))
     taken, refused = set(hashes.entry_lines.tolist()), {each.line - 1: each.reason for each in hashes.skipped}

@@ -16,7 +16,7 @@ from ..errors import InputError, KeysiftError, StorageError
 from ..events import Done, Outcome
 from ..job import Job, Output
 from . import arguments, commands, status, terminal
-from .display import Display, JsonDisplay, Style, write_json
+from .display import Display, JsonDisplay, Style
 from .options import crack_parser
 from .signals import ReaderStuck, controlled_by_signals, steered
 
@@ -68,7 +68,7 @@ def main(words: Sequence[str]) -> int:
         terminal.say(f"keysift: {error}")
     except ReaderStuck as stuck:
         if not terminal.is_blocked(sys.stderr):
-            terminal.say("keysift: standard output is incomplete, as nothing reads it; --show or --restore has more")
+            terminal.say("keysift: standard output is incomplete, as nothing reads it")
         return int(stuck.outcome)
     except (KeyboardInterrupt, BrokenPipeError):
         return int(Outcome.INTERRUPTED)
@@ -147,10 +147,7 @@ def _candidates(job: Job, options: argparse.Namespace) -> int:
     attack, _ = load_attack(job, "", terminal.say)
     if options.stdout:
         return write_candidates(lines(attack, job.skip, job.stop), arguments.output_of(options), options.runtime)
-    if options.json:
-        write_json("keyspace", keyspace=attack.keyspace())
-    else:
-        print(attack.keyspace())
+    print(attack.keyspace())  # with --json too, where scripts have always read this number
     return 0
 
 
