@@ -111,7 +111,7 @@ ATTACKS = {
 
 
 @pytest.mark.parametrize("slow", [False, True])
-@pytest.mark.parametrize("intake", INTAKES)
+@pytest.mark.parametrize("password_rules", INTAKES)
 @pytest.mark.parametrize("name", ATTACKS)
 def test_batches_hold_or_reject_every_candidate_once(name, password_rules, slow):
     operands, options = ATTACKS[name]()
@@ -126,7 +126,7 @@ def test_batches_hold_or_reject_every_candidate_once(name, password_rules, slow)
     assert batched(attack, password_rules, slow=slow) == (wanted, len(everything) - len(wanted))
 
 
-@pytest.mark.parametrize("intake", [*INTAKES, PasswordRules(longest=14), PasswordRules(utf16=True, shortest=8)])
+@pytest.mark.parametrize("password_rules", [*INTAKES, PasswordRules(longest=14), PasswordRules(utf16=True, shortest=8)])
 @pytest.mark.parametrize("length", [0, 5, 7, 13, 255])
 def test_rehearsals_suit_the_format(password_rules, length):
     words = write("words", ["w" * length] * 3)

@@ -139,24 +139,24 @@ JOBS = {
 
 
 @pytest.mark.parametrize("layout", JOBS)
-def test_a_device_that_fails_only_at_full_size_fails_the_job(kernel_hints, fault):
-    lost, _, job = JOBS[kernel_hints]
+def test_a_device_that_fails_only_at_full_size_fails_the_job(layout, fault):
+    lost, _, job = JOBS[layout]
     fault(lost)
     with pytest.raises(DeviceError, match=MISSED):
         job()
 
 
 @pytest.mark.parametrize("layout", JOBS)
-def test_work_with_a_missed_answer_is_redone_by_another_kernel(kernel_hints, fault):
-    lost, password, job = JOBS[kernel_hints]
+def test_work_with_a_missed_answer_is_redone_by_another_kernel(layout, fault):
+    lost, password, job = JOBS[layout]
     fault(lost, lambda kernel: kernel.variant.width > 1)
     result = job()
     assert result.passwords == [password] and MISSED in result.notices
 
 
 @pytest.mark.parametrize("layout", ["wordlist", "mask", "rules", "salted", "bitsliced"])
-def test_kernels_for_a_lone_target_are_checked_too(kernel_hints, fault):
-    lost, password, job = JOBS[kernel_hints]
+def test_kernels_for_a_lone_target_are_checked_too(layout, fault):
+    lost, password, job = JOBS[layout]
     fault(lost, lambda kernel: kernel.spec.lone)
     result = job(specialise="always")
     assert result.passwords == [password] and MISSED in result.notices
@@ -185,7 +185,7 @@ def test_a_fault_that_needs_a_large_launch_is_caught_for_a_lone_target(fault, ch
 
 
 @pytest.mark.parametrize("layout", ["slow", "memory-hard"])
-def test_a_very_slow_reference_is_not_asked(kernel_hints, fault, monkeypatch):
+def test_a_very_slow_reference_is_not_asked(layout, fault, monkeypatch):
     asked, real = [], planted_answers.digests_of
     monkeypatch.setattr(
         planted_answers, "reference_seconds", lambda format_, numbers: 99 * (numbers != format_.cheapest)
@@ -194,15 +194,15 @@ def test_a_very_slow_reference_is_not_asked(kernel_hints, fault, monkeypatch):
         planted_answers, "digests_of", lambda *given: asked.append(given[3] == given[0].cheapest) or real(*given)
     )
     fault(late_items, lambda kernel: kernel.variant.width > 1)
-    result = JOBS[kernel_hints][2]()
+    result = JOBS[layout][2]()
     assert result.passwords == [LAST] and MISSED in result.notices
     assert asked and all(asked)
 
 
 @pytest.mark.parametrize("specialise", ["never", "always"])
 @pytest.mark.parametrize("layout", JOBS)
-def test_answers_reach_neither_results_nor_potfile(kernel_hints, specialise, checks):
-    _, password, job = JOBS[kernel_hints]
+def test_answers_reach_neither_results_nor_potfile(layout, specialise, checks):
+    _, password, job = JOBS[layout]
     result = job(specialise=specialise, use_potfile=True, potfile="pot")
     assert (result.passwords, result.notices) == ([password], "")
     assert len(Path("pot").read_bytes().splitlines()) == 1

@@ -40,7 +40,7 @@ def cases(usual, *more):
     ]
 
 
-def stands_for_its_kernel_hints(format_):
+def stands_for_its_layout(format_):
     """One format each for vectors of 32 and of 64 bits, interleaved scalars, bitslicing and teams."""
 
     def kind(kernel_hints):
@@ -89,9 +89,7 @@ def hits_in_pairs(kernel_set, format_, passwords, records):
     return [passwords[place] for place in batch.order[items]]
 
 
-@pytest.mark.parametrize(
-    ("format_", "on"), cases(lambda f, backend: backend == "cpu" or stands_for_its_kernel_hints(f))
-)
+@pytest.mark.parametrize(("format_", "on"), cases(lambda f, backend: backend == "cpu" or stands_for_its_layout(f)))
 def test_agrees_with_a_library_at_every_length(need, machine, format_, on):
     device = need(on)
     rng, password_rules, longest = random.Random(format_.name), format_.password_rules, format_.longest_salt
@@ -116,7 +114,7 @@ def test_agrees_with_a_library_at_every_length(need, machine, format_, on):
 @pytest.mark.parametrize(
     ("format_", "on", "specialise"),
     cases(lambda _, backend: backend == "cpu", "always")
-    + cases(lambda f, backend: backend == "cpu" and stands_for_its_kernel_hints(f), "never"),
+    + cases(lambda f, backend: backend == "cpu" and stands_for_its_layout(f), "never"),
 )
 def test_a_mask_cracks_the_example(need, machine, format_, on, specialise):
     need(on)

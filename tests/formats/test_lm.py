@@ -10,7 +10,7 @@ from passlib.hash import lmhash, nthash
 from running import command, crack, write
 
 from keysift.events import Found, Outcome
-from keysift.jobs import lm
+from keysift.jobs import parts
 
 
 def whole(password):
@@ -130,7 +130,7 @@ def test_bare_digests_are_tried_as_lm_while_they_are_few(monkeypatch):
     write("hashes", [hashlib.md5(b"plain").hexdigest(), whole("two halves"), whole("one")])
     write("words", ["plain", "two halves", "one"])
     assert found(crack("hashes", "words")) == [("lm", "ONE"), ("lm", "TWO HALVES"), ("md5", "plain")]
-    monkeypatch.setattr(lm, "MOST_GUESSED", 1)
+    monkeypatch.setattr(parts, "MOST_GUESSED", 1)
     result = crack("hashes", "words")
     assert found(result) == [("lm", "ONE"), ("md5", "plain")]
     assert "-m 3000" in result.notices

@@ -43,9 +43,7 @@ class Searched:
         """Return for each target whether it met a guess in this hash group."""
         met = np.zeros(len(hash_group.found), bool)
         met[hash_group.targets.ids[self._rows[hash_group]]] = True
-        if (
-            hash_group.format.parts
-        ):  # the rows are parts of hashes, all without a salt, so each guess meets every one of them
+        if hash_group.format.parts:  # the rows are parts, all without a salt, so each guess meets every one
             return hash_group.members & met.any()
         return met
 

@@ -114,7 +114,8 @@ class Wordlist:
             (counts.too_long, f"longer than {LONGEST_PASSWORD} bytes (check that each word has a line of its own)"),
             (
                 counts.wrong_length,
-                f"outside the {password_rules.shortest} to {password_rules.longest} bytes that {self._widest.shown_name} allows",
+                f"outside the {password_rules.shortest} to {password_rules.longest} bytes "
+                f"that {self._widest.shown_name} allows",
             ),
         )
         said = []

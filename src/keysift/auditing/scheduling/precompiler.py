@@ -82,7 +82,7 @@ class Precompiler:
 
 
 def _variant(plans: Plans, spec: SearchSpec) -> variants.Variant:
-    return variants.usual(plans.info, spec.format.layout, plans.overrides)
+    return variants.usual(plans.info, spec.format.kernel_hints, plans.overrides)
 
 
 def _for_words(hash_group: HashGroup) -> SearchSpec:
