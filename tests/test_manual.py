@@ -18,8 +18,8 @@ from running import md5, write
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# Their commands develop keysift itself. The worked example of a format has a test of its own.
-FOR_MAINTAINERS = ("adding-a-format.md", "architecture.md", "performance.md")
+# Their commands develop keysift itself. The worked examples have tests of their own.
+FOR_MAINTAINERS = ("adding-a-format.md", "adding-a-reader.md", "architecture.md", "performance.md")
 BLOCK = re.compile(r"^( *<!-- not run: [^\n]+ -->\s*?\n)? *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 LOCKED = {"report.docx": "office2007-aes256.xlsx", "vault.kdbx": "keepass-keyfile.kdbx", "backup.7z": "7z-lzma2.7z"}
 

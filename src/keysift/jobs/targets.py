@@ -56,7 +56,7 @@ class Targets:
 
     @property
     def cracked(self) -> NDArray[np.bool_]:
-        """For each target of the hash list."""
+        """Flag the targets of the hash list that are found."""
         return self.found_targets.found[: len(self.hashes)]
 
     def _is_whole(self, format_: Format) -> bool:
@@ -67,7 +67,7 @@ class Targets:
             self._known.append((format_, ids, concatenate([passwords])))
 
     def _look_up(self, path: str, separator: str) -> None:
-        """An entry counts only for a format that it verifies against."""
+        """Take up what the potfile knows. An entry counts only for a format that it verifies against."""
         sets = (targets for targets in self.sets if not targets.format.parts)
         maps = [(targets, rows) for targets in sets for rows in _rows_by_target(targets, len(self.hashes))]
         for ids, passwords in claims(path, self.hashes.hashes, separator):
@@ -127,7 +127,7 @@ class Targets:
     def _events(
         self, format_: Format, ids: NDArray[np.int32], passwords: Iterable[bytes], known: bool, origins: Origins = None
     ) -> list[Found]:
-        """Column by column, as there can be millions."""
+        """Return an event for each password. They are made column by column, as there can be millions."""
         (written, canonical), each = self.hashes.spellings(ids), itertools.repeat
         if self._locks:
             paths = (self._locks.get(target, ("", None))[0] for target in ids.tolist())
@@ -165,7 +165,7 @@ class Targets:
         return places
 
     def shown(self, targets: NDArray[np.int32]) -> list[Found]:
-        """What `--show` prints for these, which are `showable`."""
+        """Return what `--show` prints for these targets, which are `showable`."""
         numbers, places = self._known_places[targets].T
         events: dict[int, Found] = {}
         for number in np.unique(numbers).tolist():
@@ -180,16 +180,16 @@ class Targets:
         return [events[target] for target in targets.tolist()]
 
     def showable(self) -> NDArray[np.bool_]:
-        """The targets that `shown` has something for."""
+        """Flag the targets that `shown` has something for."""
         return self.cracked | self.in_parts.partly_found() if self.in_parts else self.cracked
 
     def hints(self) -> list[str]:
-        """What else to try for the locks that are still shut."""
+        """Return what else to try for the locks that are still shut."""
         shut = (lock for target, (_, lock) in self._locks.items() if not self.cracked[target])
         return list(dict.fromkeys(lock.hint for lock in shut if lock.hint))
 
     def notes(self) -> list[str]:
-        """For before the search."""
+        """Return what the user should know before the search."""
         sources = self.hashes.sources
         of_locks = (f"{source.target}: {lock.note}" for source in sources for lock in source.locks if lock.note)
         return list(dict.fromkeys([*self.hashes.notes, *of_locks]))
@@ -210,14 +210,14 @@ class Targets:
 
 
 def _locks_by_target(hashes: HashList) -> Iterator[tuple[int, tuple[str, Lock]]]:
-    """The targets that come from a locked file, each with its path and its lock."""
+    """Yield the targets that come from a locked file, each with its path and its lock."""
     for source in (source for source in hashes.sources if source.locks):
         for target in np.flatnonzero(source.holds(hashes.first_lines)).tolist():
             yield target, (source.target, source.locks[hashes.first_lines[target] - source.lines.start])
 
 
 def _rows_by_target(targets: TargetSet, count: int) -> Iterator[NDArray[np.int32]]:
-    """Each target's row, or -1. It takes several such maps if a target's salt can be read in several ways."""
+    """Yield each target's row, or -1. It takes several such maps if a salt can be read in several ways."""
     rows = np.arange(len(targets), dtype=np.int32)
     while len(rows):
         ids, row_of = targets.ids[rows], np.full(count, -1, np.int32)
