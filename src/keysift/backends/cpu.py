@@ -75,7 +75,7 @@ def compile_object(source: str, target: str) -> bytes:
     machine = _machine(target)
     try:
         module = llvm.parse_assembly(source, llvm.create_context())
-        module.triple, module.data_kernel_hints = machine.triple, str(machine.target_data)
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
     except RuntimeError as error:
         raise BuildError("LLVM refused a kernel", str(error)) from None
