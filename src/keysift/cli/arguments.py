@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..errors import InputError
+from ..inputs.candidates.kinds import KINDS, NO_OPERAND, numbers_taking
 from ..job import Job, Output, Settings
 from . import modes, terminal
 from .options import WORKLOAD_MS
@@ -33,7 +34,8 @@ def parse(parser: Parser, arguments: Sequence[str]) -> argparse.Namespace:
 
 def _refuse_conflicts(options: argparse.Namespace) -> None:
     task, fields = options.task, set(options.fields or ())
-    listing = task in modes.LISTING
+    listing, looping = task in modes.LISTING, numbers_taking("--loopback")
+    can_loop = (options.attack or Job.attack) in looping and options.rules
     for wrong, message in (
         (listing and options.use_potfile is False, "--show and --left read the potfile, so not with --potfile-disable"),
         (listing and fields - {1, 2, 3}, "--outfile-format 4, 5 and 6 are known only while cracking"),
@@ -41,7 +43,7 @@ def _refuse_conflicts(options: argparse.Namespace) -> None:
         (task == "stdout" and fields - {1, 2}, "--stdout prints raw candidates, so not with this --outfile-format"),
         (options.debug_file and not options.debug_mode, "--debug-file needs --debug-mode"),
         (options.debug_mode and not options.rules, "--debug-mode needs rules (-r)"),
-        (options.loopback and (options.attack or not options.rules), "--loopback needs -a 0 and rules (-r)"),
+        (options.loopback and not can_loop, f"--loopback needs -a {', '.join(map(str, looping))} and rules (-r)"),
         (options.json and (options.status_json or options.machine_readable), "--json has standard output to itself"),
     ):
         if wrong:
@@ -60,17 +62,18 @@ def refuse_lost_fields(options: argparse.Namespace) -> None:
 def _overridden(options: argparse.Namespace) -> list[str]:
     """Return a note for each option that the mode could use, but that another option leaves without effect."""
     cracking, searching = options.task == "crack", options.task in modes.SEARCHING
-    masking = options.task in modes.GUESSING and options.attack == 3
+    wordless = any(kind.number == options.attack and kind.wordlists == NO_OPERAND for kind in KINDS)
+    checkpoint_unused = options.restore_disable and options.restore_file_path
     pairs = (
         (searching and options.status_json and options.machine_readable, "--machine-readable", "--status-json"),
         (searching and options.workload_profile and options.launch_ms, "--workload-profile", "--launch-ms"),
-        (
-            cracking and options.restore_disable and options.restore_file_path,
-            "--restore-file-path",
-            "--restore-disable",
-        ),
+        (cracking and checkpoint_unused, "--restore-file-path", "--restore-disable"),
         (cracking and options.use_potfile is False and options.potfile, "--potfile-path", "--potfile-disable"),
-        (masking and options.hex_wordlist, "--hex-wordlist", "-a 3"),
+        (
+            options.task in modes.GUESSING and wordless and options.hex_wordlist,
+            "--hex-wordlist",
+            f"-a {options.attack}",
+        ),
         (options.identify and options.words[1:], "an operand after the first", "--identify"),
     )
     return [f"{option} has no effect with {other}" for applies, option, other in pairs if applies]

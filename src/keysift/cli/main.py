@@ -12,16 +12,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from ..errors import InputError, KeysiftError, StorageError
+from ..errors import InputError, StorageError
 from ..events import Done, Outcome
+from ..inputs.candidates.kinds import kind_of
 from ..job import Job, Output
-from . import arguments, commands, status, terminal
+from . import arguments, commands, failures, status, terminal
 from .display import Display, JsonDisplay, Style
 from .options import crack_parser
 from .signals import ReaderStuck, controlled_by_signals, steered
 
 ERROR = 255
-PLACES_SHOWN = 4
 
 
 def run() -> NoReturn:
@@ -64,32 +64,15 @@ def main(words: Sequence[str]) -> int:
         exit_status = command.load().main(rest) if command else _dispatch(arguments.parse(parser, rest))
         sys.stdout.flush()
         return exit_status
-    except KeysiftError as error:
-        terminal.say(f"keysift: {error}")
     except ReaderStuck as stuck:
         if not terminal.is_blocked(sys.stderr):
             terminal.say("keysift: standard output is incomplete, as nothing reads it")
         return int(stuck.outcome)
     except (KeyboardInterrupt, BrokenPipeError):
         return int(Outcome.INTERRUPTED)
-    except MemoryError:
-        terminal.say("keysift: this machine ran out of memory")
-    except OSError as error:
-        terminal.say(f"keysift: {error.filename or 'standard output'}: {error.strerror}")
     except Exception as error:  # Python's own status, 1, would read as "exhausted"
-        terminal.say(f"keysift: {_unforeseen(error)}")
-    return ERROR
-
-
-def _unforeseen(error: Exception) -> str:
-    """Without the error's own text, which may quote a password."""
-    import traceback
-
-    if str(error) == "can't start new thread":
-        return "the system refuses another thread; lower --threads, or raise the limits that `ulimit -a` shows"
-    places = traceback.extract_tb(error.__traceback__)[::-1][:PLACES_SHOWN]
-    trail = ", from ".join(f"{os.path.basename(place.filename)}:{place.lineno}" for place in places)
-    return f"a fault in keysift itself: {type(error).__name__} at {trail}"
+        failures.report(error, words)
+        return ERROR
 
 
 def _dispatch(options: argparse.Namespace) -> int:
@@ -188,7 +171,9 @@ def _crack(options: argparse.Namespace) -> int:
         raise InputError("--remove would lose the passwords: standard output is closed, and there is no potfile or -o")
     session = False if options.restore_disable else path or True
     display, exit_status = _display(job, output, options), ERROR
-    if not job.operands and job.attack == 0 and os.path.exists(job.target) and os.isatty(0):
+    kind = kind_of(job)
+    takes_typed_words = not job.operands and "-" in kind.wordlists_of(job) and not kind.pairs_words_with_hashes
+    if takes_typed_words and os.path.exists(job.target) and os.isatty(0):
         terminal.say("No wordlist is named, so type words, and end with Ctrl-D. `keysift audit` chooses its own.")
     with steered(display, reads_input=not job.operands or "-" in (job.target, *job.operands)) as controls:
         events = crack(

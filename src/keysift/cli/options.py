@@ -10,6 +10,7 @@ from typing import Any
 from .. import __version__
 from ..backends.variants import WIDTHS
 from ..errors import InputError
+from ..inputs.candidates.kinds import KINDS
 from ..public.arguments import BACKENDS, MOST_SECONDS, MOST_THREADS
 from . import values
 from .commands import COMMANDS
@@ -63,7 +64,7 @@ def target_options(parser: Parser) -> None:
 
 def _candidates(parser: Parser) -> None:
     add = parser.section("candidates")
-    attacks = "0 wordlist (default), 1 two wordlists, 3 mask, 6 words + mask, 7 mask + words, 9 word i for hash i"
+    attacks = ", ".join(f"{kind.number} {kind.help}" for kind in KINDS)
     add("-a --attack-mode", "attack", attacks, "N", type=number(int, 0))
     add("-r --rules-file", "rules", "apply these rules; repeat it to stack them", "FILE", action="append")
     add("-j --rule-left", None, "one rule for the left, or only, wordlist", "RULE")

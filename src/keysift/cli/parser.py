@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from ..errors import InputError
 from . import terminal
+from .failures import TRACEBACK_OPTION
 
 ON: dict[str, Any] = {"action": "store_const", "const": True}
 OFF: dict[str, Any] = {"action": "store_const", "const": False}
@@ -39,6 +40,7 @@ class Parser(argparse.ArgumentParser):
         self.valued: dict[str, str] = {}  # each spelling of an option that takes a value, and its long one
         self.flags: dict[str, str] = {}  # each option's `dest`, and the first long spelling that sets it
         self.add_argument("words", nargs="*", help=argparse.SUPPRESS)
+        self.add_argument(TRACEBACK_OPTION, **ON, help="show an error's traceback, which may quote a password")
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} ({self.prog} --help lists the options)")

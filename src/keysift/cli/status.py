@@ -6,6 +6,7 @@ import json
 import time
 
 from ..events import DeviceReport, Outcome, Status
+from ..inputs.candidates.kinds import kind_of
 from ..job import Job
 from .terminal import duration, speed
 
@@ -39,13 +40,10 @@ def _speed(status: Status, device: DeviceReport) -> int:
 
 
 def _guess(job: Job, status: Status) -> dict[str, object]:
-    operands: list[str | None] = [*job.operands] or [None]
-    custom = any(job.charsets)
-    base, modifier = operands[0], operands[-1] if job.attack in (1, 6, 7) else job.rules[0] if job.rules else None
-    if job.attack == 7:
-        base, modifier = modifier, base
-    modes = {1: 7, 3: 9 + custom, 6: 11 + custom, 7: 13 + custom}
-    mask = {3: base, 6: modifier, 7: modifier}.get(job.attack)
+    kind = kind_of(job)
+    base = job.operands[kind.base] if job.operands else None
+    modifier = next(iter(job.rules), None) if kind.modifier is None else job.operands[kind.modifier]
+    mask = None if kind.mask is None else job.operands[kind.mask]
     percent = round(100 * (status.fraction or 0), 2)
     return {
         "guess_base": base,
@@ -57,7 +55,7 @@ def _guess(job: Job, status: Status) -> dict[str, object]:
         "guess_mod_count": 1,
         "guess_mod_offset": 1,
         "guess_mod_percent": percent,
-        "guess_mode": modes.get(job.attack, (1 if job.operands else 4) + bool(job.rules)),
+        "guess_mode": kind.guess_mode(job),
     }
 
 

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from ..errors import InputError
 from ..events import Done, Notice, Skipped
+from ..inputs.candidates.kinds import KINDS
 from ..inputs.candidates.masks import MOST_CHARSETS
 from ..job import Job
 from ..jobs import crack_job
@@ -56,12 +57,15 @@ def crack(
     settings = arguments.settings(backend, devices, threads, device_memory)
     settings = dataclasses.replace(settings, runtime=None if seconds is None else arguments.duration(seconds))
     _refuse_nonsense(wordlist, rules, mask, second_wordlist, charsets, increment, mask_first)
+    hashes, rule_files = arguments.one_input("target", target), arguments.inputs("rules", rules)
+    attack, operands = _attack(wordlist, mask, second_wordlist, mask_first)
     job = Job(
-        arguments.one_input("target", target),
-        rules=arguments.inputs("rules", rules),
+        hashes,
+        operands,
+        attack=next(kind.number for kind in KINDS if kind.name == attack),
+        rules=rule_files,
         charsets=(*charsets, *[None] * (MOST_CHARSETS - len(charsets))),
         increment=bool(increment),
-        **_attack(wordlist, mask, second_wordlist, mask_first),
         **arguments.reading(format, username, hex_salt, separator, keyfile),
         **arguments.storing(potfile),
     )
@@ -110,15 +114,17 @@ def _refuse_nonsense(
             raise InputError(message)
 
 
-def _attack(wordlist: Input | None, mask: File | None, second: Input | None, mask_first: bool) -> dict[str, Any]:
-    """By hashcat's numbers."""
+def _attack(
+    wordlist: Input | None, mask: File | None, second: Input | None, first: bool
+) -> tuple[str, tuple[str, ...]]:
+    """Return the name of the kind of attack that these arguments ask for, and its operands."""
     if wordlist is not None and second is not None:
         left = arguments.one_input("wordlist", wordlist, words=True)
-        return {"attack": 1, "operands": (left, arguments.one_input("second_wordlist", second, words=True))}
+        return "combinator", (left, arguments.one_input("second_wordlist", second, words=True))
     words = arguments.inputs("wordlist", wordlist, words=True)
     if mask is None:
-        return {"attack": 0, "operands": words}
+        return "wordlist", words
     mask = mask if isinstance(mask, str) and "\0" not in mask else arguments.path("mask", mask)
     if not words:
-        return {"attack": 3, "operands": (mask,)}
-    return {"attack": 7, "operands": (mask, *words)} if mask_first else {"attack": 6, "operands": (*words, mask)}
+        return "mask", (mask,)
+    return ("mask and wordlist", (mask, *words)) if first else ("wordlist and mask", (*words, mask))

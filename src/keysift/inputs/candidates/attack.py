@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -14,60 +15,67 @@ from ...attacks.words import Pass, Unchanged, WordAttack, WordSource
 from ...errors import InputError
 from ...job import Job
 from ..text.encodings import codec_name, joinable_codec
-from ..text.limits import RIGHT_WORDLIST, Limit
+from ..text.limits import RIGHT_WORDLIST
 from ..text.memory_file import MemoryFile
 from ..text.textfile import STANDARD_INPUT
+from .kinds import AttackKind, kind_of, numbers_taking
 from .masks import Masks
 from .wordlist import Wordlists
 
 Warn = Callable[[str], None]
+Builder = Callable[[Job, str, Warn], tuple[Attack, list[str]]]
 LIKE_A_MASK = re.compile(r"\?[ludsabhH1-4]")
-
-# For each attack: its name, the fewest and the most operands, and what they are.
-ATTACKS = {
-    0: ("wordlist", 0, None, ""),
-    1: ("combinator", 2, 2, "two wordlists"),
-    3: ("mask", 1, None, "a mask, such as '?l?l?l?l?d?d'"),
-    6: ("wordlist and mask", 2, None, "a wordlist and then a mask"),
-    7: ("mask and wordlist", 2, None, "a mask and then a wordlist"),
-    9: ("association", 0, None, ""),
-}
 
 
 def load_attack(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
-    """The attack, and the files that it reads. Relative paths start from `folder`."""
-    _refuse_nonsense(job)
-    operands = job.operands
+    """Return the job's attack, and the files that it reads. Relative paths start from `folder`."""
+    kind = kind_of(job)
+    _check_arguments(job, kind)
+    module, function = kind.builder.split(".")
+    build: Builder = getattr(importlib.import_module(f".{module}", __package__), function)
+    return build(job, folder, warn)
 
-    def wordlists(names: Sequence[str], limit: Limit | None = None) -> Wordlists:
-        return Wordlists(_paths(names, folder), job, warn, limit)
 
-    if job.attack == 3:
-        masks = Masks(operands, job, folder, warn)
-        return MaskAttack(masks.masks), masks.paths
-    if job.attack == 1:
-        joinable_codec(job.encoding_to)
-        left, right = wordlists(operands[:1]), wordlists(operands[1:], RIGHT_WORDLIST)
-        source = _rewritten(left, job, "-j")
-        indexed_words = IndexedWords(_rewritten(right, job, "-k"))
-        if not indexed_words.size:
-            raise InputError(f"{operands[1]}: it has no words, so -a 1 has nothing to join")
-        return _word_attack(job, source, [Joining(indexed_words)], left, right), left.paths + right.paths
-    if job.attack in (6, 7):
-        before = job.attack == 7
-        words = wordlists(operands[1:] if before else operands[:-1])
-        masks = Masks([operands[0 if before else -1]], job, folder, warn)
-        if len(masks.masks) > 1 and not words.repeatable:
-            raise InputError("several masks need the words several times, so they can't come from a pipe; use a file")
-        parts = even_pieces if words.repeatable else lambda mask: [mask]
-        passes = [Joining(Mask(part), before) for mask in masks.masks for part in parts(mask)]
-        source = _rewritten(_rewritten(words, job, "-j"), job, "-k")
-        return _word_attack(job, source, passes, words), words.paths + masks.paths
-    for name, path in zip(operands, _paths(operands, folder), strict=True):
+def build_wordlist(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
+    """Build the attack that tries each word, under each rule if there are any."""
+    names = kind_of(job).wordlists_of(job)
+    for name, path in zip(names, _paths(names, folder), strict=True):
         if LIKE_A_MASK.search(name) and not os.path.exists(path):
             raise InputError(f"{name}: no such file; for a mask, add -a 3")
-    words = wordlists(operands or [STANDARD_INPUT])
+    words = Wordlists(_paths(names, folder), job, warn)
     return word_attack(job, folder, warn, words), words.paths + _paths(job.rules, folder)
+
+
+def build_combinator(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
+    """Build the attack that joins each word of one list to each word of another."""
+    joinable_codec(job.encoding_to)
+    left = Wordlists(_paths(job.operands[:1], folder), job, warn)
+    right = Wordlists(_paths(job.operands[1:], folder), job, warn, RIGHT_WORDLIST)
+    source = _rewritten(left, job, "-j")
+    indexed_words = IndexedWords(_rewritten(right, job, "-k"))
+    if not indexed_words.size:
+        raise InputError(f"{job.operands[1]}: it has no words, so -a 1 has nothing to join")
+    return _word_attack(job, source, [Joining(indexed_words)], left, right), left.paths + right.paths
+
+
+def build_mask(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
+    """Build the attack that tries every string of each mask."""
+    masks = Masks(job.operands, job, folder, warn)
+    return MaskAttack(masks.masks), masks.paths
+
+
+def build_hybrid(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
+    """Build the attack that puts each string of a mask before or after each word, as the operands are ordered."""
+    kind = kind_of(job)
+    assert kind.mask is not None
+    words = Wordlists(_paths(kind.wordlists_of(job), folder), job, warn)
+    masks = Masks([job.operands[kind.mask]], job, folder, warn)
+    if len(masks.masks) > 1 and not words.repeatable:
+        raise InputError("several masks need the words several times, so they can't come from a pipe; use a file")
+    parts = even_pieces if words.repeatable else lambda mask: [mask]
+    passes = [Joining(Mask(part), before=kind.mask == 0) for mask in masks.masks for part in parts(mask)]
+    source = _rewritten(_rewritten(words, job, "-j"), job, "-k")
+    return _word_attack(job, source, passes, words), words.paths + masks.paths
 
 
 def word_attack(job: Job, folder: str, warn: Warn, source: WordSource) -> WordAttack:
@@ -106,32 +114,28 @@ def _paths(names: Sequence[str], folder: str) -> list[str]:
     ]
 
 
-def _refuse_nonsense(job: Job) -> None:
-    if job.attack not in ATTACKS:
-        known = ", ".join(f"{number} ({name})" for number, (name, *_) in ATTACKS.items())
-        raise InputError(f"-a {job.attack}: no such attack. There are {known}")
-    _, fewest, most, needs = ATTACKS[job.attack]
-    if not fewest <= len(job.operands) <= (most or len(job.operands)):
-        raise InputError(f"-a {job.attack} needs {needs}")
+def _check_arguments(job: Job, kind: AttackKind) -> None:
+    """Refuse operands and options that the kind of attack can't use."""
+    if not kind.fewest_operands <= len(job.operands) <= (kind.most_operands or len(job.operands)):
+        raise InputError(f"-a {kind.number} needs {kind.needs}")
 
-    masked = (3, 6, 7)
-    options = [
-        ("-r", bool(job.rules), (0, 9)),
-        ("-j", job.rule_left not in (None, ":"), (0, 1, 6, 7, 9)),
-        ("-k", job.rule_right not in (None, ":"), (1, 7)),
-        ("--increment", job.increment, masked),
-        ("--hex-charset", job.hex_charset, masked),
-        *((f"-{number}", charset is not None, masked) for number, charset in enumerate(job.charsets, 1)),
-    ]
-    for option, given, attacks in options:
-        if given and job.attack not in attacks:
-            raise InputError(f"{option} has no use in -a {job.attack}; it is for -a {', '.join(map(str, attacks))}")
+    options = {
+        "-r": bool(job.rules),
+        "-j": job.rule_left not in (None, ":"),
+        "-k": job.rule_right not in (None, ":"),
+        "--increment": job.increment,
+        "--hex-charset": job.hex_charset,
+        **{f"-{number}": charset is not None for number, charset in enumerate(job.charsets, 1)},
+    }
+    for option, given in options.items():
+        if given and option not in kind.options:
+            others = ", ".join(map(str, numbers_taking(option)))
+            raise InputError(f"{option} has no use in -a {kind.number}; it is for -a {others}")
     for option, value in (("--increment-min", job.increment_min), ("--increment-max", job.increment_max)):
         if value is not None and not job.increment:
             raise InputError(f"{option} needs --increment")
 
-    lists = {0: job.operands or [STANDARD_INPUT], 3: [], 6: job.operands[:-1], 7: job.operands[1:]}
-    words = lists.get(0 if job.attack == 9 else job.attack, job.operands)
+    words = kind.wordlists_of(job)
     if job.target == STANDARD_INPUT and STANDARD_INPUT in words:
         raise InputError("the hashes come from standard input, so the words can't; name a wordlist")
     if [job.target, *words, *job.rules].count(STANDARD_INPUT) > 1:
