@@ -79,6 +79,20 @@ def test_an_account_that_was_not_reached_is_not_fixed(old, new, covered):
     assert change([new], coverage=tuple(covered)) == "unconfirmed"
 
 
+@pytest.mark.parametrize(
+    ("old", "verdict"),
+    [
+        (Scheme("descrypt", salted=True), "unconfirmed"),
+        (Scheme("lm"), "unconfirmed"),
+        (Scheme("bcrypt", (10,), 1024, True), "fixed"),
+        (Scheme("md5"), "fixed"),
+    ],
+)
+def test_a_guess_at_a_format_that_cuts_passwords_short_proves_nothing_in_another(old, verdict):
+    remember([entry("a", "password", True, scheme=old)], coverage=(coverage(old),))
+    assert change([entry("a", "password-and-more")]) == verdict
+
+
 def test_a_guess_from_the_name_of_an_account_that_left_proves_nothing():
     covered = (dataclasses.replace(coverage(), steps=(Tried("name", "Names", 3, 1.0, 0, 2, "r"),)),)
     before = [entry("ann", "cy", True, step="name"), entry("bob", "bob", True, step="name"), entry("cy", "x")]

@@ -13,6 +13,7 @@ from keysift.auditing.report import advice
 from keysift.auditing.report.document import to_json
 from keysift.auditing.report.page import to_html
 from keysift.auditing.report.sheet import to_csv
+from keysift.auditing.report.table import Table
 from keysift.auditing.result import Coverage, Scheme, Tried, Untested
 from keysift.cli import audit_summary
 from keysift.inputs.accounts.account import Absence, Status
@@ -41,7 +42,8 @@ def test_every_form_counts_them(cracked, standing, untested, headline):
     assert json.loads(to_json(made))["summary"]["untested"] == untested
     rows = list(csv.DictReader(io.StringIO(to_csv(made).decode("utf-8-sig"))))
     assert sum(row["searched"] == "no" for row in rows) == untested
-    assert sum(map(advice.FINDINGS["uncracked"][1], made.accounts)) == standing
+    table = Table(made)
+    assert sum("uncracked" in table.kinds[row.kind].findings for row in table.rows) == standing
 
 
 def test_only_judged_accounts_make_an_audit_incomplete():

@@ -7,23 +7,11 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TextIO
 
-from ..auditing.report import advice
+from ..auditing.report import advice, findings
 from ..auditing.report.model import ACCOUNT_STATES, Account, Changes, Report, Search
 from ..auditing.report.wording import number_of, roughly, series, visible
 
 NAMES_SHOWN, LONGEST_NAME, WIDEST = 8, 60, 100
-COUNTS = {
-    "accounts": "Accounts",
-    "cracked": "Cracked",
-    "untested": "Not tested",
-    "partial": "Partly cracked",
-    "empty": "Empty password",
-    "same_as_name": "Name as password",
-    "shared": "Shared password",
-    "lm": "LM hash stored",
-    "weak_scheme": "Weak storage",
-    "too_short": "Too short",
-}
 
 
 def show(report: Report, stream: TextIO) -> None:
@@ -68,15 +56,13 @@ def _counts(report: Report) -> Iterator[str]:
         groups["All"] = summary
     if summary.history.accounts:
         groups["History"] = summary.history
-    needless = {
-        "untested": not (summary.untested or summary.history.untested),
-        "partial": not summary.partial,
-        "too_short": not report.audit.min_length,
-    }
-    yield " " * 18 + "".join(f"{title:>10}" for title in groups)
-    for name, title in COUNTS.items():
-        if not needless.get(name):
-            yield f"  {title:16}" + "".join(f"{getattr(group, name):>10,}" for group in groups.values())
+    rows = {"Accounts": [group.accounts for group in groups.values()]}
+    for key, finding in findings.counted(report).items():
+        rows[finding.title or finding.label] = [group.findings[key] for group in groups.values()]
+    width = max(map(len, rows))
+    yield " " * (2 + width) + "".join(f"{title:>10}" for title in groups)
+    for title, numbers in rows.items():
+        yield f"  {title:{width}}" + "".join(f"{number:>10,}" for number in numbers)
 
 
 def _changes(report: Report) -> Iterator[str]:

@@ -1,7 +1,8 @@
 """Turns an audit's result into counts by account, and those into HTML, JSON and CSV. See docs/report.md."""
 
-from .assessment import Options, assess, prepare
+from .assessment import assess
 from .model import Report
+from .options import Options, prepare
 from .writer import check_ending, write
 
 __all__ = ["Options", "Report", "assess", "check_ending", "prepare", "write"]

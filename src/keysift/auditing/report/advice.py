@@ -3,40 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...inputs.accounts.layouts.windows import DUMP_FILLER
-from .model import ACCOUNT_STATES, Account, Changes, Report, judged_states
+from .findings import FINDINGS, filled, filters_of
+from .model import Changes, Report, judged_states, tally
 from .wording import day, number_of, percent, series, span
 
 FEW_GUESSES = 10_000
-UNTESTED = "This audit says nothing of these passwords, which may be the weakest of all. The warnings tell why."
-FINDINGS: dict[str, tuple[str, Callable[[Account], bool]]] = {  # what the table of accounts can be narrowed to
-    "cracked": ("Cracked", lambda account: account.cracked),
-    "uncracked": (
-        "Not cracked",
-        lambda account: account.searched and not account.cracked and account.state != "no_hash",
-    ),
-    "empty": ("Empty password", lambda account: account.empty),
-    "same_as_name": ("Name as password", lambda account: account.same_as_name),
-    "shared": ("Shared password", lambda account: account.shared),
-    "shared_uncracked": ("Shared, not cracked", lambda account: account.shared and not account.cracked),
-    "lm": ("LM hash", lambda account: account.lm),
-    "partial": ("Partly cracked", lambda account: account.partial),
-    "weak_scheme": ("Weak storage", lambda account: account.weak_scheme),
-    "weak_other": ("Weak storage, not LM", lambda account: account.weak_scheme and not account.lm),
-    "too_short": ("Too short", lambda account: account.too_short),
-    "unsearched": ("Not tested", lambda account: not account.searched),
-}
 
 
 class View(NamedTuple):
     """Some rows of the table of accounts."""
 
-    finding: str = ""
-    states: tuple[str, ...] = ACCOUNT_STATES
-    privileged: bool = False
+    finding: str  # the key of a finding, or of a subset of one
+    states: tuple[str, ...]
+    privileged: bool
 
 
 class Action(NamedTuple):
@@ -131,19 +114,9 @@ def trend(changes: Changes) -> str:
     return f"The audit of {day(changes.earlier_started)} cracked {counted} in {span(changes.earlier_seconds)}{rest}."
 
 
-def _count(report: Report, view: View) -> int:
-    fits = FINDINGS[view.finding][1]
-    return sum(
-        1 for each in filter(fits, report.accounts) if each.state in view.states and each.privileged >= view.privileged
-    )
-
-
 def actions(report: Report) -> list[Action]:
     """The most urgent first."""
-    found = []
-    for view, urgent, title, why in (_for_files if report.audit.subject == "file" else _for_accounts)(report):
-        if count := _count(report, view):
-            found.append(Action(title(count), why, view, urgent))
+    found = [action for _, action in sorted(_actions_on_findings(report))]
     if report.unidentified:
         why = (
             "Nothing was cracked, so the guesses may have been hashed in the wrong way. Add a known password to check."
@@ -159,79 +132,17 @@ def actions(report: Report) -> list[Action]:
     return found
 
 
-Rule = tuple[View, bool, Callable[[int], str], str]
-
-
-def _of(phrase: str, noun: str) -> Callable[[int], str]:
-    return lambda count: phrase.format(number_of(count, noun))
-
-
-def _for_accounts(report: Report) -> Iterator[Rule]:
-    judged = judged_states(report.summary.active.accounts > 0)
-    yield (
-        View("cracked", privileged=True),
-        True,
-        _of("Reset {} today", "cracked privileged account"),
-        "Whoever guesses one of these passwords gains its wide access. Check their recent sign-ins too.",
-    )
-    yield (
-        View("empty", ("active",)),
-        True,
-        _of("Set a password for {} without one", "account"),
-        "There is nothing to guess. Disable any that nobody needs.",
-    )
-    yield (
-        View("cracked", ("active",)),
-        True,
-        _of("Force a password change for {}", "cracked active account"),
-        "Anyone with a copy of the hashes can guess them just as fast. A long phrase of unrelated words resists that.",
-    )
-    yield (
-        View("shared_uncracked", judged, privileged=True),
-        True,
-        _of("End password sharing for {}", "privileged account"),
-        "Equal hashes show that another account has the same password. Whoever learns it there gains this access too.",
-    )
-    yield (
-        View("cracked", ("machine",)),
-        True,
-        _of("Reset {}", "cracked machine account"),
-        "Windows gives machines long random passwords, so these were set by hand, or never changed from the default.",
-    )
-    yield View("unsearched", judged), True, _of("Test {}", "untested account"), UNTESTED
-    yield (
-        View("shared_uncracked", judged),
-        False,
-        _of("Replace the shared password of {}", "uncracked account"),
-        "Equal hashes show that other accounts have the same password, so one leak opens them all.",
-    )
-    yield (
-        View("lm", judged),
-        False,
-        _of("Remove the LM hash from {}", "account"),
-        "No password withstands this obsolete Windows format. Turn it off, then change these passwords.",
-    )
-    yield (
-        View("weak_other", judged),
-        False,
-        _of("Move {} to stronger password storage", "account"),
-        "Their scheme or its cost makes guessing cheap. Use yescrypt, Argon2id or bcrypt, then set the passwords anew.",
-    )
-    yield (
-        View("too_short", ("active",)),
-        False,
-        lambda count: f"Enforce the minimum of {number_of(report.audit.min_length or 0, 'character')}",
-        "Some passwords in use are shorter. A new rule usually applies only when a password is next changed.",
-    )
-    yield (
-        View("cracked", ("disabled", "locked")),
-        False,
-        _of("Reset or delete {}", "cracked disabled or locked account"),
-        "Nobody can sign in with these passwords now, but they would work again if the account were enabled.",
-    )
-
-
-def _for_files(_: Report) -> Iterator[Rule]:
-    why = "Anyone with a copy of the file can find it just as fast. Use a long phrase of unrelated words."
-    yield View("cracked"), True, _of("Replace {}", "guessed password"), why
-    yield View("unsearched"), True, _of("Test {}", "untested password"), UNTESTED
+def _actions_on_findings(report: Report) -> Iterator[tuple[int, Action]]:
+    """Yield each piece of advice that applies to some account, with its rank."""
+    profiles, judged = tally(report.accounts), judged_states(report.summary.active.accounts > 0)
+    for key, finding in FINDINGS.items():
+        for advice in (each for each in finding.advice if each.subject == report.audit.subject):
+            view = View(advice.subset or key, advice.states or judged, advice.privileged)
+            count = sum(
+                number
+                for profile, number in profiles.items()
+                if profile.is_among(view.states, view.privileged) and view.finding in filters_of(profile.findings)
+            )
+            if count:
+                title = filled(advice.title, report.audit, number_of(count, advice.noun))
+                yield advice.rank, Action(title, advice.why, view, advice.urgent)

@@ -11,9 +11,11 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path, PureWindowsPath
 
+from ...formats.registry import built_in
 from ..result import Result, Untested
-from .earlier import Earlier, Former
-from .holders import Holder
+from . import lm
+from .accounts import MergedAccount
+from .earlier import EarlierAccount, EarlierReport
 from .model import ACCOUNT_STATES, Account, Change, Changes, PotfileMark, Removed, judged_states
 from .names import folded
 from .privileged import NAMES_QUOTED
@@ -21,7 +23,7 @@ from .schemes import judge
 from .searches import finished_steps
 from .wording import number_of, series
 
-TRUNCATING = ("lm", "descrypt")  # a guess that opened one of these need not be the whole password
+LONG_PASSWORD = 32  # bytes; a format that reads this many is taken to have read all of a guessed password
 NAME_STEPS = "name"  # how the keys of the steps that guess from accounts' names begin
 WORDLIST_STEPS = "wordlist"
 CLOSED_STATES = ("disabled", "locked", "no_hash")
@@ -41,74 +43,76 @@ def mark_potfile(path: Path | None, written: bool) -> PotfileMark | None:
 
 class Comparison:
     def __init__(
-        self, earlier: Earlier, holders: Sequence[Holder], result: Result, potfile: PotfileMark | None
+        self, earlier: EarlierReport, accounts: Sequence[MergedAccount], result: Result, potfile: PotfileMark | None
     ) -> None:
         """`potfile` is as it was when this audit began."""
-        self._earlier, old = earlier, earlier.potfile
+        self._earlier, mark = earlier, earlier.potfile
         self._finished = functools.cache(functools.partial(finished_steps, result.coverage))
         self._words_missed = bool(result.warnings)
-        self._same_potfile = bool(old and potfile and old.id == potfile.id and old.lines <= potfile.lines)
-        self._formers, self._gone = _paired(earlier.accounts, holders)
-        self._maybe_unread = _maybe_unread(earlier.accounts, self._gone, holders)
+        self._same_potfile = bool(mark and potfile and mark.id == potfile.id and mark.lines <= potfile.lines)
+        self._old_accounts, self._gone = _paired(earlier.accounts, accounts)
+        self._maybe_unread = _maybe_unread(earlier.accounts, self._gone, accounts)
 
-    def change(self, place: int, holder: Holder) -> Change | None:
-        former = self._formers.get(place)
-        if former and former.cracked and former.state not in CLOSED_STATES and holder.state in CLOSED_STATES:
+    def change(self, place: int, account: MergedAccount) -> Change | None:
+        old = self._old_accounts.get(place)
+        if old and old.cracked and old.state not in CLOSED_STATES and account.state in CLOSED_STATES:
             return "closed"
-        if not holder.name or holder.state not in ACCOUNT_STATES:
+        if not account.name or account.state not in ACCOUNT_STATES:
             return None
-        if former is None:
+        if old is None:
             return "added"
-        if holder.crack:
-            return "still_cracked" if former.cracked else "newly_cracked"
-        if not former.cracked:
+        if account.crack:
+            return "still_cracked" if old.cracked else "newly_cracked"
+        if not old.cracked:
             return "unchanged"
-        if holder.untested:
+        if account.untested:
             return "unconfirmed"
-        proven = not former.format or self._hash_changed(former, holder) or self._guess_repeated(former, holder)
+        proven = not old.format or self._hash_changed(old, account) or self._guess_repeated(old, account)
         return "fixed" if proven else "unconfirmed"
 
-    def _hash_changed(self, former: Former, holder: Holder) -> bool:
+    def _hash_changed(self, old: EarlierAccount, account: MergedAccount) -> bool:
         """The potfile would have known the old hash. But in another format or cost, it may be the same password."""
-        stored = former.known or bool(self._earlier.potfile and self._earlier.potfile.written)
-        scheme = holder.schemes[0]
-        alike = former.format in (scheme.format, *scheme.others) and former.cost == judge(scheme).cost
+        stored = old.known or bool(self._earlier.potfile and self._earlier.potfile.written)
+        scheme = account.schemes[0]
+        alike = old.format in (scheme.format, *scheme.others) and old.cost == judge(scheme).cost
         return self._same_potfile and stored and alike
 
-    def _guess_repeated(self, former: Former, holder: Holder) -> bool:
+    def _guess_repeated(self, old: EarlierAccount, account: MergedAccount) -> bool:
         """The step that cracked it ran in full again, with the same guesses."""
-        scheme = holder.schemes[0]
+        scheme = account.schemes[0]
         fitting: tuple[str, ...] = (scheme.format, *scheme.others)
-        if former.format in fitting:
-            fitting = (former.format,)
-        elif former.format in TRUNCATING or (self._words_missed and former.found_by.startswith(WORDLIST_STEPS)):
+        may_be_rejected = self._words_missed and old.found_by.startswith(WORDLIST_STEPS)
+        if old.format in fitting:
+            fitting = (old.format,)
+        elif _loses_part_of_password(old.format) or may_be_rejected:
             return False  # the guess may not be the whole password, or be one that the new format rejects
-        if former.lm and not holder.lm:
+        if old.lm and not account.lm:
             return False
-        if former.found_by.startswith(NAME_STEPS) and self._gone and not (scheme.salted or former.same_as_name):
+        from_any_name = old.found_by.startswith(NAME_STEPS) and not (scheme.salted or old.same_as_name)
+        if from_any_name and self._gone:
             return False  # without salts, the guess may have come from the name of an account that is gone
-        recipes = self._earlier.recipes.get((former.format, former.found_by))
-        needed = {(former.found_by, recipe) for recipe in recipes or [""]}
-        return all(needed <= self._finished(scheme, format_) for format_ in fitting + ("lm",) * former.lm)
+        recipes = self._earlier.recipes.get((old.format, old.found_by))
+        needed = {(old.found_by, recipe) for recipe in recipes or [""]}
+        return all(needed <= self._finished(scheme, format_) for format_ in fitting + (lm.SCHEME.format,) * old.lm)
 
-    def totals(self, accounts: Sequence[Account]) -> Changes:
-        counts = Counter(account.change for account in accounts)
-        formers = self._earlier.accounts
-        states = judged_states(any(former.state == "active" for former in formers))
-        judged = [former for former in formers if former.state in states]
+    def totals(self, rows: Sequence[Account]) -> Changes:
+        counts = Counter(row.change for row in rows)
+        old_accounts = self._earlier.accounts
+        states = judged_states(any(old.state == "active" for old in old_accounts))
+        judged = [old for old in old_accounts if old.state in states]
         missing = (each for each in self._gone if each.state in ACCOUNT_STATES and each not in self._maybe_unread)
         gone = [Removed(each.name, each.file, each.cracked) for each in missing]
         return Changes(
             **{change: counts[change] for change in typing.get_args(Change)},
-            added_cracked=sum(account.cracked for account in accounts if account.change == "added"),
+            added_cracked=sum(row.cracked for row in rows if row.change == "added"),
             removed=len(gone),
-            not_compared=sum(not account.name for account in accounts),
+            not_compared=sum(not row.name for row in rows),
             removed_accounts=tuple(sorted(gone, key=lambda each: not each.cracked)),
             earlier_started=self._earlier.started,
             earlier_seconds=self._earlier.seconds,
             earlier_accounts=len(judged),
-            earlier_cracked=sum(former.cracked for former in judged),
-            earlier_untested=sum(not former.searched and not former.cracked for former in judged),
+            earlier_cracked=sum(old.cracked for old in judged),
+            earlier_untested=sum(not old.searched and not old.cracked for old in judged),
         )
 
     def warnings(self) -> list[str]:
@@ -119,29 +123,40 @@ class Comparison:
                 f"{self._earlier.file}: {subject} missing, but may be on a line that can't be read,"
                 f" and so not counted as removed: {series(names[:NAMES_QUOTED], len(names))}."
             ]
-        if self._formers or not self._gone:
+        if self._old_accounts or not self._gone:
             return []
         return [f"{self._earlier.file}: none of its accounts is in this audit. Is it the right report?"]
 
 
-def _maybe_unread(formers: Sequence[Former], gone: Sequence[Former], holders: Sequence[Holder]) -> set[Former]:
+@functools.cache
+def _loses_part_of_password(format_name: str) -> bool:
+    """Tell whether a guess may match a hash of this format without being the whole password."""
+    formats = [each for each in built_in().formats if each.shown_name == format_name]
+    return any(each.parts or (each.truncates or LONG_PASSWORD) < LONG_PASSWORD for each in formats)
+
+
+def _maybe_unread(
+    old_accounts: Sequence[EarlierAccount], gone: Sequence[EarlierAccount], accounts: Sequence[MergedAccount]
+) -> set[EarlierAccount]:
     """Return the accounts that seem gone from a file in which some line gave neither a hash nor a name."""
-    damaged = {each.entry.file for each in holders if each.untested is Untested.UNREADABLE and not each.name}
+    damaged = {each.entry.file for each in accounts if each.untested is Untested.UNREADABLE and not each.name}
     if not damaged:
         return set()
-    if damaged - {former.file for former in formers}:  # a new file may be any that is gone, renamed
-        damaged |= {former.file for former in gone} - {holder.entry.file for holder in holders}
-    return {former for former in gone if former.file in damaged and former.state in ACCOUNT_STATES}
+    if damaged - {old.file for old in old_accounts}:  # a new file may be any that is gone, renamed
+        damaged |= {old.file for old in gone} - {account.entry.file for account in accounts}
+    return {old for old in gone if old.file in damaged and old.state in ACCOUNT_STATES}
 
 
-def _paired(formers: Sequence[Former], holders: Sequence[Holder]) -> tuple[dict[int, Former], list[Former]]:
-    """Each holder's former self, by its place; and those that are left over.
+def _paired(
+    old_accounts: Sequence[EarlierAccount], accounts: Sequence[MergedAccount]
+) -> tuple[dict[int, EarlierAccount], list[EarlierAccount]]:
+    """Each account's old self, by its place; and those that are left over.
 
     Dumps are often named by their date, so a file that is gone may have become any file that is new.
     """
-    gone = [former for former in formers if former.name and former.state != "history"]
-    new = {place: holder for place, holder in enumerate(holders) if holder.name and holder.state != "history"}
-    kept = {former.file for former in gone} & {holder.entry.file for holder in new.values()}
+    gone = [old for old in old_accounts if old.name and old.state != "history"]
+    new = {place: account for place, account in enumerate(accounts) if account.name and account.state != "history"}
+    kept = {old.file for old in gone} & {account.entry.file for account in new.values()}
     base = functools.cache(lambda file: PureWindowsPath(file).name)
     scopes: tuple[Callable[[str, str], Hashable], ...] = (
         lambda file, format_: (file, format_),
@@ -150,15 +165,15 @@ def _paired(formers: Sequence[Former], holders: Sequence[Holder]) -> tuple[dict[
         lambda file, format_: file if file in kept else (format_,),
         lambda file, _: file if file in kept else (),
     )
-    pairs: dict[int, Former] = {}
+    pairs: dict[int, EarlierAccount] = {}
     for scope in scopes:
-        waiting: dict[Hashable, deque[Former]] = defaultdict(deque)
-        for former in gone:
-            waiting[folded(former.name), scope(former.file, former.format)].append(former)
-        for place, holder in list(new.items()):
-            format_ = holder.schemes[0].format if holder.schemes else ""
-            if queue := waiting.get((folded(holder.name), scope(holder.entry.file, format_))):
+        waiting: dict[Hashable, deque[EarlierAccount]] = defaultdict(deque)
+        for old in gone:
+            waiting[folded(old.name), scope(old.file, old.format)].append(old)
+        for place, account in list(new.items()):
+            format_ = account.schemes[0].format if account.schemes else ""
+            if queue := waiting.get((folded(account.name), scope(account.entry.file, format_))):
                 pairs[place] = queue.popleft()
                 del new[place]
-        gone = [former for queue in waiting.values() for former in queue]
+        gone = [old for queue in waiting.values() for old in queue]
     return pairs, gone

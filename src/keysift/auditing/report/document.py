@@ -15,11 +15,11 @@ from .model import Account, Report
 
 KIND, VERSION = "keysift report", 1
 SECRETS = ("password", "lm_halves", "hash")
-PLAIN_FIELDS = [each.name for each in dataclasses.fields(Account) if each.name not in SECRETS]
+PLAIN_FIELDS = [each.name for each in dataclasses.fields(Account) if each.name not in (*SECRETS, "findings")]
 T = TypeVar("T")
 
 
-def spelt(password: bytes) -> str:
+def spelled(password: bytes) -> str:
     """As it is, or as `$HEX[..]` if it isn't plain text."""
     return spell(password, b"\n").decode()
 
@@ -48,9 +48,10 @@ def _rows(report: Report) -> Iterator[str]:
     accounts, encode = report.accounts, json.JSONEncoder(ensure_ascii=False).encode
 
     def text(password: bytes | None) -> str | None:
-        return None if password is None else spelt(password)
+        return None if password is None else spelled(password)
 
     columns = {field: column(accounts, field, str if field == "line" else encode) for field in PLAIN_FIELDS}
+    columns["findings"] = column(accounts, "findings", encode)
     if report.audit.revealed:
         columns |= {
             "password": column(accounts, "password", lambda each: encode(text(each))),
@@ -65,5 +66,5 @@ def _rows(report: Report) -> Iterator[str]:
 def recovered(account: Account) -> str:
     """What is known of a revealed password, as `--show` would print it."""
     if account.lm_halves:
-        return "".join("[notfound]" if half is None else spelt(half) for half in account.lm_halves)
-    return spelt(account.password or b"")
+        return "".join("[notfound]" if half is None else spelled(half) for half in account.lm_halves)
+    return spelled(account.password or b"")

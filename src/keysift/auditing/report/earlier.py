@@ -17,7 +17,7 @@ from .model import PotfileMark
 T = TypeVar("T")
 
 
-class Former(NamedTuple):
+class EarlierAccount(NamedTuple):
     """The fields of an `Account` that a comparison needs."""
 
     name: str
@@ -34,16 +34,16 @@ class Former(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Earlier:
+class EarlierReport:
     file: str
     started: datetime
     seconds: float
     potfile: PotfileMark | None
     recipes: dict[tuple[str, str], set[str]]  # by format and step
-    accounts: list[Former]
+    accounts: list[EarlierAccount]
 
 
-def read_earlier(path: str) -> Earlier:
+def read_earlier(path: str) -> EarlierReport:
     name = textfile.label(path)
     content = textfile.read_whole(path)[:-SLACK].tobytes()
     if not content.lstrip().startswith(b"{"):
@@ -64,9 +64,9 @@ def read_earlier(path: str) -> Earlier:
         raise InputError(f"{name}: the report is damaged: {error}") from None
 
 
-def _field(holder: Any, key: str, kind: type[T], absent: T | None = None) -> T:
+def _field(parent: Any, key: str, kind: type[T], absent: T | None = None) -> T:
     """`absent` stands for a null."""
-    value = holder.get(key) if isinstance(holder, dict) else None
+    value = parent.get(key) if isinstance(parent, dict) else None
     if value is None and absent is not None:
         return absent
     if kind is float and type(value) is int:
@@ -76,7 +76,7 @@ def _field(holder: Any, key: str, kind: type[T], absent: T | None = None) -> T:
     return value
 
 
-def _earlier(name: str, document: dict[str, Any]) -> Earlier:
+def _earlier(name: str, document: dict[str, Any]) -> EarlierReport:
     audit, potfile = _field(document, "audit", dict), None
     if mark := audit.get("potfile"):
         potfile = PotfileMark(_field(mark, "id", str), _field(mark, "lines", int), _field(mark, "written", bool))
@@ -86,12 +86,12 @@ def _earlier(name: str, document: dict[str, Any]) -> Earlier:
             key = _field(search, "format", str), _field(step, "step", str)
             recipes.setdefault(key, set()).add(_field(step, "recipe", str))
     started = datetime.fromisoformat(_field(audit, "started", str))
-    accounts = list(map(_former, _field(document, "accounts", list)))
-    return Earlier(name, started, _field(audit, "seconds", float), potfile, recipes, accounts)
+    accounts = list(map(_account, _field(document, "accounts", list)))
+    return EarlierReport(name, started, _field(audit, "seconds", float), potfile, recipes, accounts)
 
 
-def _former(row: Any) -> Former:
+def _account(row: Any) -> EarlierAccount:
     name, file, state, format_, cost = (_field(row, key, str) for key in ("name", "file", "state", "format", "cost"))
     cracked, as_name, lm, known = (_field(row, key, bool) for key in ("cracked", "same_as_name", "lm", "known"))
     found_by, searched = _field(row, "found_by", str, ""), _field(row, "searched", bool, True)
-    return Former(name, file, state, format_, cost, cracked, as_name, lm, known, found_by, searched)
+    return EarlierAccount(name, file, state, format_, cost, cracked, as_name, lm, known, found_by, searched)

@@ -5,11 +5,13 @@ The fields are the keys of the JSON report: add, never rename.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import operator
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 
 State = Literal["active", "disabled", "locked", "machine", "history", "no_hash"]
 Change = Literal["newly_cracked", "still_cracked", "fixed", "unconfirmed", "closed", "added", "unchanged"]
@@ -44,8 +46,9 @@ class Account:
     found_by: str | None  # the step of the plan
     change: Change | None = None  # since an earlier report
     password: bytes | None = field(default=None, repr=False)  # these three only with `reveal`
-    lm_halves: tuple[bytes | None, ...] | None = field(default=None, repr=False)
+    lm_halves: tuple[bytes | None, bytes | None] | None = field(default=None, repr=False)
     hash: str | None = field(default=None, repr=False)
+    findings: tuple[str, ...] = field(default=(), kw_only=True, compare=False)  # the keys of all that it has
 
     @property
     def label(self) -> str:
@@ -70,6 +73,7 @@ class Counts:
     weak_scheme: int  # the ones with LM included
     too_short: int
     untested: int = field(default=0, kw_only=True)  # those that are not `searched`
+    findings: dict[str, int] = field(default_factory=dict, kw_only=True, compare=False)  # for every finding's key
 
 
 @dataclass(frozen=True)
@@ -225,6 +229,23 @@ class Report:
         """The accounts that `Summary.judged` counts."""
         states = judged_states(self.summary.active.accounts > 0)
         return [account for account in self.accounts if account.state in states]
+
+
+class Profile(NamedTuple):
+    """All that decides which counts and filters an account is in. Many accounts have the same."""
+
+    state: State
+    privileged: bool
+    findings: tuple[str, ...]
+
+    def is_among(self, states: Sequence[str], privileged_only: bool) -> bool:
+        return self.state in states and (self.privileged or not privileged_only)
+
+
+def tally(accounts: Iterable[Account]) -> Counter[Profile]:
+    """Count the accounts that have each profile."""
+    counts = Counter(map(operator.attrgetter(*Profile._fields), accounts))
+    return Counter({Profile(*fields): number for fields, number in counts.items()})
 
 
 def judged_states(any_active: bool) -> tuple[State, ...]:

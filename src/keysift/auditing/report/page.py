@@ -9,7 +9,7 @@ from importlib import resources
 from typing import Any, NamedTuple
 
 from ... import __version__
-from . import advice, charts, wording
+from . import advice, charts, findings, wording
 from .document import recovered
 from .model import Report, Search, Step
 from .table import CHANGES, RESULTS, STATES, Table
@@ -68,6 +68,7 @@ def _content(report: Report) -> dict[str, Any]:
         "file_names": [os.path.basename(file) for file in report.audit.files],
         "advice": advice,
         "charts": charts,
+        "findings": findings,
         "table": Table(report),
         "grids": _grids([search for search in report.tried if search.left]),
         "recovered": recovered,

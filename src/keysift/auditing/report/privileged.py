@@ -19,7 +19,7 @@ NAME_COLUMNS = (  # the best first
     *("samaccountname", "uid", "username", "user", "login", "logonname", "accountname", "account"),
     *("userprincipalname", "memberuid", "member", "members", "name", "email"),
 )
-ORNAMENT = re.compile(r"[#;]|sep=.$|[-=\s]*$|The command completed")
+NOT_A_NAME = re.compile(r"[#;]|sep=.$|[-=\s]*$|The command completed")
 NET_GROUP = re.compile(r"(?:Group|Alias) name\s")
 UNIX_GROUP = re.compile(r"[^:]+:[^:]*:\d+:([^:]*)")
 PROPERTY = re.compile(r"([A-Za-z]+)\s*:(?:\s+(.*))?")
@@ -31,12 +31,12 @@ NAMES_QUOTED, MOST_WILDCARDS, MOST_TITLES = 10, 100, 5
 
 
 @dataclass(frozen=True)
-class Privileged:
+class PrivilegedList:
     file: str
     names: tuple[str, ...]
 
     @staticmethod
-    def read(path: str) -> Privileged:
+    def read(path: str) -> PrivilegedList:
         lines = [account_name(line).decode().rstrip() for line in textfile.read_lines(path)]
         try:
             cells = [cell.strip().strip("\"'").strip() for cell in _cells(lines)]
@@ -46,16 +46,16 @@ class Privileged:
             raise InputError(f"{textfile.label(path)}: it names no account; --privileged takes a name on each line")
         if sum("*" in name for name in names) > MOST_WILDCARDS:
             raise InputError(f"{textfile.label(path)}: more than {MOST_WILDCARDS} of its names hold a '*'")
-        return Privileged(textfile.label(path), names)
+        return PrivilegedList(textfile.label(path), names)
 
-    def find(self, directory: _Directory) -> tuple[set[int], list[str]]:
+    def find(self, index: _NameIndex) -> tuple[set[int], list[str]]:
         """The places of the accounts that it names, and warnings."""
         places: set[int] = set()
         missing: list[str] = []
         for name in self.names:
-            found = {name: directory.find(name)}
+            found = {name: index.find(name)}
             if not found[name]:  # it may be several names, with only spaces between them
-                words = {word: directory.find(word) for word in name.split()}
+                words = {word: index.find(word) for word in name.split()}
                 found = words if 2 * sum(map(bool, words.values())) > len(words) else found
             places.update(*found.values())
             missing += [name for name, matches in found.items() if not matches]
@@ -68,18 +68,18 @@ class Privileged:
         return places, [f"{self.file}: {subject} no account: {names}."]
 
 
-def find_privileged(lists: Sequence[Privileged], accounts: Sequence[str]) -> tuple[set[int], list[str]]:
+def find_privileged(lists: Sequence[PrivilegedList], accounts: Sequence[str]) -> tuple[set[int], list[str]]:
     """Return the places of the accounts that any of the lists names, and warnings."""
-    directory = _Directory(accounts if lists else ())
+    index = _NameIndex(accounts if lists else ())
     places: set[int] = set()
     warnings: list[str] = []
-    for found, said in (each.find(directory) for each in lists):
+    for found, said in (each.find(index) for each in lists):
         places |= found
         warnings += said
     return places, warnings
 
 
-class _Directory:
+class _NameIndex:
     def __init__(self, accounts: Sequence[str]) -> None:
         self._names = list(map(Name.of, accounts))
         self._by_user: dict[str, list[int]] = defaultdict(list)
@@ -104,9 +104,9 @@ def _cells(lines: list[str]) -> Iterator[str]:
     rule = next((number for number, line in enumerate(lines) if RULE.match(line)), 0)
     if any(map(NET_GROUP.match, lines[:rule])):
         lines, rule = lines[rule:], 0
-    content = [line for line in lines if not ORNAMENT.match(line.lstrip())]
+    content = [line for line in lines if not NOT_A_NAME.match(line.lstrip())]
     if rule and (column := _fixed_column(lines[rule - 1], lines[rule])):
-        yield from (line[column] for line in lines[rule:] if not ORNAMENT.match(line))
+        yield from (line[column] for line in lines[rule:] if not NOT_A_NAME.match(line))
     elif (values := _properties(content) or _table_column(content)) is not None:
         yield from values
     else:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from ...events import Skipped
 from ..result import Coverage, Scheme, Untested
-from .holders import Holder
+from .accounts import MergedAccount
 from .model import ACCOUNT_STATES, Search, Step, Unread
 from .schemes import judge
 from .wording import number_of, series
@@ -37,29 +37,29 @@ def search_of(coverage: Coverage) -> Search:
     return Search(coverage.scheme.format, judge(coverage.scheme).cost, *counts, guesses, coverage.speed, steps)
 
 
-def untested(holders: Iterable[Holder], searches: Iterable[Search]) -> list[str]:
+def untested(accounts: Iterable[MergedAccount], searches: Iterable[Search]) -> list[str]:
     """Return a warning for each cause, since a scheduled audit must not pass in silence over untested accounts."""
-    by_cause: dict[Untested, list[Holder]] = defaultdict(list)
-    for holder in holders:
-        if holder.untested and holder.state in ACCOUNT_STATES:
-            by_cause[holder.untested].append(holder)
+    by_cause: dict[Untested, list[MergedAccount]] = defaultdict(list)
+    for account in accounts:
+        if account.untested and account.state in ACCOUNT_STATES:
+            by_cause[account.untested].append(account)
     warnings = []
     for cause, some in by_cause.items():
         subject = number_of(len(some), "account was", "accounts were")
         warnings.append(f"{subject} not tested: {CAUSES[cause].format(formats=series(_formats(some)))}")
-    named = _formats(holder for some in by_cause.values() for holder in some)
+    named = _formats(account for some in by_cause.values() for account in some)
     idle = (search.format for search in searches if search.left and search.left == search.untested)
     if others := [format_ for format_ in dict.fromkeys(idle) if format_ not in named]:
         warnings.append(f"Hashes stored as {series(others)} were not tested: no guess at them was finished.")
     return warnings
 
 
-def unidentified(holders: Iterable[Holder]) -> list[str]:
+def unidentified(accounts: Iterable[MergedAccount]) -> list[str]:
     """Return a warning for each file with bare digests that may have been guessed at in the wrong way."""
-    by_file: dict[str, list[Holder]] = defaultdict(list)
-    for holder in holders:
-        if holder.unidentified and not holder.untested:
-            by_file[holder.entry.file].append(holder)
+    by_file: dict[str, list[MergedAccount]] = defaultdict(list)
+    for account in accounts:
+        if account.unidentified and not account.untested:
+            by_file[account.entry.file].append(account)
     return [
         f"{file}: nothing was cracked among {number_of(len(some), 'bare digest')}, taken for {series(_formats(some))}"
         " by length alone. The real scheme may be another, or salted, and then no guess could have matched."
@@ -68,8 +68,8 @@ def unidentified(holders: Iterable[Holder]) -> list[str]:
     ]
 
 
-def _formats(holders: Iterable[Holder]) -> list[str]:
-    schemes = dict.fromkeys(scheme for holder in holders for scheme in holder.schemes)
+def _formats(accounts: Iterable[MergedAccount]) -> list[str]:
+    schemes = dict.fromkeys(scheme for account in accounts for scheme in account.schemes)
     return list(dict.fromkeys(name for scheme in schemes for name in (scheme.format, *scheme.others)))
 
 

@@ -19,10 +19,11 @@ def to_csv(report: Report) -> bytes:
     """Excel needs the byte-order mark to read it as UTF-8."""
     sheet, reveal = io.StringIO(), report.audit.revealed
     writer, accounts = csv.writer(sheet), report.accounts
-    writer.writerow(PLAIN_FIELDS + ["password", "hash"] * reveal)
+    writer.writerow(PLAIN_FIELDS + ["password", "hash"] * reveal + ["findings"])
     columns = [column(accounts, field, _cell) for field in PLAIN_FIELDS]
     if reveal:
         columns += [map(_cell, map(recovered, accounts)), column(accounts, "hash", _cell)]
+    columns.append(column(accounts, "findings", " ".join))  # last, so that no released column moves
     writer.writerows(zip(*columns, strict=True))
     return sheet.getvalue().encode("utf-8-sig")
 

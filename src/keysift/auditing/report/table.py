@@ -1,12 +1,12 @@
-"""The page's table of accounts. Rows that differ only in name, place and time share one `Kind`, to keep it small."""
+"""The page's table of accounts. Rows that differ only in name, place and time share one `RowKind`, to keep it small."""
 
 from __future__ import annotations
 
 import operator
 from typing import Any, NamedTuple
 
-from .advice import FINDINGS
 from .document import recovered
+from .findings import filter_labels, filters_of, tags_of
 from .model import Account, Report, with_cost
 from .wording import visible
 
@@ -27,14 +27,12 @@ CHANGES = {
     "added": "Added",
 }
 RESULTS = ("Cracked", "Partly cracked", "Not tested", "Not cracked", "No hash")
-TAGS = ("empty", "same_as_name", "too_short", "lm", "weak_other")
 _what_a_kind_shows = operator.attrgetter(
-    *("state", "privileged", "format", "cost", "cracked", "partial", "empty", "same_as_name", "shared", "lm"),
-    *("weak_scheme", "too_short", "searched", "known", "found_by", "change", "file"),
+    "state", "privileged", "format", "cost", "findings", "known", "found_by", "change", "file"
 )
 
 
-class Kind(NamedTuple):
+class RowKind(NamedTuple):
     state: str
     privileged: bool
     rank: int  # the place of its result in `RESULTS`
@@ -60,7 +58,7 @@ class Row(NamedTuple):
 
 class Table:
     def __init__(self, report: Report) -> None:
-        self.kinds: list[Kind] = []
+        self.kinds: list[RowKind] = []
         self.rows: list[Row] = []
         self.groups: dict[int, list[Account]] = {}
         self._titles = {step.step: step.title for search in report.tried for step in search.steps}
@@ -75,26 +73,26 @@ class Table:
             if group:
                 self.groups.setdefault(group, []).append(account)
 
-    def _kind(self, account: Account) -> Kind:
-        findings = [name for name, (_, fits) in FINDINGS.items() if fits(account)]
-        tags = [tag for tag in TAGS if tag in findings and not (tag == "too_short" and account.empty)]
+    def _kind(self, account: Account) -> RowKind:
+        uncracked = account.searched and not account.cracked and account.state != "no_hash"
+        filters = [*filters_of(account.findings), "uncracked" if uncracked else None, account.change]
         results = (account.cracked, account.partial, not account.searched, account.state != "no_hash", True)
-        return Kind(
+        return RowKind(
             state=account.state,
             privileged=account.privileged,
             rank=results.index(True),
             how="Known from an earlier run" if account.known else visible(self._titles.get(account.found_by or "", "")),
-            tags=["Weak storage" if tag == "weak_other" else FINDINGS[tag][0] for tag in tags],
+            tags=tags_of(account.findings),
             storage=with_cost(account.format, account.cost),
             file=visible(account.file),
             change=CHANGES.get(account.change or "", ""),
-            findings=[*findings, *filter(None, [account.change])],
+            findings=list(filter(None, filters)),
         )
 
     def choices(self) -> dict[str, str]:
         """The findings and changes that some row has."""
         present = {finding for kind in self.kinds for finding in kind.findings}
-        labels = {name: label for name, (label, _) in FINDINGS.items()} | CHANGES
+        labels = {"cracked": "Cracked", "uncracked": "Not cracked"} | filter_labels() | CHANGES
         return {name: label for name, label in labels.items() if name in present}
 
     def states(self) -> dict[str, str]:

@@ -12,7 +12,9 @@ from dataclasses import dataclass
 
 from ...inputs.accounts.account import Absence, Status
 from ..result import Crack, Entry, Lm, Scheme, Untested
+from . import lm
 from .model import ACCOUNT_STATES, State
+from .schemes import Verdict, judge
 
 LIKE_A_HASH = re.compile(r"(?:0x)?[0-9A-Fa-f]{32,}|[0-9A-Fa-f]{16}|.*\$\w{1,16}\$\S{16}.*|\{\w+\}\S{16,}")
 NO_PASSWORD = Crack(b"")
@@ -20,7 +22,7 @@ LASTING = (Untested.UNREADABLE, Untested.UNPROVEN)  # guesses at another hash of
 
 
 @dataclass(slots=True)
-class Holder:
+class MergedAccount:
     """An account, with its secrets."""
 
     entry: Entry  # its first, or the one that was cracked
@@ -34,13 +36,16 @@ class Holder:
     unidentified: bool = False  # a bare digest, and no password in its file has shown of which scheme
     share_group: int | None = None
     shared_with: int = 0
+    privileged: bool = False
 
-    def absorb(self, other: Holder) -> None:
+    @property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        """The rating of each of its hashes, the main one first."""
+        return _verdicts(self.schemes, self.lm is not None)
+
+    def merge(self, other: MergedAccount) -> None:
         """The same account's hash in another format."""
-        takes_over = other.crack and not self.crack
-        if other.entry.scheme and (
-            not self.schemes or (other.entry.scheme.format != "lm" and (takes_over or self.schemes[0].format == "lm"))
-        ):
+        if self._gives_way_to(other):
             self.entry, self.crack, self.schemes = other.entry, other.crack, other.schemes + self.schemes
         else:
             self.schemes += other.schemes
@@ -52,41 +57,54 @@ class Holder:
         elif self.untested not in LASTING and (other.untested in LASTING or other.untested is None):
             self.untested = other.untested
 
+    def _gives_way_to(self, other: MergedAccount) -> bool:
+        """Tell whether the other's hash becomes the main one: any goes before LM, and a cracked one before others."""
+        if not other.entry.scheme or not self.schemes:
+            return other.entry.scheme is not None
+        only_other_cracked = other.crack is not None and self.crack is None
+        return not lm.is_lm(other.entry.scheme) and (only_other_cracked or lm.is_lm(self.schemes[0]))
+
+
+@functools.cache
+def _verdicts(schemes: tuple[Scheme, ...], with_lm: bool) -> tuple[Verdict, ...]:
+    verdicts = tuple(map(judge, schemes))
+    return (*verdicts, judge(lm.SCHEME)) if with_lm and judge(lm.SCHEME) not in verdicts else verdicts
+
 
 def is_lock(entry: Entry) -> bool:
     return not entry.name and entry.hash == os.fsencode(entry.file)
 
 
-def holders_of(entries: Sequence[Entry]) -> tuple[list[Holder], int]:
+def merge_entries(entries: Sequence[Entry]) -> tuple[list[MergedAccount], int]:
     """And how many entries only repeat another."""
-    holders: list[Holder] = []
+    accounts: list[MergedAccount] = []
     seen: set[tuple[str, str, int, State]] = set()
     likely = _likely_formats(entries)
     repeats = 0
     for entry in entries:
-        holder = _holder(entry, likely)
+        account = _account_of(entry, likely)
         if entry.name and entry.untested is not Untested.UNREADABLE:
             # A name with a domain is the same account in any file. One without may be another machine's.
-            key = ("" if "\\" in entry.name else entry.file, entry.name, entry.group, holder.state)
+            key = ("" if "\\" in entry.name else entry.file, entry.name, entry.group, account.state)
             if key in seen:
                 repeats += 1
                 continue
             seen.add(key)
-        if holders and _continues(holders[-1], holder):
-            holders[-1].absorb(holder)
+        if accounts and _continues(accounts[-1], account):
+            accounts[-1].merge(account)
         else:
-            holders.append(holder)
-    _mark_shared([holder for holder in holders if holder.state in ACCOUNT_STATES])
-    return holders, repeats
+            accounts.append(account)
+    _mark_shared([account for account in accounts if account.state in ACCOUNT_STATES])
+    return accounts, repeats
 
 
-def _holder(entry: Entry, likely: dict[str, set[str]]) -> Holder:
+def _account_of(entry: Entry, likely: dict[str, set[str]]) -> MergedAccount:
     name = entry.file if is_lock(entry) else "" if LIKE_A_HASH.fullmatch(entry.name) else entry.name
     state = _state(entry.status, entry.absence not in (None, Absence.NO_PASSWORD))
     untested, unidentified = entry.untested, False
     if (scheme := entry.scheme) is None:
         crack = NO_PASSWORD if entry.absence is Absence.NO_PASSWORD else None
-        return Holder(entry, name, state, (), (), crack, None, untested)
+        return MergedAccount(entry, name, state, (), (), crack, None, untested)
     if scheme.others or entry.bare:
         fitting = likely[entry.file].intersection((scheme.format, *scheme.others))
         unidentified = entry.bare and not fitting
@@ -94,7 +112,7 @@ def _holder(entry: Entry, likely: dict[str, set[str]]) -> Holder:
             scheme = _settled(scheme, *fitting)
             if scheme.format in entry.untried:
                 untested = untested or Untested.NO_GUESS
-    return Holder(entry, name, state, (scheme,), (entry.group,), entry.crack, entry.lm, untested, unidentified)
+    return MergedAccount(entry, name, state, (scheme,), (entry.group,), entry.crack, entry.lm, untested, unidentified)
 
 
 def _likely_formats(entries: Iterable[Entry]) -> dict[str, set[str]]:
@@ -123,21 +141,21 @@ def _state(status: Status, hashless: bool) -> State:
     return next((state for holds, state in states if holds), "active")
 
 
-def _continues(holder: Holder, other: Holder) -> bool:
+def _continues(account: MergedAccount, other: MergedAccount) -> bool:
     """A directory's record, or a table's row, may hold one password in several formats."""
-    first, second = holder.entry, other.entry
+    first, second = account.entry, other.entry
     if (first.name, first.file) != (second.name, second.file) or first.absence or second.absence:
         return False
     if is_lock(first) or (not first.name and first.line != second.line):
         return False
-    if not other.schemes or not holder.schemes:  # one can't be read
-        return holder.state == other.state
-    return all(scheme.format != other.schemes[0].format for scheme in holder.schemes)
+    if not other.schemes or not account.schemes:  # one can't be read
+        return account.state == other.state
+    return all(scheme.format != other.schemes[0].format for scheme in account.schemes)
 
 
-def _mark_shared(holders: list[Holder]) -> None:
+def _mark_shared(accounts: list[MergedAccount]) -> None:
     """Equal hashes prove a shared password, cracked or not, and so do equal passwords. Both chain."""
-    leaders = list(range(len(holders)))
+    leaders = list(range(len(accounts)))
 
     def leader(place: int) -> int:
         while leaders[place] != place:
@@ -146,13 +164,13 @@ def _mark_shared(holders: list[Holder]) -> None:
         return place
 
     firsts: dict[int | bytes, int] = {}
-    for place, holder in enumerate(holders):
-        proofs: tuple[int | bytes, ...] = (*holder.groups, holder.crack.password) if holder.crack else holder.groups
+    for place, account in enumerate(accounts):
+        proofs: tuple[int | bytes, ...] = (*account.groups, account.crack.password) if account.crack else account.groups
         for proof in proofs:
             if (first := firsts.setdefault(proof, place)) != place:
                 leaders[leader(place)] = leader(first)
-    roots = list(map(leader, range(len(holders))))
+    roots = list(map(leader, range(len(accounts))))
     sizes = Counter(roots)
     numbers = {root: number for number, (root, size) in enumerate(sizes.most_common(), 1) if size > 1}
-    for holder, root in zip(holders, roots, strict=True):
-        holder.share_group, holder.shared_with = numbers.get(root), sizes[root] - 1
+    for account, root in zip(accounts, roots, strict=True):
+        account.share_group, account.shared_with = numbers.get(root), sizes[root] - 1

@@ -1,0 +1,307 @@
+"""The table of findings: what a report can say of an account, and what to do about it.
+
+A new finding is one entry of `FINDINGS`. The rows and their order, the counts, the terminal's summary, the page, the
+CSV and the JSON all follow from it. Its key is stored in reports, so it never changes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import NamedTuple
+
+from . import lm
+from .accounts import MergedAccount
+from .model import ACCOUNT_STATES, Report, Run, State
+from .options import Options
+from .patterns import as_text, is_name
+from .wording import number_of
+
+
+class Advice(NamedTuple):
+    """One line of "What to do first". It shows if an account that it is meant for has the finding."""
+
+    rank: int  # the lowest comes first, among the advice of all findings
+    title: str  # `{}` stands for the number of those accounts, with `noun`; see `filled`
+    why: str
+    noun: str = "account"
+    urgent: bool = False
+    states: tuple[State, ...] = ()  # by default those that the headline speaks of
+    privileged: bool = False  # it is meant for privileged accounts only
+    subset: str = ""  # it is meant for this one of `Finding.subsets` only
+    subject: str = "account"  # or "file", for an audit of locked files
+
+
+class Subset(NamedTuple):
+    """A filter for the accounts that have a finding, but not another."""
+
+    label: str
+    without: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that may be wrong with an account: its test, its wording and its advice."""
+
+    label: str  # of its filter and its tag
+    test: Callable[[MergedAccount, Options], bool]
+    _: KW_ONLY
+    title: str = ""  # of its row of counts, if that is not the label
+    page_title: str = ""  # the same on the page, if that differs; see `filled`
+    meaning: str = ""  # stands under the title on the page
+    tile: str = ""  # follows its count on the page's first screen, if it belongs there
+    shows_zero: Callable[[Run], bool] = lambda _: False  # whether it is counted even if no account has it
+    in_history: bool = True  # whether an earlier password can have it
+    rank: int | None = None  # lifts its accounts in the report, the lowest rank the most
+    tag_rank: int | None = 100  # orders a row's tags; None if another column shows the finding
+    tag_unless: str = ""  # a finding whose tag says as much
+    subsets: dict[str, Subset] = field(default_factory=dict)
+    advice: Sequence[Advice] = ()
+
+
+def _always(_: Run) -> bool:
+    return True
+
+
+def _has_empty_password(account: MergedAccount, _: Options) -> bool:
+    return account.crack is not None and not account.crack.password
+
+
+def _stores_lm(account: MergedAccount, options: Options) -> bool:
+    """Tell whether it has an LM hash. A blank LM field is none, even in a list of nothing else."""
+    for scheme in account.schemes:
+        if lm.is_lm(scheme) and not scheme.others and not _has_empty_password(account, options):
+            return True
+    return account.lm is not None
+
+
+def _is_too_short(account: MergedAccount, options: Options) -> bool:
+    """Tell whether its password is known to be too short. An LM hash can show that without being cracked."""
+    if not options.min_length:
+        return False
+    if account.crack:
+        return len(as_text(account.crack.password)) < options.min_length
+    return account.lm is not None and lm.longest_password(account.lm) < options.min_length
+
+
+UNTESTED = "This audit says nothing of these passwords, which may be the weakest of all. The warnings tell why."
+
+# In the order of the counts.
+FINDINGS = {
+    "cracked": Finding(
+        "Cracked",
+        lambda account, _: account.crack is not None,
+        meaning="The password was guessed, or is empty",
+        shows_zero=_always,
+        rank=10,
+        tag_rank=None,
+        advice=[
+            Advice(
+                10,
+                "Reset {} today",
+                "Whoever guesses one of these passwords gains its wide access. Check their recent sign-ins too.",
+                noun="cracked privileged account",
+                urgent=True,
+                states=ACCOUNT_STATES,
+                privileged=True,
+            ),
+            Advice(
+                30,
+                "Force a password change for {}",
+                "Anyone with a copy of the hashes can guess them just as fast."
+                " A long phrase of unrelated words resists that.",
+                noun="cracked active account",
+                urgent=True,
+                states=("active",),
+            ),
+            Advice(
+                50,
+                "Reset {}",
+                "Windows gives machines long random passwords, so these were set by hand,"
+                " or never changed from the default.",
+                noun="cracked machine account",
+                urgent=True,
+                states=("machine",),
+            ),
+            Advice(
+                110,
+                "Reset or delete {}",
+                "Nobody can sign in with these passwords now, but they would work again if the account were enabled.",
+                noun="cracked disabled or locked account",
+                states=("disabled", "locked"),
+            ),
+            Advice(
+                10,
+                "Replace {}",
+                "Anyone with a copy of the file can find it just as fast. Use a long phrase of unrelated words.",
+                noun="guessed password",
+                urgent=True,
+                states=ACCOUNT_STATES,
+                subject="file",
+            ),
+        ],
+    ),
+    "untested": Finding(
+        "Not tested",
+        lambda account, _: account.untested is not None,
+        meaning="The hash can't be read, or met no guess",
+        tile="not tested",
+        rank=50,
+        tag_rank=None,
+        advice=[
+            Advice(60, "Test {}", UNTESTED, "untested account", urgent=True),
+            Advice(60, "Test {}", UNTESTED, "untested password", urgent=True, states=ACCOUNT_STATES, subject="file"),
+        ],
+    ),
+    "partial": Finding(
+        "Partly cracked",
+        lambda account, _: account.lm is not None and not account.crack and any(account.lm.halves),
+        meaning="An LM hash gave away part of the password",
+        rank=40,
+        tag_rank=None,
+    ),
+    "empty": Finding(
+        "Empty password",
+        _has_empty_password,
+        tile="with an empty password",
+        shows_zero=_always,
+        rank=20,
+        tag_rank=10,
+        advice=[
+            Advice(
+                20,
+                "Set a password for {} without one",
+                "There is nothing to guess. Disable any that nobody needs.",
+                urgent=True,
+                states=("active",),
+            )
+        ],
+    ),
+    "same_as_name": Finding(
+        "Name as password",
+        lambda account, _: account.crack is not None and is_name(account.crack.password, account.name),
+        meaning="In any mix of capitals and small letters",
+        tile="with the account's name as password",
+        shows_zero=_always,
+        rank=30,
+        tag_rank=20,
+    ),
+    "shared": Finding(
+        "Shared password",
+        lambda account, _: account.shared_with > 0,
+        meaning="Shown by equal hashes, or by equal cracked passwords",
+        tile="with the same password as another account",
+        shows_zero=_always,
+        in_history=False,
+        rank=60,
+        tag_rank=None,
+        subsets={"shared_uncracked": Subset("Shared, not cracked", without="cracked")},
+        advice=[
+            Advice(
+                40,
+                "End password sharing for {}",
+                "Equal hashes show that another account has the same password."
+                " Whoever learns it there gains this access too.",
+                noun="privileged account",
+                urgent=True,
+                privileged=True,
+                subset="shared_uncracked",
+            ),
+            Advice(
+                70,
+                "Replace the shared password of {}",
+                "Equal hashes show that other accounts have the same password, so one leak opens them all.",
+                noun="uncracked account",
+                subset="shared_uncracked",
+            ),
+        ],
+    ),
+    "lm": Finding(
+        "LM hash",
+        _stores_lm,
+        title="LM hash stored",
+        meaning="An obsolete Windows format",
+        shows_zero=_always,
+        rank=70,
+        tag_rank=40,
+        advice=[
+            Advice(
+                80,
+                "Remove the LM hash from {}",
+                "No password withstands this obsolete Windows format. Turn it off, then change these passwords.",
+            )
+        ],
+    ),
+    "weak_scheme": Finding(
+        "Weak storage",
+        lambda account, _: "weak" in [verdict.rating for verdict in account.verdicts],
+        meaning="An outdated scheme, such as LM, or too low a cost",
+        tile="with a weakly stored password",
+        shows_zero=_always,
+        tag_rank=50,
+        tag_unless="lm",
+        subsets={"weak_other": Subset("Weak storage, not LM", without="lm")},
+        advice=[
+            Advice(
+                90,
+                "Move {} to stronger password storage",
+                "Their scheme or its cost makes guessing cheap."
+                " Use yescrypt, Argon2id or bcrypt, then set the passwords anew.",
+                subset="weak_other",
+            )
+        ],
+    ),
+    "too_short": Finding(
+        "Too short",
+        _is_too_short,
+        page_title="Shorter than {min_length}",
+        meaning="Where the length is known",
+        shows_zero=lambda run: bool(run.min_length),
+        tag_rank=30,
+        tag_unless="empty",
+        advice=[
+            Advice(
+                100,
+                "Enforce the minimum of {min_length}",
+                "Some passwords in use are shorter. A new rule usually applies only when a password is next changed.",
+                states=("active",),
+            )
+        ],
+    ),
+}
+
+
+def filled(title: str, run: Run, accounts: str = "") -> str:
+    """Return a title with its blanks filled in: `{}`, `{min_length}`, and any field of the run as `{run.NAME}`."""
+    return title.format(accounts, run=run, min_length=number_of(run.min_length or 0, "character"))
+
+
+def counted(report: Report) -> dict[str, Finding]:
+    """Return the findings that have a row among this report's counts."""
+    summary = report.summary
+    return {
+        key: finding
+        for key, finding in FINDINGS.items()
+        if summary.findings[key] or summary.history.findings[key] or finding.shows_zero(report.audit)
+    }
+
+
+def filter_labels() -> dict[str, str]:
+    """Return the label of every finding and subset, by its key."""
+    labels = {}
+    for key, finding in FINDINGS.items():
+        labels |= {key: finding.label} | {name: subset.label for name, subset in finding.subsets.items()}
+    return labels
+
+
+def filters_of(keys: Sequence[str]) -> list[str]:
+    """Return the keys of an account's findings, and of the subsets that it is in."""
+    subsets = (each for key in keys for each in FINDINGS[key].subsets.items())
+    return [*keys, *(name for name, subset in subsets if subset.without not in keys)]
+
+
+def tags_of(keys: Sequence[str]) -> list[str]:
+    """Return the tags of an account with these findings."""
+    findings = (FINDINGS[key] for key in keys)
+    tags = [(each.tag_rank, each.label) for each in findings if each.tag_rank and each.tag_unless not in keys]
+    return [label for _, label in sorted(tags)]
