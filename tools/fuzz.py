@@ -22,8 +22,10 @@ import atheris
 
 with atheris.instrument_imports(include=["keysift"]) if "--child" in sys.argv else contextlib.nullcontext():
     from keysift.errors import KeysiftError
-    from keysift.formats.definition import BadHash, Format, Record, Tagged
+    from keysift.formats.definition import Format
+    from keysift.formats.record import BadHash, Record
     from keysift.formats.registry import built_in
+    from keysift.formats.spellings import Tagged
     from keysift.inputs.locked import readers
     from keysift.inputs.locked.lock import HEAD, BadFile, Lock, Reader
     from keysift.job import Job

@@ -12,8 +12,9 @@ from keysift.attacks.words import words_batch
 from keysift.backends.machine import Machine
 from keysift.engine.devices.session import DeviceSession
 from keysift.events import Found
-from keysift.formats.definition import BadHash, Record, Tagged
+from keysift.formats.record import BadHash, Record
 from keysift.formats.registry import built_in
+from keysift.formats.spellings import Tagged
 from keysift.formats.targets import TargetSet
 from keysift.inputs.accounts.hashlist import load_hashes
 from keysift.job import Job, Settings

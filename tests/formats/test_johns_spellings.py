@@ -8,7 +8,7 @@ from passlib import hash as schemes
 from running import crack, write, write_words
 
 from keysift.events import Found
-from keysift.formats.definition import BadHash
+from keysift.formats.record import BadHash
 from keysift.formats.registry import built_in
 
 WPA_LINES = {

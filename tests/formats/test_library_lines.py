@@ -10,7 +10,7 @@ from passlib import hash as schemes
 from running import crack, write, write_words
 
 from keysift.events import Found
-from keysift.formats.definition import BadHash
+from keysift.formats.record import BadHash
 from keysift.formats.registry import built_in
 
 SALT = bytes(range(250, 256)) + b":$\0 salt"

@@ -10,9 +10,9 @@ from argon2.low_level import Type, hash_secret
 from running import crack, write, write_words
 
 from keysift.backends.machine import Machine
-from keysift.formats.definition import BadHash
 from keysift.formats.hashes import yescrypt
 from keysift.formats.hashes.plain_yescrypt import plain_yescrypt
+from keysift.formats.record import BadHash
 from keysift.formats.registry import built_in
 
 NAMES = ["scrypt", "yescrypt", "argon2"]

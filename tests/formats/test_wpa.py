@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.cmac import CMAC
 from running import crack, write, write_words
 
 from keysift.events import Found
-from keysift.formats.definition import BadHash
+from keysift.formats.record import BadHash
 from keysift.formats.registry import built_in
 
 KNOWN = {

@@ -13,8 +13,8 @@ from running import crack, write, write_words
 from keysift.backends.machine import Machine
 from keysift.errors import InputError
 from keysift.events import Found
-from keysift.formats.definition import BadHash
 from keysift.formats.files.pdf import rc4_checks
+from keysift.formats.record import BadHash
 from keysift.formats.registry import built_in
 from keysift.inputs.locked import locks_of
 from keysift.job import Job

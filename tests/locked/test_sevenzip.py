@@ -14,8 +14,8 @@ from running import crack, write, write_words
 from keysift.backends.machine import Machine
 from keysift.errors import InputError, Unprovable
 from keysift.events import Candidate
-from keysift.formats.definition import BadHash
 from keysift.formats.files.sevenzip.streams import read_stream
+from keysift.formats.record import BadHash
 from keysift.formats.registry import built_in
 from keysift.inputs.locked import locks_of, sevenzip
 from keysift.job import Job

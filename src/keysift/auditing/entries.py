@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import itertools
 import os
@@ -158,4 +159,5 @@ def _chosen(schemes: tuple[Scheme, ...], matched: str | None) -> Scheme:
     """The one that a password matched, or else the first with the names of the others."""
     first = next((scheme for scheme in schemes if scheme.format == matched), schemes[0])
     others = () if matched else tuple(dict.fromkeys(each.format for each in schemes if each.format != first.format))
-    return Scheme(first.format, first.numbers, first.work, first.salted, others)
+    formats = tuple(format_ for scheme in (first, *schemes) for format_ in scheme.formats)
+    return dataclasses.replace(first, others=others, formats=formats)

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.work.remaining import RemainingTargets
-from ..formats.definition import Bare, Format, Numbers
+from ..formats.definition import Format
+from ..formats.record import Numbers
 from ..formats.targets import TargetSet
 from ..jobs.targets import Targets
 from .result import Scheme
@@ -48,9 +49,9 @@ class HashGroup:
         return int(np.count_nonzero(self.members)), int(np.count_nonzero(self.members & ~self.found))
 
 
-def scheme_of(format_: Format, numbers: Numbers, others: tuple[str, ...] = ()) -> Scheme:
-    salted = format_.syntax.salted if isinstance(format_.syntax, Bare) else bool(format_.longest_salt)
-    return Scheme(format_.shown_name, numbers, format_.cost(numbers), salted, others)
+def scheme_of(format_: Format, numbers: Numbers) -> Scheme:
+    """Return how a hash of this format, with these numbers, is stored."""
+    return Scheme(format_.shown_name, numbers, format_.cost(numbers), format_.salted, formats=(format_,))
 
 
 def hash_groups_of(loaded: Targets) -> list[HashGroup]:

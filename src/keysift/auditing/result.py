@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ..events import Notice, Outcome, Skipped
+from ..formats.definition import Format
 from ..inputs.accounts.account import Absence, Status
 
 
@@ -32,6 +33,7 @@ class Scheme:
     work: float = 1.0  # for one guess, in MD5 blocks
     salted: bool = False
     others: tuple[str, ...] = ()  # further formats that a bare digest fits, while no password has told which it is
+    formats: tuple[Format, ...] = field(default=(), compare=False)  # those that `format` and `others` name
 
 
 @dataclass(frozen=True, slots=True)

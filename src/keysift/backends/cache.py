@@ -16,9 +16,15 @@ PACKAGE = Path(__file__).parent.parent
 KERNEL_SOURCES = ("attacks", "backends", "compiler", "formats", "kernels", "native", "primitives")
 
 
+def is_kernel_source(module: str) -> bool:
+    """Return whether every key depends on the source of the module of this name."""
+    package, _, rest = module.partition(".")
+    return package == PACKAGE.name and rest.partition(".")[0] in KERNEL_SOURCES
+
+
 @functools.cache
 def _source_fingerprint() -> bytes:
-    """Of all the code that can end up in a kernel. Reading it is quicker than tracing even one kernel."""
+    """Return a digest of all our code that can end up in a kernel. Reading it is quicker than tracing one kernel."""
     digest = hashlib.sha256()
     for folder in KERNEL_SOURCES:
         for path in sorted((PACKAGE / folder).rglob("*.py")):
@@ -27,6 +33,7 @@ def _source_fingerprint() -> bytes:
 
 
 def key_of(*facts: object) -> str:
+    """Return the key of an entry that depends on our kernel sources and on these facts, by their `repr`."""
     return hashlib.sha256(_source_fingerprint() + ascii(facts).encode()).hexdigest()[:40]
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import contextlib
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,20 +17,18 @@ from ..compiler import Bytes, Scratch, Value, Word
 from ..native.packing import PasswordRules
 from ..native.strings import Strings
 from .parts import Parts
+from .record import BadHash as BadHash
+from .record import Numbers as Numbers
+from .record import Record as Record
+from .spellings import Bare as Bare
+from .spellings import Prefixed, Spelling, Tagged, Translated
+from .strength import Costs, Strength
 
-Numbers = tuple[int, ...]
-
-
-class BadHash(ValueError):
-    """A line that is meant for this format, but is wrong. The message says how, and quotes nothing of the hash."""
-
-
-class Record(NamedTuple):
-    """A parsed hash. Targets with the same salt and numbers are computed once, together."""
-
-    digest: bytes
-    salt: bytes = b""
-    numbers: Numbers = ()  # costs and variants, each below 2**32; always as many for one format
+# The fields of `Format` that no kernel depends on. All others go into the key of the kernel cache.
+HOST_FIELDS = frozenset(
+    {"name", "mode", "aliases", "shares_mode", "family", "title", "example", "limits", "sample_salt", "samples"}
+    | {"spellings", "identity", "potfile_key", "strength", "cost_names", "reference", "check"}
+)
 
 
 @dataclass(frozen=True)
@@ -41,35 +41,50 @@ class Salt:
 
 
 @dataclass(frozen=True)
-class Bare:
-    """The syntax `digest` or `digest:salt`, with the digest in hexadecimal. Such lists load in compiled code."""
-
-    salted: bool = False
-    convert_salt: Callable[[bytes], bytes] | None = None  # may raise BadHash
+class Exact:
+    """The check of a format whose record is the whole hash, so that the kernel decides."""
 
 
 @dataclass(frozen=True)
-class Tagged:
-    """A syntax that shows its format."""
+class Confirmed:
+    """The check of a format whose kernel compares enough to be sure in practice. The host compares the rest."""
 
-    start: bytes  # a regular expression, without groups, that the beginning of the hash matches
-    parse: Callable[[bytes], Record]  # may raise BadHash
-    fields: int = 1  # how many colon-separated fields the hash spans
+    confirm: Callable[[bytes, bytes], bool]  # (password, the hash's text) to whether it is right
+
+
+@dataclass(frozen=True)
+class Filter(Confirmed):
+    """The check of a format whose kernel lets wrong passwords past, so that the host must see every hit."""
+
+
+@dataclass(frozen=True)
+class PotfileKey:
+    """What a potfile stores in place of a hash: a key that the password gives, in hex, then `*` and a label."""
+
+    start: bytes  # of the hashes that are stored so
+    size: int  # of the key, in bytes
+    label: Callable[[bytes], bytes]  # of a hash, in lower case; an entry is tried on all hashes with its label
+    derive: Callable[[bytes, bytes], bytes]  # (password, label) to the key
 
 
 def first_of(samples: Callable[[bytes, bytes, Numbers], list[bytes]]) -> Callable[[bytes, bytes, Numbers], bytes]:
-    """The `reference` of a format that has `samples`."""
+    """Return the `reference` of a format that has `samples`."""
     return lambda password, salt, numbers: samples(password, salt, numbers)[0]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Format:
+    """A way of hashing passwords, with all that the rest of keysift needs to know about it."""
+
     name: str
-    mode: int | None  # hashcat's
+    mode: int | None = None  # hashcat's
     aliases: tuple[int, ...] = ()  # further modes of hashcat's that mean this format
+    shares_mode: bool = False  # another format has the same mode, on purpose
     family: str = ""  # the name that users see, where several formats are one to them
     title: str
-    syntax: Bare | Tagged
+    spellings: Sequence[Spelling]  # the first is `Bare` or `Tagged`, and is that of `example`
+    strength: Strength | Callable[[Costs], Strength]
+    cost_names: tuple[str, ...] = ()  # one for each of a record's numbers
 
     # The kernel: a password, encoded as `password_rules` says, and a salt, to a string of `digest_size` bytes.
     compute: Callable[[Bytes, Salt], Bytes]
@@ -101,10 +116,28 @@ class Format:
     # If such targets are of several kinds, digests of each kind for (password, salt, numbers), for the self-tests.
     # With a bit of its first word changed, none of them fits.
     samples: Callable[[bytes, bytes, Numbers], list[bytes]] | None = None
-    # If the kernel checks only a part of a hash, the whole check: (password, the hash as it stood in the input).
-    confirm: Callable[[bytes, bytes], bool] | None = None
-    # Wrong passwords do get past the kernel, so `confirm` must see every hit, however many there are.
-    weak: bool = False
+    check: Exact | Confirmed = Exact()
+    # Tagged hashes are one target if this gives the same for their texts. Without it, those with equal records are;
+    # or, if the check is not exact, those with equal texts.
+    identity: Callable[[bytes], bytes] | None = None
+    potfile_key: PotfileKey | None = None
+
+    def __post_init__(self) -> None:
+        if fault := self._fault():
+            raise ValueError(f"the format {self.name}: {fault}")
+
+    def _fault(self) -> str:
+        if self.name != self.name.lower() or self.name.isdigit():
+            return "-m can't find a name that has capitals or is a number"
+        if not self.spellings or not isinstance(self.spellings[0], Bare | Tagged):
+            return "its first spelling must be Bare or Tagged"
+        if not len(self.cost_names) == len(self.cheapest) == len(self.usual):
+            return "cost_names, cheapest and usual must be equally long"
+        if self.bare and (self.cost_names or self.bare.salted != bool(self.longest_salt)):
+            return "a Bare spelling has no costs, and is salted exactly if there is a longest_salt"
+        if not self.bare and any(isinstance(each, Prefixed) for each in self.spellings):
+            return "a Prefixed spelling needs a Bare one"
+        return ""
 
     def __repr__(self) -> str:
         return f"Format({self.name})"
@@ -120,6 +153,49 @@ class Format:
     @property
     def digest_words(self) -> int:
         return (self.digest_size + 3) // 4
+
+    @property
+    def syntax(self) -> Bare | Tagged:
+        """Return the first spelling."""
+        first = self.spellings[0]
+        assert isinstance(first, Bare | Tagged)
+        return first
+
+    @cached_property
+    def bare(self) -> Bare | None:
+        return next((each for each in self.spellings if isinstance(each, Bare)), None)
+
+    @property
+    def salted(self) -> bool:
+        return bool(self.longest_salt)
+
+    @property
+    def weak(self) -> bool:
+        """Return whether the kernel is a mere filter."""
+        return isinstance(self.check, Filter)
+
+    @property
+    def confirm(self) -> Callable[[bytes, bytes], bool] | None:
+        """Return the host's check of a password and a hash as it stood in the input, unless the kernel's is exact."""
+        if isinstance(check := self.check, Exact):
+            return None
+        return lambda password, text: check.confirm(password, self.translated(text))
+
+    def translated(self, text: bytes) -> bytes:
+        """Return a hash in the first spelling if it is in a `Translated` one, and otherwise as it is."""
+        for spelling in self.spellings:
+            if isinstance(spelling, Translated) and re.match(spelling.start, text):
+                with contextlib.suppress(BadHash):
+                    return spelling.translate(text)
+        return text
+
+    def costs(self, numbers: Numbers) -> Costs:
+        """Return a record's numbers by name."""
+        return dict(zip(self.cost_names, numbers, strict=True))
+
+    def strength_at(self, numbers: Numbers) -> Strength:
+        """Return the strength of a hash with these numbers."""
+        return self.strength if isinstance(self.strength, Strength) else self.strength(self.costs(numbers))
 
     @cached_property
     def whole(self) -> Format:

@@ -9,7 +9,7 @@ import operator
 import string
 from collections.abc import Callable, Iterable, Sequence
 
-from .definition import BadHash
+from .record import BadHash
 
 BASE64 = (string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/").encode()
 CRYPT64 = ("./" + string.digits + string.ascii_uppercase + string.ascii_lowercase).encode()

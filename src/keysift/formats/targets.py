@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..native.strings import Strings
-from .definition import Format, Numbers, Record
+from .definition import Format
+from .record import Numbers, Record
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +53,24 @@ class TargetSet:
 
     @staticmethod
     def of_records(format_: Format, records: Sequence[Record], first_id: int = 0) -> TargetSet:
+        """Return a set with a target for each record, numbered from `first_id`."""
         salts: dict[tuple[bytes, Numbers], int] = {}
         salt_of = np.array([salts.setdefault((r.salt, r.numbers), len(salts)) for r in records], np.int32)
         joined = b"".join(record.digest.ljust(4 * format_.digest_words, b"\0") for record in records)
         digests = np.frombuffer(joined, np.uint32).reshape(len(records), format_.digest_words)
         ids = np.arange(first_id, first_id + len(records), dtype=np.int32)
         return TargetSet.arrange(format_, ids, digests, salt_of, Strings.of(s for s, _ in salts), [n for _, n in salts])
+
+    def joined(self, other: TargetSet) -> TargetSet:
+        """Return the rows of both sets, which have one format, as one set."""
+        salts: dict[tuple[bytes, Numbers], int] = {}
+        salt_of = []
+        for each in (self, other):
+            pairs = zip(each.salts, map(each.numbers.__getitem__, each.numbers_of.tolist()), strict=True)
+            salt_of.append(np.array([salts.setdefault(pair, len(salts)) for pair in pairs], np.int32)[each.salt_of])
+        ids, digests = np.concatenate([self.ids, other.ids]), np.concatenate([self.digests, other.digests])
+        texts, numbers = Strings.of(salt for salt, _ in salts), [each for _, each in salts]
+        return TargetSet.arrange(self.format, ids, digests, np.concatenate(salt_of), texts, numbers)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -68,7 +81,7 @@ class TargetSet:
         return Record(digest, self.salts.item(salt), self.numbers[self.numbers_of[salt]])
 
     def fingerprint(self) -> str:
-        """Tells whether a checkpoint's row numbers mean these rows."""
+        """Return a digest that tells whether a checkpoint's row numbers mean these rows."""
         digest = hashlib.sha256(self.digests.data)
         digest.update(self.salt_of.data)
         return digest.hexdigest()[:32]

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ..attacks.affixes import Affixed
 from ..compiler import Array, Bytes, Value, Var, Word, any_bits, hot, lane, loop, maximum, select, trace, when, word
@@ -17,15 +16,13 @@ from ..primitives.des import Keys
 from .compare import Comparison
 from .filter import past_filter
 from .grid import Place
-
-if TYPE_CHECKING:
-    from .search import SearchSpec
+from .search_shape import SearchShape
 
 SLOTS = 32
 KEY_WORDS = 2
 
 
-def recipe(spec: SearchSpec, format_: Bitsliced, lanes: int) -> tuple[list[Program], dict[str, int]]:
+def recipe(spec: SearchShape, format_: Bitsliced, lanes: int) -> tuple[list[Program], dict[str, int]]:
     program = trace("search", lambda: _Search(spec, format_, lanes).run(), lanes)
     return [program], {"lanes": SLOTS * lanes, "key": 0, "state_bytes": 0}
 
@@ -42,7 +39,7 @@ def transposed(words: Sequence[Word]) -> list[Word]:
 
 
 class _Search:
-    def __init__(self, spec: SearchSpec, format_: Bitsliced, lanes: int) -> None:
+    def __init__(self, spec: SearchShape, format_: Bitsliced, lanes: int) -> None:
         self.spec, self.format, self.lanes = spec, format_, lanes
         self.first = spec.locate(SLOTS * lanes, word(0))
         self.salt = spec.salt_at(self.first)

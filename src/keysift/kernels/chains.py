@@ -34,6 +34,7 @@ from ..compiler import (
 from ..compiler.ir import Program
 from ..formats.definition import Format, Salt
 from .chains_spelling import Digit, Shape, Speller
+from .identity import kernel_identity
 
 STRIDE = 0x9E3779B9  # from one column's constant to the next: the golden ratio keeps any two far apart
 DIGEST_WORDS = (0, 3, 2)  # for each part, in the order in which MD4 and MD5 finish them
@@ -59,7 +60,7 @@ class ChainSpec:
 
     @property
     def identity(self) -> object:
-        return self
+        return "chains", kernel_identity(self.format), self.shapes, self.parts, self.ragged
 
     def recipe(self, lanes: int) -> tuple[list[Program], dict[str, int]]:
         return [trace("chains", lambda: self._walk(group() * lanes + lane()), lanes)], {"lanes": lanes}

@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ..compiler import Buffer, Scratch, Team, cast, group, param, trace, word
 from ..compiler.ir import Program
 from ..compiler.stages import split
 from .compare import Comparison
-
-if TYPE_CHECKING:
-    from .search import SearchSpec
+from .search_shape import SearchShape
 
 
-def recipe(spec: SearchSpec, lanes: int) -> tuple[list[Program], dict[str, int]]:
+def recipe(spec: SearchShape, lanes: int) -> tuple[list[Program], dict[str, int]]:
     facts = {"lanes": 1}
     stages = split(trace("search", lambda: facts.update(key=_search(spec, Team(lanes))), lanes))
     return stages.programs, facts | {"state_bytes": 4 * stages.state_words * lanes}
 
 
-def _search(spec: SearchSpec, team: Team) -> int:
+def _search(spec: SearchShape, team: Team) -> int:
     place, bits = spec.locate(1, word(0)), spec.format.kernel_hints.bits
     start = cast(group() - param("state_first"), 64) * (param("scratch_bytes", 64) // (bits // 8))
     salt = replace(spec.salt_at(place), scratch=Scratch(team, Buffer("scratch", bits), start))

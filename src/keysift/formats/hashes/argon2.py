@@ -6,12 +6,16 @@ from ...compiler import Bytes
 from ...native.packing import PasswordRules
 from ...primitives import argon2
 from .. import parsing
-from ..definition import BadHash, Format, Numbers, Record, Salt, Tagged
+from ..definition import Confirmed, Format, Salt
+from ..record import BadHash, Numbers, Record
+from ..spellings import CRYPT_LABEL, Tagged, Wrapper
+from ..strength import of_memory
 
 COMPARED = 16  # the kernel compares this much of the tag, and the host all of it
 KINDS = {b"argon2d": argon2.D, b"argon2i": argon2.I, b"argon2id": argon2.ID}
 SHORTEST_SALT, LONGEST_SALT, SHORTEST_TAG, LONGEST_TAG = 8, 256, 4, 1024
 MOST_MEMORY, MOST_WORK, MOST_PARTS = 8 << 20, 64 << 20, 256  # the first two are in KiB
+DOVECOT_LABEL, DJANGO_LABEL = Wrapper(rb"\{(?i:argon2\w{0,2})\}"), Wrapper(rb"argon2(?=\$argon2)")
 
 
 def _costs(text: bytes) -> Numbers:
@@ -79,11 +83,13 @@ FORMATS = [
         name="argon2",
         mode=34000,
         title="Argon2d, Argon2i and Argon2id",
-        syntax=Tagged(rb"\$argon2(?:id|i|d)\$", _parse),
+        spellings=[Tagged(rb"\$argon2(?:id|i|d)\$", _parse), CRYPT_LABEL, DOVECOT_LABEL, DJANGO_LABEL],
+        strength=lambda costs: of_memory(costs["m"] / 1024, costs["t"], least_mib=7, least_passed=35),
+        cost_names=("type", "version", "m", "t", "p", "tag_size"),
         compute=_compute,
         digest_size=COMPARED,
         reference=lambda password, salt, numbers: _compared(tag_of(password, salt, numbers)),
-        confirm=_confirm,
+        check=Confirmed(_confirm),
         password_rules=PasswordRules(by_length=False),
         kernel_hints=argon2.KERNEL_HINTS,
         longest_salt=LONGEST_SALT,

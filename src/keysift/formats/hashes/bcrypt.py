@@ -8,10 +8,15 @@ from ...compiler import Array, Bytes, Var, Word, join, long_loop, loop, select
 from ...native.packing import PasswordRules
 from ...primitives.blowfish import KERNEL_HINTS, SUBKEYS, Blowfish
 from .. import parsing
-from ..definition import BadHash, Format, Numbers, Record, Salt, Tagged
+from ..definition import Format, Salt
+from ..record import BadHash, Numbers, Record
+from ..spellings import CRYPT_LABEL, Tagged, Wrapper
+from ..strength import of_cost
 
 ALPHABET = b"./" + parsing.BASE64[:-2]
 KEY_BYTES, HIGHEST_COST = 4 * SUBKEYS, 20
+LEAST_COST = 10  # that is adequate
+DJANGO_LABEL = Wrapper(rb"bcrypt\$(?=\$)")
 
 
 def _key(password: Bytes) -> list[Word]:
@@ -59,7 +64,11 @@ FORMATS = [
         name="bcrypt",
         mode=3200,
         title="bcrypt, $2a$ $2b$ $2y$",
-        syntax=Tagged(rb"\$2[abxy]\$", _parse),
+        spellings=[Tagged(rb"\$2[abxy]\$", _parse), CRYPT_LABEL, DJANGO_LABEL],
+        strength=lambda costs: of_cost(
+            f"cost {costs['cost']}", f"cost {LEAST_COST}", enough=costs["cost"] >= LEAST_COST
+        ),
+        cost_names=("cost",),
         compute=_compute,
         digest_size=23,
         reference=_reference,

@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
+import re
+
 from ...compiler import Bytes, Word, select
 from ...primitives import des
 from .. import parsing, references
 from ..bitsliced import Bitsliced
-from ..definition import Numbers, Record, Salt, Tagged
+from ..definition import Salt
+from ..record import Numbers, Record
+from ..spellings import CRYPT_LABEL, Lookalike, Tagged
+from ..strength import Strength
 
 KEY_BYTES = 8
 # There is no tag, so the whole hash must match. Its last character holds only four bits.
 PATTERN = rb"[./0-9A-Za-z]{12}[.26AEIMQUYcgkosw](?![^:\s])"
+UNTAGGED_CRYPT = re.compile(rb"[./0-9A-Za-z]{13}")  # a hash, or a damaged one
+# About one real hash in a thousand looks like this too; it is reported, and -m takes it.
+WORDS = rb"(?:[A-Z]?[a-z]{3,}+[./]?)++\d*+|[a-z]\.[a-z]++\d*+|[A-Z]++\d*+|[0-9a-f]++|[0-9A-F]++|[a-z./]++"
+LIKE_A_WORD = "13 characters that read as a word or a number; if they are a hash, give -m descrypt"
 
 
 def _salt_bits(salt: Salt) -> list[Word]:
@@ -35,7 +44,8 @@ FORMATS = [
         name="descrypt",
         mode=1500,
         title="Traditional Unix crypt, DES",
-        syntax=Tagged(PATTERN, _parse),
+        spellings=[Tagged(PATTERN, _parse, lookalike=Lookalike(WORDS, LIKE_A_WORD)), CRYPT_LABEL],
+        strength=Strength("weak", "Reads only 8 characters, and is quick to guess at."),
         compute=lambda password, _: Bytes.of_words(password.words(2)),
         key_bits=[(byte, bit) for byte in range(KEY_BYTES) for bit in range(6, -1, -1)],
         salt_bits=_salt_bits,

@@ -9,7 +9,9 @@ from ...primitives.merkle import Hash
 from ...primitives.sha1 import sha1
 from ...primitives.sha2 import sha256, sha512
 from .. import parsing
-from ..definition import BadHash, Format, Record, Tagged
+from ..definition import Format
+from ..record import BadHash, Record
+from ..spellings import Tagged
 from .raw import LONGEST_SALT, plain
 
 IN_HEX = re.compile(rb"[0-9a-fA-F]+")
@@ -31,7 +33,7 @@ def _ldap(scheme: str, hash_: Hash, mode: int, example: bytes) -> Format:
         plain(hash_, mode, example, "pass-salt" if salted else "pass"),
         name=f"ldap-{scheme.lower()}",
         title=f"LDAP {'salted ' * salted}{hash_.title}, {{{scheme}}}",
-        syntax=Tagged(rb"\{(?i:%b)\}" % scheme.encode(), parse),
+        spellings=[Tagged(rb"\{(?i:%b)\}" % scheme.encode(), parse)],
     )
 
 

@@ -8,7 +8,10 @@ from ...compiler import Bytes, Var, join, loop_while, select, word
 from ...primitives.md5 import md5
 from ...primitives.merkle import Stream
 from .. import parsing, references
-from ..definition import Format, Record, Salt, Tagged
+from ..definition import Format, Salt
+from ..record import Record
+from ..spellings import CRYPT_LABEL, Tagged
+from ..strength import MD5_BASED
 from .crypt_rounds import stretch
 
 ORDER = (12, 6, 0, 13, 7, 1, 14, 8, 2, 15, 9, 3, 5, 10, 4, 11)
@@ -35,7 +38,8 @@ def _md5_crypt(name: str, mode: int, title: str, tag: bytes, scheme: str, exampl
         name=name,
         mode=mode,
         title=f"{title}, {tag.decode()}",
-        syntax=Tagged(re.escape(tag), parse),
+        spellings=[Tagged(re.escape(tag), parse), CRYPT_LABEL],
+        strength=MD5_BASED,
         compute=lambda password, salt: _compute(tag, password, salt),
         digest_size=16,
         reference=lambda password, salt, _: parse(references.crypt(scheme, password, salt)).digest,

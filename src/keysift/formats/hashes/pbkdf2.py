@@ -17,10 +17,14 @@ from ...primitives.merkle import Hash
 from ...primitives.sha1 import sha1
 from ...primitives.sha2 import sha256, sha512
 from .. import parsing
-from ..definition import Format, Record, Tagged
+from ..definition import Confirmed, Format
+from ..record import Record
+from ..spellings import Tagged
+from ..strength import least_rounds
 
 COMPARED = 16  # the kernel compares this much of the key, and the host all of it
 LONGEST_SALT, LONGEST_KEY = 256, 1024
+LEAST_ROUNDS = {"sha1": 1_400_000, "sha256": 600_000, "sha512": 220_000}
 
 
 def _fields(text: bytes) -> tuple[int, bytes, bytes]:
@@ -47,16 +51,20 @@ def _pbkdf2(hash_: Hash, mode: int, example: bytes) -> Format:
         return hashlib.pbkdf2_hmac(hash_.name, password, salt, rounds, len(key)) == key
 
     name = hash_.name.encode()
-    start = rb"%b:\d+:|\$pbkdf2-(?:hmac-)?%b\$" % (name, name) + rb"|\$pbkdf2\$|pbkdf2_sha1\$" * (hash_ is sha1)
+    tags = [rb"\$pbkdf2-%b\$" % name, rb"\$pbkdf2-hmac-%b\$" % name]
+    if hash_ is sha1:
+        tags += [rb"\$pbkdf2\$", rb"pbkdf2_sha1\$"]
     return Format(
         name=f"pbkdf2-{hash_.name}",
         mode=mode,
         title=f"PBKDF2-HMAC-{hash_.name.upper()}",
-        syntax=Tagged(start, _parse, fields=4),
+        spellings=[Tagged(rb"%b:\d+:" % name, _parse, fields=4), *(Tagged(tag, _parse) for tag in tags)],
+        strength=least_rounds(LEAST_ROUNDS[hash_.name]),
+        cost_names=("rounds",),
         compute=lambda password, salt: pbkdf2(hash_, password, salt.data, salt.numbers[0], COMPARED),
         digest_size=COMPARED,
         reference=lambda password, salt, numbers: hashlib.pbkdf2_hmac(hash_.name, password, salt, numbers[0], COMPARED),
-        confirm=confirm,
+        check=Confirmed(confirm),
         password_rules=PasswordRules(by_length=False),
         kernel_hints=hash_.kernel_hints,
         longest_salt=LONGEST_SALT,
@@ -81,7 +89,7 @@ FORMATS = [
         name="django-pbkdf2",
         mode=10000,
         title="Django PBKDF2-HMAC-SHA256",
-        syntax=Tagged(rb"(?:\$django\$\*1\*)?pbkdf2_sha256\$", _parse),
+        spellings=[Tagged(rb"pbkdf2_sha256\$", _parse), Tagged(rb"\$django\$\*1\*pbkdf2_sha256\$", _parse)],
         usual=(10000,),
         example=b"pbkdf2_sha256$10000$saltsalt$VVqOsof9/0vhfMQEvy52qdFXSqkiTTjsWdH7YXhayMo=",
     ),

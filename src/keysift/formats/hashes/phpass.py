@@ -6,7 +6,10 @@ from ...compiler import Array, Bytes, long_loop
 from ...primitives.md5 import md5
 from ...primitives.merkle import Padded
 from .. import parsing, references
-from ..definition import BadHash, Format, Numbers, Record, Salt, Tagged
+from ..definition import Format, Salt
+from ..record import BadHash, Numbers, Record
+from ..spellings import Tagged
+from ..strength import MD5_BASED
 
 SALT_SIZE = 8
 LOWEST_COST, HIGHEST_COST = 7, parsing.MOST_ROUNDS.bit_length() - 1  # the cost is the logarithm of the rounds
@@ -36,7 +39,9 @@ FORMATS = [
         name="phpass",
         mode=400,
         title="phpass (WordPress, phpBB), $P$ $H$",
-        syntax=Tagged(rb"\$[PH]\$", _parse),
+        spellings=[Tagged(rb"\$[PH]\$", _parse)],
+        strength=MD5_BASED,
+        cost_names=("cost",),
         compute=_compute,
         digest_size=md5.size,
         reference=_reference,

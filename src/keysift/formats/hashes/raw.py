@@ -10,23 +10,43 @@ from ...primitives.merkle import Hash
 from ...primitives.sha1 import sha1
 from ...primitives.sha2 import sha256, sha512
 from .. import references
-from ..definition import Bare, Format
+from ..definition import Format
+from ..spellings import Bare, Prefixed
+from ..strength import fast_hash
 
 LONGEST_SALT = 256
+JOHN_TAGS = {
+    "md4": [b"$MD4$", b"$dynamic_30$"],
+    "md5": [b"$dynamic_0$"],
+    "md5-pass-salt": [b"$dynamic_1$"],
+    "md5-salt-pass": [b"$dynamic_4$"],
+    "sha1": [b"$dynamic_26$"],
+    "sha1-pass-salt": [b"$dynamic_24$"],
+    "sha1-salt-pass": [b"$dynamic_25$"],
+    "sha256": [b"$SHA256$", b"$dynamic_60$"],
+    "sha256-pass-salt": [b"$dynamic_62$"],
+    "sha256-salt-pass": [b"$dynamic_61$"],
+    "sha512": [b"$SHA512$", b"$dynamic_80$"],
+    "sha512-pass-salt": [b"$dynamic_82$"],
+    "sha512-salt-pass": [b"$dynamic_81$"],
+}
 T = TypeVar("T")
 
 
 def plain(hash_: Hash, mode: int, example: bytes, order: Literal["pass", "pass-salt", "salt-pass"] = "pass") -> Format:
+    """Return the format that hashes the password and any salt in this order."""
     salted = order != "pass"
+    name = hash_.name + f"-{order}" * salted
 
     def message(password: T, salt: T) -> list[T]:
         return [password if part == "pass" else salt for part in order.split("-")]
 
     return Format(
-        name=hash_.name + f"-{order}" * salted,
+        name=name,
         mode=mode,
         title=hash_.title + f" of {' + '.join(message('password', 'salt'))}" * salted,
-        syntax=Bare(salted),
+        spellings=[Bare(salted), *map(Prefixed, JOHN_TAGS.get(name, ()))],
+        strength=fast_hash(salted),
         compute=lambda password, salt: hash_(*message(password, salt.data)),
         digest_size=hash_.size,
         reference=lambda password, salt, _: references.digest(hash_.name, b"".join(message(password, salt))),

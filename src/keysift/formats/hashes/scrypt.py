@@ -9,7 +9,10 @@ from ...compiler import Bytes
 from ...native.packing import PasswordRules
 from ...primitives import scrypt
 from .. import parsing
-from ..definition import BadHash, Format, Numbers, Record, Salt, Tagged
+from ..definition import Confirmed, Format, Salt
+from ..record import BadHash, Numbers, Record
+from ..spellings import CRYPT_LABEL, Tagged
+from ..strength import Costs, of_memory
 
 COMPARED = 16  # the kernel compares this much of the key, and the host all of it
 LONGEST_SALT, LONGEST_KEY = 256, 1024
@@ -17,7 +20,13 @@ MOST_MEMORY, MOST_WORK, MOST_INPUT = 8 << 30, 64 << 30, 2048
 LIMITS = f"128·N·r up to {MOST_MEMORY >> 30} GiB, or {MOST_WORK >> 30} GiB over all passes; r·p up to {MOST_INPUT:,}"
 
 
+def mib_of(costs: Costs) -> float:
+    """Return the memory that N and r ask for, in MiB."""
+    return costs["N"] * costs["r"] / 8192
+
+
 def check_costs(n: int, r: int, p: int, passes: int) -> None:
+    """Raise BadHash if the costs are impossible, or past the limits."""
     if n < 2 or n & n - 1 or not r or not p:
         raise BadHash("N must be a power of two from 2, and r and p at least 1")
     if 128 * n * r > MOST_MEMORY:
@@ -74,11 +83,13 @@ _SCRYPT = Format(
     name="scrypt",
     mode=8900,
     title="scrypt",
-    syntax=Tagged(rb"SCRYPT:\d+:", _parse, fields=6),
+    spellings=[Tagged(rb"SCRYPT:\d+:", _parse, fields=6)],
+    strength=lambda costs: of_memory(mib_of(costs), costs["p"], least_mib=8, least_passed=64),
+    cost_names=("N", "r", "p"),
     compute=_compute,
     digest_size=COMPARED,
     reference=_reference,
-    confirm=_confirm,
+    check=Confirmed(_confirm),
     password_rules=PasswordRules(by_length=False),
     kernel_hints=scrypt.KERNEL_HINTS,
     longest_salt=LONGEST_SALT,
@@ -98,7 +109,7 @@ FORMATS = [
         name="scrypt-crypt",
         mode=None,
         title="scrypt, $7$",
-        syntax=Tagged(rb"\$7\$", _parse),
+        spellings=[Tagged(rb"\$7\$", _parse), CRYPT_LABEL],
         example=b"$7$86..../....saltsalt$YQliOiHIYt6aPF6d1xlqoYxWOoNlpitsfOfdcIQZu1.",
         limits=f"{LIMITS}; salt up to {LONGEST_SALT} bytes",
     ),

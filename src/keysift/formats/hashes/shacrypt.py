@@ -8,7 +8,10 @@ from ...compiler import Bytes, Value, Var, join, loop, loop_while, when, word
 from ...primitives.merkle import Hash, Stream
 from ...primitives.sha2 import sha256, sha512
 from .. import parsing, references
-from ..definition import Format, Numbers, Record, Salt, Tagged
+from ..definition import Format, Salt
+from ..record import Numbers, Record
+from ..spellings import CRYPT_LABEL, Tagged
+from ..strength import least_rounds
 from .crypt_rounds import stretch
 
 LONGEST_SALT, FEWEST_ROUNDS, USUAL_ROUNDS = 16, 1000, 5000
@@ -58,7 +61,9 @@ def _sha_crypt(hash_: Hash, mode: int, tag: str, order: Sequence[int], blocks: f
         name=f"{hash_.name}crypt",
         mode=mode,
         title=f"{hash_.name}crypt, ${tag}$",
-        syntax=Tagged(rb"\$%b\$" % tag.encode(), parse),
+        spellings=[Tagged(rb"\$%b\$" % tag.encode(), parse), CRYPT_LABEL],
+        strength=least_rounds(USUAL_ROUNDS),
+        cost_names=("rounds",),
         compute=lambda password, salt: _compute(hash_, password, salt),
         digest_size=hash_.size,
         reference=reference,

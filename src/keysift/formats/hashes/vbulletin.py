@@ -6,7 +6,10 @@ import hashlib
 
 from ...compiler import Bytes, hex_digits
 from ...primitives.md5 import md5
-from ..definition import Bare, Format, Numbers, Salt
+from ..definition import Format, Salt
+from ..record import Numbers
+from ..spellings import Bare, Prefixed
+from ..strength import fast_hash
 
 
 def _compute(password: Bytes, salt: Salt) -> Bytes:
@@ -23,7 +26,8 @@ FORMATS = [
         mode=2611,
         aliases=(2711,),
         title="vBulletin, md5(md5(password) + salt)",
-        syntax=Bare(salted=True),
+        spellings=[Bare(salted=True), Prefixed(b"$dynamic_6$")],
+        strength=fast_hash(salted=True),
         compute=_compute,
         digest_size=16,
         reference=_reference,

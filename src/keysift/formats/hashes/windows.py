@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 
 from ...compiler import Bytes
 from ...native.packing import PasswordRules
@@ -10,11 +11,15 @@ from ...primitives.hmac import pbkdf2
 from ...primitives.md4 import md4
 from ...primitives.sha1 import sha1
 from .. import parsing, references
-from ..definition import BadHash, Bare, Format, Numbers, Record, Salt, Tagged
+from ..definition import Format, Salt
+from ..record import BadHash, Numbers, Record
+from ..spellings import Bare, Prefixed, Tagged, Translated
+from ..strength import Costs, Strength, of_rounds
 
 LONGEST_NAME = 256  # in bytes of UTF-16
 USUAL_ROUNDS = 10240
 NAME_LIMIT = f"user name up to {LONGEST_NAME // 2} characters"
+JOHN_MSCASH = rb"M\$([^:]*)#([0-9A-Fa-f]{32})(?![^:\s])"
 
 
 def _nt_reference(password: bytes, *_: object) -> bytes:
@@ -27,6 +32,21 @@ def _name_as_salt(name: bytes) -> bytes:
     except UnicodeDecodeError:
         raise BadHash("the user name is not UTF-8") from None
     return parsing.limited(lowered.encode("utf-16-le"), "user name, in UTF-16,", LONGEST_NAME)
+
+
+def _from_john(text: bytes) -> bytes:
+    """Turn `M$user#digest` into `digest:user`."""
+    match = re.match(JOHN_MSCASH, text)
+    assert match is not None
+    return b"%b:%b" % (match[2], match[1])
+
+
+def _mscash2_strength(costs: Costs) -> Strength:
+    strength = of_rounds(costs["rounds"], USUAL_ROUNDS)
+    if strength.rating == "weak":
+        return strength
+    cost = "" if costs["rounds"] == USUAL_ROUNDS else strength.cost
+    return Strength("no_choice", "Windows' cached logons. Slower than NT hashes, but only long passwords help.", cost)
 
 
 def _parse_mscash2(text: bytes) -> Record:
@@ -63,7 +83,10 @@ FORMATS = [
         name="ntlm",
         mode=1000,
         title="Windows NT hash",
-        syntax=Bare(),
+        spellings=[Bare(), Prefixed(b"$NT$"), Prefixed(b"$3$$")],
+        strength=Strength(
+            "no_choice", "Quick to guess at and unsalted, but Windows offers nothing else. Only long passwords help."
+        ),
         compute=lambda password, _: md4(password),
         digest_size=16,
         reference=_nt_reference,
@@ -76,7 +99,11 @@ FORMATS = [
         name="mscash",
         mode=1100,
         title="Windows domain cached credentials",
-        syntax=Bare(salted=True, convert_salt=_name_as_salt),
+        spellings=[
+            Bare(salted=True, convert_salt=_name_as_salt, account_is_salt=True),
+            Translated(JOHN_MSCASH, _from_john),
+        ],
+        strength=Strength("weak", "The cached logons of Windows XP and Server 2003, which are quick to guess at."),
         compute=_mscash,
         digest_size=16,
         reference=_mscash_reference,
@@ -92,7 +119,9 @@ FORMATS = [
         name="mscash2",
         mode=2100,
         title="Windows domain cached credentials 2",
-        syntax=Tagged(rb"\$DCC2\$", _parse_mscash2),
+        spellings=[Tagged(rb"\$DCC2\$", _parse_mscash2)],
+        strength=_mscash2_strength,
+        cost_names=("rounds",),
         compute=_mscash2,
         digest_size=16,
         reference=_mscash2_reference,

@@ -11,9 +11,12 @@ from ...compiler import Bytes
 from ...native.packing import PasswordRules
 from ...primitives import yescrypt
 from .. import parsing
-from ..definition import BadHash, Format, Numbers, Record, Salt, Tagged
+from ..definition import Format, Salt
+from ..record import BadHash, Numbers, Record
+from ..spellings import CRYPT_LABEL, Tagged
+from ..strength import of_memory
 from .plain_yescrypt import plain_yescrypt
-from .scrypt import LIMITS, check_costs
+from .scrypt import LIMITS, check_costs, mib_of
 
 LONGEST_SALT, MOST_PARTS = 64, 64
 FLAVOUR = 47  # the letter j: read-write mode, with the only setting of pwxform that libxcrypt has
@@ -135,7 +138,9 @@ FORMATS = [
         name="yescrypt",
         mode=None,
         title="yescrypt, $y$",
-        syntax=Tagged(rb"\$y\$", _parse),
+        spellings=[Tagged(rb"\$y\$", _parse), CRYPT_LABEL],
+        strength=lambda costs: of_memory(mib_of(costs), costs["t"] + 1, least_mib=8, least_passed=16),
+        cost_names=("N", "r", "p", "t", "first_pass"),
         compute=_compute,
         digest_size=32,
         reference=_reference,

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...formats.definition import Format, Record
+from ...formats.definition import Format
+from ...formats.record import Record
 
 
 class Place(NamedTuple):
@@ -53,7 +54,7 @@ class Hash(NamedTuple):
 
     text: bytes  # what follows an unsalted digest is no part of it, but stays behind it in the column's text
     kind: Kind
-    record: Record | None = None  # of a tagged hash; bare digests are decoded later, all at once
+    records: tuple[Record, ...] = ()  # of a tagged hash, one for each format; bare digests are decoded later, at once
     locked: bool = False
 
 

@@ -13,7 +13,7 @@ from collections.abc import Callable, Generator
 import numpy as np
 from numpy.typing import NDArray
 
-from ...formats.definition import Record
+from ...formats.record import Record
 from ...native.hash_lines import MOST_DIGITS, column, ends_with, find, find_digests, runs, starts_with
 from ...native.pot_lines import TOKEN_BYTES
 from ...native.strings import Strings, concatenate, repeated
@@ -44,7 +44,7 @@ def read_digests(lines: Strings, recogniser: HashRecogniser, username: bool) -> 
         digits[~named] = 0
     elif len(rows := np.flatnonzero(named)):
         digits[rows[_may_be_labels(lines[rows].cut(offsets[rows] - 1))]] = 0
-    if recogniser.only == "mscash":  # the account may be the salt
+    if recogniser.account_is_salt:
         digits[named & ~has_salt] = 0
     if len(rows := np.flatnonzero(has_salt & (lines.lengths - offsets > len(BLANK_LM) + 32))):
         digits[rows[_is_blank_lm(lines[rows].after(offsets[rows]))]] = 0
@@ -104,10 +104,10 @@ def _read_tagged(entries: Entries, chosen: Flags, recogniser: HashRecogniser) ->
     kinds: dict[Kind, tuple[list[int], list[Record]]] = defaultdict(lambda: ([], []))
     for place, text in zip(places.data, entries.hashes[places], strict=True):
         found = recogniser.read(text)
-        if isinstance(found, Hash) and found.record is not None and found.text == text:
+        if isinstance(found, Hash) and found.records and found.text == text:
             rows, records = kinds[found.kind]
             rows.append(place)
-            records.append(found.record)
+            records += found.records
     for kind, (rows, records) in kinds.items():
         yield AccountColumns(kind, entries[np.array(rows)], records)
         taken[rows] = True

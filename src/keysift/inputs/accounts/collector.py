@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...events import Skipped
-from ...formats.definition import Record
+from ...formats.record import Record
 from ...native.strings import Strings, stacked
 from . import states
 from .account import Absence, Account, Hash, Item, Kind, NoAccount, Status
@@ -71,7 +72,7 @@ class AccountColumns(NamedTuple):
 
     kind: Kind | str  # of their hashes; or the reason why these can't be read
     entries: Entries
-    records: Sequence[Record] = ()  # one for each tagged hash
+    records: Sequence[Record] = ()  # of tagged hashes: for each entry in turn, one for each format of the kind
     are_accounts: bool = True
 
 
@@ -108,10 +109,10 @@ class Collector:
 
     def __init__(self, first_line: int = 0) -> None:
         self.hashless: list[Hashless] = []
-        self.records: dict[Kind, list[Record]] = defaultdict(list)  # for tagged hashes, one for each entry
+        self.records: dict[Kind, list[Record]] = defaultdict(list)  # as in `AccountColumns`
         self._first_line = first_line
         self._parts: dict[Kind, list[Entries]] = defaultdict(list)
-        self._waiting: dict[Kind, list[tuple[int, bytes, bytes, int, Record | None]]] = defaultdict(list)
+        self._waiting: dict[Kind, list[tuple[int, bytes, bytes, int, tuple[Record, ...]]]] = defaultdict(list)
         self._unread: list[tuple[str, Entries]] = []
         self._unread_waiting: dict[str, list[tuple[int, bytes, int]]] = defaultdict(list)
         self._skipped: dict[str, array[int]] = defaultdict(lambda: array("i"))
@@ -134,9 +135,9 @@ class Collector:
             status |= states.by_attribute(*attribute)
         for secret in account.secrets:
             if isinstance(secret, Hash):
-                text, kind, record, locked = secret
+                text, kind, records, locked = secret
                 waiting = self._waiting[kind]
-                waiting.append((line, text, name, status | Status.LOCKED if locked else status, record))
+                waiting.append((line, text, name, status | Status.LOCKED if locked else status, records))
                 if len(waiting) == ADDED_AT_ONCE:
                     self._settle(kind)
                 continue
@@ -179,7 +180,7 @@ class Collector:
         if kind.digits and not kind.salted:
             hashes = hashes.cut(kind.prefix + kind.digits)
         entries = Entries(np.array(lines, np.int32), hashes, names, np.array(status, np.uint8))
-        self.add_columns(AccountColumns(kind, entries, list(filter(None, records))))
+        self.add_columns(AccountColumns(kind, entries, list(itertools.chain.from_iterable(records))))
 
     def take_entries(self) -> dict[Kind, Entries]:
         """Return the entries of each kind, and forget them."""

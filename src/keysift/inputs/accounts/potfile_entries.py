@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...formats.files.wpa import wpa
+from ...formats.definition import PotfileKey
+from ...formats.registry import Registry, built_in
 from ...native.hash_lines import ends_with, find, runs, starts_with
 from ...native.lines import decode_hex_words, split_lines
 from ...native.pot_lines import TOKEN_BYTES, DigestIndex
@@ -18,38 +18,33 @@ from ..text.textfile import TextFile
 
 Claims = tuple[NDArray[np.int64], Strings]
 
-WPA, WPA_KEY_DIGITS = b"WPA*", 2 * wpa.KEY_SIZE
 # John cuts a long hash, and ends it in this mark and a checksum. We know it by its start.
 CUT, CHECKSUM_DIGITS, START = b"$SOURCE_HASH$", 32, 256
 
 
-def claims(path: str, hashes: Strings, separator: str) -> Iterator[Claims]:
-    """In batches: places in `hashes`, and a possible password for each. The likeliest reading of a line comes first."""
-    indexes, networks, starts = [DigestIndex(hashes, ord(separator))], _networks(hashes), _starts(hashes)
+def claims(path: str, hashes: Strings, separator: str, registry: Registry | None = None) -> Iterator[Claims]:
+    """Yield batches of places in `hashes`, with a possible password for each. A line's likeliest reading is first."""
+    indexes, starts = [DigestIndex(hashes, ord(separator))], _starts(hashes)
+    keyed = [(key, labels) for key in (registry or built_in()).potfile_keys if (labels := _labels(hashes, key))]
     if separator.encode() in TOKEN_BYTES:
         indexes.append(DigestIndex(hashes, ord(separator), within_tokens=True))
     for block in TextFile(path, lenient=True).blocks():
         lines = split_lines(block)
         for index in indexes:
             yield from _readings(*index.matches(lines))
-        if networks:
-            yield from _readings(*_by_network(lines, networks))
+        for key, labels in keyed:
+            yield from _readings(*_by_label(lines, key, labels))
         if starts:
             yield from _readings(*_by_start(lines, starts))
 
 
-def entry_key(canonical: bytes, password: bytes) -> bytes:
-    """What stands before the password in a new entry: the hash, or for WPA the master key and the network's name."""
-    if not canonical.startswith(WPA):
-        return canonical
-    network = _network(canonical)
-    key = hashlib.pbkdf2_hmac("sha1", password, bytes.fromhex(network.decode()), wpa.ROUNDS, wpa.KEY_SIZE)
-    return b"%b*%b" % (key.hex().encode(), network)
-
-
-def _network(wpa_hash: bytes) -> bytes:
-    """Its name, in hex."""
-    return wpa_hash.split(b"*")[5].lower()
+def entry_key(canonical: bytes, password: bytes, registry: Registry | None = None) -> bytes:
+    """Return what stands before the password in a new entry: the hash, unless its format has a `potfile_key`."""
+    for key in (registry or built_in()).potfile_keys:
+        if canonical.startswith(key.start):
+            label = key.label(canonical)
+            return b"%b*%b" % (key.derive(password, label).hex().encode(), label)
+    return canonical
 
 
 def _readings(places: NDArray[np.int64], written: Strings) -> Iterator[Claims]:
@@ -70,7 +65,7 @@ def _readings(places: NDArray[np.int64], written: Strings) -> Iterator[Claims]:
 
 
 def _starts(hashes: Strings) -> dict[bytes, list[int]]:
-    """The long hashes, by their start."""
+    """Return the places of the long hashes, by their start."""
     starts, rows = defaultdict(list), np.flatnonzero(hashes.lengths > START)
     for row, start in zip(rows.tolist(), hashes[rows].cut(START), strict=True):
         starts[start.lower()].append(row)
@@ -86,20 +81,20 @@ def _by_start(lines: Strings, starts: dict[bytes, list[int]]) -> Claims:
     return np.array(places, np.int64), Strings.of(passwords)
 
 
-def _networks(hashes: Strings) -> dict[bytes, list[int]]:
-    """The WPA hashes, by their network."""
-    networks, rows = defaultdict(list), np.flatnonzero(starts_with(hashes, WPA))
+def _labels(hashes: Strings, key: PotfileKey) -> dict[bytes, list[int]]:
+    """Return the places of the hashes that are stored under this kind of key, by their label."""
+    labels, rows = defaultdict(list), np.flatnonzero(starts_with(hashes, key.start))
     for row, text in zip(rows.tolist(), hashes[rows], strict=True):
-        networks[_network(text)].append(row)
-    return networks
+        labels[key.label(text)].append(row)
+    return labels
 
 
-def _by_network(lines: Strings, networks: dict[bytes, list[int]]) -> Claims:
-    """Read the entries that `entry_key` makes for WPA. The name's length ends it: the separator may be a hex digit."""
-    places, passwords, lengths = [], [], sorted(set(map(len, networks)))
-    for rest in lines[find(lines, b"*") == WPA_KEY_DIGITS].after(WPA_KEY_DIGITS + 1):
+def _by_label(lines: Strings, key: PotfileKey, labels: dict[bytes, list[int]]) -> Claims:
+    """Read the entries that have this kind of key. The label's length ends it: the separator may be a hex digit."""
+    places, passwords, lengths = [], [], sorted(set(map(len, labels)))
+    for rest in lines[find(lines, b"*") == 2 * key.size].after(2 * key.size + 1):
         for length in lengths:
-            rows = networks.get(rest[:length].lower(), []) if len(rest) > length else []
+            rows = labels.get(rest[:length].lower(), []) if len(rest) > length else []
             places += rows
             passwords += [rest[length + 1 :]] * len(rows)
     return np.array(places, np.int64), Strings.of(passwords)

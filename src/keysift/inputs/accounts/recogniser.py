@@ -5,165 +5,213 @@ from __future__ import annotations
 import functools
 import re
 from collections import defaultdict
+from collections.abc import Collection
 
-from ...formats.definition import BadHash, Bare, Format, Tagged
+from ...formats.definition import Format
+from ...formats.hashes.descrypt import LIKE_A_WORD as LIKE_A_WORD
+from ...formats.hashes.descrypt import UNTAGGED_CRYPT as UNTAGGED_CRYPT
+from ...formats.record import BadHash
 from ...formats.registry import Registry
+from ...formats.spellings import Prefixed, Tagged, Translated, Wrapper
 from .account import Hash, Kind
 from .labels import UNKNOWN_SCHEME
+from .tags import Tag, TagIndex
 
 NO_HASH = "no hash of a known format"
-LIKE_A_WORD = "13 characters that read as a word or a number; if they are a hash, give -m descrypt"
 HEX_DIGITS = b"0123456789abcdefABCDEF"
 BLANK_LM = b"aad3b435b51404ee" * 2
 BLANKS = b" \t\0\x0b\x0c\x1a"
 SHORTEST_HASH = 13
 FEWEST_DIGITS = 12  # that are taken for an attempt at a digest
 
-JOHN_TAGS = {
-    b"$NT$": "ntlm",
-    b"$3$$": "ntlm",
-    b"$LM$": "lm",
-    b"$MD4$": "md4",
-    b"$SHA256$": "sha256",
-    b"$SHA512$": "sha512",
-    b"$dynamic_0$": "md5",
-    b"$dynamic_1$": "md5-pass-salt",
-    b"$dynamic_4$": "md5-salt-pass",
-    b"$dynamic_6$": "vbulletin",
-    b"$dynamic_24$": "sha1-pass-salt",
-    b"$dynamic_25$": "sha1-salt-pass",
-    b"$dynamic_26$": "sha1",
-    b"$dynamic_30$": "md4",
-    b"$dynamic_60$": "sha256",
-    b"$dynamic_61$": "sha256-salt-pass",
-    b"$dynamic_62$": "sha256-pass-salt",
-    b"$dynamic_80$": "sha512",
-    b"$dynamic_81$": "sha512-salt-pass",
-    b"$dynamic_82$": "sha512-pass-salt",
-}
-JOHN_MSCASH = re.compile(rb"M\$([^:]*)#([0-9A-Fa-f]{32})(?![^:\s])")
-DIGEST = re.compile(rb"(%b|0[xX]|\\{1,2}x|)([0-9A-Fa-f]++)" % b"|".join(map(re.escape, JOHN_TAGS)))
-# A lock, which leaves the hash as it was, and a label that LDAP, Dovecot or Django puts before a crypt string.
-WRAPPING = re.compile(
-    rb"(!++|\*LK\*|\*LOCKED\*|\*(?=\$))?(?:\{(?i:[\w-]{0,8}crypt|argon2\w{0,2})\}(!)?|bcrypt\$(?=\$)|argon2(?=\$argon2))?"
-)
+LOCK = re.compile(rb"!++|\*LK\*|\*LOCKED\*|\*(?=\$)")  # it leaves the hash behind it as it was
+HEX = re.compile(rb"(0[xX]|\\{1,2}x|)([0-9A-Fa-f]++)")
+DIGEST = re.compile(rb"(\$\w{1,16}\$\$?|0[xX]|\\{1,2}x|)([0-9A-Fa-f]++)")  # what looks like one, with any tag
 SCHEME = re.compile(rb"\$[\w-]{1,16}[$,](?=.{12})|\{[A-Z][A-Z\d.-]{1,16}\}|[a-z][a-z\d_]{2,16}\$(?=[^$\s]*+\$\S{16})")
 SPREADSHEET_NUMBER = re.compile(rb"\d(?:[.,]\d{1,20})?E\+\d{2,3}$", re.IGNORECASE)
 SPOILT_DIGEST = re.compile(rb"([0-9A-Fa-f]++)[^0-9A-Fa-f:,;|\t]{1,3}+([0-9A-Fa-f]*+)$")
 ENCODED_FIELD = re.compile(rb"[+0-9A-Za-z][+/0-9A-Za-z]{19,}+=*+\s*+(?::|$)")
-UNTAGGED_CRYPT = re.compile(rb"[./0-9A-Za-z]{13}")
-# About one real descrypt hash in a thousand looks like this too; it is reported, and -m takes it.
-WORDS = re.compile(rb"(?:[A-Z]?[a-z]{3,}+[./]?)++\d*+|[a-z]\.[a-z]++\d*+|[A-Z]++\d*+|[0-9a-f]++|[0-9A-F]++|[a-z./]++")
+MOST_NAMED = 4  # formats in one message
+
+Shapes = dict[tuple[int, bool], tuple[Format, ...]]  # by a digest's hex digits, and whether a salt follows
+Matches = list[tuple[Tag, re.Match[bytes]]]
 
 
 class HashRecogniser:
-    def __init__(self, registry: Registry, mode: str | None = None, separator: bytes = b":") -> None:
+    """Reads hashes in the spellings of a registry's formats, or of those that -m asks for."""
+
+    def __init__(
+        self, registry: Registry, mode: str | None = None, separator: bytes = b":", also: Collection[str] = ()
+    ) -> None:
+        """`also` names formats as which bare digests are tried although that is not their default."""
         self._registry, formats = registry, registry.find(mode) if mode else registry.formats
         self.only = formats[0].shown_name if mode else None  # what -m asks for
         self.separators = tuple(dict.fromkeys([separator, b":"]))
         self._wanted = {format_.name for format_ in formats}
-        self._tagged = [(Kind((f,)), f.syntax) for f in registry.formats if isinstance(f.syntax, Tagged)]
-        self._starts = re.compile(b"|".join(b"(%b)" % syntax.start for _, syntax in self._tagged))
+        self._requested = self._wanted if mode else also
+        self._tags = TagIndex(registry.formats)
         self._wholes = [format_.whole for format_ in registry.formats if format_.parts]
-        self.shapes: dict[tuple[int, bool], tuple[Format, ...]] = defaultdict(tuple)  # by digits, and whether salted
-        for format_ in (*registry.formats, *self._wholes):
-            if isinstance(format_.syntax, Bare) and self.wants(format_.name):
-                self.shapes[2 * format_.digest_size, format_.syntax.salted] += (format_,)
-        self.shapes = dict(self.shapes)
+        self.shapes = self._shapes(())
         self.needs_salt = bool(self.shapes) and all(salted for _, salted in self.shapes)
-        self._salted = {f.name for f in registry.formats if isinstance(f.syntax, Bare) and f.syntax.salted}
-        self.kind = functools.cache(self._kind)
+        self.account_is_salt = bool(mode) and any(each.bare and each.bare.account_is_salt for each in formats)
+        self._salted = {format_.name for format_ in registry.formats if format_.salted}
+        self._kind = functools.cache(self._find_kind)
 
     @functools.cached_property
     def of_any_format(self) -> HashRecogniser:
-        """Return one that heeds neither -m nor -p, since the shape of a file doesn't depend on them."""
-        return self if self.only is None and self.separators == (b":",) else HashRecogniser(self._registry)
+        """Return one that -m doesn't restrict and that ignores -p, since a file's layout doesn't depend on them."""
+        if self.only is None and self.separators == (b":",):
+            return self
+        return HashRecogniser(self._registry, also=self._requested)
 
     def wants(self, name: str) -> bool:
+        """Return whether -m allows the format of this name."""
         return name in self._wanted
 
     def has_tag(self, line: bytes, start: int) -> bool:
-        """Whether a hash that can't be anything else begins here."""
-        tag = self._starts.match(line, start)
-        return tag is not None and not UNTAGGED_CRYPT.fullmatch(tag[0])
+        """Return whether a hash that can't be anything else begins here."""
+        return any(tag.gives_record and not tag.lookalike for tag, _ in self._tags.matching(line, start))
+
+    def kind(self, digits: int, salted: bool, name: str | None = None, prefix: int = 0) -> Kind | str:
+        """Return the kind of a bare digest, or the reason why it has none. `name` is its format, if that is known."""
+        return self._kind(digits, salted, (name,) if name else (), prefix)
 
     def read(self, field: bytes, *, name: str | None = None, sure: bool = False) -> Hash | str:
-        """The hash that `field` begins with, or the reason why there is none.
+        """Return the hash that `field` begins with, or the reason why there is none.
 
         `name` is the format of a bare digest, if its place shows that. `sure` says that a hash belongs in this place.
         """
-        wrapping = WRAPPING.match(field)
-        assert wrapping is not None
-        text, locked = field[wrapping.end() :], wrapping.lastindex is not None
-        tag = self._starts.match(text)
-        if tag and not (UNTAGGED_CRYPT.fullmatch(tag[0]) and self._is_prose(tag[0], sure or wrapping.end() > 0)):
-            return self._read_tagged(text, tag, locked)
-        if cached := JOHN_MSCASH.match(text):
-            text, name = b"%b:%b" % (cached[2], cached[1]), "mscash"
-        digest = DIGEST.match(text)
-        if digest is None or not (digest[1] or len(digest[2]) >= FEWEST_DIGITS):
-            return self._why_not(text, tag is not None)
-        prefix, end = digest[1], digest.end()
-        salted = text.startswith(self.separators, end) or (prefix in JOHN_TAGS and text.startswith(b"$", end))
-        if not salted and text[end:].strip(BLANKS):
-            return self._why_not(text, tag is not None)
-        if salted and (name or prefix in JOHN_TAGS) and JOHN_TAGS.get(prefix, name) not in self._salted:
-            salted = False  # other fields follow
-        elif salted and text.startswith(b"$HEX$", end):
-            text = b"%b$$HEX[%b]" % (text[:end], text[end + 5 :])
-        kind = self.kind(len(digest[2]), salted, JOHN_TAGS.get(prefix, name), len(prefix))
-        return kind if isinstance(kind, str) else Hash(text, kind, None, locked)
+        lock = LOCK.match(field)
+        text, locked = field[lock.end() :] if lock else field, lock is not None
+        matches = self._tags.matching(text)
+        if matches and all(isinstance(tag.spelling, Wrapper) for tag, _ in matches):
+            text = text[matches[0][1].end() :]
+            text, locked = text.removeprefix(b"!"), locked or text.startswith(b"!")
+            matches = self._tags.matching(text)
+        names = (name,) if name else ()
+        if not matches:
+            return self._read_bare(text, names, locked) or _why_not(text)
+        return self._read_matched(text, matches, names, locked, sure or len(text) < len(field))
 
-    def _is_prose(self, text: bytes, sure: bool) -> bool:
-        return not sure and WORDS.fullmatch(text) is not None and self.only != "descrypt"
+    def _read_matched(
+        self, text: bytes, matches: Matches, names: tuple[str, ...], locked: bool, sure: bool
+    ) -> Hash | str:
+        """Read a text in each spelling whose tag it has. If none takes it, it may still be a digest without a salt."""
+        hashes, reasons, lookalike = [], [], ""
+        for tag, match in matches:
+            if tag.lookalike and not sure and self._is_prose(tag, match[0]):
+                lookalike = tag.lookalike.reason if self.only is None else ""
+            elif isinstance(tag.spelling, Tagged | Translated):
+                found = self._read_tagged(text, tag.format, tag.spelling, locked)
+                if isinstance(found, Hash):
+                    hashes.append(found)
+                else:
+                    reasons.append((not self.wants(tag.format.name), found))
+        if hashes:
+            return _merged(hashes)
+        prefixed = [(tag.format.name, match.end()) for tag, match in matches if isinstance(tag.spelling, Prefixed)]
+        tag_end = max((end for _, end in prefixed), default=0)
+        names = tuple(name for name, end in prefixed if end == tag_end) or names
+        bare = self._read_bare(text, names, locked, tag_end)
+        is_whole_digest = isinstance(bare, Hash) and (tag_end or HEX.fullmatch(text.rstrip(BLANKS)))
+        if reasons and not is_whole_digest:
+            return min(reasons, key=lambda reason: reason[0])[1]  # that of a wanted format says the most
+        return bare or lookalike or _why_not(text)
 
-    def _read_tagged(self, text: bytes, tag: re.Match[bytes], locked: bool) -> Hash | str:
-        kind, syntax = self._tagged[(tag.lastindex or 1) - 1]
-        name, fields = kind.formats[0].name, syntax.fields if b":" in tag[0] else 1
+    def _is_prose(self, tag: Tag, text: bytes) -> bool:
+        assert tag.lookalike is not None
+        return self.only != tag.format.shown_name and re.fullmatch(tag.lookalike.pattern, text) is not None
+
+    def _read_tagged(self, text: bytes, format_: Format, spelling: Tagged | Translated, locked: bool) -> Hash | str:
+        fields = spelling.fields
         parts = text.split(b":", fields)
         if fields > 1 and len(parts) > fields and ENCODED_FIELD.match(parts[fields]):
             return UNKNOWN_SCHEME  # it has one field more, so the others mean something else
         text = b":".join(parts[:fields]).rstrip(BLANKS)
-        if not self.wants(name):
-            return self._unwanted(name)
+        if not self.wants(format_.name):
+            return self._unwanted(format_.name)
         try:
-            return Hash(text, kind, syntax.parse(text), locked)
+            if isinstance(spelling, Tagged):
+                record = spelling.parse(text)
+            elif isinstance(format_.syntax, Tagged):
+                record = format_.syntax.parse(spelling.translate(text))
+            else:
+                return self._read_bare(spelling.translate(text), (format_.name,), locked) or NO_HASH
         except BadHash as error:
-            return f"{name}: {error}"
+            return f"{format_.name}: {error}"
+        return Hash(text, Kind((format_,)), (record,), locked)
+
+    def _read_bare(self, text: bytes, names: tuple[str, ...], locked: bool, tag_end: int = 0) -> Hash | str | None:
+        """Read a digest in hex, and any salt. Return None if the text is nothing of the kind."""
+        digest = HEX.match(text, tag_end)
+        if digest is None or (tag_end and digest[1]):
+            return None
+        prefix, end = digest.span(2)
+        if not prefix and end < FEWEST_DIGITS:
+            return None
+        salted = text.startswith(self.separators, end) or (tag_end > 0 and text.startswith(b"$", end))
+        if not salted and text[end:].strip(BLANKS):
+            return None
+        if salted and names and self._salted.isdisjoint(names):
+            salted = False  # other fields follow
+        elif salted and text.startswith(b"$HEX$", end):
+            text = b"%b$$HEX[%b]" % (text[:end], text[end + 5 :])
+        kind = self._kind(end - prefix, salted, names, prefix)
+        return kind if isinstance(kind, str) else Hash(text, kind, (), locked)
 
     def _unwanted(self, name: str) -> str:
         return f"a {name} hash, but -m asks for {self.only}"
 
-    def _kind(self, digits: int, salted: bool, name: str | None = None, prefix: int = 0) -> Kind | str:
-        if name is not None and not self.wants(name):
-            return self._unwanted(name)
-        shapes = {
-            shape: fitting
-            for shape, formats in self.shapes.items()
-            if (fitting := tuple(format_ for format_ in formats if name in (None, format_.name)))
-        }
+    def _shapes(self, names: tuple[str, ...]) -> Shapes:
+        """Return the shapes of the wanted formats of these names; with none, of those that any digest is tried as."""
+        shapes: Shapes = defaultdict(tuple)
+        for format_ in (*self._registry.formats, *self._wholes):
+            if format_.bare and self.wants(format_.name):
+                is_tried = format_.bare.by_default or format_.name in self._requested
+                if format_.name in names if names else is_tried:
+                    shapes[2 * format_.digest_size, format_.salted] += (format_,)
+        return dict(shapes)
+
+    def _find_kind(self, digits: int, salted: bool, names: tuple[str, ...], prefix: int) -> Kind | str:
+        if names and self._wanted.isdisjoint(names):
+            return self._unwanted(names[0])
+        shapes = self._shapes(names) if names else self.shapes
         if formats := shapes.get((digits, salted)):
             others = shapes.get((digits, False), ()) if salted else ()  # what follows the digest may be another field
             return Kind(formats + tuple(f for f in others if f not in self._wholes), digits, salted, prefix)
         count = f"{digits} hex digits" if digits < 1000 else "1,000 hex digits or more"
+        if not (names or self.only) and (fitting := self._registry.only_on_request(digits, salted)):
+            named = " or ".join(format_.name for format_ in fitting[:MOST_NAMED])
+            return f"{count}; give -m to say which format that is, such as {named}"
         if not shapes:
-            return f"{count}, which is not how {self.only} is written"
+            return f"{count}, which is not how {self.only or 'any known format'} is written"
         nearest = min(shapes, key=lambda shape: (abs(shape[0] - digits), shape[1] != salted))
         title = shapes[nearest][0].title
         if nearest[0] != digits:
             return f"{count}; {title} has {nearest[0]}"
         return f"something follows the digest, but {title} has no salt" if salted else f"no salt, which {title} needs"
 
-    def _why_not(self, text: bytes, like_descrypt: bool) -> str:
-        text = text.rstrip(BLANKS)
-        if like_descrypt and self.only is None:
-            return LIKE_A_WORD
-        if SPREADSHEET_NUMBER.match(text):
-            return "a number in scientific notation: a spreadsheet has rounded the digest. Export the column as text"
-        if scheme := SCHEME.match(text):
-            return f"the scheme {scheme[0].decode()} is not supported"
-        if re.fullmatch(rb"\*[0-9A-Fa-f]{40}", text):
-            return "a MySQL hash, which is not supported"
-        if (spoilt := SPOILT_DIGEST.match(text)) and len(spoilt[1]) + len(spoilt[2]) >= 2 * FEWEST_DIGITS:
-            return f"character {len(spoilt[1]) + 1} of the digest is not a hex digit"
-        return NO_HASH
+
+def _merged(hashes: list[Hash]) -> Hash:
+    """Return one hash for several readings of a text. Those with records, and then the longest, count."""
+    if len(hashes) == 1:
+        return hashes[0]
+    best = max(hashes, key=lambda each: (bool(each.records), len(each.text)))
+    alike = [each for each in hashes if each.text == best.text and each.kind[1:] == best.kind[1:]]
+    by_format = {format_: each.records for each in alike for format_ in each.kind.formats}
+    records = tuple(record for each in by_format.values() for record in each)
+    return best._replace(kind=best.kind._replace(formats=tuple(by_format)), records=records)
+
+
+def _why_not(text: bytes) -> str:
+    """Return the reason why a text that no spelling takes is no hash."""
+    text = text.rstrip(BLANKS)
+    if SPREADSHEET_NUMBER.match(text):
+        return "a number in scientific notation: a spreadsheet has rounded the digest. Export the column as text"
+    if scheme := SCHEME.match(text):
+        return f"the scheme {scheme[0].decode()} is not supported"
+    if re.fullmatch(rb"\*[0-9A-Fa-f]{40}", text):
+        return "a MySQL hash, which is not supported"
+    if (spoilt := SPOILT_DIGEST.match(text)) and len(spoilt[1]) + len(spoilt[2]) >= 2 * FEWEST_DIGITS:
+        return f"character {len(spoilt[1]) + 1} of the digest is not a hex digit"
+    return NO_HASH

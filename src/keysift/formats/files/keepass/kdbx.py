@@ -18,9 +18,12 @@ from ....primitives.hmac import Hmac
 from ....primitives.sha2 import sha256, sha512
 from ....primitives.xor import xor
 from ... import references
-from ...definition import Format, Numbers, Record, Salt, Tagged, first_of
+from ...definition import Confirmed, Format, Salt, first_of
 from ...hashes.argon2 import FORMATS as ARGON2_FORMATS
 from ...hashes.argon2 import MOST_MEMORY, MOST_PARTS, MOST_WORK, tag_of
+from ...record import Numbers, Record
+from ...spellings import Tagged
+from ...strength import least_rounds
 from .lines import AES, AES_KDF, CHACHA20, LONGEST_HEADER, MOST_ROUNDS, SEED, Kdbx3, Kdbx4, read_kdbx3, read_kdbx4
 
 # The words of a record's digest. It begins with 16 bytes to compare, the master seed, and the cipher or a block count.
@@ -143,13 +146,15 @@ _KDBX3 = Format(
     name="keepass-kdbx3",
     mode=13400,
     title="KeePass KDBX 3",
-    syntax=Tagged(rb"\$keepass\$\*[12]\*", lambda text: _record_kdbx3(read_kdbx3(text))),
+    spellings=[Tagged(rb"\$keepass\$\*[12]\*", lambda text: _record_kdbx3(read_kdbx3(text)))],
+    strength=least_rounds(600_000),
+    cost_names=("rounds",),
     compute=_aes_kdf,
     digest_size=4 * (ENCRYPTED + 4),
     reference=first_of(_samples_kdbx3),
     matches=_matches_kdbx3,
     samples=_samples_kdbx3,
-    confirm=_confirm_kdbx3,
+    check=Confirmed(_confirm_kdbx3),
     password_rules=PasswordRules(by_length=False),
     kernel_hints=KernelHints(),
     longest_salt=2 * SEED,
@@ -171,12 +176,12 @@ _KDBX4_AES = dataclasses.replace(
     family="keepass-kdbx4",
     mode=34301,
     title="KeePass KDBX 4 with AES-KDF",
-    syntax=Tagged(rb"\$keepass\$\*4\*\d+\*%b\*" % AES_KDF, lambda text: _record_kdbx4(read_kdbx4(text))),
+    spellings=[Tagged(rb"\$keepass\$\*4\*\d+\*%b\*" % AES_KDF, lambda text: _record_kdbx4(read_kdbx4(text)))],
     digest_size=4 * HEADER + HEADER_ROOM,
     reference=_reference_kdbx4,
     matches=_matches_kdbx4,
     samples=None,
-    confirm=_confirm_kdbx4,
+    check=Confirmed(_confirm_kdbx4),
     usual=(600_000,),
     example=(
         b"$keepass$*4*6000*c9d9f39a*0*0*0*b99e8306dda748a61e029a8a3f415b024a146cf0d98a98e1cf999661f967bdaf*df0e733"
@@ -190,7 +195,9 @@ _KDBX4_ARGON2 = dataclasses.replace(
     name="keepass-kdbx4-argon2",
     mode=34300,
     title="KeePass KDBX 4 with Argon2d or Argon2id",
-    syntax=Tagged(rb"\$keepass\$\*4\*(?!\d+\*%b\*)" % AES_KDF, lambda text: _record_kdbx4(read_kdbx4(text))),
+    spellings=[Tagged(rb"\$keepass\$\*4\*(?!\d+\*%b\*)" % AES_KDF, lambda text: _record_kdbx4(read_kdbx4(text)))],
+    strength=_ARGON2.strength,
+    cost_names=("type", "version", "m", "t", "p"),
     compute=_argon2_kdf,
     kernel_hints=argon2.KERNEL_HINTS,
     cost=_ARGON2.cost,

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from ....primitives import argon2
 from ... import parsing
-from ...definition import BadHash, Numbers
 from ...hashes.argon2 import MOST_MEMORY, MOST_PARTS, MOST_WORK
+from ...record import BadHash, Numbers
 
 SEED, MOST_ROUNDS, LONGEST_HEADER = 32, 1_000_000_000, 16_384
 AES, TWOFISH, CHACHA20 = range(3)

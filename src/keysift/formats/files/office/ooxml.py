@@ -19,7 +19,10 @@ from ....primitives.sha1 import sha1
 from ....primitives.sha2 import sha256, sha384, sha512
 from ....primitives.xor import xor
 from ... import parsing, references
-from ...definition import BadHash, Format, Numbers, Record, Salt, Tagged, first_of
+from ...definition import Confirmed, Format, Salt, first_of
+from ...record import BadHash, Numbers, Record
+from ...spellings import Tagged
+from ...strength import OUTDATED_LOCK, least_rounds
 
 BLOCK, LONGEST_KEY, LONGEST_SALT = 16, 32, 64
 KEY_BITS = (b"128", b"192", b"256")
@@ -153,13 +156,15 @@ def _format(scheme: Scheme, mode: int | None, example: bytes) -> Format:
         family=f"office{year}",
         mode=mode,
         title=f"Office {year}, {kind} encryption with {scheme.hash.title}",
-        syntax=Tagged(rb"\$office\$\*%b\*" % scheme.version.encode(), scheme.parse),
+        spellings=[Tagged(rb"\$office\$\*%b\*" % scheme.version.encode(), scheme.parse)],
+        strength=least_rounds(USUAL_SPINS) if scheme.agile else OUTDATED_LOCK,
+        cost_names=("rounds",),
         compute=scheme.compute,
         digest_size=4 * VERIFIER + LONGEST_SALT,
         reference=first_of(scheme.samples),
         matches=scheme.matches,
         samples=scheme.samples,
-        confirm=scheme.confirm,
+        check=Confirmed(scheme.confirm),
         password_rules=PasswordRules(utf16=True, by_length=False),
         kernel_hints=scheme.hash.kernel_hints,
         longest_salt=LONGEST_SALT,

@@ -14,7 +14,8 @@ from collections.abc import Callable
 from ....compiler import Array, Bytes, Table, Value, Var, Word, any_bits, join, loop, loop_while, select, when, word
 from ....primitives.md5 import md5
 from ....primitives.rc4 import Rc4
-from ...definition import Numbers, Salt
+from ...definition import Salt
+from ...record import Numbers
 
 PADDING = bytes.fromhex("28bf4e5e4e758a4164004e56fffa01082e2e00b6d0683e802f0ca9fe6453697a")
 KEPT, DIGEST_SIZE = len(PADDING), 16

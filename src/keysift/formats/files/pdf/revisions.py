@@ -15,7 +15,10 @@ from ....native.packing import PasswordRules
 from ....primitives import rc4
 from ....primitives.sha2 import sha256
 from ... import parsing
-from ...definition import BadHash, Format, Numbers, Record, Tagged, first_of
+from ...definition import Confirmed, Format, first_of
+from ...record import BadHash, Numbers, Record
+from ...spellings import Tagged
+from ...strength import ADEQUATE, OUTDATED_LOCK
 from . import rc4_checks, sha_checks
 
 TAG = b"$pdf$"
@@ -135,14 +138,17 @@ def _with_rc4(revision: int, mode: int, title: str, example: bytes) -> Format:
     return Format(
         name=f"pdf-r{revision}",
         mode=mode,
+        shares_mode=revision == 4,
         title=title,
-        syntax=_syntax(revision),
+        spellings=[_syntax(revision)],
+        strength=OUTDATED_LOCK,
+        cost_names=("key_size",),
         compute=functools.partial(rc4_checks.compute, revision),
         digest_size=rc4_checks.DIGEST_SIZE,
         reference=first_of(samples),
         matches=rc4_checks.matches,
         samples=samples,
-        confirm=lambda password, text: _read(text).accepts(password),
+        check=Confirmed(lambda password, text: _read(text).accepts(password)),
         kernel_hints=rc4.KERNEL_HINTS,
         longest_salt=OLD_ENTRY_SIZE + 4 + LONGEST_ID + 4,
         cost=lambda _: 2 + (rc4.COST if revision == 2 else rc4_checks.REHASHES + rc4_checks.PASSES * rc4.COST),
@@ -189,7 +195,8 @@ FORMATS = [
         name="pdf-r5",
         mode=10600,
         title="PDF revision 5 (Acrobat 9)",
-        syntax=_syntax(5),
+        spellings=[_syntax(5)],
+        strength=OUTDATED_LOCK,
         compute=sha_checks.compute_5,
         reference=sha_checks.reference_5,
         kernel_hints=sha256.kernel_hints,
@@ -202,7 +209,8 @@ FORMATS = [
         name="pdf-r6",
         mode=10700,
         title="PDF revision 6 (Acrobat X and later)",
-        syntax=_syntax(6),
+        spellings=[_syntax(6)],
+        strength=ADEQUATE,
         compute=sha_checks.compute_6,
         reference=sha_checks.reference_6,
         password_rules=PasswordRules(by_length=False),

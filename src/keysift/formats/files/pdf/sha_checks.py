@@ -29,7 +29,8 @@ from ....primitives.aes import Aes
 from ....primitives.sha2 import sha256, sha384, sha512
 from ....primitives.xor import xor
 from ... import references
-from ...definition import Numbers, Salt
+from ...definition import Salt
+from ...record import Numbers
 
 KEPT, DIGEST_SIZE, SALT_SIZE, ENTRY_SIZE = 127, 32, 8, 48
 # It ends after a round whose last byte is at most the number of rounds so far, less 32.

@@ -13,7 +13,7 @@ from ....primitives.aes import RolledAes
 from ....primitives.crc32 import START, crc32_byte
 from ....primitives.xor import xor
 from ... import parsing, references
-from ...definition import BadHash
+from ...record import BadHash
 
 BLOCK, HEAD = 16, 32  # known bits and Huffman codes lie in the first HEAD bytes
 CODE_SYMBOLS, LONGEST_CODE = 20, 15  # of the code in which a compressed block gives its other codes

@@ -14,7 +14,10 @@ from ....native.packing import PasswordRules
 from ....primitives.rar_key import rar3_key
 from ....primitives.sha1 import sha1
 from ... import parsing
-from ...definition import BadHash, Format, Numbers, Record, Salt, Tagged, first_of
+from ...definition import Filter, Format, Salt, first_of
+from ...record import BadHash, Numbers, Record
+from ...spellings import Tagged
+from ...strength import ADEQUATE
 from .clues import BLOCK, HEAD, ONLY_A_PART, TINY, Clue, Test, fits, read_blocks, sample_clues
 from .rar3_host import (
     BEST,
@@ -134,14 +137,15 @@ FORMATS = [
         mode=12500,
         aliases=(23700, 23800),
         title="RAR 3 and 4",
-        syntax=Tagged(rb"\$RAR3\$\*", _parse),
+        spellings=[Tagged(rb"\$RAR3\$\*", _parse)],
+        strength=ADEQUATE,
+        cost_names=("stretch",),
         compute=_compute,
         digest_size=len(Clue(b"").packed(ROOM)),
         reference=first_of(_samples),
         matches=_matches,
         samples=_samples,
-        confirm=_confirm,
-        weak=True,
+        check=Filter(_confirm),
         password_rules=PasswordRules(utf16=True),
         kernel_hints=sha1.kernel_hints,
         longest_salt=SALT_SIZE,

@@ -19,11 +19,15 @@ from ....native.packing import PasswordRules
 from ....primitives.hmac import pbkdf2
 from ....primitives.sha2 import sha256
 from ... import parsing
-from ...definition import BadHash, Format, Numbers, Record, Salt, Tagged, first_of
+from ...definition import Filter, Format, Salt, first_of
+from ...record import BadHash, Numbers, Record
 from ...references import cbc_decryptor
+from ...spellings import Tagged
+from ...strength import least_rounds, of_rounds
 from .clues import BLOCK, HEAD, ONLY_A_PART, Clue, Test, fits, read_blocks, sample_clues
 
 SALT_SIZE, KEY_SIZE, CHECK_SIZE, LARGEST_LOG = 16, 32, 8, 24
+USUAL_ROUNDS = 1 << 15
 HASH_KEY_ROUNDS, CHECK_ROUNDS = 16, 32  # more than the key takes
 HEADER, COMPRESSED, STORED = "header", "compressed", "stored"
 LONGEST_HEADER = 144  # of those whose size takes one byte
@@ -112,7 +116,9 @@ _RAR5 = Format(
     name="rar5",
     mode=13000,
     title="RAR 5",
-    syntax=Tagged(rb"\$rar5\$", _parse_check),
+    spellings=[Tagged(rb"\$rar5\$", _parse_check)],
+    strength=lambda costs: of_rounds(costs["rounds"] - CHECK_ROUNDS, USUAL_ROUNDS),
+    cost_names=("rounds",),
     compute=_check_value,
     digest_size=CHECK_SIZE,
     reference=lambda password, salt, numbers: folded(derive(password, salt, numbers[0]), CHECK_SIZE),
@@ -123,7 +129,7 @@ _RAR5 = Format(
     cost=lambda numbers: 2 * sha256.cost * (numbers[0] + 2),
     sample_salt=b"saltsaltsaltsalt",
     cheapest=(3,),
-    usual=((1 << 15) + CHECK_ROUNDS,),
+    usual=(USUAL_ROUNDS + CHECK_ROUNDS,),
     example=b"$rar5$16$73616c7473616c7473616c7473616c74$10$00000000000000000000000000000000$8$49447fc45a0cbdab",
     limits=f"up to 2^{LARGEST_LOG} rounds",
 )
@@ -135,14 +141,14 @@ FORMATS = [
         family="rar5",
         mode=None,
         title="RAR 5 without a check value",
-        syntax=Tagged(rb"\$rar5-data\$", _parse_data),
+        spellings=[Tagged(rb"\$rar5-data\$", _parse_data)],
+        strength=least_rounds(USUAL_ROUNDS),
         compute=_key,
         digest_size=len(Clue(b"").packed(HEAD)),
         reference=first_of(_samples),
         matches=_matches,
         samples=_samples,
-        confirm=_confirm_data,
-        weak=True,
+        check=Filter(_confirm_data),
         example=b"$rar5-data$73616c7473616c7473616c7473616c74$10$00000000000000000000000000000000$header$0$"
         b"786e51b7649f5007c376f9766af6ad61",
     ),

@@ -13,8 +13,11 @@ from ....primitives import crc32, deflate
 from ....primitives.aes import Aes
 from ....primitives.repeated import hash_of_repeats
 from ....primitives.sha2 import sha256
-from ...definition import Format, Numbers, Record, Tagged, first_of
+from ...definition import Filter, Format, first_of
+from ...record import Numbers, Record
 from ...references import cbc_encryptor
+from ...spellings import Tagged
+from ...strength import of_rounds
 from .streams import (
     BLOCK,
     BZIP2,
@@ -141,14 +144,15 @@ FORMATS = [
         name="7z",
         mode=11600,
         title="7-Zip",
-        syntax=Tagged(rb"\$7z\$", _parse),
+        spellings=[Tagged(rb"\$7z\$", _parse)],
+        strength=lambda costs: of_rounds(1 << costs["power"], 1 << 19),
+        cost_names=("power",),
         compute=lambda password, salt: hash_of_repeats(sha256, join(salt.data, password), salt.numbers[0]),
         digest_size=DIGEST_SIZE,
         reference=first_of(_samples),
         matches=_matches,
         samples=_samples,
-        confirm=_confirm,
-        weak=True,
+        check=Filter(_confirm),
         password_rules=PasswordRules(utf16=True),
         kernel_hints=sha256.kernel_hints,
         longest_salt=LONGEST_SALT,

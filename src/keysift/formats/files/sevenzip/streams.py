@@ -11,7 +11,7 @@ import numpy as np
 
 from ....errors import Unprovable
 from ... import parsing, references
-from ...definition import BadHash
+from ...record import BadHash
 from .. import unpacking
 from ..unpacking import Pieces
 

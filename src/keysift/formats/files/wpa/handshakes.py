@@ -8,7 +8,7 @@ import struct
 from typing import NamedTuple
 
 from ... import parsing
-from ...definition import BadHash
+from ...record import BadHash
 
 PMKID = 0  # stands where a handshake has its key version
 PMKID_LABEL, KEY_LABEL = b"PMK Name", b"Pairwise key expansion"

@@ -13,7 +13,10 @@ from ....primitives.md5 import md5
 from ....primitives.merkle import Hash, Padded
 from ....primitives.sha1 import sha1
 from ....primitives.sha2 import sha256
-from ...definition import Format, Numbers, Record, Tagged, first_of
+from ...definition import Confirmed, Format, PotfileKey, first_of
+from ...record import Numbers, Record
+from ...spellings import Tagged
+from ...strength import Strength
 from .handshakes import (
     KEY_LABEL,
     LINE_START,
@@ -131,18 +134,30 @@ def _samples(password: bytes, essid: bytes, numbers: Numbers) -> list[bytes]:
     return [_sample(master_key, *kind) for kind in ((PMKID, 0), (PMKID, 1), (1, 0), (2, -1), (3, 1))]
 
 
+def _network(text: bytes) -> bytes:
+    """Return the name of a hash's network, in hex."""
+    return text.split(b"*")[5].lower()
+
+
+def _master_key(password: bytes, network: bytes) -> bytes:
+    return hashlib.pbkdf2_hmac("sha1", password, bytes.fromhex(network.decode()), ROUNDS, KEY_SIZE)
+
+
 FORMATS = [
     Format(
         name="wpa",
         mode=22000,
         title="WPA and WPA2, PMKID or EAPOL",
-        syntax=Tagged(LINE_START, _parse),
+        spellings=[Tagged(LINE_START, _parse)],
+        strength=Strength("no_choice", "WPA and WPA2 fix the cost. Only a long passphrase, or WPA3, helps."),
+        cost_names=("rounds",),
         compute=lambda password, salt: pbkdf2(sha1, password, salt.data, salt.numbers[0], KEY_SIZE),
         digest_size=4 * sum(FIELDS.values()),
         reference=first_of(_samples),
         matches=_matches,
         samples=_samples,
-        confirm=_confirm,
+        check=Confirmed(_confirm),
+        potfile_key=PotfileKey(b"WPA*", KEY_SIZE, _network, _master_key),
         password_rules=PasswordRules(shortest=8, longest=63, by_length=False),
         kernel_hints=sha1.kernel_hints,
         longest_salt=LONGEST_ESSID,

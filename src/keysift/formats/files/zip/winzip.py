@@ -17,7 +17,10 @@ from ....native.packing import PasswordRules
 from ....primitives.hmac import Hmac, pbkdf2_block
 from ....primitives.sha1 import sha1
 from ... import parsing
-from ...definition import BadHash, Format, Numbers, Record, Salt, Tagged
+from ...definition import Filter, Format, Salt
+from ...record import BadHash, Numbers, Record
+from ...spellings import Tagged
+from ...strength import OUTDATED_LOCK
 from ..unpacking import Pieces
 
 ROUNDS, VERIFIER, MAC = 1000, 2, 10
@@ -116,12 +119,13 @@ FORMATS = [
         name="winzip-aes",
         mode=13600,
         title="ZIP with WinZip AES",
-        syntax=Tagged(rb"\$zip2\$", _parse),
+        spellings=[Tagged(rb"\$zip2\$", _parse)],
+        strength=OUTDATED_LOCK,
+        cost_names=("rounds", "key_strength"),
         compute=_compute,
         digest_size=VERIFIER,
         reference=lambda password, salt, numbers: _derive(password, salt, numbers).verifier,
-        confirm=_confirm,
-        weak=True,
+        check=Filter(_confirm),
         password_rules=PasswordRules(by_length=False),
         kernel_hints=sha1.kernel_hints,
         longest_salt=salt_size(3),

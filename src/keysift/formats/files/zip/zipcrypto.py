@@ -13,7 +13,10 @@ from collections.abc import Callable, Sequence
 from ....compiler import Bytes, Value, Var, Word, cast, loop, loop_while, when
 from ....primitives import crc32, deflate
 from ....primitives.zipcrypto import Cipher, keys_of
-from ...definition import Format, Record, Tagged
+from ...definition import Filter, Format
+from ...record import Record
+from ...spellings import Tagged
+from ...strength import OUTDATED_LOCK
 from .zipcrypto_members import (
     BZIP2,
     DEFLATE,
@@ -137,14 +140,14 @@ FORMATS = [
         mode=17225,
         aliases=(17200, 17210, 17220, 17230),
         title="ZIP with ZipCrypto",
-        syntax=Tagged(rb"\$pkzip2?\$", lambda text: Record(_packed(read_members(text)))),
+        spellings=[Tagged(rb"\$pkzip2?\$", lambda text: Record(_packed(read_members(text))))],
+        strength=OUTDATED_LOCK,
         compute=lambda password, _: keys_of(password),
         digest_size=DIGEST_SIZE,
         reference=_reference,
         matches=_matches,
         samples=_samples,
-        confirm=_confirm,
-        weak=True,
+        check=Filter(_confirm),
         cost=lambda _: 4,
         example=b"$pkzip2$1*1*2*0*13*7*e2655def*0*0*0*13*713a*713a*74e9682dbcdea6a968f5224295cf0872417172*$/pkzip2$",
         limits=f"up to {MOST_MEMBERS} members, all with one password",

@@ -16,7 +16,7 @@ from ....errors import Unprovable
 from ....native.jit import Column, native
 from ....primitives.zipcrypto import INITIAL, MULTIPLIER, Cipher
 from ... import parsing
-from ...definition import BadHash
+from ...record import BadHash
 from .. import unpacking
 from ..unpacking import Pieces
 

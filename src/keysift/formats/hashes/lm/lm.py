@@ -8,8 +8,10 @@ from ....compiler import Bytes, Word, funnel
 from ....native.packing import PasswordRules
 from ....primitives import des
 from ...bitsliced import Bitsliced
-from ...definition import Bare, Salt
+from ...definition import Salt
 from ...parts import Parts
+from ...spellings import Bare, Prefixed
+from ...strength import Strength
 from . import code_page
 from .code_page import capitals
 
@@ -63,7 +65,8 @@ LM = Bitsliced(
     name="lm",
     mode=3000,
     title="Windows LAN Manager hash",
-    syntax=Bare(),
+    spellings=[Bare(), Prefixed(b"$LM$")],
+    strength=Strength("weak", "Ignores case and cuts the password into two short halves, so any password falls."),
     compute=_keys,
     key_bits=[(byte, bit) for byte in range(HALF_BYTES) for bit in range(7, -1, -1)],
     cipher=lambda keys, _: des.encrypt(keys, int.from_bytes(PLAINTEXT, "big")),
