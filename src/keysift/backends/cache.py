@@ -16,10 +16,9 @@ PACKAGE = Path(__file__).parent.parent
 KERNEL_SOURCES = ("attacks", "backends", "compiler", "formats", "kernels", "native", "primitives")
 
 
-def is_kernel_source(module: str) -> bool:
-    """Return whether every key depends on the source of the module of this name."""
-    package, _, rest = module.partition(".")
-    return package == PACKAGE.name and rest.partition(".")[0] in KERNEL_SOURCES
+def is_kernel_source(path: str) -> bool:
+    """Return whether every key depends on the content of this file."""
+    return path.startswith(tuple(os.path.join(PACKAGE, folder, "") for folder in KERNEL_SOURCES))
 
 
 @functools.cache

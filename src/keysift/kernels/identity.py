@@ -6,6 +6,7 @@ all that it refers to.
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import functools
 import hashlib
@@ -46,9 +47,11 @@ class _Describer:
         return [type(value).__name__, *map(self.describe, _contents(value))]
 
 
-def _is_fixed(module: str | None) -> bool:
+@functools.cache
+def _is_fixed(module: str) -> bool:
     """Return whether a name is enough to identify what this module defines."""
-    return is_kernel_source(module or "") or (module or "builtins").partition(".")[0] in sys.stdlib_module_names
+    path = getattr(sys.modules.get(module), "__file__", None) or ""
+    return is_kernel_source(path) or module.partition(".")[0] in sys.stdlib_module_names
 
 
 def _contents(value: Any) -> Iterator[object]:
@@ -95,7 +98,8 @@ def _of_function(function: types.FunctionType) -> Iterator[object]:
     code, module = function.__code__, function.__globals__.get("__name__", "?")
     yield code, function.__defaults__, function.__kwdefaults__
     for cell in function.__closure__ or ():
-        yield from _with_attributes(cell.cell_contents, code)
+        with contextlib.suppress(ValueError):  # the variable was never set
+            yield from _with_attributes(cell.cell_contents, code)
     if _is_fixed(module):
         yield module
         return
