@@ -26,7 +26,7 @@ from .state import State
 
 @dataclass(frozen=True)
 class Reported:
-    """The last event. The files are written."""
+    """The last event of an audit with a report. The report's files have been written."""
 
     report: report.Report
     result: Result = dataclasses.field(repr=False)
@@ -42,7 +42,7 @@ def audit_and_report(
     restored: State | None = None,
     **options: Any,
 ) -> Generator[Event | Planned | Reported, None, None]:
-    """As `audit`, whose options it takes, but the last event is `Reported`."""
+    """Run `audit`, whose options this takes, and write the reports. The last event is `Reported`."""
     if reporting.reveal and reporting.reports and not request.store:
         raise InputError("--reveal would write passwords into the report, and --no-store keeps them off the disk")
     if [*request.targets, *request.words, *request.rules, *reporting.privileged_lists, reporting.since].count("-") > 1:
@@ -78,12 +78,15 @@ def audit_and_report(
 
 
 def _is_yet_to_be_written(path: str, reports: tuple[str, ...]) -> bool:
-    """A scheduled audit compares with the report that it then replaces, and so has none the first time."""
+    """Tell whether the report to compare with is one that this audit writes, and is not there yet.
+
+    A scheduled audit compares with the report that it then replaces, and so has none the first time.
+    """
     return not os.path.exists(path) and os.path.realpath(path) in map(os.path.realpath, reports)
 
 
 def _inputs(request: Request, reporting: Reporting, potfile: Path | None, session: Path | bool) -> Iterator[str | Path]:
-    """Not the report of `--since`: it is read first, and a scheduled audit replaces it each time."""
+    """Yield the files that no report may replace. That of `--since` is not one: a scheduled audit replaces it."""
     yield from (*request.targets, *request.words, *request.wordlists, *request.rules, *reporting.privileged_lists)
     yield from filter(None, (request.keyfile, potfile))
     if isinstance(session, Path):
@@ -91,6 +94,7 @@ def _inputs(request: Request, reporting: Reporting, potfile: Path | None, sessio
 
 
 def _check_destination(path: str, inputs: Iterator[str | Path]) -> None:
+    """Raise unless a report can be written at this path without harm."""
     report.check_ending(path)
     real = Path(os.path.realpath(path))
     for other in inputs:
@@ -106,7 +110,7 @@ def _check_destination(path: str, inputs: Iterator[str | Path]) -> None:
 
 
 def _write_all(made: report.Report, paths: tuple[str, ...]) -> None:
-    """One that fails doesn't cost the others."""
+    """Write every report. If one fails, the others are still written."""
     failures = []
     for path in paths:
         try:

@@ -18,7 +18,7 @@ AMOUNT = r"(\d{1,9}(?:\.\d+)?|\.\d+) ?(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?
 
 @dataclass(frozen=True)
 class Request:
-    """What to audit. A restore can't change it."""
+    """The targets of an audit, and the words to try. A restore can't change them."""
 
     targets: tuple[str, ...] = ()
     words: tuple[str, ...] = ()  # the organisation's: each is a file, or words with commas between
@@ -37,14 +37,14 @@ class Request:
 
     @property
     def job(self) -> Job:
-        """For the readers that `crack` uses too."""
+        """The same settings as a `Job`, for the readers that `crack` uses too."""
         shared = {field.name for field in dataclasses.fields(self)} & {field.name for field in dataclasses.fields(Job)}
         return Job(self.targets[0], **{name: getattr(self, name) for name in shared})
 
 
 @dataclass(frozen=True)
 class Reporting:
-    """What to make of the result."""
+    """The reports to write, what they show, and when the audit counts as failed."""
 
     reports: tuple[str, ...] = ()
     reveal: bool = False
@@ -63,7 +63,10 @@ class Reporting:
         return dataclasses.replace(self, privileged=next(iter(lists), None), more_privileged=tuple(lists[1:]))
 
     def to_keep(self) -> Reporting:
-        """For a restore, in any folder. It must ask for `reveal` again, and can't compare with a replaced report."""
+        """Return the copy that is stored for a restore, which may run in any folder.
+
+        A restore must ask for `reveal` again, and can't compare with a report that has been replaced.
+        """
         reports = tuple(map(os.path.abspath, self.reports))
         since = os.path.abspath(self.since) if self.since and os.path.isfile(self.since) else None
         kept = dataclasses.replace(self, reports=reports, reveal=False, since=None if since in reports else since)
@@ -71,7 +74,7 @@ class Reporting:
 
 
 def parse_time(text: str) -> float:
-    """Seconds, from such as `90`, `45s`, `10m` or `1h30m`."""
+    """Return the seconds in a text such as `90`, `45s`, `10m` or `1h30m`."""
     lowered = text.strip().lower()
     amounts = re.findall(AMOUNT, lowered) if re.fullmatch(f"(?:{AMOUNT}){{1,4}}", lowered) else []
     if len(amounts) > 1 and not amounts[-1][1]:  # 1h30 would be thirty seconds

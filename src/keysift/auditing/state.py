@@ -21,7 +21,7 @@ ENDING, UNNAMED = ".audit", "audit-"
 
 @dataclass(frozen=True)
 class Work:
-    """Of one task that has begun."""
+    """The progress of one task that has begun."""
 
     left: Left
     complete: bool
@@ -31,7 +31,7 @@ class Work:
 
 @dataclass(frozen=True)
 class Finds:
-    """Columns, in the order of finding."""
+    """The targets that were cracked, with when and by which step, as columns in the order of finding."""
 
     targets: tuple[int, ...] = ()
     seconds: tuple[float, ...] = ()
@@ -46,6 +46,8 @@ class Finds:
 
 @dataclass(frozen=True)
 class State:
+    """The content of an audit's state file. Its fields are stored by name, so add but rename none."""
+
     folder: str  # that relative paths start from
     request: Request
     settings: Settings
@@ -70,21 +72,24 @@ class State:
 
 
 def read(path: Path) -> State:
+    """Read a state file, or raise StorageError."""
     if not path.exists():
         raise StorageError(f"{path}: there is no such audit to restore")
     return checkpoint.read_stored(path, KIND, VERSION, State)
 
 
 def path_of(name: str) -> Path:
+    """Return where the state of the audit with this name is kept."""
     return checkpoint.path_of(name).with_suffix(ENDING)
 
 
 def unnamed_path(request: Request, folder: str) -> Path:
-    """Audits of the same targets share one."""
+    """Return where the state of an audit without a name is kept. Audits of the same targets share one."""
     return path_of(UNNAMED + fingerprint(json.dumps([folder, request.targets]).encode())[:8])
 
 
 def latest() -> Path:
+    """Return the state file that was written last."""
     paths = list(path_of(UNNAMED).parent.glob(f"*{ENDING}"))
     if not paths:
         raise StorageError("there is no audit to restore")

@@ -15,6 +15,7 @@ NAMES_SHOWN, LONGEST_NAME, WIDEST = 8, 60, 100
 
 
 def show(report: Report, stream: TextIO) -> None:
+    """Print the summary, wrapped to the terminal's width."""
     width = min(max(shutil.get_terminal_size((WIDEST, 0)).columns, 40), WIDEST)
     blocks = (_verdict(report), _counts(report), _changes(report), _tried(report), _actions(report), _notes(report))
     text = "\n\n".join(filter(None, ("\n".join(_fitted(line, width) for line in block) for block in blocks)))
@@ -23,7 +24,7 @@ def show(report: Report, stream: TextIO) -> None:
 
 
 def _fitted(line: str, width: int) -> str:
-    """A table's rows, which have gaps in them, stay whole."""
+    """Escape and wrap a line. A table's rows, which have gaps in them, stay whole."""
     line = visible(line)
     if "  " in line.lstrip():
         return line

@@ -1,4 +1,4 @@
-"""What has been found, in order; and the guesses that it suggests for the rest."""
+"""The passwords that an audit has cracked, in order, and the guesses that they suggest for other accounts."""
 
 from __future__ import annotations
 
@@ -15,14 +15,16 @@ from .word_sources import Listed, Personal
 STEM = re.compile(rb"[ -@\[-`{-~]*+(.*[a-zA-Z\x80-\xff])", re.DOTALL)  # between the digits and symbols at both ends
 PLAIN_LETTERS = bytes.maketrans(b"@4031$57", b"aaoeisst")
 SHORTEST_STEM, MOST_NAMESAKES = 3, 64
-PERSONAL = "name"  # the steps whose keys begin so find passwords whose words suit no other account
 
 
 class CrackedPasswords:
-    """The same finds in the same order give the same words, so a restore can go on where these steps stopped."""
+    """The cracked passwords, and the word sources that grow from them.
+
+    The same finds in the same order give the same words, so a restore can go on where these steps stopped.
+    """
 
     def __init__(self, accounts: Sequence[tuple[int, str]], hash_groups: Sequence[HashGroup]) -> None:
-        """`accounts` are targets with their names."""
+        """Begin with nothing cracked. `accounts` are targets with their names."""
         self.cracks: dict[int, Crack] = {}
         self.formats: dict[int, str] = {}  # that each matched as
         self.order: list[int] = []
@@ -30,7 +32,7 @@ class CrackedPasswords:
         self.reused = {hash_group: Listed() for hash_group in hash_groups}
         self.from_names = {hash_group: Listed() for hash_group in hash_groups}
         self.namesakes = {hash_group: Personal() for hash_group in hash_groups}
-        self._accounts, self._digested = accounts, 0
+        self._accounts, self._processed = accounts, 0
         self._stems_seen: set[bytes] = set()
         self._reuse_seen: dict[HashGroup, set[bytes]] = defaultdict(set)
         self._from_names_seen: dict[HashGroup, set[bytes]] = defaultdict(set)
@@ -40,18 +42,21 @@ class CrackedPasswords:
         self.order.append(target)
 
     def catch_up(self) -> bool:
-        """Whether there was news. Only one thread at a time may call this, or read the words."""
-        before = self._digested
-        while self._digested < len(self.order):
-            target = self.order[self._digested]
-            self._digested += 1
+        """Turn the new passwords into words, and tell whether there were any.
+
+        Only one thread at a time may call this, or read the words.
+        """
+        before = self._processed
+        while self._processed < len(self.order):
+            target = self.order[self._processed]
+            self._processed += 1
             if (crack := self.cracks[target]).password:
                 self._offer_to_namesakes(target, crack.password)
-                if crack.step.startswith(PERSONAL):
+                if crack.step.startswith(names.NAME_STEPS):  # the words in it suit no other account
                     self._offer_from_name(target, crack.password)
                 else:
                     self._offer_to_all(target, crack)
-        return self._digested > before
+        return self._processed > before
 
     def _offer_to_all(self, target: int, crack: Crack) -> None:
         for stem in stems_of(crack.password):
@@ -65,7 +70,10 @@ class CrackedPasswords:
                     words.add(crack.password)
 
     def _offer_from_name(self, target: int, password: bytes) -> None:
-        """Offer it to every other hash. Among hashes without salts, the step that found it has tried it on all."""
+        """Offer a password that came from a name to every other hash.
+
+        Among hashes without salts, the step that found it has already tried it on all.
+        """
         for hash_group, words in self.from_names.items():
             if password not in self._from_names_seen[hash_group]:
                 self._from_names_seen[hash_group].add(password)
@@ -80,7 +88,7 @@ class CrackedPasswords:
 
     @functools.cached_property
     def _namesakes(self) -> dict[int, list[list[int]]]:
-        """For a target, the targets of each of its names."""
+        """The targets that share a name with each target, in a list for each of its names."""
         by_name: dict[str, list[int]] = defaultdict(list)
         for target, account in self._accounts:
             by_name[names.split(account)[0].lower()].append(target)
@@ -92,7 +100,7 @@ class CrackedPasswords:
 
 
 def stems_of(password: bytes) -> list[bytes]:
-    """The password, and the word in it: `Dr@gon24!` gives `Dr@gon` and `dragon`."""
+    """Return the password, and the word in it: `Dr@gon24!` also gives `Dr@gon` and `dragon`."""
     stem = match[1] if (match := STEM.match(password)) else b""
     stems = [stem.lower().translate(PLAIN_LETTERS), stem, password]
     return [each for each in stems if len(each) >= SHORTEST_STEM]

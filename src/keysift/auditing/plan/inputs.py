@@ -1,4 +1,4 @@
-"""Reads the words, wordlists and rules that the user adds to the plan."""
+"""The words, wordlists and rules that the user adds to the plan."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ LIKE_A_PATH = re.compile(r"[/\\]|\.(?:txt|lst|list|dict?|csv|words)$", re.IGNORE
 
 @dataclass(frozen=True)
 class PlanInputs:
+    """The user's additions to the plan, as read from their files."""
+
     phrases: list[str]  # the organisation's
     wordlists: list[Wordlist]
     rules: Rules | None
@@ -33,12 +35,12 @@ class PlanInputs:
 
     @property
     def encoding(self) -> str:
-        """The one that words are hashed in."""
+        """The encoding that words are hashed in."""
         return rule_codec(self.encoding_to)
 
 
 def located(request: Request, folder: str) -> Request:
-    """With paths that hold in this folder, if the audit began in another; and with each target once."""
+    """Return the request with each target once, and with paths that hold here if the audit began in another folder."""
 
     def find(path: str) -> str:
         return path if folder == os.getcwd() else os.path.join(folder, path)
@@ -61,6 +63,7 @@ def located(request: Request, folder: str) -> Request:
 
 
 def load_plan_inputs(request: Request, notify: Callable[[str], None]) -> PlanInputs:
+    """Read the request's words and rules, and open its wordlists."""
     if request.encoding_from is not None and not request.wordlists:
         raise InputError("--encoding-from is the encoding of a --wordlist, and none is given")
     rule_codec(request.encoding_to)  # every audit has rules
@@ -72,7 +75,7 @@ def load_plan_inputs(request: Request, notify: Callable[[str], None]) -> PlanInp
 
 
 def is_file(words: str) -> bool:
-    """Of a value of `--words`. A mistyped path must not pass for a word."""
+    """Tell whether a value of `--words` names a file. A mistyped path must not pass for a word."""
     named = isinstance(words, MemoryFile) or words == textfile.STANDARD_INPUT or bool(LIKE_A_PATH.search(words))
     return named or (os.path.exists(words) and not os.path.isdir(words))
 

@@ -15,10 +15,11 @@ CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 BETWEEN_WORDS = re.compile(r"[\s\d!-/:-@\[-`{-~]+")
 SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "ø": "oe", "å": "aa", "æ": "ae", "ł": "l"})
 LONGEST_NAME, MOST_PARTS, MOST_DOMAINS = 128, 4, 5
+NAME_STEPS = "name"  # how the keys of the steps that guess from accounts' names begin
 
 
 def split(account: str) -> tuple[str, str]:
-    """The name and the domain, of `DOMAIN\\name`, `name@domain` or LDAP's `uid=name,...`."""
+    """Return the name and the domain in `DOMAIN\\name`, `name@domain` or LDAP's `uid=name,...`."""
     if first := DISTINGUISHED.match(account):
         return first[1], ""
     domain, _, name = HISTORY_SUFFIX.sub("", account).replace("/", "\\").rpartition("\\")
@@ -27,14 +28,17 @@ def split(account: str) -> tuple[str, str]:
 
 
 def own(account: str) -> list[str]:
-    """The name itself. Windows gives an old-style machine account its name in lower case, cut to 14 characters."""
+    """Return the name itself as guesses.
+
+    Windows gives an old-style machine account its name as password: in lower case, cut to 14 characters.
+    """
     name = split(account)[0]
     machine = [name[:-1].lower()[:14]] if name.endswith("$") else []
     return [word for word in dict.fromkeys([name, name.lower(), *machine, account]) if word]
 
 
 def variants(account: str) -> list[str]:
-    """Also the parts of first.last, alone and joined, and a name such as jsmith without its initial."""
+    """Return forms of the name: the parts of first.last, alone and joined, and such as jsmith without its initial."""
     name = split(account)[0].removesuffix("$")[:LONGEST_NAME]
     if name.isascii() and name.isalpha() and name.islower():  # most are
         return [name, name[1:]] if len(name) > 4 else [name]
@@ -46,7 +50,7 @@ def variants(account: str) -> list[str]:
 
 
 def of_organisation(phrases: Iterable[str]) -> list[str]:
-    """Each phrase as it is written, without its spaces, word by word, and as initials."""
+    """Return each phrase as it is written, without its spaces, word by word, and as initials."""
     words = []
     for phrase in phrases:
         parts = _parts(phrase)
@@ -55,7 +59,7 @@ def of_organisation(phrases: Iterable[str]) -> list[str]:
 
 
 def domain_words(accounts: Iterable[str]) -> list[str]:
-    """Such as `acme`, of `ann@mail.acme.com`, for the commonest domains."""
+    """Return the words in the commonest domains, such as `acme` in `ann@mail.acme.com`."""
     domains = Counter(split(account)[1].lower() for account in accounts).most_common(MOST_DOMAINS)
     labels = (label for domain, _ in domains for label in domain.split(".")[:-1] or [domain])
     return [label for label in dict.fromkeys(labels) if len(label) > 2]
@@ -66,6 +70,7 @@ def _parts(name: str) -> list[str]:
 
 
 def _spellings(name: str, parts: list[str], more: list[str]) -> list[str]:
+    """Return the name, its parts and `more`, each once, and also without accents."""
     joined = ["".join(parts), "".join(map(str.title, parts))] if len(parts) > 1 else []
     words = [name.lower(), name, *(word for word in (*parts, *joined, *more) if len(word) > 2)]
     if name.isascii():
@@ -75,6 +80,6 @@ def _spellings(name: str, parts: list[str], more: list[str]) -> list[str]:
 
 
 def _plain(word: str) -> str:
-    """Without accents, if that leaves ASCII."""
+    """Return the word without accents, if that leaves ASCII."""
     plain = "".join(letter for letter in unicodedata.normalize("NFKD", word) if not unicodedata.combining(letter))
     return plain if plain.isascii() else word

@@ -18,6 +18,8 @@ SYMBOLS = "!@#$.*?_-&+%"
 
 
 class RuleTiers:
+    """The built-in rules for an audit in this year, as an attribute for each tier."""
+
     def __init__(self, year: int) -> None:
         self._years = [str(each) for each in (*range(year, 1949, -1), year + 1)]
         self._seen = {""}
@@ -33,7 +35,7 @@ class RuleTiers:
         self.both = Rules([_file([*_swaps(), "u", "r", "d", "c d"]), _file(marked)])
 
     def _tier(self, rules: Iterable[str]) -> Rules:
-        """Without the rules of the tiers before."""
+        """Return a tier of these rules, without those of the tiers before."""
         fresh = [rule for rule in dict.fromkeys(map(str.strip, rules)) if rule not in self._seen]
         self._seen.update(fresh)
         return Rules([_file(fresh)])

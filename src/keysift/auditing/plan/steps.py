@@ -54,6 +54,8 @@ MASKS = [
 
 @dataclass(frozen=True, eq=False)
 class Step:
+    """One attack of the plan, with the estimates that decide when it runs."""
+
     key: str
     title: str
     chance: float  # the share of accounts that the whole step may crack
@@ -63,7 +65,7 @@ class Step:
 
     @functools.cached_property
     def order(self) -> str:
-        """What the numbers of its items and steps mean."""
+        """A fingerprint of what the numbers of its items and steps mean."""
         return fingerprint(f"{VERSION} {self.attack.order} {self.basis}".encode())
 
     @property
@@ -72,8 +74,8 @@ class Step:
 
 
 @dataclass(frozen=True)
-class _Family:
-    """Some words, to be tried in each tier of changes."""
+class _WordSet:
+    """A list of words, to be tried with each tier of rules."""
 
     key: str
     title: str
@@ -82,8 +84,14 @@ class _Family:
     words: WordSource
     basis: str | None
 
+    @property
+    def may_have_words(self) -> bool:
+        return self.basis is None or self.words.estimate() != 0
+
 
 class Plan:
+    """All the steps of an audit. Most are the same for every hash group."""
+
     def __init__(
         self,
         accounts: Sequence[tuple[int, str]],
@@ -91,13 +99,9 @@ class Plan:
         cracked_passwords: CrackedPasswords,
         year: int,
     ) -> None:
-        """`accounts` are targets with their names."""
-        self._accounts, self._plan_inputs, self._cracked_passwords, self._year = (
-            accounts,
-            plan_inputs,
-            cracked_passwords,
-            year,
-        )
+        """Build the steps that all hash groups share. `accounts` are targets with their names."""
+        self._accounts, self._plan_inputs, self._year = accounts, plan_inputs, year
+        self._cracked_passwords = cracked_passwords
         changes = RuleTiers(year)
         self._names_basis = _with_encodings("names", None, plan_inputs.encoding_to)
         self._tiers: list[tuple[str, str, Pass]] = [
@@ -113,23 +117,16 @@ class Plan:
         self._names = functools.cache(functools.partial(Names, accounts, encoding=plan_inputs.encoding))
 
     def steps(self, hash_group: HashGroup) -> list[Step]:
+        """Return the steps for one hash group."""
         steps = [*self._shared, *self._own_steps(hash_group)]
-        if (parts := hash_group.format.parts) is not None:
-            few = [
-                step
-                for step in steps
-                if isinstance(step.attack, WordAttack) and step.attack.passes[0].steps <= MOST_FOR_PARTS
-            ]
+        format_ = hash_group.format
+        if (parts := format_.parts) is not None:
             every_part = _mask_attack(tuple(parts.masks), tuple(parts.charsets))
-            return [*few, Step(hash_group.format.name, parts.masks_title, 0.95, 1e4, every_part, "")]
-        longest = min(
-            hash_group.format.password_rules.longest,
-            hash_group.format.truncates or hash_group.format.password_rules.longest,
-        )
+            return [*filter(_has_few_rules, steps), Step(format_.name, parts.masks_title, 0.95, 1e4, every_part, "")]
+        shortest, longest = format_.password_rules.shortest, format_.password_rules.longest
+        longest = min(longest, format_.truncates or longest)
         for key, title, chance, head, masks in MASKS:
-            steps.append(
-                Step(key, title, chance, head, _masks(masks, hash_group.format.password_rules.shortest, longest), "")
-            )
+            steps.append(Step(key, title, chance, head, _masks(masks, shortest, longest), ""))
         return steps
 
     def _shared_steps(self) -> Iterator[Step]:
@@ -143,24 +140,22 @@ class Plan:
         yield _listed(EMPTY_STEP, "The empty password", 0.01, EVEN, Listed([""]))
         seasonal = listed(vocabulary.workplace_passwords(self._year))
         yield _listed("seasons", "Seasons, months and help-desk passwords", 0.08, 15, seasonal)
-        families = [
-            _family("common", "Common passwords", (0.15, 0.05, 0.04, 0.04, 0.03, 0.02, 0.01), 8, listed(common)),
-            _family("workplace", "Seasons, keyboard patterns and workplace words", _deep(0.01), 20, listed(known)),
-            _family("dictionary", "First names, surnames and English words", _deep(0.04), 1000, listed(dictionary)),
-            _family("words", "The organisation's words", (0.02, 0.04, 0.03, 0.02, 0.02, 0.01, 0.005), 6, listed(ours)),
-            _Family(
-                "found",
-                "Words from cracked passwords",
-                (0.002, *_deep(0.03)[1:]),
-                100,
-                self._cracked_passwords.stems,
-                None,
+        stems = self._cracked_passwords.stems
+        word_sets = [
+            _word_set("common", "Common passwords", (0.15, 0.05, 0.04, 0.04, 0.03, 0.02, 0.01), 8, listed(common)),
+            _word_set("workplace", "Seasons, keyboard patterns and workplace words", _by_tier(0.01), 20, listed(known)),
+            _word_set(
+                "dictionary", "First names, surnames and English words", _by_tier(0.04), 1000, listed(dictionary)
             ),
+            _word_set(
+                "words", "The organisation's words", (0.02, 0.04, 0.03, 0.02, 0.02, 0.01, 0.005), 6, listed(ours)
+            ),
+            _WordSet("found", "Words from cracked passwords", (0.002, *_by_tier(0.03)[1:]), 100, stems, None),
             *self._wordlists(),
         ]
-        for family in families:
-            yield from self._tiered(family)
-        yield from self._with_own_rules(families)
+        for word_set in word_sets:
+            yield from self._tiered(word_set)
+        yield from self._with_own_rules(word_sets)
         nearby = [*ours, *known]
         yield from _hybrids("near", "The organisation's and workplace words", 0.01, 20, listed(nearby))
         yield from _hybrids("hybrid", "Common passwords and words", 0.02, 2000, listed(_in_turn(common, dictionary)))
@@ -173,29 +168,23 @@ class Plan:
             yield Step("name", "The account's own name", 0.02, EVEN, WordAttack(own), self._names_basis)
             chances = (0.01, 0.04, 0.02, 0.02, 0.01, 0.005, 0.002)
             title = "Forms of the account's name"
-            yield from self._tiered(_Family("names", title, chances, EVEN, variants, self._names_basis))
+            yield from self._tiered(_WordSet("names", title, chances, EVEN, variants, self._names_basis))
             if len(hash_group.targets.salts) > 1:
                 title = "The password of the same name elsewhere"
                 yield Step("namesake", title, 0.2, EVEN, WordAttack(cracked_passwords.namesakes[hash_group]), None)
             title = "Passwords made of other accounts' names"
             yield Step("reuse-names", title, 0.03, 30, WordAttack(cracked_passwords.from_names[hash_group]), None)
-        yield Step(
-            "reuse",
-            "Passwords cracked in other accounts",
-            0.05,
-            30,
-            WordAttack(cracked_passwords.reused[hash_group]),
-            None,
-        )
+        title = "Passwords cracked in other accounts"
+        yield Step("reuse", title, 0.05, 30, WordAttack(cracked_passwords.reused[hash_group]), None)
 
     def _names_for(self, hash_group: HashGroup, forms: Callable[[str], list[str]]) -> Names:
-        """With salts, each account meets only its own name. Without, it meets all for the same price."""
+        """Return guesses from names. With salts, an account meets only its own; without, all for the same price."""
         if len(hash_group.targets.salts) > 1:
             own = [account for account in self._accounts if hash_group.members[account[0]]]
             return OwnNames(own, forms, self._plan_inputs.encoding)
         return self._names(forms)
 
-    def _wordlists(self) -> Iterator[_Family]:
+    def _wordlists(self) -> Iterator[_WordSet]:
         for number, wordlist in enumerate(self._plan_inputs.wordlists, 1):
             title = f"The wordlist {os.path.basename(os.path.commonpath(wordlist.paths))}"
             prints = (
@@ -203,21 +192,25 @@ class Plan:
                 for path in wordlist.paths
             )
             basis = _with_encodings(" ".join(prints), self._plan_inputs.encoding_from, self._plan_inputs.encoding_to)
-            yield _Family(f"wordlist{number}", title, (0.3, *_deep(0.05)[1:]), 300, wordlist, basis)
+            yield _WordSet(f"wordlist{number}", title, (0.3, *_by_tier(0.05)[1:]), 300, wordlist, basis)
 
-    def _tiered(self, family: _Family) -> Iterator[Step]:
-        if family.basis is None or family.words.estimate() != 0:
-            for (key, title, rules), chance in zip(self._tiers, family.chances, strict=True):
-                attack = WordAttack(family.words, [rules])
-                yield Step(family.key + key, family.title + title, chance, family.head, attack, family.basis)
+    def _tiered(self, word_set: _WordSet) -> Iterator[Step]:
+        if word_set.may_have_words:
+            for (key, title, rules), chance in zip(self._tiers, word_set.chances, strict=True):
+                attack = WordAttack(word_set.words, [rules])
+                yield Step(word_set.key + key, word_set.title + title, chance, word_set.head, attack, word_set.basis)
 
-    def _with_own_rules(self, families: Sequence[_Family]) -> Iterator[Step]:
+    def _with_own_rules(self, word_sets: Sequence[_WordSet]) -> Iterator[Step]:
         if (rules := self._plan_inputs.rules) is not None:
-            for family in (family for family in families if family.basis is None or family.words.estimate() != 0):
-                chance = 0.15 if family.key.startswith("word") else 0.03
-                title, attack = f"{family.title}, with the given rules", WordAttack(family.words, [rules])
-                basis = family.basis and _with_encodings(family.basis, None, self._plan_inputs.encoding_to)
-                yield Step(f"{family.key}-rules", title, chance, family.head, attack, basis)
+            for word_set in (each for each in word_sets if each.may_have_words):
+                chance = 0.15 if word_set.key.startswith("word") else 0.03
+                title, attack = f"{word_set.title}, with the given rules", WordAttack(word_set.words, [rules])
+                basis = word_set.basis and _with_encodings(word_set.basis, None, self._plan_inputs.encoding_to)
+                yield Step(f"{word_set.key}-rules", title, chance, word_set.head, attack, basis)
+
+
+def _has_few_rules(step: Step) -> bool:
+    return isinstance(step.attack, WordAttack) and step.attack.passes[0].steps <= MOST_FOR_PARTS
 
 
 def _with_encodings(basis: str, source: str | None, target: str | None) -> str:
@@ -225,13 +218,13 @@ def _with_encodings(basis: str, source: str | None, target: str | None) -> str:
     return f"{basis} {source} {target}" if source or target else basis
 
 
-def _deep(chance: float) -> tuple[float, ...]:
-    """For words that are seldom a password as they stand."""
+def _by_tier(chance: float) -> tuple[float, ...]:
+    """Return the chances in each tier, for words that are seldom a password as they stand."""
     return tuple(chance * share for share in (0.4, 0.8, 0.8, 0.8, 0.7, 0.4, 0.2))
 
 
-def _family(key: str, title: str, chances: tuple[float, ...], head: float, source: Listed) -> _Family:
-    return _Family(key, title, chances, head, source, source.fingerprint())
+def _word_set(key: str, title: str, chances: tuple[float, ...], head: float, source: Listed) -> _WordSet:
+    return _WordSet(key, title, chances, head, source, source.fingerprint())
 
 
 def _listed(key: str, title: str, chance: float, head: float, source: Listed) -> Step:
@@ -243,6 +236,7 @@ def _in_turn(first: Sequence[str], second: Sequence[str]) -> list[str]:
 
 
 def _hybrids(key: str, title: str, chance: float, head: float, words: Listed) -> Iterator[Step]:
+    """Yield the steps that put a mask before or after each word."""
     source = words.in_both_cases()
     basis = source.fingerprint()
     for name, ending, share, mask, before in (
@@ -259,6 +253,7 @@ def _hybrids(key: str, title: str, chance: float, head: float, words: Listed) ->
 
 
 def _pairs(nearby: Sequence[str], words: Sequence[str], encoding: str) -> Iterator[Step]:
+    """Yield the steps that join two words."""
     words = [word for word in dict.fromkeys(words) if word.isalpha() and len(word) > 2]
     for key, title, chance, count, ends in (
         ("pairs", "Two words", 0.02, MOST_PAIRED, [""]),
@@ -276,7 +271,7 @@ def _positions(mask: str, charsets: Sequence[bytes] = CHARSETS) -> list[Position
 
 
 def _masks(masks: Sequence[str], shortest: int, longest: int) -> MaskAttack:
-    """Those of lengths that the format tells apart, smallest first."""
+    """Return an attack with those of the masks whose lengths the format tells apart, the smallest first."""
     return _mask_attack(tuple(mask for mask in masks if shortest <= len(mask) // 2 <= longest))
 
 

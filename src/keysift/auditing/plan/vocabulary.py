@@ -22,13 +22,14 @@ DICTIONARIES = ("female_names", "male_names", "surnames", "english_wikipedia", "
 
 
 def common() -> list[str]:
+    """Return the commonest passwords."""
     from zxcvbn.frequency_lists import FREQUENCY_LISTS
 
     return list(FREQUENCY_LISTS["passwords"])
 
 
 def dictionary() -> list[str]:
-    """First names, surnames and English words, taken in turn from each list."""
+    """Return first names, surnames and English words, taken in turn from each list."""
     from zxcvbn.frequency_lists import FREQUENCY_LISTS
 
     ranks = itertools.zip_longest(*(FREQUENCY_LISTS[name] for name in DICTIONARIES))
@@ -36,12 +37,13 @@ def dictionary() -> list[str]:
 
 
 def workplace_words() -> list[str]:
+    """Return help-desk words, calendar words in several languages, and keyboard walks."""
     words = " ".join([WORKPLACE, SEASONS, MONTHS, WEEKDAYS, SHORT_MONTHS, FOREIGN]).split()
     return with_capitals([*words, *_walks()])
 
 
 def workplace_passwords(year: int) -> list[str]:
-    """Such as Summer2024! and Welcome1. Each part has a rarity, and a password's is the product of its parts'."""
+    """Return passwords such as Summer2024! and Welcome1, by rarity, which is the product of their parts' rarities."""
     dated = [
         (stamp + mark, (1 + abs(age)) * (3 if age < 0 else 1) * rare_stamp * rare_mark)
         for age in range(-1, 9)
@@ -72,7 +74,7 @@ def workplace_passwords(year: int) -> list[str]:
 
 
 def _walks() -> Iterator[str]:
-    """Down, up and along the keyboard, and the same again with Shift held."""
+    """Yield walks down, up and along the keyboard, and the same again with Shift held."""
     columns = ["".join(column) for column in zip(*KEYBOARD_ROWS, strict=True)]
     for first, count, depth, way in itertools.product(range(3), (2, 3, 4, 1, 5), (4, 3, 2), (1, -1)):
         strokes = [column[:depth][::way] for column in columns[first : first + count]]
@@ -91,6 +93,6 @@ def _shifted(keys: str) -> str:
 
 
 def with_capitals(words: Iterable[str]) -> list[str]:
-    """Each once. Rules change the case of ASCII letters only, so other words are capitalised here."""
+    """Return each word once. Rules change the case of ASCII letters only, so other words get a capitalised copy."""
     spellings = ((word,) if word[:1].isascii() else (word, word.capitalize()) for word in words)
     return list(dict.fromkeys(filter(None, itertools.chain.from_iterable(spellings))))

@@ -16,7 +16,7 @@ MADE_AT_ONCE, SAMPLE = 5000, 100  # accounts
 
 
 class Listed:
-    """Words in memory. More can be added, so a word keeps its number."""
+    """A word source in memory. Words are added at the end, so each keeps its number."""
 
     repeatable = True
 
@@ -42,7 +42,7 @@ class Listed:
         return fingerprint(words.text[: words.lengths.sum()].tobytes() + words.lengths.tobytes())
 
     def in_both_cases(self) -> Listed:
-        """Each word that begins with a small letter, first with a capital."""
+        """Return the same words, with a capitalised copy before each that begins with a small letter."""
         words = self._words
         capitals, small = Strings(words.text.copy(), words.starts, words.lengths), words.text[words.starts]
         changes = (small >= ord("a")) & (small <= ord("z")) & (words.lengths > 0)
@@ -52,7 +52,7 @@ class Listed:
 
 
 class Personal(Listed):
-    """Words that are each tried against one target only."""
+    """A word source in memory, whose words are each tried against one target only."""
 
     def __init__(self, words: Sequence[tuple[int, str]] = (), encoding: str = "utf-8") -> None:
         super().__init__((word for _, word in words), encoding)
@@ -66,7 +66,7 @@ class Personal(Listed):
 
 
 class Names:
-    """The forms of accounts' names, each once. Many take seconds to make, so that waits until they are needed."""
+    """A word source of the forms of accounts' names, each once. Many take seconds, so they are made when needed."""
 
     repeatable = True
 
@@ -89,7 +89,7 @@ class Names:
 
 
 class OwnNames(Names):
-    """The same, each for its own account's target only."""
+    """A word source of the forms of accounts' names, each tried against its own account's target only."""
 
     @functools.cached_property
     def _words(self) -> Personal:
@@ -107,8 +107,11 @@ class OwnNames(Names):
 
 @dataclass(frozen=True)
 class Gradual:
-    """The same words, in chunks that double. The engine finishes a chunk for every salt before it starts the next,
-    so all accounts meet the likeliest words, however soon the time runs out."""
+    """A word source that gives another's words in chunks that double.
+
+    The engine finishes a chunk for every salt before it starts the next. So all accounts meet the likeliest words,
+    however soon the time runs out.
+    """
 
     source: WordSource
     first: int

@@ -23,7 +23,7 @@ CHECKED_AT_ONCE = 200_000  # words; a longer list is checked as the search reads
 
 @dataclass(frozen=True)
 class Untestable:
-    """Counts the words that can't be tested, each under its first cause. An audit's state stores these fields."""
+    """The numbers of words that can't be tested, each under its first cause. An audit's state stores these fields."""
 
     among: int = 0  # the words that have been looked at
     whole: bool = False  # those are all
@@ -97,7 +97,7 @@ class Wordlist:
 
     @property
     def _widest(self) -> Format:
-        """A word too long for LM is no account's LM password, and is still tried on the other hashes."""
+        """The format that takes the most lengths. A word that is too long for another is still tried on this one."""
         return max(self._formats, key=lambda each: each.password_rules.longest - each.password_rules.shortest)
 
     @property

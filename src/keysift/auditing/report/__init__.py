@@ -1,4 +1,4 @@
-"""Turns an audit's result into counts by account, and those into HTML, JSON and CSV. See docs/report.md."""
+"""The audit's report: counts by account, and their forms as HTML, JSON and CSV. See docs/report.md."""
 
 from .assessment import assess
 from .model import Report

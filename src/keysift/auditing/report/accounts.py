@@ -1,4 +1,4 @@
-"""Decides which entries are one account, and which accounts have one password."""
+"""The merging of an audit's entries into accounts, and the search for accounts that share a password."""
 
 from __future__ import annotations
 
@@ -18,12 +18,15 @@ from .schemes import Verdict, judge
 
 LIKE_A_HASH = re.compile(r"(?:0x)?[0-9A-Fa-f]{32,}|[0-9A-Fa-f]{16}|.*\$\w{1,16}\$\S{16}.*|\{\w+\}\S{16,}")
 NO_PASSWORD = Crack(b"")
-LASTING = (Untested.UNREADABLE, Untested.UNPROVEN)  # guesses at another hash of the account don't make up for these
+STAYS_UNTESTED = (
+    Untested.UNREADABLE,
+    Untested.UNPROVEN,
+)  # guesses at another hash of the account don't make up for these
 
 
 @dataclass(slots=True)
 class MergedAccount:
-    """An account, with its secrets."""
+    """An account with all its hashes and its cracked password. The tests of findings read this."""
 
     entry: Entry  # its first, or the one that was cracked
     name: str
@@ -44,7 +47,7 @@ class MergedAccount:
         return _verdicts(self.schemes, self.lm is not None)
 
     def merge(self, other: MergedAccount) -> None:
-        """The same account's hash in another format."""
+        """Take in the same account's hash in another format."""
         if self._gives_way_to(other):
             self.entry, self.crack, self.schemes = other.entry, other.crack, other.schemes + self.schemes
         else:
@@ -54,7 +57,7 @@ class MergedAccount:
         self.unidentified &= other.unidentified
         if self.crack:
             self.untested = None
-        elif self.untested not in LASTING and (other.untested in LASTING or other.untested is None):
+        elif self.untested not in STAYS_UNTESTED and (other.untested in STAYS_UNTESTED or other.untested is None):
             self.untested = other.untested
 
     def _gives_way_to(self, other: MergedAccount) -> bool:
@@ -72,11 +75,12 @@ def _verdicts(schemes: tuple[Scheme, ...], with_lm: bool) -> tuple[Verdict, ...]
 
 
 def is_lock(entry: Entry) -> bool:
+    """Tell whether the entry is of a locked file, and not of a line with a hash."""
     return not entry.name and entry.hash == os.fsencode(entry.file)
 
 
 def merge_entries(entries: Sequence[Entry]) -> tuple[list[MergedAccount], int]:
-    """And how many entries only repeat another."""
+    """Return the accounts, and how many entries only repeat another."""
     accounts: list[MergedAccount] = []
     seen: set[tuple[str, str, int, State]] = set()
     likely = _likely_formats(entries)
@@ -116,7 +120,7 @@ def _account_of(entry: Entry, likely: dict[str, set[str]]) -> MergedAccount:
 
 
 def _likely_formats(entries: Iterable[Entry]) -> dict[str, set[str]]:
-    """A file's bare digests are taken to be of the format that its cracked ones proved to be."""
+    """Return for each file the formats that its cracked hashes proved to be. Its bare digests likely are too."""
     formats: dict[str, set[str]] = defaultdict(set)
     for entry in entries:
         if entry.crack and entry.scheme:
@@ -126,6 +130,7 @@ def _likely_formats(entries: Iterable[Entry]) -> dict[str, set[str]]:
 
 @functools.cache
 def _settled(scheme: Scheme, name: str) -> Scheme:
+    """Return the scheme of a bare digest that is taken to be of this format."""
     return dataclasses.replace(scheme, format=name, others=())
 
 
@@ -142,7 +147,7 @@ def _state(status: Status, hashless: bool) -> State:
 
 
 def _continues(account: MergedAccount, other: MergedAccount) -> bool:
-    """A directory's record, or a table's row, may hold one password in several formats."""
+    """Tell whether `other` is the same account again: a record or a row may hold one password in several formats."""
     first, second = account.entry, other.entry
     if (first.name, first.file) != (second.name, second.file) or first.absence or second.absence:
         return False
@@ -154,13 +159,13 @@ def _continues(account: MergedAccount, other: MergedAccount) -> bool:
 
 
 def _mark_shared(accounts: list[MergedAccount]) -> None:
-    """Equal hashes prove a shared password, cracked or not, and so do equal passwords. Both chain."""
-    leaders = list(range(len(accounts)))
+    """Number the groups of accounts with one password. Equal hashes or equal passwords link two, and links chain."""
+    parents = list(range(len(accounts)))
 
-    def leader(place: int) -> int:
-        while leaders[place] != place:
-            leaders[place] = leaders[leaders[place]]
-            place = leaders[place]
+    def root_of(place: int) -> int:
+        while parents[place] != place:
+            parents[place] = parents[parents[place]]
+            place = parents[place]
         return place
 
     firsts: dict[int | bytes, int] = {}
@@ -168,8 +173,8 @@ def _mark_shared(accounts: list[MergedAccount]) -> None:
         proofs: tuple[int | bytes, ...] = (*account.groups, account.crack.password) if account.crack else account.groups
         for proof in proofs:
             if (first := firsts.setdefault(proof, place)) != place:
-                leaders[leader(place)] = leader(first)
-    roots = list(map(leader, range(len(accounts))))
+                parents[root_of(place)] = root_of(first)
+    roots = list(map(root_of, range(len(accounts))))
     sizes = Counter(roots)
     numbers = {root: number for number, (root, size) in enumerate(sizes.most_common(), 1) if size > 1}
     for account, root in zip(accounts, roots, strict=True):

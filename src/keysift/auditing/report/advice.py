@@ -15,7 +15,7 @@ FEW_GUESSES = 10_000
 
 
 class View(NamedTuple):
-    """Some rows of the table of accounts."""
+    """A selection of rows in the page's table of accounts."""
 
     finding: str  # the key of a finding, or of a subset of one
     states: tuple[str, ...]
@@ -23,6 +23,8 @@ class View(NamedTuple):
 
 
 class Action(NamedTuple):
+    """One line of "What to do first", as it is shown."""
+
     title: str
     why: str
     view: View | None = None
@@ -78,7 +80,7 @@ def _were(count: int) -> str:
 
 
 def pace(report: Report) -> str:
-    """How fast they fell."""
+    """Say how long the audit took, and how fast the passwords were cracked."""
     cracked = [account for account in report.judged if account.cracked]
     times = sorted(account.seconds for account in cracked if account.seconds is not None)
     sentences = [f"The audit took {span(report.audit.seconds)}."]
@@ -95,7 +97,7 @@ def pace(report: Report) -> str:
 
 
 def caveats(report: Report) -> list[str]:
-    """Why the result may be too kind."""
+    """Return the reasons why the result may look better than it is."""
     said = ["The audit was stopped early, so more may be weak."] * (report.audit.outcome == "interrupted")
     if thin := [search for search in report.tried if search.left and 0 < search.guesses < FEW_GUESSES]:
         formats = series(list(dict.fromkeys(search.format for search in thin)))
@@ -108,6 +110,7 @@ def caveats(report: Report) -> list[str]:
 
 
 def trend(changes: Changes) -> str:
+    """Say what the earlier audit found."""
     tested = changes.earlier_accounts - changes.earlier_untested
     counted = f"{changes.earlier_cracked:,} of {tested:,} ({percent(changes.earlier_cracked, tested)})"
     rest = f", and left {changes.earlier_untested:,} untested" * bool(changes.earlier_untested)
@@ -115,7 +118,7 @@ def trend(changes: Changes) -> str:
 
 
 def actions(report: Report) -> list[Action]:
-    """The most urgent first."""
+    """Return what to do, the most urgent first."""
     found = [action for _, action in sorted(_actions_on_findings(report))]
     if report.unidentified:
         why = (

@@ -1,4 +1,4 @@
-"""Counts an audit's result by account. Secrets end here: they pass into the report only with `reveal`."""
+"""The counting of an audit's result by account. Secrets end here: they pass into the report only with `reveal`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,20 @@ from ..result import Result
 from .accounts import MergedAccount, is_lock, merge_entries
 from .changes import Comparison, mark_potfile
 from .findings import FINDINGS
-from .model import ACCOUNT_STATES, Account, Change, Counts, Profile, Report, Run, Storage, Summary, judged_states, tally
+from .model import (
+    ACCOUNT_STATES,
+    Account,
+    Change,
+    Counts,
+    Profile,
+    Report,
+    Run,
+    State,
+    Storage,
+    Summary,
+    judged_states,
+    tally,
+)
 from .options import Options
 from .patterns import as_text, pattern
 from .privileged import find_privileged
@@ -109,7 +122,7 @@ def _by_urgency(rows: Sequence[Account]) -> list[Account]:
     ranked = sorted((finding.rank, key) for key, finding in FINDINGS.items() if finding.rank)
 
     @functools.cache
-    def urgency(state: str, privileged: bool, findings: tuple[str, ...]) -> tuple[int, ...]:
+    def urgency(state: State, privileged: bool, findings: tuple[str, ...]) -> tuple[int, ...]:
         return not privileged, STATE_ORDER[state], *(key not in findings for _, key in ranked)
 
     return sorted(rows, key=lambda row: urgency(row.state, row.privileged, row.findings))
@@ -135,7 +148,7 @@ def _summary(profiles: Counter[Profile]) -> Summary:
 
 
 def _storage(accounts: Sequence[MergedAccount]) -> tuple[Storage, ...]:
-    """The weak ones first, and then the commonest."""
+    """Count the accounts by how they are stored: the weak ways first, and then the commonest."""
     stored: dict[Verdict, list[MergedAccount]] = defaultdict(list)
     for account in accounts:
         if account.state in ACCOUNT_STATES:

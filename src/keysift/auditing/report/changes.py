@@ -1,4 +1,4 @@
-"""Compares two audits. A report holds no hashes, so "fixed" needs other proof that the old password is gone."""
+"""The comparison of two audits. A report holds no hashes, so "fixed" needs other proof that the password is gone."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path, PureWindowsPath
 
 from ...formats.registry import built_in
+from ..plan.names import NAME_STEPS
 from ..result import Result, Untested
 from . import lm
 from .accounts import MergedAccount
@@ -24,12 +25,12 @@ from .searches import finished_steps
 from .wording import number_of, series
 
 LONG_PASSWORD = 32  # bytes; a format that reads this many is taken to have read all of a guessed password
-NAME_STEPS = "name"  # how the keys of the steps that guess from accounts' names begin
 WORDLIST_STEPS = "wordlist"
 CLOSED_STATES = ("disabled", "locked", "no_hash")
 
 
 def mark_potfile(path: Path | None, written: bool) -> PotfileMark | None:
+    """Return what lets a later audit recognise this potfile, or None if it can't be read."""
     if path is None or not path.is_file():
         return None
     try:
@@ -42,10 +43,12 @@ def mark_potfile(path: Path | None, written: bool) -> PotfileMark | None:
 
 
 class Comparison:
+    """This audit's accounts, paired with those of an earlier report."""
+
     def __init__(
         self, earlier: EarlierReport, accounts: Sequence[MergedAccount], result: Result, potfile: PotfileMark | None
     ) -> None:
-        """`potfile` is as it was when this audit began."""
+        """Pair the accounts. `potfile` is as it was when this audit began."""
         self._earlier, mark = earlier, earlier.potfile
         self._finished = functools.cache(functools.partial(finished_steps, result.coverage))
         self._words_missed = bool(result.warnings)
@@ -54,6 +57,7 @@ class Comparison:
         self._maybe_unread = _maybe_unread(earlier.accounts, self._gone, accounts)
 
     def change(self, place: int, account: MergedAccount) -> Change | None:
+        """Return how the account at this place has changed, or None if it can't be compared."""
         old = self._old_accounts.get(place)
         if old and old.cracked and old.state not in CLOSED_STATES and account.state in CLOSED_STATES:
             return "closed"
@@ -71,14 +75,17 @@ class Comparison:
         return "fixed" if proven else "unconfirmed"
 
     def _hash_changed(self, old: EarlierAccount, account: MergedAccount) -> bool:
-        """The potfile would have known the old hash. But in another format or cost, it may be the same password."""
+        """Tell whether the potfile shows that the hash is new: it would have known the old one.
+
+        In another format or cost, a new hash may be of the same password, and so proves nothing.
+        """
         stored = old.known or bool(self._earlier.potfile and self._earlier.potfile.written)
         scheme = account.schemes[0]
         alike = old.format in (scheme.format, *scheme.others) and old.cost == judge(scheme).cost
         return self._same_potfile and stored and alike
 
     def _guess_repeated(self, old: EarlierAccount, account: MergedAccount) -> bool:
-        """The step that cracked it ran in full again, with the same guesses."""
+        """Tell whether the step that cracked the account ran in full again, with the same guesses."""
         scheme = account.schemes[0]
         fitting: tuple[str, ...] = (scheme.format, *scheme.others)
         may_be_rejected = self._words_missed and old.found_by.startswith(WORDLIST_STEPS)
@@ -96,6 +103,7 @@ class Comparison:
         return all(needed <= self._finished(scheme, format_) for format_ in fitting + (lm.SCHEME.format,) * old.lm)
 
     def totals(self, rows: Sequence[Account]) -> Changes:
+        """Count the changes, and list the accounts that were removed."""
         counts = Counter(row.change for row in rows)
         old_accounts = self._earlier.accounts
         states = judged_states(any(old.state == "active" for old in old_accounts))
@@ -116,6 +124,7 @@ class Comparison:
         )
 
     def warnings(self) -> list[str]:
+        """Return the doubts about the comparison as a whole."""
         if self._maybe_unread:
             names = sorted(each.name[:80] for each in self._maybe_unread)
             subject = number_of(len(names), "account of it is", "accounts of it are")
@@ -150,7 +159,7 @@ def _maybe_unread(
 def _paired(
     old_accounts: Sequence[EarlierAccount], accounts: Sequence[MergedAccount]
 ) -> tuple[dict[int, EarlierAccount], list[EarlierAccount]]:
-    """Each account's old self, by its place; and those that are left over.
+    """Return the earlier account for each of today's, by its place, and the earlier ones that are left over.
 
     Dumps are often named by their date, so a file that is gone may have become any file that is new.
     """

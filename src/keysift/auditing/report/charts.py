@@ -24,11 +24,15 @@ LONGEST_SHOWN = 16
 
 
 class Tick(NamedTuple):
+    """A label on an axis."""
+
     at: float
     label: str
 
 
 class Curve(NamedTuple):
+    """A line chart, with its ticks and a text for screen readers."""
+
     path: str  # in a box of 100 by 100
     across: list[Tick]
     up: list[Tick]
@@ -36,6 +40,8 @@ class Curve(NamedTuple):
 
 
 class Bar(NamedTuple):
+    """One bar of a chart."""
+
     label: str
     accounts: int
     size: float  # the largest has 100
@@ -43,7 +49,10 @@ class Bar(NamedTuple):
 
 
 def over_time(report: Report) -> Curve:
-    """The share of the tested accounts that is cracked. Time runs on a log scale, as most fall at the very start."""
+    """Return the share of the tested accounts that is cracked over time.
+
+    The scale is logarithmic, as most fall early.
+    """
     times = sorted(account.seconds or 0 for account in report.judged if account.cracked)
     judged = report.summary.judged
     total, end = max(judged.accounts - judged.untested, 1), max(report.audit.seconds, *times[-1:], 1)
@@ -67,7 +76,7 @@ def over_time(report: Report) -> Curve:
 
 
 def lengths(report: Report) -> list[Bar]:
-    """Those below the policy's minimum are marked."""
+    """Return a bar for each length of password. Those below the policy's minimum are marked."""
     least = report.audit.min_length or 0
     counts = [0] * (LONGEST_SHOWN + 1)
     for length, count in report.lengths.items():
@@ -81,6 +90,7 @@ def lengths(report: Report) -> list[Bar]:
 
 
 def patterns(report: Report) -> list[Bar]:
+    """Return a bar for each kind of password, with "Other" last."""
     most = max(report.patterns.values())
     bars = [Bar(name, count, round(100 * count / most, 1)) for name, count in report.patterns.items()]
     return sorted(bars, key=lambda bar: bar.label == "Other")

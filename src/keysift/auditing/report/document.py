@@ -20,12 +20,12 @@ T = TypeVar("T")
 
 
 def spelled(password: bytes) -> str:
-    """As it is, or as `$HEX[..]` if it isn't plain text."""
+    """Return the password as it is, or as `$HEX[..]` if it isn't plain text."""
     return spell(password, b"\n").decode()
 
 
 def to_json(report: Report) -> bytes:
-    """Each account has a line of its own, for the sake of grep and diff."""
+    """Return the JSON report. Each account has a line of its own, for the sake of grep and diff."""
     head = {"kind": KIND, "version": VERSION, "keysift": __version__}
     head |= dataclasses.asdict(dataclasses.replace(report, accounts=()))
     del head["accounts"]
@@ -64,7 +64,7 @@ def _rows(report: Report) -> Iterator[str]:
 
 
 def recovered(account: Account) -> str:
-    """What is known of a revealed password, as `--show` would print it."""
+    """Return what is known of a revealed password, as `--show` would print it."""
     if account.lm_halves:
         return "".join("[notfound]" if half is None else spelled(half) for half in account.lm_halves)
     return spelled(account.password or b"")

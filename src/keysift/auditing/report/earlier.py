@@ -1,4 +1,4 @@
-"""Reads the JSON report of an earlier audit. Every released version of it must go on opening."""
+"""The reader of an earlier audit's JSON report. Every released version of the report must go on opening."""
 
 from __future__ import annotations
 
@@ -35,6 +35,8 @@ class EarlierAccount(NamedTuple):
 
 @dataclass(frozen=True)
 class EarlierReport:
+    """The parts of an earlier report that a comparison needs."""
+
     file: str
     started: datetime
     seconds: float
@@ -44,6 +46,7 @@ class EarlierReport:
 
 
 def read_earlier(path: str) -> EarlierReport:
+    """Read the report that `--since` names, or raise InputError with what is wrong with it."""
     name = textfile.label(path)
     content = textfile.read_whole(path)[:-SLACK].tobytes()
     if not content.lstrip().startswith(b"{"):
@@ -65,7 +68,7 @@ def read_earlier(path: str) -> EarlierReport:
 
 
 def _field(parent: Any, key: str, kind: type[T], absent: T | None = None) -> T:
-    """`absent` stands for a null."""
+    """Return a value of a JSON object, after checking its type. `absent` stands for a null or a missing key."""
     value = parent.get(key) if isinstance(parent, dict) else None
     if value is None and absent is not None:
         return absent

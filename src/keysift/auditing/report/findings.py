@@ -136,7 +136,6 @@ FINDINGS = {
                 "Anyone with a copy of the file can find it just as fast. Use a long phrase of unrelated words.",
                 noun="guessed password",
                 urgent=True,
-                states=ACCOUNT_STATES,
                 subject="file",
             ),
         ],
@@ -150,7 +149,7 @@ FINDINGS = {
         tag_rank=None,
         advice=[
             Advice(60, "Test {}", UNTESTED, "untested account", urgent=True),
-            Advice(60, "Test {}", UNTESTED, "untested password", urgent=True, states=ACCOUNT_STATES, subject="file"),
+            Advice(60, "Test {}", UNTESTED, "untested password", urgent=True, subject="file"),
         ],
     ),
     "partial": Finding(
@@ -288,7 +287,7 @@ def counted(report: Report) -> dict[str, Finding]:
 
 def filter_labels() -> dict[str, str]:
     """Return the label of every finding and subset, by its key."""
-    labels = {}
+    labels: dict[str, str] = {}
     for key, finding in FINDINGS.items():
         labels |= {key: finding.label} | {name: subset.label for name, subset in finding.subsets.items()}
     return labels

@@ -61,7 +61,7 @@ class Account:
 
 @dataclass(frozen=True)
 class Counts:
-    """Each is a number of accounts."""
+    """The numbers of accounts in a group: all of them, and those with each finding."""
 
     accounts: int
     cracked: int  # the empty ones included
@@ -95,11 +95,11 @@ class Summary(Counts):
 
     @property
     def incomplete(self) -> bool:
-        """Whether any of them is untested, so that more may be weak than `exceeds` can tell."""
+        """Whether any of `judged` is untested, so that more may be weak than `exceeds` can tell."""
         return self.judged.untested > 0
 
     def exceeds(self, percent: float) -> bool:
-        """Whether more than this share of them is cracked. The percentage counts as written: 0.7 is exactly 0.7."""
+        """Tell whether more than this percentage of `judged` is cracked. It counts as written: 0.7 is exactly 0.7."""
         return 100 * self.judged.cracked > Fraction(str(percent)) * self.judged.accounts
 
 
@@ -118,6 +118,8 @@ class Storage:
 
 @dataclass(frozen=True)
 class Step:
+    """How far one step of the plan got, against one format."""
+
     step: str
     title: str
     recipe: str  # equal in two audits only if the step makes the same guesses in both
@@ -157,7 +159,7 @@ class Unread:
 
 @dataclass(frozen=True)
 class PotfileMark:
-    """Lets a later audit tell that it read the same potfile, with nothing taken out."""
+    """A potfile's identity and length. They tell a later audit that it reads the same one, with nothing taken out."""
 
     id: str
     lines: int
@@ -166,6 +168,8 @@ class PotfileMark:
 
 @dataclass(frozen=True)
 class Run:
+    """The facts of the audit itself: its files, times and settings."""
+
     files: tuple[str, ...]
     subject: Literal["account", "file"]  # "file" if every target is a locked file
     started: datetime
@@ -182,6 +186,8 @@ class Run:
 
 @dataclass(frozen=True)
 class Removed:
+    """An account that only the earlier audit had."""
+
     name: str
     file: str
     cracked: bool
@@ -189,7 +195,7 @@ class Removed:
 
 @dataclass(frozen=True)
 class Changes:
-    """Since an earlier report. The first seven count the accounts with that `change`."""
+    """The changes since an earlier report. The first seven fields count the accounts with that `change`."""
 
     newly_cracked: int
     still_cracked: int
@@ -211,6 +217,8 @@ class Changes:
 
 @dataclass(frozen=True)
 class Report:
+    """All that the terminal's summary and the report's files show."""
+
     audit: Run
     summary: Summary
     changes: Changes | None
@@ -249,6 +257,7 @@ def tally(accounts: Iterable[Account]) -> Counter[Profile]:
 
 
 def judged_states(any_active: bool) -> tuple[State, ...]:
+    """Return the states of the accounts that the headline speaks of."""
     return ("active",) if any_active else ACCOUNT_STATES
 
 

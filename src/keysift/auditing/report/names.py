@@ -9,7 +9,7 @@ from ..plan.names import split
 
 
 class Name(NamedTuple):
-    """Both parts are without case."""
+    """The domain and the user of an account's name, both case-folded."""
 
     domain: str
     user: str
@@ -20,11 +20,12 @@ class Name(NamedTuple):
         return Name(domain.strip("\\."), user)
 
     def has_domain_of(self, other: Name) -> bool:
-        """`CORP` is taken to be short for `corp.example.com`."""
+        """Tell whether two names have one domain. `CORP` is taken to be short for `corp.example.com`."""
         return self.domain in (other.domain, other.domain.partition(".")[0]) or (
             other.domain == self.domain.partition(".")[0]
         )
 
 
 def folded(text: str) -> str:
+    """Return the text in a form in which case and the composition of accents don't count."""
     return unicodedata.normalize("NFC", text).casefold()

@@ -17,6 +17,8 @@ AnyPath = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Options:
+    """What a report is to show, and the data that findings are tested against."""
+
     reveal: bool = False
     min_length: int | None = None
     privileged: tuple[PrivilegedList, ...] = ()
@@ -35,7 +37,7 @@ def prepare(
     potfile: AnyPath | None = None,
     store: bool = True,
 ) -> Options:
-    """Call it before the audit: it reads the files, so that a bad one fails at once.
+    """Return the options. Call this before the audit: it reads the files, so that a bad one fails at once.
 
     `potfile` is the one that the audit reads, and `store` whether it writes to it.
     """

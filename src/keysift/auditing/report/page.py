@@ -15,17 +15,18 @@ from .model import Report, Search, Step
 from .table import CHANGES, RESULTS, STATES, Table
 
 PLAIN_ROWS = 1000  # that show without the script
-SEARCHES_ABREAST = 4
+FORMATS_IN_A_GRID = 4
 
 
 class Grid(NamedTuple):
-    """Steps down, and formats across."""
+    """A table of what was tried, with steps down and formats across."""
 
     searches: list[Search]
     rows: list[tuple[str, list[Step | None]]]
 
 
 def to_html(report: Report) -> bytes:
+    """Return the page, in UTF-8."""
     import jinja2
     from markupsafe import Markup
 
@@ -41,7 +42,7 @@ def to_html(report: Report) -> bytes:
     environment.filters |= {"n": "{:,}".format, "span": wording.span, "roughly": wording.roughly, "day": wording.day}
     environment.globals |= {"percent": wording.percent, "number_of": wording.number_of, "series": wording.series}
     style, script = _source("style.css"), _source("table.js")
-    policy = f"default-src 'none'; style-src {_pin(style)}; script-src {_pin(script)}; img-src data:"
+    policy = f"default-src 'none'; style-src {_policy_hash(style)}; script-src {_policy_hash(script)}; img-src data:"
     page = environment.get_template("page.html").render(
         policy=f"{policy}; base-uri 'none'; form-action 'none'",
         style=Markup(style),
@@ -55,7 +56,8 @@ def _source(name: str) -> str:
     return resources.files(__package__).joinpath("templates", name).read_text("utf-8")
 
 
-def _pin(source: str) -> str:
+def _policy_hash(source: str) -> str:
+    """Return the hash by which the content security policy allows this script or style."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
@@ -82,10 +84,10 @@ def _content(report: Report) -> dict[str, Any]:
 
 def _grids(searches: list[Search]) -> list[Grid]:
     grids = []
-    for first in range(0, len(searches), SEARCHES_ABREAST):
-        abreast = searches[first : first + SEARCHES_ABREAST]
-        columns = [{step.step: step for step in search.steps} for search in abreast]
-        fullest_first = sorted(abreast, key=lambda search: -len(search.steps))
+    for first in range(0, len(searches), FORMATS_IN_A_GRID):
+        shown = searches[first : first + FORMATS_IN_A_GRID]
+        columns = [{step.step: step for step in search.steps} for search in shown]
+        fullest_first = sorted(shown, key=lambda search: -len(search.steps))
         titles = {step.step: step.title for search in fullest_first for step in search.steps}
-        grids.append(Grid(abreast, [(title, [each.get(step) for each in columns]) for step, title in titles.items()]))
+        grids.append(Grid(shown, [(title, [each.get(step) for each in columns]) for step, title in titles.items()]))
     return grids

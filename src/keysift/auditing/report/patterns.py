@@ -1,4 +1,4 @@
-"""Sorts passwords into kinds whose names tell a habit, and nothing of any one password."""
+"""The kinds of password. Their names tell a habit, and nothing of any one password."""
 
 from __future__ import annotations
 
@@ -30,12 +30,12 @@ WORDS = re.compile(rf"[^\W\d_]{{{SHORTEST_NAME_PART},}}")
 
 
 def as_text(password: bytes) -> str:
-    """A byte that isn't UTF-8 counts as a character."""
+    """Decode a password. A byte that isn't UTF-8 counts as a character."""
     return password.decode(errors="surrogateescape")
 
 
 def is_name(password: bytes, account: str) -> bool:
-    """In any case; with or without the domain, and a machine's `$`."""
+    """Tell whether the password is the account's name: in any case, with or without the domain and a machine's `$`."""
     if not password or not account:
         return False
     user = Name.of(account).user
@@ -43,6 +43,7 @@ def is_name(password: bytes, account: str) -> bool:
 
 
 def pattern(password: bytes, account: str) -> str:
+    """Return the first kind of password that fits."""
     text, user = folded(as_text(password)), Name.of(account).user
     if not text:
         return "Empty"

@@ -1,4 +1,4 @@
-"""Reads a list of privileged accounts as administrators have it at hand, and finds those accounts."""
+"""Lists of privileged accounts, in the forms that administrators have at hand, and the search for those accounts."""
 
 from __future__ import annotations
 
@@ -32,6 +32,8 @@ NAMES_QUOTED, MOST_WILDCARDS, MOST_TITLES = 10, 100, 5
 
 @dataclass(frozen=True)
 class PrivilegedList:
+    """The names in one file of `--privileged`."""
+
     file: str
     names: tuple[str, ...]
 
@@ -49,7 +51,7 @@ class PrivilegedList:
         return PrivilegedList(textfile.label(path), names)
 
     def find(self, index: _NameIndex) -> tuple[set[int], list[str]]:
-        """The places of the accounts that it names, and warnings."""
+        """Return the places of the accounts that the list names, and warnings."""
         places: set[int] = set()
         missing: list[str] = []
         for name in self.names:
@@ -80,6 +82,8 @@ def find_privileged(lists: Sequence[PrivilegedList], accounts: Sequence[str]) ->
 
 
 class _NameIndex:
+    """The audited accounts, by their user name."""
+
     def __init__(self, accounts: Sequence[str]) -> None:
         self._names = list(map(Name.of, accounts))
         self._by_user: dict[str, list[int]] = defaultdict(list)
@@ -88,7 +92,10 @@ class _NameIndex:
                 self._by_user[name.user].append(place)
 
     def find(self, written: str) -> list[int]:
-        """A name without a domain fits any. One with a domain fits that, or else accounts that are without one."""
+        """Return the places of the accounts that a name matches.
+
+        A name without a domain fits any. One with a domain fits that, or else accounts that are without one.
+        """
         wanted = Name.of(written)
         places = self._by_user.get(wanted.user, [])
         if "*" in wanted.user:
@@ -101,6 +108,7 @@ class _NameIndex:
 
 
 def _cells(lines: list[str]) -> Iterator[str]:
+    """Yield the names in a file, whichever of the known layouts it has."""
     rule = next((number for number, line in enumerate(lines) if RULE.match(line)), 0)
     if any(map(NET_GROUP.match, lines[:rule])):
         lines, rule = lines[rule:], 0
@@ -115,12 +123,13 @@ def _cells(lines: list[str]) -> Iterator[str]:
 
 
 def _best(headings: Sequence[str]) -> int | None:
+    """Return the place of the heading that most likely stands above accounts' names."""
     plain = [re.sub(r"[\s_-]", "", heading.lower()) for heading in headings]
     return next((plain.index(name) for name in NAME_COLUMNS if name in plain), None)
 
 
 def _fixed_column(header: str, rule: str) -> slice | None:
-    """Of a table as PowerShell prints it."""
+    """Return where the names stand in a table as PowerShell prints it."""
     starts = [dashes.start() for dashes in RULE.finditer(rule)]
     columns = [slice(start, stop) for start, stop in zip(starts, [*starts[1:], None], strict=True)]
     best = _best([header[column] for column in columns])
@@ -128,14 +137,17 @@ def _fixed_column(header: str, rule: str) -> slice | None:
 
 
 def _properties(lines: list[str]) -> list[str] | None:
-    """From lines such as `SamAccountName : alice`, as PowerShell and LDIF have them."""
+    """Return the names in lines such as `SamAccountName : alice`, as PowerShell and LDIF have them."""
     pairs = [(found[1], found[2] or "") for found in map(PROPERTY.fullmatch, lines) if found]
     best = _best([key for key, _ in pairs])
     return None if best is None else [value for key, value in pairs if key == pairs[best][0]]
 
 
 def _table_column(lines: list[str]) -> list[str] | None:
-    """Titles may stand above a header of several columns. A lone `user` is more likely a name than a heading."""
+    """Return the names in a CSV table, or None if the lines are not one.
+
+    Titles may stand above a header of several columns. A lone `user` is more likely a name than a heading.
+    """
     for first, line in enumerate(lines[:MOST_TITLES]):
         separator = max(",;\t", key=line.count)
         header, *rows = csv.reader(lines[first:], delimiter=separator, skipinitialspace=True)

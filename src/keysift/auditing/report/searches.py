@@ -27,6 +27,7 @@ UNKNOWN_SCHEME = re.compile(r"the scheme .* is not supported")
 
 
 def search_of(coverage: Coverage) -> Search:
+    """Return the report's account of what was tried against one format and cost."""
     steps = tuple(
         Step(each.step, each.title, each.recipe, each.candidates, each.share, round(each.seconds, 3), each.cracked)
         for each in coverage.steps
@@ -74,13 +75,14 @@ def _formats(accounts: Iterable[MergedAccount]) -> list[str]:
 
 
 def finished_steps(coverage: Sequence[Coverage], scheme: Scheme, format_: str) -> set[tuple[str, str]]:
-    """The steps, with their recipes, that were tried in full against such a hash."""
+    """Return the steps, with their recipes, that were tried in full against a hash of this format and cost."""
     own = sorted((each for each in coverage if each.scheme.format == format_), key=lambda each: each.scheme.work)
     chosen = next((each for each in own if each.scheme.work >= scheme.work), own[-1] if own else None)
     return {(step.step, step.recipe) for step in chosen.steps if step.share >= 1 and step.recipe} if chosen else set()
 
 
 def unread_lines(skipped: Iterable[Skipped], reveal: bool) -> tuple[Unread, ...]:
+    """Group the skipped lines by file and reason. Without `reveal`, no reason quotes its line."""
     counts: Counter[tuple[str, str]] = Counter()
     lines: dict[tuple[str, str], list[int]] = defaultdict(list)
     for each in skipped:

@@ -16,7 +16,7 @@ ALTERED = re.compile(r"0\d+|\d{12,}|\d+(?:\.\d*)?[eE][-+]?\d+|\d+[-/]\d+(?:[-/]\
 
 
 def to_csv(report: Report) -> bytes:
-    """Excel needs the byte-order mark to read it as UTF-8."""
+    """Return the CSV report. Excel needs the byte-order mark to read it as UTF-8."""
     sheet, reveal = io.StringIO(), report.audit.revealed
     writer, accounts = csv.writer(sheet), report.accounts
     writer.writerow(PLAIN_FIELDS + ["password", "hash"] * reveal + ["findings"])

@@ -1,4 +1,4 @@
-"""The page's table of accounts. Rows that differ only in name, place and time share one `RowKind`, to keep it small."""
+"""The page's table of accounts. Rows that differ only in name, place and time share a `RowKind`, to keep it small."""
 
 from __future__ import annotations
 
@@ -33,6 +33,8 @@ _what_a_kind_shows = operator.attrgetter(
 
 
 class RowKind(NamedTuple):
+    """The cells and filters that many rows have in common."""
+
     state: str
     privileged: bool
     rank: int  # the place of its result in `RESULTS`
@@ -45,7 +47,7 @@ class RowKind(NamedTuple):
 
 
 class Row(NamedTuple):
-    """The script reads these by place."""
+    """The cells that are one account's own. The script reads them by place."""
 
     name: str
     kind: int
@@ -57,6 +59,8 @@ class Row(NamedTuple):
 
 
 class Table:
+    """The rows of all accounts, their kinds, and the groups that share a password."""
+
     def __init__(self, report: Report) -> None:
         self.kinds: list[RowKind] = []
         self.rows: list[Row] = []
@@ -90,17 +94,18 @@ class Table:
         )
 
     def choices(self) -> dict[str, str]:
-        """The findings and changes that some row has."""
+        """Return the filters that some row passes, with their labels."""
         present = {finding for kind in self.kinds for finding in kind.findings}
         labels = {"cracked": "Cracked", "uncracked": "Not cracked"} | filter_labels() | CHANGES
         return {name: label for name, label in labels.items() if name in present}
 
     def states(self) -> dict[str, str]:
+        """Return the states that some row has, with their labels."""
         present = {kind.state for kind in self.kinds}
         return {state: label for state, label in STATES.items() if state in present}
 
     def data(self) -> dict[str, Any]:
-        """For the script."""
+        """Return what the page's script reads."""
         return {
             "states": STATES,
             "results": RESULTS,

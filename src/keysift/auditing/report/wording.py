@@ -11,7 +11,7 @@ POWERS = (("trillion", 10**12), ("billion", 10**9), ("million", 10**6))
 
 
 def visible(text: str) -> str:
-    """With an escape for each character that is invisible, steers a display, or can't be written to a file."""
+    """Return the text with an escape for each character that is invisible, steers a display, or can't be encoded."""
     if text.isprintable():
         return text
     return "".join(each if _shows(each) else each.encode("unicode_escape").decode() for each in text)
@@ -26,7 +26,7 @@ def number_of(number: int, noun: str, plural: str = "") -> str:
 
 
 def percent(part: float, whole: float) -> str:
-    """Never 0% for some, nor 100% for nearly all."""
+    """Return a share as a whole percentage, but never 0% for some, nor 100% for nearly all."""
     share = 100 * part / whole if whole else 0
     if 0 < share < 1:
         return "<1%"
@@ -34,6 +34,7 @@ def percent(part: float, whole: float) -> str:
 
 
 def span(seconds: float) -> str:
+    """Return a length of time in words, such as "3 minutes"."""
     if seconds < 1:
         return "under a second"
     unit, length = next((each for each in UNITS if seconds >= 2 * each[1]), UNITS[-1])
@@ -41,6 +42,7 @@ def span(seconds: float) -> str:
 
 
 def roughly(number: float) -> str:
+    """Return a rounded number, such as "1.25 million"."""
     for word, power in POWERS:
         if number >= power:
             return f"{float(f'{number / power:.3g}'):,g} {word}"
@@ -52,7 +54,7 @@ def day(moment: datetime) -> str:
 
 
 def series(items: list[str], total: int = 0) -> str:
-    """`a, b and c`; or `a, b and 7 more`, if there are `total` in all."""
+    """Return `a, b and c`; or `a, b and 7 more`, if there are `total` in all."""
     if total > len(items):
         items = [*items, f"{total - len(items):,} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -1,4 +1,4 @@
-"""Writes a report to a file, in the form that its ending names."""
+"""The writing of a report to a file, in the form that the file's ending names."""
 
 from __future__ import annotations
 
@@ -17,12 +17,13 @@ FORMS: dict[str, Callable[[Report], bytes]] = {".html": to_html, ".htm": to_html
 
 
 def check_ending(path: str | os.PathLike[str]) -> None:
+    """Raise InputError unless the name's ending is that of a form of report."""
     if Path(path).suffix.lower() not in FORMS:
         raise InputError(f"{path}: a report's name must end in .html, .json or .csv")
 
 
 def write(report: Report, path: str | os.PathLike[str]) -> None:
-    """With mode 0600, and whole or not at all. A link is followed."""
+    """Write the report with mode 0600, and whole or not at all. A link is followed."""
     check_ending(path)
     content = FORMS[Path(path).suffix.lower()](report)
     try:
