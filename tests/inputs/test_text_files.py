@@ -4,6 +4,7 @@ import bz2
 import codecs
 import gzip
 import io
+import itertools
 import lzma
 import random
 import re
@@ -80,23 +81,33 @@ SCRIPTS = ["abcdefsecret19$: ", "abcdé€ ", "ключЊ", "木上🌳水火土
 
 
 def joined_file(rng):
-    """Without a mark, only a part that begins in ASCII shows its encoding. A plain line has three bytes or more."""
+    """A part without a mark shows its encoding by a first line in ASCII or, as PowerShell writes it, by CRLF."""
     lines, data = [], b""
     for _ in range(rng.randint(2, 5)):
-        encoding = rng.choice(["utf-8"] * 3 + ENCODINGS)
-        mark = rng.choice(["\ufeff", "" if not encoding.endswith("be") else "\ufeff"])
+        encoding, mark = rng.choice(["utf-8"] * 3 + ENCODINGS), rng.choice(["\ufeff", ""])
         letters, end = rng.choice(SCRIPTS[:1] * 3 + SCRIPTS), rng.choice(["\n", "\r\n"])
-        part = ["".join(rng.choices(letters, k=rng.randint(3, 12))) for _ in range(rng.choice([1, 1, 2, 3, 20, 700]))]
-        part = ["first"] * (not mark and encoding != "utf-8") + part
+        if encoding == "utf-16-be":  # any two plain bytes and their LF could be ideographs among others
+            letters = rng.choice(SCRIPTS[:3])
+        longest = rng.choice([2, 12, 12])
+        part = ["".join(rng.choices(letters, k=rng.randint(1, longest))) for _ in range(rng.choice([1, 2, 3, 20, 700]))]
+        shown = mark or encoding == "utf-8" or (encoding, end) == ("utf-16-le", "\r\n")
+        part = ["first"] * (not shown) + part
         lines += [line.encode() for line in part]
         data += (mark + "".join(line + end for line in part)).encode(encoding)
     return lines, data
+
+
+def is_undecidable(lines):
+    """A plain line of one letter, with its LF, is also a letter of Gurmukhi."""
+    return any(len(line) == 1 for line in lines) and any("\u0a00" <= line.decode()[0] <= "\u0aff" for line in lines)
 
 
 def test_any_joining_gives_all_its_lines_or_an_error(monkeypatch):
     rng, refused = random.Random(5), 0
     for _ in range(1000):
         lines, data = joined_file(rng)
+        if is_undecidable(lines):
+            continue
         monkeypatch.setattr(textfile, "FIRST_BLOCK", rng.randrange(1, 9000))
         monkeypatch.setattr(textfile, "BLOCK", rng.choice([rng.randrange(50, 500), 1 << 16]))
         try:
@@ -113,6 +124,43 @@ def test_any_joining_gives_all_its_lines_or_an_error(monkeypatch):
 def test_plain_lines_between_wide_ones(plain, encoding, mark):
     data = b"alpha\n" + f"{mark}bravo\r\n".encode(encoding) + plain.encode() + f"{mark}delta\r\n".encode(encoding)
     assert read(data) == f"alpha bravo {plain} delta".encode().split()
+
+
+@pytest.mark.parametrize("plain", ["a\n", "ab\n", "a\r\n", "ab\r\n", "a\nb\n", "ab\ncd\n", "\n", "\n\n", "é\n"])
+@pytest.mark.parametrize("first", ENCODINGS[1:3])
+@pytest.mark.parametrize("second", ENCODINGS[1:3])
+def test_short_plain_lines_between_wide_ones_are_read_or_refused(plain, first, second):
+    for mark, end in itertools.product(["\ufeff", ""], ["\n", "\r\n"]):
+        data = f"\ufeffbravo{end}".encode(first) + plain.encode() + f"{mark}delta{end}".encode(second)
+        try:
+            assert read(data) == f"bravo\n{plain}delta".encode().splitlines()
+        except InputError as error:
+            assert re.match("file: .*UTF-16.*Save all of it as UTF-8", str(error))
+
+
+@pytest.mark.parametrize("letters", SCRIPTS)
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_utf16_without_a_mark_in_any_script(letters, end):
+    rng = random.Random(6)
+    lines = ["".join(rng.choices(letters, k=rng.randint(1, 12))) for _ in range(200)]
+    assert read((end.join(lines) + end).encode("utf-16-le")) == [line.encode() for line in lines]
+
+
+def test_a_named_encoding_settles_an_ambiguous_line():
+    with pytest.raises(InputError, match="UTF-16-LE"):
+        read("oak\nਸ123\n".encode("utf-16"))
+    assert list(split_lines(textfile.TextFile("file", "utf-16-le").whole())) == [b"oak", "ਸ123".encode()]
+
+
+def test_stray_zeros_change_nothing():
+    rng = random.Random(7)
+    for _ in range(200):
+        lines = [b"first"]
+        for line in some_lines(rng, rng.choice([2, 5, 300])):
+            place, word = rng.choice([0, 1, 99]), line.encode()
+            lines.append(word[:place] + b"\0" * (rng.random() < 0.2) + word[place:])
+        end = rng.choice([b"\n", b"\r\n"])
+        assert read(end.join(lines) + end) == lines
 
 
 def test_a_last_line_that_reads_both_ways_is_refused():
@@ -149,6 +197,14 @@ def test_a_compressed_file_is_measured_before_it_is_kept(monkeypatch):
     Path("file").write_bytes(gzip.compress((b"x" * 2000 + b"\n") * 600))
     with pytest.raises(InputError, match="1 MiB"):
         next(textfile.TextFile("file").blocks_within(LIMIT))
+
+
+def test_a_bomb_is_refused_by_its_beginning(monkeypatch):
+    monkeypatch.setattr(textfile, "UNMEASURED", 100)
+    monkeypatch.setattr(textfile, "BOMB_RATIO", 2)
+    Path("file").write_bytes(lzma.compress(b"oak\n" * 100_000) * 5000)
+    with pytest.raises(InputError, match="1 MiB"):  # reading on would reach the limit on lines first
+        textfile.read_lines("file", Limit(1 << 20, 100_000))
 
 
 def test_the_limit_counts_what_is_dropped_of_an_endless_line(monkeypatch):

@@ -1,4 +1,4 @@
-"""A hash file without some of its lines, and otherwise byte for byte the same."""
+"""Removes lines from a hash file for `--remove`, and keeps every other byte."""
 
 from __future__ import annotations
 
@@ -13,13 +13,17 @@ from ...formats.registry import built_in
 from ...job import Job
 from ...native.lines import split_lines
 from ...native.strings import SLACK, padded
+from ..text.joints import PADDING
 from ..text.source import STANDARD_INPUT, unreadable
-from ..text.textfile import PADDING, TextFile, label
+from ..text.textfile import TextFile, label
 from .reader import Source, reader_for
 
 
 def without_lines(path: str, line_numbers: Iterable[int]) -> bytes:
-    """Lines count from 0, as in `HashList.entry_lines`. With no numbers, this checks that the file can be rewritten."""
+    """Return the file's bytes without these lines, which count from 0 as in `HashList.entry_lines`.
+
+    With no numbers, this checks that the file can be rewritten.
+    """
 
     def refusal(why: str) -> InputError:
         return InputError(f"{label(path)}: --remove can't rewrite it, as {why}")

@@ -1,4 +1,4 @@
-"""The most that a file may hold, once unpacked, if all of it is kept at hand."""
+"""Limits on the unpacked size of the files that are kept whole."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ MIB, GIB = 1 << 20, 1 << 30
 
 
 class Limit(NamedTuple):
+    """The most bytes and lines that a kind of file may have."""
+
     size: int
     lines: int
 
@@ -32,4 +34,5 @@ WINDOW = 2 * GIB  # of xz and zstd; `zstd --long=31` writes the largest
 
 
 def out_of_memory(name: str) -> InputError:
+    """Return the error for a file that is within its limit, but too large for this machine."""
     return InputError(f"{name}: there is not enough memory to read it; split it")

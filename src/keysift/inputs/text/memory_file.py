@@ -4,7 +4,7 @@ from __future__ import annotations
 
 
 class MemoryFile(str):
-    """Stands for a file wherever a reader takes a path. Its text is the name that messages use."""
+    """Bytes that stand for a file wherever a reader takes a path. Its text is the name that messages use."""
 
     data: bytes
 

@@ -33,13 +33,13 @@ def marked_encoding(sample: bytes | bytearray) -> str | None:
     return next((name for mark, name in MARKS.items() if sample.startswith(mark)), None)
 
 
-def wide_encoding(lines: bytes) -> str | None:
-    """Return the one of `WIDE` that these whole lines are in, or None for plain bytes."""
+def is_wide(lines: bytes) -> bool:
+    """Return whether these whole lines, which have no byte-order mark, are UTF-16 or UTF-32 and not plain bytes."""
     import chardet
 
     enough = lines * (1 + 16 // len(lines))  # chardet passes no verdict on fewer bytes
     found = chardet.detect(enough, include_encodings=[*WIDE, "utf-8"], no_match_encoding="utf-8", compat_names=False)
-    return found["encoding"] if found["encoding"] in WIDE else None
+    return found["encoding"] in WIDE
 
 
 def binary_kind(sample: bytes) -> str | None:

@@ -19,7 +19,7 @@ from .memory_file import MemoryFile
 
 STANDARD_INPUT = "-"
 PIECE = 1 << 18
-PATIENCE = 0.1  # seconds for which what a pipe has sent may wait for more
+PIPE_WAIT = 0.1  # seconds for which what a pipe has sent may wait for more
 LONGEST_SIGNATURE = 10
 COMPRESSIONS = {
     "gzip": rb"\x1f\x8b",
@@ -30,15 +30,17 @@ COMPRESSIONS = {
 
 
 def label(path: str) -> str:
+    """Return what messages call the file."""
     return "standard input" if path == STANDARD_INPUT else path
 
 
 def unreadable(path: str, error: OSError) -> InputError:
+    """Return the error for a file that the system can't open or read."""
     return InputError(f"{label(path)}: {error.strerror or error}")
 
 
 def _codec(compression: str) -> tuple[Callable[[], Any], type[Exception]]:
-    """What makes a decompressor for one member, and what that raises."""
+    """Return a function that makes a decompressor for one member, and the error that the decompressor raises."""
     if compression == "gzip":
         import zlib
 
@@ -59,7 +61,7 @@ def _codec(compression: str) -> tuple[Callable[[], Any], type[Exception]]:
 
 
 def _open(path: str) -> tuple[io.FileIO | io.BytesIO, int | None]:
-    """With its size, unless it is a pipe or a device."""
+    """Return the open file and its size. A pipe or a device has no size."""
     if isinstance(path, MemoryFile):
         return io.BytesIO(path.data), len(path.data)
     try:
@@ -71,8 +73,10 @@ def _open(path: str) -> tuple[io.FileIO | io.BytesIO, int | None]:
 
 
 class Source:
+    """An open file or pipe, which unpacks its bytes as they are read."""
+
     def __init__(self, path: str, length: int | None = None) -> None:
-        """`length` is how many bytes of the file to read, if not all."""
+        """Open the file. `length` is how many bytes of the file to read, if not all."""
         self.path, self._length = path, length
         self.limit: Limit | None = None
         self.unpacked = 0  # bytes that were handed out
@@ -88,12 +92,15 @@ class Source:
         self._file.close()
 
     def fill(self, room: memoryview) -> int:
-        """Reads until the room is full, the file ends, or a pipe that has sent something keeps us waiting."""
+        """Read into `room`, and return how many bytes came.
+
+        It reads until the room is full, the file ends, or a pipe that has sent something keeps it waiting.
+        """
         filled, deadline = 0, 0.0
         try:
             while filled < len(room) and not self.ended and (not filled or self._ready(deadline)):
                 count = self._read_into(room[filled:])
-                deadline = deadline or time.monotonic() + PATIENCE
+                deadline = deadline or time.monotonic() + PIPE_WAIT
                 filled, self.ended = filled + count, not count
         except OSError as error:
             self.ended, self.damage = True, unreadable(self.path, error)
@@ -143,7 +150,7 @@ class Source:
             self._pending = memoryview(head)
 
     def _unpack(self, compression: str, data: bytes) -> Iterator[bytes]:
-        """Member after member. The libraries' own readers take a damaged later member for the end of the file."""
+        """Yield the bytes of every member. The libraries' own readers take a damaged later one for the file's end."""
         new_member, failure = _codec(compression)
         while data:
             member = new_member()
@@ -162,8 +169,8 @@ class Source:
                 if piece:
                     yield piece
                 data = getattr(member, "unconsumed_tail", b"")
-                hungry = not member.eof and not data and getattr(member, "needs_input", not piece)
-                if hungry and not (data := self._read(PIECE >> 4)) and not piece:
+                needs_input = not member.eof and not data and getattr(member, "needs_input", not piece)
+                if needs_input and not (data := self._read(PIECE >> 4)) and not piece:
                     raise InputError(f"{label(self.path)}: the {compression} data is cut short")
             data = member.unused_data.lstrip(b"\0")
             while not data and (more := self._read(PIECE)):
