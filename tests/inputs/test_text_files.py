@@ -18,7 +18,7 @@ import pytest
 
 from keysift.errors import InputError
 from keysift.inputs.accounts.rewrite import without_lines
-from keysift.inputs.text import textfile
+from keysift.inputs.text import source, textfile
 from keysift.inputs.text.limits import Limit
 from keysift.native.lines import split_lines
 from keysift.native.strings import padded
@@ -200,8 +200,8 @@ def test_a_compressed_file_is_measured_before_it_is_kept(monkeypatch):
 
 
 def test_a_bomb_is_refused_by_its_beginning(monkeypatch):
-    monkeypatch.setattr(textfile, "UNMEASURED", 100)
-    monkeypatch.setattr(textfile, "BOMB_RATIO", 2)
+    monkeypatch.setattr(source, "UNMEASURED", 100)
+    monkeypatch.setattr(source, "BOMB_RATIO", 2)
     Path("file").write_bytes(lzma.compress(b"oak\n" * 100_000) * 5000)
     with pytest.raises(InputError, match="1 MiB"):  # reading on would reach the limit on lines first
         textfile.read_lines("file", Limit(1 << 20, 100_000))

@@ -52,8 +52,6 @@ def decode_part(data: bytes | bytearray, encoding: str, trusted: bool = False) -
         text, stopped = codecs.getincrementaldecoder(encoding)().decode(data), False
     except UnicodeDecodeError as error:
         text, stopped = data[: error.start].decode(encoding), True
-    if text.isascii() and "\0" not in text:
-        return text, stopped, False
     skipped = 0 if _may_hide_a_joint(data, text, encoding) else max(len(text) - LONGEST_FIRST_LINE, 0)
     if impossible := re.compile(IMPOSSIBLE).search(text, skipped):
         text, stopped = text[: impossible.start()], True
@@ -68,9 +66,8 @@ def decode_part(data: bytes | bytearray, encoding: str, trusted: bool = False) -
 def _may_hide_a_joint(data: bytes | bytearray, text: str, encoding: str) -> bool:
     """Return whether the slow patterns could match before the last line."""
     high_bytes = data[encoding.endswith("le") :: 2]
-    if encoding == "utf-16-be" and data.count(b"\n") != text.count("\n"):
-        return True
-    return b"\n" in high_bytes or b"\r" in high_bytes or any(each in text for each in RARE)
+    in_low_bytes = encoding == "utf-16-be" and data.count(b"\n") != text.count("\n")
+    return in_low_bytes or b"\n" in high_bytes or b"\r" in high_bytes or any(each in text for each in RARE)
 
 
 def wide_part(data: bytearray, encoding: str, *, complete: bool, trusted: bool) -> tuple[str, int, str | None]:
@@ -104,10 +101,9 @@ def wide_potfile_part(data: bytearray, encoding: str, *, complete: bool) -> tupl
     """Do as `wide_part` for a potfile, where damage is passed over and only a hash in plain bytes ends the part."""
     if entry := POTFILE_ENTRY.search(data):  # half a character before it is the LF that was written with it
         return data[: entry.start(1)].decode(encoding, "replace").removesuffix("\ufffd"), entry.start(1), None
-    text = data.decode(encoding, "replace")
     if complete:
-        return text, len(data), encoding
-    text = whole_lines(text).rstrip("\r\n")  # the last line end waits, as an entry is known by it
+        return data.decode(encoding, "replace"), len(data), encoding
+    text = whole_lines(data.decode(encoding, "replace")).rstrip("\r\n")  # the last line end waits: an entry follows it
     return text, len(text.encode(encoding)), encoding
 
 

@@ -30,6 +30,8 @@ HASH_LIST = Limit(8 * GIB, 150_000_000)
 RIGHT_WORDLIST = Limit(16 * GIB, 500_000_000)  # of -a 1
 SMALL_FILE = Limit(128 * MIB, 10_000_000)
 MASK_FILE = Limit(32 * MIB, 1_000_000)  # or a charset's
+UNMEASURED = 256 * MIB  # that are kept of a compressed file before it is known to be within its limit
+BOMB_RATIO = 1000  # a file that is packed tighter is judged by those bytes alone
 WINDOW = 2 * GIB  # of xz and zstd; `zstd --long=31` writes the largest
 
 

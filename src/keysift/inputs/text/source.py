@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ...errors import InputError
-from .limits import GIB, WINDOW, Limit, out_of_memory
+from .limits import BOMB_RATIO, GIB, UNMEASURED, WINDOW, Limit, out_of_memory
 from .memory_file import MemoryFile
 
 STANDARD_INPUT = "-"
@@ -108,7 +108,9 @@ class Source:
             self.ended, self.damage = True, error
         self.unpacked += filled
         if self.limit:
-            self.limit.check(label(self.path), size=max(self.unpacked, self.size or 0))
+            ratio = self.unpacked // self.consumed if self.unpacked > UNMEASURED else 1
+            expected = (self.size or 0) * (ratio if ratio > BOMB_RATIO else 1)
+            self.limit.check(label(self.path), size=max(self.unpacked, expected))
         return filled
 
     def _ready(self, deadline: float) -> bool:

@@ -16,7 +16,7 @@ from ...errors import InputError
 from ...native.lines import count_lines, split_lines
 from ...native.strings import SLACK, padded
 from .joints import PADDING, UNCLEAR, WIDE_LINE, next_wide_part, wide_part, wide_potfile_part
-from .limits import HASH_LIST, SMALL_FILE, Limit, out_of_memory
+from .limits import HASH_LIST, SMALL_FILE, UNMEASURED, Limit, out_of_memory
 from .sniffing import SAMPLE, binary_kind, marked_encoding
 from .source import STANDARD_INPUT, Source, label
 
@@ -30,8 +30,6 @@ LONGEST_LINE = 1 << 24  # what follows on such a line is dropped; it is no passw
 MARKS_INSIDE_A_LINE = re.compile(rb"(?<=[^\r\n])(?<!\xef\xbb\xbf)(?:\xef\xbb\xbf)++(?=[^\r\n])")
 MARKS_BEFORE_A_LINE = re.compile(rb"(?<![^\r\n])(?:\xef\xbb\xbf)+")
 MOST_SPARE = 8
-UNMEASURED = 256 << 20  # bytes that are kept of a file before it is known to be within its limit
-BOMB_RATIO = 1000  # a file that is packed tighter is judged by those bytes alone
 MIXED = "some of it is in UTF-16 or UTF-32, but can't be told apart"
 
 
@@ -52,7 +50,6 @@ class TextFile:
         self.marked = False  # whether it began with the byte-order mark of UTF-8
         self.uniform = True  # whether the lines so far have one encoding, and end only in CR and LF
         self.source = Source(path, length)
-        self._damage: InputError | None = None
         self._spare: deque[bytearray] = deque(maxlen=MOST_SPARE)
 
     def blocks(self) -> Iterator[Block]:
@@ -62,7 +59,7 @@ class TextFile:
         """
         with contextlib.closing(self.source) as source:
             rest, size, first = bytearray(), FIRST_BLOCK, True
-            while not source.ended and not self._damage:
+            while not source.ended:
                 data = self._buffer(len(rest) + size + SLACK)
                 data[: len(rest)] = rest
                 with memoryview(data) as view:
@@ -87,15 +84,14 @@ class TextFile:
                     if after == before:
                         break
                     if after == UNCLEAR or (start, after) in tried:
-                        self._damage = self._unclear()
-                        break
+                        raise self._unclear()
                     tried.add((start, after))
                     self.encoding, self.uniform = after, False
                 rest = data[start:end]
                 if len(rest) > LONGEST_LINE:
                     del rest[LONGEST_LINE // 2 : (len(rest) - 2 * SAMPLE) // 4 * 4]
-        if (damage := self._damage or source.damage) and not self._lenient:
-            raise damage
+        if source.damage and not self._lenient:
+            raise source.damage
 
     def _buffer(self, size: int) -> bytearray:
         """Return a buffer, if possible one that no block uses any more: clearing a new one holds up other threads."""
@@ -146,9 +142,8 @@ class TextFile:
             text, size, after = wide_potfile_part(part, encoding, complete=complete)
         else:
             text, size, after = wide_part(part, encoding, complete=complete, trusted=encoding == self._assumed)
-        if after != encoding and start + size >= horizon and not complete:  # judged again when more has been read
-            after = encoding
-        return self._unmarked(text.encode()), start + size, after
+        settled = complete or start + size < horizon  # or else it is judged again when more has been read
+        return self._unmarked(text.encode()), start + size, after if settled else encoding
 
     def _unclear(self) -> InputError:
         what = f"the {self.encoding.upper()} text is damaged, or runs into another encoding" if self.encoding else MIXED
@@ -181,15 +176,13 @@ class TextFile:
         """Yield the blocks, or refuse the file. A large compressed one is first read to its end with nothing kept."""
         source, name, lines = self.source, label(self.path), 0
         source.limit = limit
+        measurable = source.size is not None and self.path != STANDARD_INPUT
         for block in self.blocks():
             if source.compression or source.size is None or source.size > limit.lines:
                 limit.check(name, lines=(lines := lines + count_lines(block)))
-            if not measured and source.compression and source.size and source.unpacked > UNMEASURED:
+            if measurable and not measured and source.compression and source.unpacked > UNMEASURED:
                 measured = True
-                if source.unpacked > BOMB_RATIO * source.consumed:
-                    limit.check(name, size=source.unpacked * source.size // source.consumed)
-                if self.path != STANDARD_INPUT:
-                    deque(TextFile(self.path, self._assumed).blocks_within(limit, measured=True), maxlen=0)
+                deque(TextFile(self.path, self._assumed).blocks_within(limit, measured=True), maxlen=0)
             yield block
 
 
