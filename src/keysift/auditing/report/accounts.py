@@ -40,11 +40,7 @@ class MergedAccount:
     share_group: int | None = None
     shared_with: int = 0
     privileged: bool = False
-
-    @property
-    def verdicts(self) -> tuple[Verdict, ...]:
-        """The rating of each of its hashes, the main one first."""
-        return _verdicts(self.schemes, self.lm is not None)
+    verdicts: tuple[Verdict, ...] = ()  # the rating of each of its hashes, the main one first
 
     def merge(self, other: MergedAccount) -> None:
         """Take in the same account's hash in another format."""
@@ -98,6 +94,8 @@ def merge_entries(entries: Sequence[Entry]) -> tuple[list[MergedAccount], int]:
             accounts[-1].merge(account)
         else:
             accounts.append(account)
+    for account in accounts:
+        account.verdicts = _verdicts(account.schemes, account.lm is not None)
     _mark_shared([account for account in accounts if account.state in ACCOUNT_STATES])
     return accounts, repeats
 
