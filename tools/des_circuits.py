@@ -35,7 +35,7 @@ from left to right, with x>y for x & ~y and x<y for ~x & y. The last four are th
 
 
 def truth_tables(box: str) -> list[int]:
-    """For each output, leftmost first. Bit i of a row's number is input i, leftmost first."""
+    """Return a truth table for each output, leftmost first. Bit i of a row's number is input i, leftmost first."""
     rows = box.split()
     bits = (f"{number:06b}"[::-1] for number in range(64))
     values = [int(rows[int(each[0] + each[5], 2)][int(each[1:5], 2)], 16) for each in bits]

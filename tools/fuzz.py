@@ -84,7 +84,7 @@ def seed_lines(formats: list[Format], paths: list[Path]) -> Iterator[bytes]:
 
 
 def prepare(target: str, scratch: Path, paths: list[Path]) -> tuple[Callable[[bytes], None], Iterator[bytes]]:
-    """The check of one input, and the seeds."""
+    """Return the check of one input, and the seeds."""
     if reader := READERS.get(target):
         files = (path.read_bytes() for path in paths)
         seeds = (data for data in files if reader.recognises(data[:HEAD]))
@@ -99,7 +99,7 @@ def prepare(target: str, scratch: Path, paths: list[Path]) -> tuple[Callable[[by
 
 
 def fuzz(target: str, scratch: Path, options: argparse.Namespace) -> None:
-    """libFuzzer ends the process."""
+    """Fuzz one target, until libFuzzer ends the process."""
     folder = OUTPUT / target.replace(":", "-")
     paths = [path for path in sorted(options.seeds.rglob("*")) if path.is_file()]
     check, seeds = prepare(target, scratch, paths)

@@ -26,7 +26,7 @@ SHOWN_BY_LAYOUT = ("ntlm", "lm", "mscash")  # a digest that fits one of these al
 
 
 def named_targets(hashes: HashList) -> list[tuple[int, str]]:
-    """Each target with each of its accounts. A locked file's name stands for one."""
+    """Return each target with each of its accounts. A locked file's name stands for one."""
     named: list[tuple[int, str]] = []
     if hashes.entry_accounts is not None:
         pairs = zip(hashes.entry_targets.tolist(), hashes.entry_accounts, strict=True)
@@ -38,12 +38,14 @@ def named_targets(hashes: HashList) -> list[tuple[int, str]]:
 
 
 def skipped_lines(hashes: HashList) -> list[Skipped]:
-    """But for those of accounts without a hash, which have an entry."""
+    """Return the lines that gave no hash, but for those of accounts without one, which have an entry."""
     every = (line for source in hashes.sources for line in source.own(hashes.skipped))
     return [line for line in every if line.reason not in ABSENCES]
 
 
 class Entries:
+    """Makes the entries of an audit's result."""
+
     def __init__(
         self,
         targets: Targets,
@@ -54,9 +56,11 @@ class Entries:
         *,
         guessed: bool,
     ) -> None:
-        """`met` says which targets met a guess in each hash group. `refused` ones needed too much memory, and
-        `unproven`
-        ones have a password that is not confirmed. `guessed` is whether the user left the format to be identified."""
+        """Prepare the entries of these targets.
+
+        `met` says which targets met a guess in each hash group. `refused` ones needed too much memory, and `unproven`
+        ones have a password that is not confirmed. `guessed` is whether the user left the format to be identified.
+        """
         self._targets, self._hashes, self._cracked_passwords = targets, targets.hashes, cracked_passwords
         self._untested = _untested(met, len(self._hashes), refused, unproven)
         self._untried = _untried(met, len(self._hashes))
@@ -156,7 +160,7 @@ def _untried(met: Mapping[HashGroup, NDArray[np.bool_]], count: int) -> list[tup
 
 
 def _chosen(schemes: tuple[Scheme, ...], matched: str | None) -> Scheme:
-    """The one that a password matched, or else the first with the names of the others."""
+    """Return the scheme that a password matched, or else the first with the names of the others."""
     first = next((scheme for scheme in schemes if scheme.format == matched), schemes[0])
     others = () if matched else tuple(dict.fromkeys(each.format for each in schemes if each.format != first.format))
     formats = tuple(format_ for scheme in (first, *schemes) for format_ in scheme.formats)

@@ -1,5 +1,4 @@
-"""Sorts the targets into hash groups, whose hashes share a format and cost about the same, and so are searched
-together."""
+"""Sorts the targets into hash groups: hashes of one format and of about one cost, which are searched together."""
 
 from __future__ import annotations
 
@@ -21,6 +20,8 @@ from .result import Scheme
 
 @dataclass(eq=False)
 class HashGroup:
+    """Hashes of one format and of about one cost, which an audit searches together."""
+
     key: str
     remaining: RemainingTargets
     members: NDArray[np.bool_]  # for each target; of a format with parts, the whole hashes
@@ -41,11 +42,11 @@ class HashGroup:
 
     @property
     def salts(self) -> int:
-        """Those with a hash left."""
+        """Count the salts that have a hash left."""
         return self.remaining.salts(range(len(self.targets)))
 
     def tally(self) -> tuple[int, int]:
-        """How many hashes it has, and how many of them are left."""
+        """Return how many hashes it has, and how many of them are left."""
         return int(np.count_nonzero(self.members)), int(np.count_nonzero(self.members & ~self.found))
 
 
@@ -55,6 +56,7 @@ def scheme_of(format_: Format, numbers: Numbers) -> Scheme:
 
 
 def hash_groups_of(loaded: Targets) -> list[HashGroup]:
+    """Return the hash groups of all that was loaded, in the order of its sets."""
     hash_groups, found = [], loaded.found_targets.found
     for whole in loaded.sets:
         for level, targets in enumerate(_by_cost(whole)):
@@ -67,8 +69,10 @@ def hash_groups_of(loaded: Targets) -> list[HashGroup]:
 
 
 def _by_cost(targets: TargetSet) -> Iterator[TargetSet]:
-    """A hash group's dearest hash costs less than twice its cheapest. Rows and salts are in the order of cost
-    already."""
+    """Split a set so that each part's dearest hash costs less than twice its cheapest.
+
+    Rows and salts are in the order of cost already.
+    """
     costs, first = [targets.format.cost(numbers) for numbers in targets.numbers], 0
     while first < len(costs):
         end = max(bisect.bisect_left(costs, 2 * costs[first]), first + 1)

@@ -38,6 +38,8 @@ class Scheme:
 
 @dataclass(frozen=True, slots=True)
 class Crack:
+    """A password that was found, with when and how."""
+
     password: bytes = field(repr=False)
     seconds: float = 0.0
     step: str = ""  # a `Tried.step`; empty if `known`
@@ -97,6 +99,8 @@ class Coverage:
 
 @dataclass(frozen=True)
 class Result:
+    """All that an audit learnt, for its report."""
+
     files: tuple[str, ...]
     entries: Sequence[Entry]  # by file and line
     coverage: tuple[Coverage, ...]

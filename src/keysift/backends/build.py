@@ -24,6 +24,8 @@ Recipe = Callable[[int], tuple[list[Program], dict[str, int]]]
 
 @dataclass(frozen=True)
 class Module:
+    """Compiled kernels, with their entry points and the facts of their recipe."""
+
     entries: list[Entry]
     facts: dict[str, int]
     binary: bytes
@@ -32,7 +34,7 @@ class Module:
 def emit(
     recipe: Recipe, kernel_hints: KernelHints, info: DeviceInfo, variant: Variant
 ) -> tuple[str, list[Entry], dict[str, int]]:
-    """The source text, its kernels, and the recipe's facts."""
+    """Return the source text, its kernels, and the recipe's facts."""
     from ..compiler import dialects, emit_c, emit_llvm
     from ..compiler.instructions import offering
     from ..compiler.passes import Lowering, lower
@@ -66,12 +68,16 @@ def emit(
 
 
 def module_key(identity: object, info: DeviceInfo, variant: Variant) -> str:
-    """`identity` must tell apart, by its `repr`, any two recipes that trace differently."""
+    """Return a module's key in the cache.
+
+    `identity` must tell apart, by its `repr`, any two recipes that trace differently.
+    """
     machine = (info.backend, info.kind, info.name, info.driver, info.shared_memory, info.largest_work_group)
     return cache.key_of(identity, machine, variant.width, variant.target, variant.balance, variant.team)
 
 
 def cached(key: str) -> Module | None:
+    """Return the module that the cache holds under this key, if any."""
     if (data := cache.get(key)) is None:
         return None
     head, _, binary = data.partition(b"\n")
@@ -82,6 +88,7 @@ def cached(key: str) -> Module | None:
 def build(
     key: str, recipe: Recipe, kernel_hints: KernelHints, device: Device, info: DeviceInfo, variant: Variant
 ) -> Module:
+    """Return the recipe's module from the cache, or else compile it and store it there."""
     if (module := cached(key)) is not None:
         return module
     source, entries, facts = emit(recipe, kernel_hints, info, variant)

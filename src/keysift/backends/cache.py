@@ -45,6 +45,7 @@ def _path(key: str) -> Path:
 
 
 def get(key: str) -> bytes | None:
+    """Return an entry's data, or None if it is absent or damaged."""
     try:
         content = _path(key).read_bytes()
     except OSError:
@@ -58,6 +59,7 @@ def get(key: str) -> bytes | None:
 
 
 def put(key: str, data: bytes) -> None:
+    """Store an entry if that is possible, and now and then drop the oldest."""
     with contextlib.suppress(OSError):
         replace_file(_path(key), _seal(key, data) + data)
         if key.startswith("0"):  # now and then

@@ -12,7 +12,7 @@ from .definition import Format, Salt
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Bitsliced(Format):
-    """Here `compute` gives only the key: eight bytes for each part of the password.
+    """A format built on bitsliced DES. Here `compute` gives only the key: eight bytes for each part of the password.
 
     Byte i of a key must depend on byte i of its part and on nothing else.
     """

@@ -24,7 +24,7 @@ def _row(format_: Format) -> str:
 
 
 def updated(page: str) -> str:
-    """What stands before the mark is kept."""
+    """Return the page with its tables written anew. What stands before the mark is kept."""
     formats = built_in().formats
     width = max(len(format_.name) for format_ in formats)
     lines = [

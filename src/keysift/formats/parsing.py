@@ -62,7 +62,7 @@ def from_hex(text: bytes, name: str, size: int | None = None) -> bytes:
 
 
 def from_base64(text: bytes, name: str, size: int | None = None, alphabet: bytes = BASE64) -> bytes:
-    """Padding is optional."""
+    """Decode base 64. Padding is optional."""
     text = text.rstrip(b"=")
     check_letters(text, name, alphabet, size and -(-size * 4 // 3))
     if len(text) % 4 == 1:
@@ -71,7 +71,10 @@ def from_base64(text: bytes, name: str, size: int | None = None, alphabet: bytes
 
 
 def from_crypt64(text: bytes, name: str, order: Sequence[int]) -> bytes:
-    """crypt's little-endian base 64. `order[i]` is the place in the result of the i-th byte that the text holds."""
+    """Decode crypt's little-endian base 64.
+
+    `order[i]` is the place in the result of the i-th byte that the text holds.
+    """
     check_letters(text, name, CRYPT64, -(-len(order) * 4 // 3))
     stored = binascii.a2b_base64((text + b"." * (-len(text) % 4))[::-1].translate(FROM_CRYPT64))[::-1]
     if any(stored[len(order) :]):

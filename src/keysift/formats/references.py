@@ -30,7 +30,7 @@ def utf16(text: bytes) -> bytes:
 
 
 def cbc_encryptor(key: bytes, iv: bytes) -> Callable[[bytes], bytes]:
-    """AES in CBC mode. Each call goes on from the last."""
+    """Return a function that encrypts with AES in CBC mode. Each call goes on from the last."""
     return _aes_cbc(key, iv).encryptor().update
 
 
@@ -45,7 +45,7 @@ def _aes_cbc(key: bytes, iv: bytes) -> Cipher[CBC]:
 
 
 def crypt(scheme: str, password: bytes, salt: bytes, **settings: int) -> bytes:
-    """A crypt string from passlib."""
+    """Return a crypt string from passlib."""
     return str(_handler(scheme).using(salt=salt.decode("ascii"), **settings).hash(password)).encode()
 
 

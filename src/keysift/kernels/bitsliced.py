@@ -28,7 +28,7 @@ def recipe(spec: SearchShape, format_: Bitsliced, lanes: int) -> tuple[list[Prog
 
 
 def transposed(words: Sequence[Word]) -> list[Word]:
-    """Bit i of word j becomes bit j of word i."""
+    """Transpose a square of bits. Bit i of word j becomes bit j of word i."""
     rows = list(words)
     for size in (16, 8, 4, 2, 1):
         low = 0xFFFFFFFF // ((1 << size) + 1)
@@ -39,6 +39,8 @@ def transposed(words: Sequence[Word]) -> list[Word]:
 
 
 class _Search:
+    """The tracing of one bitsliced search kernel."""
+
     def __init__(self, spec: SearchShape, format_: Bitsliced, lanes: int) -> None:
         self.spec, self.format, self.lanes = spec, format_, lanes
         self.first = spec.locate(SLOTS * lanes, word(0))
@@ -71,7 +73,10 @@ class _Search:
                     self._test(self._keys(words, part), step)
 
     def _run_affixed(self, reach: int) -> None:
-        """A step changes the same bits of every key, all in the first `reach` bytes. So the planes are made once."""
+        """Search words with affixes.
+
+        A step changes the same bits of every key, all in the first `reach` bytes. So the planes are made once.
+        """
         first = self.first
         words, _ = self._gather(first.first_step)
         candidate = self.spec.generator.start(first.item)
@@ -101,7 +106,7 @@ class _Search:
         return key
 
     def _gather(self, step: Word) -> tuple[Array, Word]:
-        """Each word of the keys, slot by slot; and the length of the longest candidate."""
+        """Return each word of the keys, slot by slot, and the length of the longest candidate."""
         words, longest = Array(self.most_parts * KEY_WORDS * SLOTS), Var(0)
         for slot in loop(SLOTS):
             password = self.spec.generator.start(replace(self.first.item, index=self.indices[slot]))(step)

@@ -94,7 +94,7 @@ class ChainSpec:
         return digits
 
     def _fractions(self, point: Word) -> list[Word]:
-        """The least that give this point."""
+        """Return the least fractions that give this point."""
         fractions = []
         for size in reversed(self._sizes):
             fractions.append(cast(((point % size << 32) + size - 1) // size, 32))
@@ -109,7 +109,10 @@ class ChainSpec:
 
 
 def _bundles(radices: Sequence[int]) -> list[list[int]]:
-    """A wide product costs as much as several narrow ones, so each serves as many positions as it can."""
+    """Bundle neighbouring positions.
+
+    A wide product costs as much as several narrow ones, so each serves as many positions as it can.
+    """
     bundles: list[list[int]] = [[]]
     for radix in radices:
         if math.prod(bundles[-1]) * radix > LARGEST_BUNDLE:
@@ -119,7 +122,10 @@ def _bundles(radices: Sequence[int]) -> list[list[int]]:
 
 
 def _small_digits(number: Word, radices: Sequence[int]) -> list[Digit]:
-    """Within a bundle, multiplying by a rounded reciprocal divides exactly, and fits 32 bits."""
+    """Split a bundle's number into digits.
+
+    Within a bundle, multiplying by a rounded reciprocal divides exactly, and fits 32 bits.
+    """
     digits, size = [], math.prod(radices)
     for radix in reversed(radices):
         shift, size = (size - 1).bit_length() + (radix - 1).bit_length(), size // radix

@@ -25,7 +25,7 @@ MOST_BREAKS = 3
 
 @dataclass(frozen=True)
 class Digit:
-    """What is left of `number` once the digits `above` it are taken away."""
+    """A digit, as what is left of `number` once the digits `above` it are taken away."""
 
     number: Word
     above: Word
@@ -38,7 +38,7 @@ class Digit:
 
 @dataclass(frozen=True)
 class Shape:
-    """Of one position. Its symbols are in the buffer `symbols`, from `first`."""
+    """The shape of one position. Its symbols are in the buffer `symbols`, from `first`."""
 
     radix: int
     width: int  # of the widest symbol
@@ -48,7 +48,7 @@ class Shape:
 
 
 def lay_out(positions: Sequence[Sequence[bytes]]) -> tuple[tuple[Shape, ...], NDArray[np.uint32]]:
-    """The shapes and the buffer `symbols`, for symbols of up to four bytes that are encoded for the format."""
+    """Return the shapes and the buffer `symbols`, for symbols of up to four bytes that are encoded for the format."""
     shapes, table = [], list[int]()
     for position in positions:
         codes, widths = [int.from_bytes(symbol, "little") for symbol in position], list(map(len, position))
@@ -61,7 +61,7 @@ def lay_out(positions: Sequence[Sequence[bytes]]) -> tuple[tuple[Shape, ...], ND
 
 
 class Speller:
-    """Make it outside the loop, and call it inside."""
+    """Turns digits into a password. Make it outside the loop, and call it inside."""
 
     def __init__(self, shapes: Sequence[Shape]) -> None:
         self._shapes, self._symbols = shapes, Buffer("symbols")
@@ -91,7 +91,10 @@ class Speller:
         return [each.total() for each in sums], self._size
 
     def _uneven(self, places: Sequence[tuple[Shape, Digit]]) -> tuple[list[Word], Value]:
-        """From the last symbol to the first, each pushing the others along, so that no index differs between lanes."""
+        """Join symbols of different widths.
+
+        They go from the last to the first, each pushing the others along, so that no index differs between lanes.
+        """
         words, most, length = list[Word](), 0, word(0)
         for shape, digit in reversed(places):
             width = self._symbols[digit.value + shape.first + shape.radix] if shape.uneven else word(shape.width)
@@ -118,7 +121,7 @@ class Speller:
 
 
 class _Sum:
-    """Multiples of words. One digit's `number` is the next one's `above`, so their factors join."""
+    """A sum of multiples of words. One digit's `number` is the next one's `above`, so their factors join."""
 
     def __init__(self) -> None:
         self.fixed, self._factors = word(0), Counter[Node]()
@@ -135,7 +138,7 @@ class _Sum:
 
 
 def _pushed(high: Word, low: Word, width: Word, widest: int) -> Word:
-    """What takes the place of `high` when the string moves up by `width` bytes."""
+    """Return what takes the place of `high` when the string moves up by `width` bytes."""
     moved = funnel(high, low, width * 8)
     return select(width == 4, low, moved) if widest == 4 else moved
 

@@ -14,7 +14,7 @@ HIT_WORDS = 3  # item, step, row of the table
 
 
 class Comparison:
-    """Made before the loop over steps, and applied in it."""
+    """The comparison of a result with its salt's digests. It is made before the loop over steps, and applied in it."""
 
     def __init__(self, format_: Format, place: Place, lone: bool) -> None:
         self.format, self.place = format_, place
@@ -23,7 +23,7 @@ class Comparison:
         self.wanted = self._digest(self._bound(0)) if lone else None
 
     def _bound(self, which: int) -> Word:
-        """The first of this salt's rows, or the end of them."""
+        """Return the first of this salt's rows, or the end of them."""
         return Buffer("salts")[(self.place.salt + which) * param("salt_stride")]
 
     def _digest(self, row: Word) -> list[Word]:
@@ -63,7 +63,7 @@ class Comparison:
         self._record(any_bits(differences) == 0, step, row)
 
     def _record(self, condition: Word, step: Word, row: Word) -> None:
-        """The count goes on when the buffer is full, so the host knows to split the launch."""
+        """Record a hit. The count goes on when the buffer is full, so the host knows to split the launch."""
         with when(condition & self.place.real, rare=True):
             slot = Buffer("hit_count").atomic_add(0, 1)
             with when(slot < param("hit_room")):

@@ -34,14 +34,14 @@ def _passes(level: int, key: Word) -> Word:
 
 @contextmanager
 def past_filter(key: Word) -> Iterator[None]:
-    """The body runs if any digest in the table has this key, and seldom otherwise."""
+    """Run the body if any digest in the table has this key, and seldom otherwise."""
     with when(_passes(0, key), rare=True):
         with when(_passes(1, key), rare=True):
             yield
 
 
 def make_filter(digests: NDArray[Any], key: int) -> tuple[NDArray[np.uint32], int]:
-    """The buffer `filter` and the scalar `filter_shift`, for the word `key` of each row."""
+    """Return the buffer `filter` and the scalar `filter_shift`, for the word `key` of each row."""
     bits = max(len(digests), min(16 * len(digests), SMALL) - 1).bit_length()
     sieve = np.zeros(len(LEVELS) << bits, np.uint32)
     _fill(digests, len(digests), digests.shape[1], key, sieve, 32 - bits)

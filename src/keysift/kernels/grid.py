@@ -20,10 +20,12 @@ MOST_PAIRS = 1 << 30  # in one grid, so that 32 bits can count them
 
 
 class Grid:
+    """The division of a batch's pairs of item and salt into groups of lanes."""
+
     def __init__(
         self, buckets: NDArray[np.int64], runs: NDArray[np.int64], lanes: int, steps: int, chunk: int, paired: bool
     ) -> None:
-        """If `paired`, there is one run, and item i meets only its salt i."""
+        """Lay the pairs out. If `paired`, there is one run, and item i meets only its salt i."""
         first_items = np.cumsum(buckets[:, 1]) - buckets[:, 1]
         bucket, run = (index.reshape(-1) for index in np.indices((len(buckets), len(runs))))
         (length, items, offset), first_item = buckets[bucket].T, first_items[bucket]
@@ -62,11 +64,11 @@ class Grid:
         return int(self._firsts[segment] + step // self._chunk * self._groups[segment] + pair // self._lanes)
 
     def longest(self, groups: range) -> int:
-        """Item and salt together."""
+        """Return the greatest length of an item and a salt together in these groups."""
         return int(self._lengths[self._segment(groups.start) : self._segment(groups.stop - 1) + 1].max())
 
     def tested_before(self, group_number: int) -> int:
-        """The (candidate, salt) pairs of all earlier groups, without the padding."""
+        """Count the (candidate, salt) pairs of all earlier groups, without the padding."""
         segment = self._segment(group_number)
         chunks, groups = divmod(group_number - int(self._firsts[segment]), int(self._groups[segment]))
         steps = min(chunks * self._chunk, self._steps)
@@ -89,7 +91,10 @@ class Place:
 
 
 def locate(lanes: int, number_count: int, position: Word | None = None) -> Place:
-    """`lanes` is the pairs in a group, and `position` is which of them this is: by default, the lane's number."""
+    """Find a lane's item, salt and steps.
+
+    `lanes` is the pairs in a group, and `position` is which of them this is: by default, the lane's number.
+    """
     segments, stride = Buffer("segments"), len(FIELDS) + number_count
     low, high = Var(0), Var(param("segment_count"))
     with loop_while(lambda: high.value - low.value > 1):

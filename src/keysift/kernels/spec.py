@@ -10,7 +10,7 @@ from ..formats.definition import Format
 
 
 class KernelSpec(Protocol):
-    """It is hashable, and equal ones trace alike."""
+    """A description of one kernel. It is hashable, and equal ones trace alike."""
 
     @property
     def format(self) -> Format: ...
@@ -20,7 +20,7 @@ class KernelSpec(Protocol):
 
     @property
     def identity(self) -> object:
-        """For the cache: its `repr` tells apart any two that trace differently."""
+        """Return a value for the cache, whose `repr` tells apart any two that trace differently."""
 
     def recipe(self, lanes: int) -> tuple[list[Program], dict[str, int]]:
-        """The programs, and facts about them that include `lanes`."""
+        """Return the programs, and facts about them that include `lanes`."""

@@ -22,6 +22,8 @@ def bytes_per_row(targets: TargetSet) -> int:
 
 @dataclass(frozen=True)
 class Table:
+    """The salts and digests of some targets, laid out as a kernel reads them."""
+
     rows: NDArray[Any]  # of the target set, in the order of `digests`
     runs: NDArray[np.int64]  # salts that can share a group: rows of (first salt, count, length, numbers...)
     buffers: dict[str, NDArray[Any]]
@@ -29,7 +31,10 @@ class Table:
 
     @staticmethod
     def of(targets: TargetSet, rows: NDArray[Any], key: int, salt_of: NDArray[Any] | None = None) -> Table:
-        """`rows` are in the set's order. `key` is the word to sort by. `salt_of` may split a salt into several."""
+        """Make the table of these rows.
+
+        `rows` are in the set's order. `key` is the word to sort by. `salt_of` may split a salt into several.
+        """
         labels = targets.salt_of[rows] if salt_of is None else salt_of
         heads = np.flatnonzero(np.append(True, labels[1:] != labels[:-1]))
         if len(heads) < len(rows):

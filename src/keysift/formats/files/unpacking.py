@@ -25,7 +25,7 @@ def first(pieces: Pieces, size: int) -> Iterator[bytes]:
 
 
 def has_crc(pieces: Pieces, size: int, crc: int) -> bool:
-    """Whether there are `size` bytes, with this checksum."""
+    """Return whether there are `size` bytes, with this checksum."""
     count = running = 0
     try:
         for piece in pieces:
@@ -36,7 +36,7 @@ def has_crc(pieces: Pieces, size: int, crc: int) -> bool:
 
 
 def is_sound(pieces: Pieces) -> bool:
-    """Whether the stream is valid as far as it goes."""
+    """Return whether the stream is valid as far as it goes."""
     try:
         for _ in pieces:
             pass
@@ -46,7 +46,7 @@ def is_sound(pieces: Pieces) -> bool:
 
 
 def _decode(decoder: Any, error: type[Exception], pieces: Pieces, size: int) -> Iterator[bytes]:
-    """At most `size` bytes. It looks no further into the stream than that."""
+    """Yield at most `size` bytes. It looks no further into the stream than that."""
     for piece in pieces:
         while size and not decoder.eof:
             try:
@@ -88,7 +88,7 @@ def _dictionary(stated: int, size: int) -> int:
 
 
 def takes_lzma(properties: bytes) -> bool:
-    """Python's library stops at 4 bits of context for a literal."""
+    """Return whether these properties can be decoded. Python's library stops at 4 bits of context for a literal."""
     return len(properties) == 5 and properties[0] < 225 and properties[0] % 9 + properties[0] // 9 % 5 <= 4
 
 
@@ -108,7 +108,7 @@ def unlzma2(pieces: Pieces, size: int, properties: bytes) -> Iterator[bytes]:
 
 
 def unfilter(pieces: Pieces, size: int, settings: dict[str, int]) -> Iterator[bytes]:
-    """One of the lzma module's filters. It runs them only after a decoder, so the data poses as stored LZMA2."""
+    """Undo one of the lzma module's filters. It runs them only after a decoder, so the data poses as stored LZMA2."""
     import lzma
 
     def chunks() -> Iterator[bytes]:

@@ -35,7 +35,7 @@ def _sized(text: bytes, name: str, shortest: int, longest: int) -> bytes:
 
 
 def _fields(text: bytes) -> Record:
-    """With the whole tag. A hash that names no version has version 16."""
+    """Parse a hash, keeping the whole tag. One that names no version has version 16."""
     kind, _, rest = text[1:].partition(b"$")
     version, costs, salt, tag = parsing.split(
         rest if rest.startswith(b"v=") else b"v=16$" + rest, b"$", "a version", "parameters", "a salt", "a tag"

@@ -20,7 +20,7 @@ DJANGO_LABEL = Wrapper(rb"bcrypt\$(?=\$)")
 
 
 def _key(password: Bytes) -> list[Word]:
-    """The password and its closing zero, over and over."""
+    """Return the password and its closing zero, over and over."""
     text, key, at = join(password.prefix(KEY_BYTES), b"\0").in_array(), Array.of([0] * SUBKEYS), Var(0)
     for i in loop(KEY_BYTES):
         key[i >> 2] = key[i >> 2] << 8 | text.byte(at.value)

@@ -56,7 +56,7 @@ class _Layout:
 
 
 def _cases(conditions: Sequence[Word], layouts: Sequence[_Layout]) -> Iterator[_Layout]:
-    """Yields each layout inside the branch that takes it."""
+    """Yield each layout inside the branch that takes it."""
     if not conditions:
         yield layouts[0]
         return
@@ -67,7 +67,7 @@ def _cases(conditions: Sequence[Word], layouts: Sequence[_Layout]) -> Iterator[_
 
 
 def _common_word(layouts: Sequence[_Layout], place: int) -> Word | None:
-    """The word that all messages that reach this place have there."""
+    """Return the word that all messages that reach this place have there."""
     reaching = [layout for layout in layouts if place < len(layout.around)]
     first = reaching[0].around[place]
     same = all(place not in layout.gap and layout.around[place].node is first.node for layout in reaching)
@@ -77,7 +77,9 @@ def _common_word(layouts: Sequence[_Layout], place: int) -> Word | None:
 def _fixed_round(
     hash_: Hash, conditions: Sequence[Word], layouts: Sequence[_Layout], last: Sequence[Word]
 ) -> Sequence[Word]:
-    """The layouts share each block's compression, into which the words that they have in common are folded.
+    """Trace a round whose lengths are known.
+
+    The layouts share each block's compression, into which the words that they have in common are folded.
 
     That is most of a second block, and with it most of that block's message schedule.
     """

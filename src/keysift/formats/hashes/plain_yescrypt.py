@@ -33,7 +33,7 @@ def _xor(ours: Piece, theirs: Piece) -> Piece:
 
 
 def _wide(piece: Piece) -> list[int]:
-    """As pwxform sees it."""
+    """Return a piece in wide words, as pwxform sees it."""
     return [piece[10 * i % 16] | piece[(10 * i + 5) % 16] << 32 for i in range(8)]
 
 

@@ -69,7 +69,7 @@ def _compute(password: Bytes, salt: Salt) -> Bytes:
 
 
 def _reference(password: bytes, salt: bytes, numbers: Numbers, size: int = COMPARED) -> bytes:
-    """OpenSSL refuses 2 GiB or more, and an N of 2**(16 r) or more."""
+    """Derive the key with OpenSSL. OpenSSL refuses 2 GiB or more, and an N of 2**(16 r) or more."""
     n, r, p = numbers
     return hashlib.scrypt(password, salt=salt, n=n, r=r, p=p, maxmem=(1 << 31) - 1, dklen=size)
 

@@ -18,7 +18,7 @@ LONGEST_SALT, FEWEST_ROUNDS, USUAL_ROUNDS = 16, 1000, 5000
 
 
 def _repeated(hash_: Hash, string: Bytes, times: Value) -> Bytes:
-    """The digest of many copies of `string`, stretched or cut to its length."""
+    """Return the digest of many copies of `string`, stretched or cut to its length."""
     stream = Stream(hash_, string.capacity)
     for _ in loop(times):
         stream.update(string)
@@ -42,7 +42,10 @@ def _compute(hash_: Hash, password: Bytes, setting: Salt) -> Bytes:
 
 
 def _sha_crypt(hash_: Hash, mode: int, tag: str, order: Sequence[int], blocks: float, example: bytes) -> Format:
-    """`blocks` is what a round takes on average, with a typical password and salt."""
+    """Return the format for one hash function.
+
+    `blocks` is what a round takes on average, with a typical password and salt.
+    """
 
     def parse(text: bytes) -> Record:
         rest, rounds = text[3:], USUAL_ROUNDS

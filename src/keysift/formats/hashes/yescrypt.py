@@ -87,7 +87,7 @@ def _parse(text: bytes) -> Record:
 
 
 def setting_of(salt: bytes, n: int, r: int, p: int, t: int) -> bytes:
-    """What crypt takes to make such a hash."""
+    """Return what crypt takes to make such a hash."""
     has = HAS_P * (p > 1) | HAS_T * (t > 0)
     values = [FLAVOUR, n.bit_length() - 2, r - 1, *(value for value in (has - 1, p - 2, t - 1) if value >= 0)]
     letters = base64.b64encode((salt + bytes(-len(salt) % 3))[::-1])[::-1][: -(-len(salt) * 4 // 3)]
@@ -110,7 +110,7 @@ def _library() -> Any:
 
 
 def system_crypt(password: bytes, setting: bytes) -> bytes | None:
-    """From libxcrypt; None if the system lacks it, or it doesn't take these."""
+    """Return libxcrypt's hash, or None if the system lacks the library or it doesn't take these."""
     import ctypes
 
     if (crypt := _library()) is None or b"\0" in password:

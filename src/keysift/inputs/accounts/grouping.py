@@ -39,13 +39,14 @@ class Fit:
     def __init__(self, format_: Format, kinds: list[Kind], salts: Strings, faults: Flags) -> None:
         self.salt_numbers, self.salts, self.reason_of = _for_format(format_, salts)
         self._by_kind = np.array([format_ in kind.formats for kind in kinds])
-        self._by_salt = (self.salt_numbers >= 0) & ~faults
+        self._faults = faults
 
     def flags(self, kind_of: NDArray[Any], salt_of: Numbers) -> Flags:
         """Flag the entries that the format takes."""
-        if self._by_kind.all() and self._by_salt.all():
+        by_salt = (self.salt_numbers >= 0) & ~self._faults
+        if self._by_kind.all() and by_salt.all():
             return np.ones(len(kind_of), bool)
-        return np.asarray(self._by_kind[kind_of] & self._by_salt[salt_of])
+        return np.asarray(self._by_kind[kind_of] & by_salt[salt_of])
 
 
 class Grouping:

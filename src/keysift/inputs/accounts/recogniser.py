@@ -70,7 +70,7 @@ class HashRecogniser:
 
     def has_tag(self, line: bytes, start: int) -> bool:
         """Return whether a hash that can't be anything else begins here."""
-        return any(tag.gives_record and not tag.lookalike for tag, _ in self._tags.matching(line, start))
+        return any(tag.is_conclusive for tag, _ in self._tags.matching(line, start))
 
     def kind(self, digits: int, salted: bool, name: str | None = None, prefix: int = 0) -> Kind | str:
         """Return the kind of a bare digest, or the reason why it has none. `name` is its format, if that is known."""
@@ -84,7 +84,10 @@ class HashRecogniser:
         lock = LOCK.match(field)
         text, locked = field[lock.end() :] if lock else field, lock is not None
         matches = self._tags.matching(text)
-        if matches and all(isinstance(tag.spelling, Wrapper) for tag, _ in matches):
+        if len(matches) == 1 and matches[0][0].is_conclusive:  # as in most lines that have a tag
+            if isinstance(found := self._read_tagged(text, matches[0][0], locked), Hash):
+                return found
+        elif matches and all(isinstance(tag.spelling, Wrapper) for tag, _ in matches):
             text = text[matches[0][1].end() :]
             text, locked = text.removeprefix(b"!"), locked or text.startswith(b"!")
             matches = self._tags.matching(text)
@@ -102,7 +105,7 @@ class HashRecogniser:
             if tag.lookalike and not sure and self._is_prose(tag, match[0]):
                 lookalike = tag.lookalike.reason if self.only is None else ""
             elif isinstance(tag.spelling, Tagged | Translated):
-                found = self._read_tagged(text, tag.format, tag.spelling, locked)
+                found = self._read_tagged(text, tag, locked)
                 if isinstance(found, Hash):
                     hashes.append(found)
                 else:
@@ -122,7 +125,9 @@ class HashRecogniser:
         assert tag.lookalike is not None
         return self.only != tag.format.shown_name and re.fullmatch(tag.lookalike.pattern, text) is not None
 
-    def _read_tagged(self, text: bytes, format_: Format, spelling: Tagged | Translated, locked: bool) -> Hash | str:
+    def _read_tagged(self, text: bytes, tag: Tag, locked: bool) -> Hash | str:
+        format_, spelling = tag.format, tag.spelling
+        assert isinstance(spelling, (Tagged, Translated))
         fields = spelling.fields
         parts = text.split(b":", fields)
         if fields > 1 and len(parts) > fields and ENCODED_FIELD.match(parts[fields]):
@@ -139,7 +144,7 @@ class HashRecogniser:
                 return self._read_bare(spelling.translate(text), (format_.name,), locked) or NO_HASH
         except BadHash as error:
             return f"{format_.name}: {error}"
-        return Hash(text, Kind((format_,)), (record,), locked)
+        return Hash(text, tag.kind, (record,), locked)
 
     def _read_bare(self, text: bytes, names: tuple[str, ...], locked: bool, tag_end: int = 0) -> Hash | str | None:
         """Read a digest in hex, and any salt. Return None if the text is nothing of the kind."""

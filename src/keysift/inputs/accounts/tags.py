@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from ...formats.definition import Format
 from ...formats.spellings import Bare, Prefixed, Tagged, Translated, Wrapper
+from .account import Kind
 
 # In a regular expression: characters that stand for themselves and can't be left out; and what gives it its structure.
 PLAIN_START = re.compile(rb"(?:(?:\\\W|[^\\.^$*+?{}\[\]|()])(?![*?{]))*")
@@ -20,11 +21,12 @@ class Tag:
     """One spelling of one format. Its pattern is compiled when a text first begins with its plain characters."""
 
     def __init__(self, format_: Format, spelling: Prefixed | Tagged | Translated | Wrapper) -> None:
-        self.format, self.spelling = format_, spelling
+        self.format, self.spelling, self.kind = format_, spelling, Kind((format_,))
         self.plain = spelling.tag if isinstance(spelling, Prefixed) else plain_start(spelling.start)
         self.lookalike = spelling.lookalike if isinstance(spelling, Tagged) else None
         is_translated_to_tagged = isinstance(spelling, Translated) and isinstance(format_.syntax, Tagged)
-        self.gives_record = isinstance(spelling, Tagged) or is_translated_to_tagged  # else a bare digest, or a label
+        gives_record = isinstance(spelling, Tagged) or is_translated_to_tagged  # else a bare digest, or a label
+        self.is_conclusive = gives_record and not self.lookalike  # a text that has the tag is meant as such a hash
 
     @functools.cached_property
     def pattern(self) -> re.Pattern[bytes]:

@@ -130,14 +130,14 @@ def _confirm_kdbx4(password: bytes, text: bytes) -> bool:
 
 
 def _samples_kdbx3(password: bytes, salt: bytes, numbers: Numbers) -> list[bytes]:
-    """Made-up targets, one for each cipher."""
+    """Return made-up targets, one for each cipher."""
     key, noise = _transformed(password, salt, numbers), bytes(range(32))
     targets = (Kdbx3(salt, numbers, noise, cipher, noise[8:24], b"", noise[::-1]) for cipher in (AES, CHACHA20))
     return [_record_kdbx3(target._replace(plain=_start_bytes(key, target))).digest for target in targets]
 
 
 def _reference_kdbx4(password: bytes, salt: bytes, numbers: Numbers) -> bytes:
-    """A made-up target."""
+    """Return a made-up target."""
     target = Kdbx4(salt, numbers, bytes(range(32)), bytes(range(253)), b"")
     return _record_kdbx4(target._replace(tag=_header_tag(_transformed(password, salt, numbers), target))).digest
 

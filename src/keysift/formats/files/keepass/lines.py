@@ -23,6 +23,8 @@ KEY_FILE_MARK = b"*1*64*"
 
 
 class Kdbx3(NamedTuple):
+    """What a password is checked against in a KDBX 3 database."""
+
     salt: bytes
     numbers: Numbers
     master_seed: bytes
@@ -33,6 +35,8 @@ class Kdbx3(NamedTuple):
 
 
 class Kdbx4(NamedTuple):
+    """What a password is checked against in a KDBX 4 database."""
+
     salt: bytes
     numbers: Numbers  # the rounds of AES-KDF, or Argon2's type, version, m, t and p
     master_seed: bytes
@@ -41,7 +45,7 @@ class Kdbx4(NamedTuple):
 
 
 def _fields(text: bytes, *names: str) -> tuple[list[bytes], bytes]:
-    """Those after the version, and the key file's key."""
+    """Return the fields after the version, and the key file's key."""
     key, count = b"", 2 + len(names)
     if (parts := text.split(b"*", count))[count:] and (end := re.fullmatch(rb"1\*64\*([^*]*)", parts[count])):
         text, key = b"*".join(parts[:count]), parsing.from_hex(end[1], "key file's key", SEED)

@@ -34,6 +34,8 @@ HASH, KEY_SIZE, VERIFIER_SIZE, IV, VERIFIER = 0, 4, 5, 6, 10
 
 
 class Challenge(NamedTuple):
+    """What a password is checked against in one document."""
+
     spins: int
     key_size: int
     salt: bytes
@@ -47,6 +49,8 @@ def whole_blocks(size: int) -> int:
 
 @dataclass(frozen=True)
 class Scheme:
+    """One kind of Office encryption, with its parser, its kernel and its check on the host."""
+
     version: str
     hash: Hash
     agile: bool = True
@@ -84,7 +88,7 @@ class Scheme:
         return Record(self._packed(challenge), challenge.salt, (challenge.spins,))
 
     def _iv(self, salt: bytes) -> bytes:
-        """Standard encryption uses ECB, which for a first block is CBC with zeros."""
+        """Return the IV. Standard encryption uses ECB, which for a first block is CBC with zeros."""
         return salt.ljust(BLOCK, PAD)[:BLOCK] if self.agile else bytes(BLOCK)
 
     def _packed(self, challenge: Challenge) -> bytes:
@@ -93,7 +97,7 @@ class Scheme:
         return challenge.verifier_hash[:BLOCK] + sizes + self._iv(challenge.salt) + verifier
 
     def compute(self, password: Bytes, salt: Salt) -> Bytes:
-        """The verifier's key and its hash's, each at the greatest size."""
+        """Derive the verifier's key and its hash's, each at the greatest size."""
         hash_ = self.hash
         latest = Array.of(hash_.words(hash_(salt.data, password)))
         for i in long_loop(salt.numbers[0]):
@@ -127,7 +131,7 @@ class Scheme:
         return [b"".join(new(bytes(byte ^ pad for byte in block)).digest() for pad in (0x36, 0x5C))] * 2
 
     def _answer(self, keys: Sequence[bytes], challenge: Challenge) -> bytes:
-        """The first block of the encrypted hash that these keys call for."""
+        """Return the first block of the encrypted hash that these keys call for."""
         iv, (first, second) = self._iv(challenge.salt), (key[: challenge.key_size] for key in keys)
         verifier = references.cbc_decryptor(first, iv)(challenge.verifier)[: len(challenge.salt)]
         return references.cbc_encryptor(second, iv)(references.digest(self.hash.name, verifier)[:BLOCK])
@@ -138,7 +142,7 @@ class Scheme:
         return challenge.verifier_hash.startswith(self._answer(keys, challenge))
 
     def samples(self, password: bytes, salt: bytes, numbers: Numbers) -> list[bytes]:
-        """Made-up targets, one for each key size."""
+        """Return made-up targets, one for each key size."""
         keys, verifier = self._keys(password, salt, numbers[0]), bytes(range(whole_blocks(len(salt))))
         challenges = (Challenge(numbers[0], int(bits) // 8, salt, verifier, b"") for bits in KEY_BITS)
         return [self._packed(each._replace(verifier_hash=self._answer(keys, each))) for each in challenges]

@@ -32,7 +32,7 @@ LONGEST_SPELLING = 3 * KEPT  # in UTF-8
 
 @functools.cache
 def _codes() -> Table:
-    """A hash table without collisions. An entry is a letter's UTF-8 bytes, above its code."""
+    """Return PDFDocEncoding as a hash table without collisions. An entry is a letter's UTF-8 bytes, above its code."""
     codes = {int.from_bytes(letter.encode(), "little"): code for letter, code in CODES.items()}
     size = next(size for size in itertools.count(len(codes)) if len({key % size for key in codes}) == len(codes))
     entries = {key % size: key << 8 | code for key, code in codes.items()}
@@ -40,7 +40,7 @@ def _codes() -> Table:
 
 
 def _converted(password: Bytes) -> tuple[Bytes, Word]:
-    """The first letters of a UTF-8 password in PDFDocEncoding, and whether it has them all."""
+    """Return the first letters of a UTF-8 password in PDFDocEncoding, and whether it has them all."""
     text, table = join(password.prefix(LONGEST_SPELLING), bytes(2)).in_array(), _codes()
     letters, count, at, fine = Array.of([0] * (KEPT // 4)), Var(0), Var(0), Var(word(1, 1))
     with loop_while(lambda: fine.value & (at.value < password.length) & (count.value < KEPT)):
@@ -78,7 +78,10 @@ def _streams(revision: int, padded: Bytes, salt: Salt) -> list[Word]:
 
 
 def compute(revision: int, password: Bytes, salt: Salt) -> Bytes:
-    """Two digests: of the password as it is, and in PDFDocEncoding. Only a password that changes is hashed twice."""
+    """Compute two digests: of the password as it is, and in PDFDocEncoding.
+
+    Only a password that changes is hashed twice.
+    """
     plain = _padded(password)
     current, other, spellings = Array.of(plain), Array.of(plain), Var(1)
     with when(any_bits([word(0), *password.words(KEPT // 4)]) & 0x80808080 != 0, rare=True):
@@ -100,7 +103,7 @@ def matches(digests: Bytes, read: Callable[[Value], Word]) -> Word:
 
 
 def spellings_of(password: bytes) -> list[bytes]:
-    """What the kernel tries: the password in PDFDocEncoding if it can be, and as it is."""
+    """Return what the kernel tries: the password in PDFDocEncoding if it can be, and as it is."""
     letters = password.decode(errors="surrogateescape")[:KEPT]
     if letters.isascii() or not all(letter.isascii() or letter in CODES for letter in letters):
         return [password]
@@ -128,7 +131,7 @@ def _key_stream(key: bytes) -> bytes:
 
 
 def xor(a: bytes, b: bytes) -> bytes:
-    """As long as the shorter."""
+    """Return the XOR of two strings, as long as the shorter."""
     return bytes(x ^ y for x, y in zip(a, b, strict=False))
 
 

@@ -51,7 +51,10 @@ class Encryption(NamedTuple):
         user: bytes,
         owner: bytes,
     ) -> Encryption:
-        """Without what the revision ignores, and with the key size that the version implies. It may raise BadHash."""
+        """Return the values without what the revision ignores, and with the key size that the version implies.
+
+        It may raise BadHash.
+        """
         bits = 256 if revision >= 5 else {0: 40, 1: 40, 4: 128}.get(version, bits)
         if revision < 5 and (bits % 8 or not 40 <= bits <= 128):
             raise BadHash("the key length is not a multiple of 8 from 40 to 128")

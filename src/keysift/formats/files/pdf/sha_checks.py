@@ -78,7 +78,10 @@ class _Round:
             self._absorb(chunk, offset, total)
 
     def _choose_hash(self, block: list[Word]) -> None:
-        """By the first block, modulo 3. As 256 is 1 modulo 3, the order of the bytes doesn't matter."""
+        """Choose the next hash by the first block, modulo 3.
+
+        As 256 is 1 modulo 3, the order of the bytes doesn't matter.
+        """
         self.size.value = size = 32 + 16 * (sum((item % 3 for item in block), word(0)) % 3)
         self.narrow.write(sha256.start())
         self.wide.write([select(size == 48, a, b) for a, b in zip(sha384.start(), sha512.start(), strict=True)])

@@ -22,6 +22,8 @@ ONLY_A_PART = "the line holds only a part of the member: give keysift the archiv
 
 
 class Test(IntEnum):
+    """A test that a kernel can make of decrypted data."""
+
     NONE = 0
     CRC = 1
     LZ = 2  # RAR 3
@@ -30,6 +32,8 @@ class Test(IntEnum):
 
 
 class Clue(NamedTuple):
+    """A little ciphertext, with what is known of its plaintext."""
+
     data: bytes  # whole blocks of AES-CBC
     iv: bytes = b""  # if it isn't derived with the key
     known: bytes = b""  # the plaintext's first bytes, where `mask` has bits
@@ -40,12 +44,15 @@ class Clue(NamedTuple):
 
     @staticmethod
     def of_padding(iv: bytes, end: bytes, size: int) -> Clue:
-        """A stored member of `size` bytes is padded with zeros. `end` is its last two blocks, or its only one."""
+        """Return the clue that padding gives.
+
+        A stored member of `size` bytes is padded with zeros. `end` is its last two blocks, or its only one.
+        """
         mask = (b"\xff" * (-size % BLOCK)).rjust(BLOCK, b"\0")
         return Clue(end[-BLOCK:], end[-2 * BLOCK : -BLOCK] or iv, mask=mask)
 
     def packed(self, room: int) -> bytes:
-        """As a record's digest, with `room` bytes for the data."""
+        """Return the clue as a record's digest, with `room` bytes for the data."""
         fields = self.known, self.mask, self.test, self.size, self.crc, bool(self.iv), self.iv, self.data
         return struct.pack(f"<{HEAD}s{HEAD}s4I{BLOCK}s{room}s", *fields)
 
@@ -81,7 +88,7 @@ def fits(key: Bytes, derived_iv: Bytes, read: Callable[[Value], Word]) -> Word:
 
 
 def _complete_code(head: Array, first_bit: Word) -> Word:
-    """Whether the code lengths there fill the code space exactly, as about 1 in 10,000 random ones do.
+    """Return whether the code lengths there fill the code space exactly, as about 1 in 10,000 random ones do.
 
     Each has four bits. After 15 come four more: 0 for that length, or else a count, less 2, of unused symbols.
     """
@@ -104,7 +111,7 @@ def read_blocks(text: bytes, size: int | None = None) -> bytes:
 
 
 def take_stored(plain: Iterable[bytes], size: int, take: Callable[[bytes], object]) -> bool:
-    """Hands a stored member's bytes to `take`, unless its padding shows the key to be wrong."""
+    """Hand a stored member's bytes to `take`, unless its padding shows the key to be wrong."""
     for number, chunk in enumerate(plain):
         if number == 0 and size < TINY and any(chunk[size:BLOCK]):
             return False
@@ -114,7 +121,7 @@ def take_stored(plain: Iterable[bytes], size: int, take: Callable[[bytes], objec
 
 
 def sample_clues(key: bytes, iv: bytes, *tests: Test) -> list[Clue]:
-    """One for each test. Its last known bytes see to it that no other key fits."""
+    """Return a made-up clue for each test. Its last known bytes see to it that no other key fits."""
     code = bytes.fromhex("1f12345f06789abcdef00000")
     starts = {
         Test.LZ: (int.from_bytes(code) << 6).to_bytes(len(code) + 1),

@@ -54,7 +54,7 @@ def _feed(pipe: IO[bytes], chunks: Iterable[bytes], failures: list[Exception]) -
 
 
 def unpack(archive: Iterable[bytes], size: int, take: Callable[[bytes], object]) -> bool:
-    """Hands the first `size` bytes of an unencrypted archive's first member to `take`, if there are so many."""
+    """Hand the first `size` bytes of an unencrypted archive's first member to `take`, if there are so many."""
     import subprocess
     import threading
 
@@ -80,7 +80,9 @@ def unpack(archive: Iterable[bytes], size: int, take: Callable[[bytes], object])
 
 
 def doubt_refusal(key: bytes, end: bytes, unpacked: int) -> None:
-    """For a key that didn't give a member's CRC. The ciphertext has this end, and so many bytes came out.
+    """Raise if a key that didn't give a member's CRC may yet be right.
+
+    The ciphertext has this end, and so many bytes came out.
 
     Data gets damaged, and libarchive lacks some of RAR's filters; its older releases also garble some members that are
     larger than the window. But noise neither ends in padding nor unpacks that far.

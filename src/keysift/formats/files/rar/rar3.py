@@ -45,7 +45,7 @@ def header_line(salt: bytes, ciphertext: bytes) -> bytes:
 
 
 def member_line(member: Member, data: bytes) -> bytes:
-    """`data` is all of the ciphertext, or HEAD bytes from each end."""
+    """Return the hash line of a member. `data` is all of the ciphertext, or HEAD bytes from each end."""
     salt, crc, packed_size, size, method = member
     fields = salt.hex(), crc.to_bytes(4, "little").hex(), packed_size, size, 1 + (len(data) < packed_size), data.hex()
     return "*".join(map(str, ("$RAR3$*1", *fields, f"{method:x}"))).encode()

@@ -37,7 +37,10 @@ def _expanded(block: bytes) -> int:
 
 @functools.cache
 def _expansions() -> list[list[int]]:
-    """What RAR's SHA-1 leaves in place of a block is linear in it. This is the share of each byte at each place."""
+    """Return each byte's share, at each place, in what RAR's SHA-1 leaves in place of a block.
+
+    What it leaves is linear in the block.
+    """
     tables = []
     for place in reversed(range(64)):
         table = [0]
@@ -49,7 +52,7 @@ def _expansions() -> list[list[int]]:
 
 
 def _rounds(seed: bytearray, first: int, end: int) -> bytes:
-    """The message of these rounds. Hashing it changes a long seed."""
+    """Return the message of these rounds. Hashing it changes a long seed."""
     rows = np.empty((end - first, len(seed) + 3), np.uint8)
     rows[:, -3:] = np.arange(first, end, dtype="<u4").view(np.uint8).reshape(-1, 4)[:, :3]
     rows[:, :-3] = seed
@@ -91,6 +94,8 @@ LAST_HEADER = header(END, 0x4000)
 
 
 class Member(NamedTuple):
+    """An encrypted member of a RAR 3 archive."""
+
     salt: bytes
     crc: int
     packed_size: int
@@ -98,7 +103,7 @@ class Member(NamedTuple):
     method: int
 
     def opens(self, password: bytes, ciphertext: Iterable[bytes], end: bytes) -> bool:
-        """`end` has the last two blocks of the ciphertext."""
+        """Return whether the password opens the member. `end` has the last two blocks of the ciphertext."""
         plain, crc = map(opener(password, self.salt), ciphertext), 0
 
         def take(chunk: bytes) -> None:
@@ -114,7 +119,7 @@ class Member(NamedTuple):
         return False
 
     def _headers(self) -> bytes:
-        """Of an unencrypted archive with only this member."""
+        """Return the headers of an unencrypted archive with only this member."""
         (packed_high, packed), (high, size) = divmod(self.packed_size, 1 << 32), divmod(self.size, 1 << 32)
         fields = FILE_FIELDS.pack(packed, size, 3, self.crc, 0, 29, self.method, 1, 0o100600)
         fields += struct.pack("<II", packed_high, high) + b"m"

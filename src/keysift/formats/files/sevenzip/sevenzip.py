@@ -47,7 +47,7 @@ STARTS = {LZMA: (0, 0x80FF), PPMD: (0, 0xFF), BZIP2: (0x00685A42, 0x00FFFFFF)}
 
 
 def rests_on_padding(stream: Stream) -> bool:
-    """Whether nothing else keeps wrong passwords from the host."""
+    """Return whether nothing but the padding keeps wrong passwords from the host."""
     if stream.coder == COPY:
         return bool(stream.filter) or stream.crc is None or stream.size > ROOM
     return not stream.decodable
@@ -69,7 +69,10 @@ def _packed(stream: Stream, padding: int) -> bytes:
 
 
 def _may_be_lzma2(start: Sequence[Word], length: Word) -> Word:
-    """The first chunk resets the dictionary, and fits into the stream's `length`."""
+    """Return whether the data may be LZMA2.
+
+    The first chunk resets the dictionary, and fits into the stream's `length`.
+    """
     head, rest = bswap(start[0]), bswap(start[1])
     stored = (head >> 24 == 1) & ((head >> 8 & 0xFFFF) + 4 <= length)
     properties, packed = rest >> 16 & 0xFF, (head & 0xFF) << 8 | rest >> 24
@@ -118,7 +121,7 @@ def _confirm(password: bytes, text: bytes) -> bool:
 
 
 def _samples(password: bytes, salt: bytes, numbers: Numbers) -> list[bytes]:
-    """Each has a long padding, since some tests alone let wrong passwords pass."""
+    """Return made-up targets. Each has a long padding, since some tests alone let wrong passwords pass."""
     import lzma
 
     key, iv, text = derive_key(password, salt, numbers[0]), bytes(range(BLOCK)), b"A sample, a sample. " * 2

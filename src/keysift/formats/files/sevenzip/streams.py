@@ -30,6 +30,8 @@ BATCH = 1 << 14  # repeats that are hashed at a time
 
 @dataclass(frozen=True, kw_only=True)
 class Stream:
+    """An encrypted stream of a 7-Zip archive, as its hash line describes it."""
+
     power: int  # the key takes 2 ** power rounds
     salt: bytes
     iv: bytes
@@ -48,7 +50,7 @@ class Stream:
 
     @property
     def padding(self) -> int:
-        """The bytes that can be checked. 7-Zip makes them zero, but the format doesn't say so."""
+        """Count the bytes of padding that can be checked. 7-Zip makes them zero, but the format doesn't say so."""
         return self.packed - self.length if self.tail and self.packed - self.length <= BLOCK else 0
 
     @property
@@ -80,7 +82,7 @@ class Stream:
 
 @functools.lru_cache(maxsize=16)
 def read_stream(text: bytes) -> Stream:
-    """`$7z$type$power$length$salt$length$iv$crc$packed$length$data`, then, if it is compressed, `$size$properties`."""
+    """Read `$7z$type$power$length$salt$length$iv$crc$packed$length$data`, then, if it is compressed, `$size$properties`."""
     fields = text.split(b"$")[2:]
     if not 10 <= len(fields) <= 13:
         raise BadHash(f"{len(fields)} fields after $7z$ where there should be 10 to 13")
@@ -143,7 +145,7 @@ def decoded(coder: int, properties: bytes, pieces: Pieces, size: int) -> Pieces:
 
 
 def unpacked(key: bytes, stream: Stream, ciphertext: Pieces, lookahead: int = 0) -> Pieces:
-    """The first file of a decodable stream. A filter that we lack is left out."""
+    """Unpack the first file of a decodable stream. A filter that we lack is left out."""
     plain = unpacking.first(map(references.cbc_decryptor(key, stream.iv), ciphertext), stream.length)
     pieces = decoded(stream.coder, stream.properties, plain, stream.size + lookahead)
     if stream.filter not in FILTERS:
@@ -159,7 +161,7 @@ def unpacked(key: bytes, stream: Stream, ciphertext: Pieces, lookahead: int = 0)
 
 
 def key_opens(key: bytes, stream: Stream, ciphertext: Callable[[], Pieces], *, whole: bool) -> bool:
-    """`whole` says that `ciphertext` gives all that the first file needs."""
+    """Return whether the key opens the stream. `whole` says that `ciphertext` gives all that the first file needs."""
     if stream.decodable:
         for lookahead in (0, LOOKAHEAD) if stream.filter in FILTERS else (0,):
             pieces = unpacked(key, stream, ciphertext(), lookahead)

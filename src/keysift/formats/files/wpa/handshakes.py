@@ -24,6 +24,8 @@ EXACT_NONCE, LITTLE_ENDIAN, BIG_ENDIAN, REPLAY_COUNT_UNCHECKED = 0x10, 0x20, 0x4
 
 
 class Handshake(NamedTuple):
+    """A PMKID or an EAPOL handshake, with all that checking a key takes."""
+
     version: int
     tag: bytes  # the PMKID or the MIC
     access_point: bytes
@@ -35,12 +37,12 @@ class Handshake(NamedTuple):
 
     @property
     def addresses(self) -> bytes:
-        """In the order in which they are hashed."""
+        """Return both addresses, in the order in which they are hashed."""
         both = [self.access_point, self.client]
         return b"".join(both if self.version == PMKID else sorted(both))
 
     def nonces(self) -> list[bytes]:
-        """The captured nonce, then its neighbours.
+        """Return the captured nonce, then its neighbours.
 
         Many access points count up in a nonce's last four bytes, and a capture that lost frames may pair one
         attempt's nonce with another attempt's MIC.
@@ -56,7 +58,7 @@ class Handshake(NamedTuple):
         return list(dict.fromkeys(found))
 
     def tags(self, master_key: bytes) -> list[bytes]:
-        """All the tags that would prove this key."""
+        """Return all the tags that would prove this key."""
         if self.version == PMKID:
             return [hmac.digest(master_key, PMKID_LABEL + self.addresses, name)[:16] for name in ("sha1", "sha256")]
         return [self._mic(master_key, nonce) for nonce in self.nonces()]
@@ -76,7 +78,7 @@ class Handshake(NamedTuple):
 
 
 def read_handshake(text: bytes) -> Handshake:
-    """From hashcat's line, or from one of John's two kinds."""
+    """Read hashcat's line, or one of John's two kinds."""
     if text.startswith(JOHNS_TAG):
         return _read_johns(text)
     if not text.startswith(b"WPA*"):  # John's PMKID has just the middle fields
@@ -105,7 +107,7 @@ def read_handshake(text: bytes) -> Handshake:
 
 
 def _read_johns(text: bytes) -> Handshake:
-    """`$WPAPSK$ESSID#`, then the rest of an hccap record in base 64."""
+    """Read `$WPAPSK$ESSID#`, then the rest of an hccap record in base 64."""
     essid, _, encoded = text.removeprefix(JOHNS_TAG).rpartition(b"#")
     access_point, client, *nonces, room, size, _, mic = HCCAP.unpack(
         parsing.from_base64(encoded, "handshake", HCCAP.size, parsing.CRYPT64)
@@ -123,7 +125,7 @@ def without_mic(frame: bytes) -> bytes:
 
 
 def _checked(frame: bytes) -> bytes:
-    """Without any padding that follows it."""
+    """Check a frame, and return it without any padding that follows it."""
     length = max(4 + int.from_bytes(frame[2:4]), KEY_DATA)
     if len(frame) < length:
         raise BadHash(f"the EAPOL frame is cut short: it has {len(frame)} of {length} bytes")

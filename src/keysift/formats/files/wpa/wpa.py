@@ -96,7 +96,7 @@ def _matches(master_key: Bytes, read: Callable[[Value], Word]) -> Word:
 
 
 def _hmac_mic(hash_: Hash, derive: Hmac, addresses: Bytes, frame: Bytes) -> Callable[[Bytes], Bytes]:
-    """The MIC of key versions 1 and 2, as a function of the nonces."""
+    """Return the MIC of key versions 1 and 2, as a function of the nonces."""
     message = Padded(hash_, frame, before=hash_.block_size)
 
     def mic(nonces: Bytes) -> Bytes:
@@ -107,7 +107,10 @@ def _hmac_mic(hash_: Hash, derive: Hmac, addresses: Bytes, frame: Bytes) -> Call
 
 
 def _cmac_mic(derive: Hmac, addresses: Bytes, frame: Bytes) -> Callable[[Bytes], Bytes]:
-    """The MIC of key version 3. Around the label and context stand a counter and the length of all keys, 384 bits."""
+    """Return the MIC of key version 3.
+
+    Around the label and context stand a counter and the length of all keys, 384 bits.
+    """
     message = frame.in_array()
     return lambda nonces: cmac(derive(b"\x01\x00", KEY_LABEL, addresses, nonces, b"\x80\x01").prefix(16), message)
 
@@ -123,7 +126,7 @@ def _confirm(password: bytes, text: bytes) -> bool:
 
 
 def _sample(master_key: bytes, version: int, which: int) -> bytes:
-    """A made-up target, whose tag is the `which`-th of those that prove the key."""
+    """Return a made-up target, whose tag is the `which`-th of those that prove the key."""
     nonce, frame = bytes([version % 2 * 200, *range(31)]), bytes(range(120 + version))
     handshake = Handshake(version, b"", b"router", b"laptop", b"", nonce, frame)
     return _packed(handshake._replace(tag=handshake.tags(master_key)[which]))

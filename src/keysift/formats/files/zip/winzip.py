@@ -27,6 +27,8 @@ ROUNDS, VERIFIER, MAC = 1000, 2, 10
 
 
 class Keys(NamedTuple):
+    """The keys and the verifier that a password gives."""
+
     cipher: bytes
     mac: bytes
     verifier: bytes
@@ -47,7 +49,7 @@ class Sealed(NamedTuple):
         return f"$zip2$*0*{self.strength}*0*{fields}*$/zip2$".encode()
 
     def keys(self, password: bytes) -> Keys | None:
-        """None if the verifier refuses the password."""
+        """Return the password's keys, or None if the verifier refuses it."""
         keys = _derive(password, self.salt, (ROUNDS, self.strength))
         return keys if keys.verifier == self.verifier else None
 

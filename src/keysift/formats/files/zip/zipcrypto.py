@@ -45,7 +45,7 @@ STARTS = {BZIP2: (0x00685A42, 0x00FFFFFF), LZMA: (0x00050000, 0xFFFF0000)}  # a 
 
 
 def data_test(member: Member) -> int | None:
-    """How a kernel can check the member's data."""
+    """Return how a kernel can check the member's data."""
     if member.method == DEFLATE and len(member.data) > HEADER:
         return BY_DEFLATE
     if member.method == STORED and member.totals and HEADER < len(member.data) <= HEADER + ROOM:

@@ -30,12 +30,16 @@ LOOKED_AT = 1 << 16  # of what a part of a member unpacks to
 
 
 class Totals(NamedTuple):
+    """What a whole member is checked against once it is unpacked."""
+
     size: int  # unpacked
     crc: int
 
 
 @dataclass(frozen=True)
 class Member:
+    """An encrypted member of a ZIP archive, as its hash line describes it."""
+
     method: int
     checks: tuple[int, int]  # the header ends in one of these; they come from the CRC or the time
     check_bytes: int  # how many of their bytes count, from the high one
@@ -48,13 +52,13 @@ class Member:
 
     @property
     def evidence(self) -> int:
-        """In bits: how seldom a wrong password passes."""
+        """Return how seldom a wrong password passes, in bits."""
         unpacked = self.totals.size if self.totals and self.method in DECODERS else 0
         return 8 * self.check_bytes - 1 + 8 * min(unpacked, 4)
 
 
 def _unlzma(pieces: Pieces, size: int) -> Iterator[bytes]:
-    """A version, the length of the properties and those come first."""
+    """Unpack ZIP's LZMA. A version, the length of the properties and those come first."""
     rest = iter(pieces)
     head = next(rest, b"")
     if head[2:4] != b"\5\0" or not unpacking.takes_lzma(head[4:9]):
@@ -85,7 +89,7 @@ def _crc_table() -> list[int]:
 
 
 class HostCipher:
-    """Apart from long data, it shares no code with the kernels."""
+    """ZipCrypto on the host. Apart from long data, it shares no code with the kernels."""
 
     def __init__(self, password: bytes) -> None:
         self._keys: Sequence[int] = INITIAL
@@ -115,14 +119,14 @@ class HostCipher:
 
 
 def passes_header(password: bytes, member: Member) -> HostCipher | None:
-    """The cipher, ready for the data, if the check bytes are right."""
+    """Return the cipher, ready for the data, if the check bytes are right."""
     cipher = HostCipher(password)
     end = int.from_bytes(cipher.decrypt(member.data[:HEADER])[-2:], "little")
     return cipher if any(not (end ^ check) & member.check_mask for check in member.checks) else None
 
 
 def opens(password: bytes, member: Member, rest: Pieces = ()) -> bool:
-    """Whether the member passes every check that it allows. `rest` goes on where its `data` ends."""
+    """Return whether the member passes every check that it allows. `rest` goes on where its `data` ends."""
     if (cipher := passes_header(password, member)) is None:
         return False
     if member.method not in DECODERS:
@@ -136,7 +140,7 @@ def opens(password: bytes, member: Member, rest: Pieces = ()) -> bool:
 
 
 def require_proof(members: Sequence[Member]) -> None:
-    """For members that a password opens."""
+    """Raise unless these members, which a password opens, are enough to prove it."""
     if sum(member.evidence for member in members) < PROOF_BITS:
         raise Unprovable("some wrong passwords pass these checks too; a proof needs a whole member of 4 bytes or more")
 
@@ -152,7 +156,7 @@ def spell(members: Sequence[Member]) -> bytes:
 
 @functools.lru_cache(maxsize=16)
 def read_members(text: bytes) -> tuple[Member, ...]:
-    """`$pkzip2$count*check bytes*`, then the members. `$pkzip$` has one check value for each, not two."""
+    """Read `$pkzip2$count*check bytes*`, then the members. `$pkzip$` has one check value for each, not two."""
     tag = b"pkzip2$" if text.startswith(b"$pkzip2$") else b"pkzip$"
     if not text.endswith(b"*$/" + tag):
         raise BadHash(f"it is cut short: it should end in *$/{tag.decode()}")
