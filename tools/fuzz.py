@@ -52,8 +52,7 @@ def parsed(format_: Format, line: bytes) -> Record:
 
 
 def check_line(format_: Format, line: bytes) -> None:
-    assert isinstance(format_.syntax, Tagged)
-    if re.match(format_.syntax.start, line):
+    if any(isinstance(each, Tagged) and re.match(each.start, line) for each in format_.spellings):
         with contextlib.suppress(BadHash, KeysiftError):
             if format_.cost(parsed(format_, line).numbers) <= DEAREST_CHECK and format_.confirm:
                 format_.confirm(WRONG, line)

@@ -211,6 +211,11 @@ def test_the_plain_start_of_a_pattern(pattern, plain):
     assert plain_start(pattern) == plain
 
 
+@pytest.mark.parametrize("pattern", [rb"[a-z]{2}:", rb"[0-9]{2}:|ab", rb"[0-9]{0,2}ab", rb"[0-9]*ab", rb"(?i)AB"])
+def test_a_tag_without_a_plain_start_is_found(pattern):
+    assert len(TagIndex([shop(spellings=[Tagged(pattern, parse)])]).matching(b"ab:")) == 1
+
+
 def test_only_the_tags_that_a_line_may_have_are_compiled(monkeypatch):
     many = [shop(spellings=[Tagged(rb"\$shop%d\$" % number, parse)]) for number in range(300)]
     compiled, compile_ = [], re.compile

@@ -80,7 +80,6 @@ def _fixed_round(
     """Trace a round whose lengths are known.
 
     The layouts share each block's compression, into which the words that they have in common are folded.
-
     That is most of a second block, and with it most of that block's message schedule.
     """
     common = [_common_word(layouts, place) for place in range(max(len(layout.around) for layout in layouts))]

@@ -14,6 +14,7 @@ from .account import Kind
 # In a regular expression: characters that stand for themselves and can't be left out; and what gives it its structure.
 PLAIN_START = re.compile(rb"(?:(?:\\\W|[^\\.^$*+?{}\[\]|()])(?![*?{]))*")
 STRUCTURE = re.compile(rb"\\.|\[\^?\]?(?:\\.|[^\]])*\]|[()|]", re.DOTALL)
+FIRST_CLASS = re.compile(rb"\[[^\]\\]+\](?=\{[1-9]|\+)")  # a set of characters, one of which must come first
 INDEXED = 3  # bytes of a tag
 
 
@@ -32,6 +33,11 @@ class Tag:
     def pattern(self) -> re.Pattern[bytes]:
         return re.compile(self.spelling.start)
 
+    def may_begin_with(self, start: bytes) -> bool:
+        """Return False if the pattern opens with a set of characters that rules this start out."""
+        first = FIRST_CLASS.match(self.spelling.start)
+        return first is None or _has_alternatives(self.spelling.start) or re.match(first[0], start) is not None
+
 
 class TagIndex:
     """The tags of some formats, by their first bytes, so that a text is compared with only a few."""
@@ -47,7 +53,7 @@ class TagIndex:
 
     def _starting_with(self, start: bytes) -> list[Tag]:
         numbered = (pair for length in range(len(start) + 1) for pair in self._by_start.get(start[:length], ()))
-        return [tag for _, tag in sorted(numbered)]
+        return [tag for _, tag in sorted(numbered) if tag.may_begin_with(start)]
 
     def matching(self, text: bytes, start: int = 0) -> list[tuple[Tag, re.Match[bytes]]]:
         """Return every tag that matches at `start`, in the order of the formats."""
@@ -58,13 +64,20 @@ class TagIndex:
         ]
 
 
-def plain_start(pattern: bytes) -> bytes:
-    """Return bytes that every match of a regular expression begins with."""
+def _has_alternatives(pattern: bytes) -> bool:
+    """Return whether a regular expression has a `|` outside all groups."""
     depth = 0
     for token in STRUCTURE.findall(pattern) if b"|" in pattern else ():
         depth += (token == b"(") - (token == b")")
         if token == b"|" and not depth:
-            return b""
+            return True
+    return False
+
+
+def plain_start(pattern: bytes) -> bytes:
+    """Return bytes that every match of a regular expression begins with."""
+    if _has_alternatives(pattern):
+        return b""
     plain = PLAIN_START.match(pattern)
     assert plain is not None
     return re.sub(rb"(?s)\\(.)", lambda escape: escape[1], plain[0])

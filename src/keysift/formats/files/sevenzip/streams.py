@@ -82,7 +82,11 @@ class Stream:
 
 @functools.lru_cache(maxsize=16)
 def read_stream(text: bytes) -> Stream:
-    """Read `$7z$type$power$length$salt$length$iv$crc$packed$length$data`, then, if it is compressed, `$size$properties`."""
+    """Read a hash line.
+
+    It is `$7z$type$power$length$salt$length$iv$crc$packed$length$data`, and if it is compressed, then
+    `$size$properties`.
+    """
     fields = text.split(b"$")[2:]
     if not 10 <= len(fields) <= 13:
         raise BadHash(f"{len(fields)} fields after $7z$ where there should be 10 to 13")

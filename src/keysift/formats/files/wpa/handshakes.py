@@ -17,7 +17,7 @@ LONGEST_ESSID, LONGEST_FRAME, NONCE_ERROR = 32, 512, 8
 KEY_INFORMATION, NONCE, MIC, KEY_DATA = 6, slice(17, 49), slice(81, 97), 99
 FAST_TRANSITION = re.compile(rb"\x30.\x01\x00.{4}\x01\x00.{4}\x01\x00\x00\x0f\xac\x04", re.DOTALL)  # as key data
 JOHNS_TAG = b"$WPAPSK$"
-LINE_START = rb"WPA\*|\$WPAPSK\$|[0-9A-Fa-f]{32}\*[0-9A-Fa-f]{12}\*"
+LINE_STARTS = rb"WPA\*", rb"\$WPAPSK\$", rb"[0-9A-Fa-f]{32}\*[0-9A-Fa-f]{12}\*"
 HCCAP = struct.Struct("<6s6s32s32s256sII16s")  # both addresses, both nonces, the frame, its size, key version, MIC
 # Bits of the message pair.
 EXACT_NONCE, LITTLE_ENDIAN, BIG_ENDIAN, REPLAY_COUNT_UNCHECKED = 0x10, 0x20, 0x40, 0x80

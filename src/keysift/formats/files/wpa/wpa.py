@@ -19,7 +19,7 @@ from ...spellings import Tagged
 from ...strength import Strength
 from .handshakes import (
     KEY_LABEL,
-    LINE_START,
+    LINE_STARTS,
     LONGEST_ESSID,
     LONGEST_FRAME,
     NONCE,
@@ -151,7 +151,7 @@ FORMATS = [
         name="wpa",
         mode=22000,
         title="WPA and WPA2, PMKID or EAPOL",
-        spellings=[Tagged(LINE_START, _parse)],
+        spellings=[Tagged(start, _parse) for start in LINE_STARTS],
         strength=Strength("no_choice", "WPA and WPA2 fix the cost. Only a long passphrase, or WPA3, helps."),
         cost_names=("rounds",),
         compute=lambda password, salt: pbkdf2(sha1, password, salt.data, salt.numbers[0], KEY_SIZE),
