@@ -70,7 +70,7 @@ class Targets:
         """Take up what the potfile knows. An entry counts only for a format that it verifies against."""
         sets = (targets for targets in self.sets if not targets.format.parts)
         maps = [(targets, rows) for targets in sets for rows in _rows_by_target(targets, len(self.hashes))]
-        for ids, passwords in claims(path, self.hashes.hashes, separator):
+        for ids, passwords in claims(path, self.hashes.hashes, separator, self.registry):
             for targets, rows in maps:
                 if len(chosen := np.flatnonzero((rows[ids] >= 0) & ~self.found_targets.found[ids])):
                     self.found_targets.accept(targets, rows[ids[chosen]], passwords[chosen])
@@ -78,7 +78,7 @@ class Targets:
                 self.in_parts.offer(ids, passwords)
         if self.in_parts:
             entered = len(self._known)
-            for parts, passwords in claims(path, self.in_parts.texts, separator):
+            for parts, passwords in claims(path, self.in_parts.texts, separator, self.registry):
                 self.in_parts.offer_parts(parts, passwords)
             self._derived = [known for known in self._known[entered:] if not self._is_whole(known[0])]
 
@@ -99,7 +99,7 @@ class Targets:
             found = self._events(format_, ids, passwords, False, origins)
             with around_saving(found):
                 if not self._is_whole(format_):  # its parts are saved already
-                    self._save((entry_key(event.canonical, event.password), event.password) for event in found)
+                    self._save((entry_key(e.canonical, e.password, self.registry), e.password) for e in found)
             report(found)
 
         doubted: set[tuple[int, bytes]] = set()

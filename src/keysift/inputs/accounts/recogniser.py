@@ -8,8 +8,6 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from ...formats.definition import Format
-from ...formats.hashes.descrypt import LIKE_A_WORD as LIKE_A_WORD
-from ...formats.hashes.descrypt import UNTAGGED_CRYPT as UNTAGGED_CRYPT
 from ...formats.record import BadHash
 from ...formats.registry import Registry
 from ...formats.spellings import Prefixed, Tagged, Translated, Wrapper

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
+from ....formats.hashes.descrypt import LIKE_A_WORD
 from .. import columns, labels, states
 from ..account import Account, Hash, Item, NoAccount, Secret
 from ..fields import absence, unquoted
-from ..recogniser import BLANKS, DIGEST, LIKE_A_WORD, NO_HASH, HashRecogniser
+from ..recogniser import BLANKS, DIGEST, NO_HASH, HashRecogniser
 
 LONGEST_NAME = 24  # a first field with more hex digits is meant as a digest
 NUMBERS = re.compile(rb"(?:\d{0,10}+:)*+\d{0,10}+")
@@ -59,7 +60,7 @@ def _after_a_name(name: bytes, rest: bytes, separator: bytes, recogniser: HashRe
     field = rest.rstrip(b":" + BLANKS)
     if separator not in field and (rest.count(b":") > 1 or recogniser.only) and not recogniser.needs_salt:
         rest = field  # only empty fields follow
-    if recogniser.only == "mscash" and DIGEST.fullmatch(field):  # as John takes it
+    if recogniser.account_is_salt and DIGEST.fullmatch(field):  # as John takes it
         rest = field + b":" + name.rpartition(b"\\")[2]
     found = recogniser.read(unquoted(rest) if rest.startswith((b'"', b"'")) else rest)
     if isinstance(found, str) and separator != b":":

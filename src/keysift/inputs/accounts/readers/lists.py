@@ -16,6 +16,7 @@ from ..layouts.parser import LineParser
 from ..reader import SAMPLE_LINES, Reader, Source
 from ..recogniser import BLANKS, NO_HASH
 
+HEADING_LINES = 10
 BOX = "─━═│┃║┌┐└┘├┤┬┴┼┏┓┡┩┳╇".encode()
 # What a table has besides its header and rows: rules, empty rows, the separator's name, the count of rows.
 DECORATION = re.compile(
@@ -86,8 +87,8 @@ class ListReader(Reader):
         return self.parser.parse(line)
 
     def is_heading(self, line: bytes) -> bool:
-        """Return whether the line only names the one column of a list."""
-        return columns.is_heading(line.lstrip(BLANKS))
+        """Return whether the line only names the one column of a list: at the top, or again in joined files."""
+        return columns.is_heading(line.lstrip(BLANKS)) and line in self.source.sample[:HEADING_LINES]
 
 
 READER = ListReader

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from ....formats.hashes.descrypt import UNTAGGED_CRYPT
 from .. import columns, labels
 from ..account import Account, Item, NoAccount, has_hash
 from ..fields import DIGEST_INSIDE, LONG_TOKEN, unquoted
 from ..layouts.known import read_known
 from ..layouts.plain import read_plain
 from ..layouts.windows import PWDUMP
-from ..recogniser import NO_HASH, UNTAGGED_CRYPT, HashRecogniser
+from ..recogniser import NO_HASH, HashRecogniser
 from . import cells
 from .roles import columns_with_hashes, guess_account, names_in, table_of
 from .table import Table
