@@ -15,12 +15,13 @@ _lock = threading.Lock()
 
 
 def leave(*threads: threading.Thread) -> None:
+    """Record threads that are left to end by themselves."""
     with _lock:
         _threads[:] = [thread for thread in (*_threads, *threads) if thread.is_alive()]
 
 
 def wait() -> None:
-    """Also for those that the stragglers themselves leave."""
+    """Wait up to PATIENCE for the recorded threads, and for any that they leave in turn."""
     deadline = time.monotonic() + PATIENCE
     while True:
         with _lock:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 
 class Outcome(enum.IntEnum):
-    """The values are the exit statuses."""
+    """The reason that a search ended. The values are the exit statuses."""
 
     CRACKED = 0
     EXHAUSTED = 1
@@ -41,6 +41,8 @@ class Origin:
 
 @dataclass(slots=True)  # there can be millions, and a frozen one takes five times as long to make
 class Found:
+    """A target's proven password."""
+
     format: str
     hash: bytes  # as it stood in the input
     accounts: list[bytes]
@@ -62,7 +64,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Loaded:
-    """The targets are read. `known` may give millions of events, so it makes them only if asked."""
+    """The news that the targets are read. `known` may give millions of events, so it makes them only if asked."""
 
     file: str
     targets: int
@@ -106,6 +108,8 @@ class DeviceReport:
 
 @dataclass(frozen=True)
 class Status:
+    """The progress of a search at one moment."""
+
     targets: int
     found: int
     tested: int
@@ -139,5 +143,5 @@ Event = Found | Candidate | Loaded | Skipped | Notice | Status | Done
 
 
 def text_of(data: bytes) -> str:
-    """A hash or a name, as the API and `--json` give it."""
+    """Return a hash or a name as the API and `--json` give it."""
     return data.decode(errors="surrogateescape")

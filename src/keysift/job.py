@@ -41,6 +41,7 @@ class Job:
 
     @property
     def stop(self) -> int | None:
+        """Return the item at which `--limit` ends the search, if it is given."""
         return None if self.limit is None else self.skip + self.limit
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 def data_folder() -> Path:
-    """Holds the potfile and sessions."""
+    """Return the folder of the potfile and the sessions."""
     if folder := os.environ.get("KEYSIFT_HOME"):
         return Path(folder)
     import platformdirs
@@ -17,7 +17,7 @@ def data_folder() -> Path:
 
 
 def cache_folder() -> Path:
-    """Holds compiled kernels and tuning."""
+    """Return the folder of compiled kernels and tuning."""
     if folder := os.environ.get("KEYSIFT_CACHE"):
         return Path(folder)
     import platformdirs

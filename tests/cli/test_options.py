@@ -85,7 +85,7 @@ def test_every_option_has_one_row_in_the_table():
     listed = [option for use in modes.USES for option in use.options.split()]
     assert sorted([*listed, *modes.FLAGGED]) == sorted(crack_parser().flags)
     assert set(LINES) == modes.EVERY
-    assert all({*use.works, *use.spared, *use.refused} <= modes.EVERY for use in modes.USES)
+    assert all({*use.works, *use.ignored, *use.refused} <= modes.EVERY for use in modes.USES)
 
 
 @pytest.mark.parametrize("mode", modes.MODES)
@@ -100,7 +100,7 @@ def test_every_option_has_the_effect_that_the_table_says(mode, capsys):
         elif not (option == "use_potfile" and mode in modes.LISTING) and not (flag in COMPANIONS and mode == "restore"):
             assert arguments.parse(parser, [*words, *COMPANIONS.get(flag, [])]).task == mode
             said = capsys.readouterr().err
-            assert (flag in said) == (use.effect(mode) is Effect.NOTICED) and said.count("\n") <= 1, (flag, said)
+            assert (flag in said) == (use.effect(mode) is Effect.NOTED) and said.count("\n") <= 1, (flag, said)
 
 
 @pytest.mark.parametrize("mode", ["show", "left", "identify", "stdout", "keyspace", "hash_info", "extract"])
@@ -108,7 +108,7 @@ def test_an_option_without_effect_leaves_the_result_alone(run, mode):
     plain, parser = run(LINES[mode]).out, crack_parser()
     assert plain
     for option, use in modes.USE_OF.items():
-        if use.effect(mode) in (Effect.SPARED, Effect.NOTICED):
+        if use.effect(mode) in (Effect.IGNORED, Effect.NOTED):
             flag = parser.flags[option]
             assert run(LINES[mode], *spelled(parser, flag), *COMPANIONS.get(flag, [])).out == plain, flag
 

@@ -11,9 +11,9 @@ from ..compiler import Buffer, Bytes, Word, join, word
 from ..compiler.strings import words_in
 from ..native.packing import PasswordRules, encode, pack_rows
 from ..native.strings import Strings, concatenate
-from .draft import InRegisters, ShortDraft, spliced
+from .password_buffer import InRegisters, ShortPassword, spliced
 from .space import Batch, Generator, Indices, Item
-from .words import sample_text, unlimited
+from .words import any_length, sample_text
 
 # Candidates of up to these sizes are joined in registers. The larger is the most that one block of MD5 takes.
 SHORT_SIZES = (32, 55)
@@ -21,6 +21,8 @@ SHORT_SIZES = (32, 55)
 
 @dataclass(frozen=True)
 class Affixed:
+    """The generator that joins an affix from a table to each candidate of `base`. A step chooses the affix."""
+
     base: Generator
     capacity: int  # of an item and its affix together
     before: bool
@@ -45,10 +47,8 @@ class Affixed:
     def self_test_batch(self, count: int, password_rules: PasswordRules) -> Batch:
         unit = 1 + password_rules.utf16
         length, longest = 3 if self.length is None else self.length // unit, self.capacity // unit
-        left = replace(
-            password_rules, shortest=max(password_rules.shortest - length, 0), longest=max(longest - length, 0)
-        )
-        stems = self.base.self_test_batch(count, left)
+        shortest_stem, longest_stem = max(password_rules.shortest - length, 0), max(longest - length, 0)
+        stems = self.base.self_test_batch(count, replace(password_rules, shortest=shortest_stem, longest=longest_stem))
         if self.length is None:  # stems of a fixed length may need more or less
             sizes = stems.buckets[:, 0] // unit
             length = min(max(length, password_rules.shortest - int(sizes.min())), longest - int(sizes.max()))
@@ -57,16 +57,20 @@ class Affixed:
 
 
 def _join_short(head: Bytes, tail: Bytes, size: int) -> Bytes:
-    draft, first = ShortDraft(size), head.words(words_in(size))
-    draft.load(tail.words(words_in(size)))
-    moved = draft.words(0 - head.length)
+    """Join two strings in registers. Together they have at most `size` bytes."""
+    password, first = ShortPassword(size), head.words(words_in(size))
+    password.load(tail.words(words_in(size)))
+    moved = password.words(0 - head.length)
     words = [spliced(i, head.length, four, moved(i)) for i, four in enumerate(first)]
     return InRegisters(words, word(head.length + tail.length), size)
 
 
 def affixed(stems: Batch, affixes: Strings, password_rules: PasswordRules, *, before: bool) -> Batch:
-    """The format must take every combination, and each affix must be whole characters if it needs UTF-16."""
-    encoded = encode(affixes, unlimited(password_rules))
+    """Return the batch that joins each affix to each stem.
+
+    The format must take every combination, and each affix must be whole characters if it needs UTF-16.
+    """
+    encoded = encode(affixes, any_length(password_rules))
     table, longest = pack_rows(encoded), encoded.longest
 
     most = int(stems.buckets[:, 0].max(initial=0)) + longest

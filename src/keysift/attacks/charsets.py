@@ -37,6 +37,7 @@ def _shown(text: bytes) -> str:
 
 @functools.lru_cache(maxsize=256)
 def _likeliest_first(position: Position, encoding: str) -> Position:
+    """Sort a position's symbols by how often people choose them."""
     ranks = {letter.encode(encoding, "ignore"): rank for rank, letter in enumerate(_LIKELIEST)}
     return tuple(sorted(position, key=lambda symbol: ranks.get(symbol, len(_LIKELIEST))))
 
@@ -56,11 +57,14 @@ def _built_in(name: str, encoding: str) -> Position:
 
 @dataclass(frozen=True)
 class Notation:
+    """The options that decide how masks and charsets are read."""
+
     hexadecimal: bool = False  # each literal is a byte, written as two digits
     likeliest_first: bool = False
     encoding: str = "utf-8"  # of the symbols; the text of a mask is UTF-8
 
     def mask(self, text: bytes, charsets: Sequence[bytes | None] = ()) -> list[Position]:
+        """Return the positions of a mask. `charsets` are the texts of `?1` to `?4`."""
         sets = _sets(self, tuple(charsets))
         positions = list(self.positions(text, sets, "the mask"))
         if len(positions) > LONGEST_PASSWORD:
@@ -70,6 +74,7 @@ class Notation:
         return [_likeliest_first(each, self.encoding) for each in positions] if self.likeliest_first else positions
 
     def positions(self, text: bytes, sets: dict[str, Position], what: str) -> Iterator[Position]:
+        """Yield a position for each literal or `?x` of a text. An error calls the text `what`."""
         letters = iter(text.decode(errors="surrogateescape"))
         for letter in letters:
             if letter != "?" and self.hexadecimal:
@@ -92,6 +97,7 @@ class Notation:
 
 @functools.lru_cache(maxsize=256)
 def _sets(notation: Notation, charsets: tuple[bytes | None, ...]) -> dict[str, Position]:
+    """Return the symbols of the custom charsets, by their digits. Each may use those before it."""
     sets: dict[str, Position] = {}
     for number, charset in enumerate(charsets, 1):
         if charset == b"":
@@ -103,5 +109,5 @@ def _sets(notation: Notation, charsets: tuple[bytes | None, ...]) -> dict[str, P
 
 
 def parse_mask(mask: str) -> list[Position]:
-    """One of our own, with no custom charsets."""
+    """Return the positions of one of keysift's own masks, which has no custom charsets."""
     return Notation().mask(mask.encode())

@@ -18,15 +18,17 @@ from .space import Axis, pieces
 from .words import WordSource
 
 IN_MEMORY = 128 << 20
-CHUNKS_AT_HAND = 4
+CHUNKS_CACHED = 4
 
 
 class IndexedWords:
+    """The words of a source, stored in chunks so that they can be fetched by number."""
+
     def __init__(self, source: WordSource) -> None:
         self._file = tempfile.SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._lock = threading.Lock()
-        self._chunk = functools.lru_cache(CHUNKS_AT_HAND)(self._read)
+        self._chunk = functools.lru_cache(CHUNKS_CACHED)(self._read)
         self._firsts, self._places = [0], list[int]()
         self.longest = 0
         for words in filter(len, source.chunks()):
@@ -47,7 +49,7 @@ class IndexedWords:
             return Strings(*(np.load(self._file) for _ in range(3)))
 
     def cuts(self, numbers: range, size: int) -> Iterator[range]:
-        """Runs that each lie in one chunk."""
+        """Split the numbers into runs of at most `size` that each lie in one chunk."""
         start = numbers.start
         while start < numbers.stop:
             stop = min(self._firsts[bisect.bisect_right(self._firsts, start)], numbers.stop)
@@ -55,5 +57,6 @@ class IndexedWords:
             start = stop
 
     def strings(self, numbers: Axis) -> Strings:
+        """Return the words of these numbers, which lie in one chunk."""
         chunk = bisect.bisect_right(self._firsts, numbers.first) - 1
         return numbers.pick(self._chunk(chunk), self._firsts[chunk])

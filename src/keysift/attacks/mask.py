@@ -22,8 +22,8 @@ from ..native.strings import Strings, concatenate
 from .affixes import affixed
 from .charsets import Position
 from .product import Product
-from .space import Axis, Batch, Fit, Item, Window, fingerprint, pieces
-from .words import expand, sample_text, unlimited
+from .space import Axis, Batch, BatchLimits, Item, Window, fingerprint, pieces
+from .words import any_length, expand, sample_text
 
 FEWEST_STEPS, MOST_STEPS, FEWEST_ITEMS = 64, 1 << 16, 4096
 MOST_PIECES, SMALLEST_PIECE = 1 << 16, 1 << 16
@@ -32,6 +32,8 @@ WIDEST_SYMBOL = 4  # bytes, in a kernel
 
 
 class Mask(Product):
+    """The numbered strings of one mask."""
+
     def __init__(self, positions: Sequence[Position]) -> None:
         super().__init__([len(position) for position in positions])
         self.positions = tuple(positions)
@@ -47,8 +49,8 @@ class Mask(Product):
         return fingerprint(b"\n".join(map(b"\0".join, self.positions)))
 
     def widths(self, password_rules: PasswordRules) -> list[int] | None:
-        """Each position's bytes in a kernel; None if a position's symbols differ in that, or can't be converted."""
-        lengths = encode(self.symbols, unlimited(password_rules)).lengths.tolist()
+        """Return each position's bytes in a kernel, or None if its symbols differ in that or can't be converted."""
+        lengths = encode(self.symbols, any_length(password_rules)).lengths.tolist()
         widths = [set(lengths[first:end]) for first, end in itertools.pairwise(self.firsts)]
         even = all(len(w) == 1 and REFUSED not in w and max(w) <= WIDEST_SYMBOL for w in widths)
         return [width.pop() for width in widths] if even else None
@@ -56,9 +58,10 @@ class Mask(Product):
 
 @dataclass(frozen=True)
 class Digits:
-    """Adds a lane's index to the batch's first item, digit by digit, so a keyspace can be of any size.
+    """The generator that computes a mask's string from its number.
 
-    The buffer `positions` has their number, then for each its radix, first digit, width and first symbol.
+    It adds a lane's index to the batch's first item, digit by digit, so a keyspace can be of any size. The buffer
+    `positions` has their number, then for each its radix, first digit, width and first symbol.
     """
 
     capacity: int
@@ -84,9 +87,8 @@ class Digits:
 
     def self_test_batch(self, count: int, password_rules: PasswordRules) -> Batch:
         unit = 1 + password_rules.utf16
-        shape = (
-            self.shape or [(n, unit) for n in (30, 1, 7, 26, *[1] * password_rules.shortest)][: password_rules.longest]
-        )
+        radices = (30, 1, 7, 26, *[1] * password_rules.shortest)[: password_rules.longest]
+        shape = self.shape or [(radix, unit) for radix in radices]
         varying = [place for place, (radix, _) in enumerate(shape) if radix > 1]
         outer = varying[:1] + varying[-1:]  # only these show, and the run crosses a carry from one to the other
         product = Mask([
@@ -98,8 +100,9 @@ class Digits:
 
 
 def digits_batch(product: Mask, items: range, widths: Sequence[int], password_rules: PasswordRules) -> Batch:
+    """Return the batch whose lanes compute these strings of a mask."""
     rows = zip(product.radices, product.digits(items.start), widths, product.firsts, strict=False)
-    symbols = pack_rows(encode(product.symbols, unlimited(password_rules)))[:, 1:].reshape(-1)
+    symbols = pack_rows(encode(product.symbols, any_length(password_rules)))[:, 1:].reshape(-1)
     table = np.array([len(widths), *itertools.chain.from_iterable(rows)], np.uint32)
     shape = tuple(zip(product.radices, widths, strict=True))
     return Batch(
@@ -112,6 +115,7 @@ def digits_batch(product: Mask, items: range, widths: Sequence[int], password_ru
 
 
 def _prefix_length(radices: Sequence[int]) -> int:
+    """Return how many of a mask's first positions become its steps."""
     count, steps, items = 0, 1, math.prod(radices)
     for radix in radices:
         enough = steps >= FEWEST_STEPS and sum(r > 1 for r in radices[:count]) >= 2
@@ -122,12 +126,14 @@ def _prefix_length(radices: Sequence[int]) -> int:
 
 
 class MaskWindow(Window):
+    """The window of one whole mask. Its `head` gives the steps, and its `tail` the items."""
+
     def __init__(self, start: int, positions: Sequence[Position]) -> None:
         cut = _prefix_length([len(position) for position in positions])
         self.head, self.tail = Mask(positions[:cut]), Mask(positions[cut:])
         super().__init__(start, start + self.tail.size, self.head.size)
 
-    def spell(self, items: Axis, steps: Axis) -> Strings:
+    def candidates_at(self, items: Axis, steps: Axis) -> Strings:
         tails = self.tail.strings(replace(items, first=items.first - self.start))
         return concatenate([self.head.strings(steps), tails]) if self.head.positions else tails
 
@@ -139,25 +145,23 @@ class MaskWindow(Window):
             shortest = math.ceil(sum(min(map(code_page.fewest_bytes, each)) for each in positions))
         return shortest > password_rules.longest or head.longest + tail.longest < password_rules.shortest
 
-    def arrange(self, items: range, steps: range, fit: Fit) -> Iterator[Batch]:
-        password_rules, head, tail = fit.password_rules, self.head, self.tail
+    def make_batches(self, items: range, steps: range, limits: BatchLimits) -> Iterator[Batch]:
+        password_rules, head, tail = limits.password_rules, self.head, self.tail
         shortest, longest = head.shortest + tail.shortest, head.longest + tail.longest
-        fits, widths = (
-            password_rules.shortest <= shortest and longest <= password_rules.longest,
-            tail.widths(password_rules),
-        )
+        fits = password_rules.shortest <= shortest and longest <= password_rules.longest
+        widths = tail.widths(password_rules)
         if widths is None or head.widths(password_rules) is None or not fits:
-            yield from expand(self, Axis.of(items), Axis.of(steps), fit)
+            yield from expand(self, Axis.of(items), Axis.of(steps), limits)
         else:
             stems = digits_batch(tail, range(items.start - self.start, items.stop - self.start), widths, password_rules)
-            for part in map(Axis.of, pieces(steps, fit.room // (2 * head.longest + 8))):
-                yield self.explained(
-                    affixed(stems, head.strings(part), password_rules, before=True), Axis.of(items), part
-                )
+            for part in map(Axis.of, pieces(steps, limits.room // (2 * head.longest + 8))):
+                batch = affixed(stems, head.strings(part), password_rules, before=True)
+                yield self.with_origins(batch, Axis.of(items), part)
 
 
 @functools.lru_cache(maxsize=256)
 def _by_width(position: Position) -> list[Position]:
+    """Group a position's symbols by their length in bytes, shortest first."""
     return [tuple(same) for _, same in itertools.groupby(sorted(position, key=len), len)]
 
 
@@ -171,6 +175,8 @@ def even_pieces(positions: Sequence[Position]) -> Iterator[Sequence[Position]]:
 
 
 class MaskAttack:
+    """The attack that goes through several masks in turn."""
+
     repeatable = True
 
     def __init__(self, masks: Sequence[Sequence[Position]]) -> None:
@@ -190,11 +196,11 @@ class MaskAttack:
         return self._windows[-1].stop if self._windows else 0
 
     def estimate(self, start: int, stop: int | None) -> int:
-        return max(
-            self._candidates_before(self.keyspace() if stop is None else stop) - self._candidates_before(start), 0
-        )
+        end = self.keyspace() if stop is None else stop
+        return max(self._candidates_before(end) - self._candidates_before(start), 0)
 
     def _place(self, item: int) -> int:
+        """Return the index of the window that holds an item."""
         return bisect.bisect_right(self._windows, item, key=lambda window: window.stop)
 
     def _candidates_before(self, item: int) -> int:

@@ -15,7 +15,7 @@ from .space import Attack
 
 
 def lines(attack: Attack, start: int, stop: int | None) -> Iterator[bytes]:
-    """The candidates of these items, each with an LF, many at a time. Those too long for a password are left out."""
+    """Yield the candidates of these items as blocks of lines. Those too long for a password are left out."""
     for window in attack.windows(start):
         items = range(max(window.start, start), window.stop if stop is None else min(window.stop, stop))
         for strings in window.candidates(items, range(window.steps)):

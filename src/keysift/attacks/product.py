@@ -16,6 +16,8 @@ from .space import Axis, pieces
 
 
 class Product(ABC):
+    """The Cartesian product of several tables of strings, numbered in mixed radix."""
+
     longest: int  # of the strings
 
     def __init__(self, radices: Sequence[int]) -> None:
@@ -26,9 +28,10 @@ class Product(ABC):
     @property
     @abstractmethod
     def symbols(self) -> Strings:
-        """The tables, one after another."""
+        """Return the tables, one after another."""
 
     def digits(self, number: int) -> list[int]:
+        """Return the row of each table that a number stands for."""
         digits = []
         for radix in self.radices:
             number, digit = divmod(number, radix)
@@ -36,25 +39,26 @@ class Product(ABC):
         return digits
 
     def cuts(self, numbers: range, size: int) -> Iterator[range]:
+        """Split the numbers into runs of at most `size`."""
         return pieces(numbers, size)
 
     def strings(self, numbers: Axis) -> Strings:
-        """They lie end to end in a new text."""
+        """Return the strings of these numbers, end to end in a new text."""
         places = np.array([*zip(self.radices, self.digits(numbers.first), self.firsts, strict=False)], np.int64)
         result = Strings.empty(numbers.count, numbers.count * self.longest)
         offsets = np.ascontiguousarray(numbers.offsets, np.int64)
-        _spell(*self.symbols.columns, places, len(places), offsets, numbers.count, *result.columns)
+        _join_symbols(*self.symbols.columns, places, len(places), offsets, numbers.count, *result.columns)
         return result
 
 
 def copy_bytes(text: Column, start: Word, length: Word, target: Column, place: Word) -> None:
-    """It may write up to seven bytes more."""
+    """Copy `length` bytes to `place` in the target. It may write up to seven bytes more."""
     for i in loop(0, length, 8):
         target.poke(place + i, text.peek(start + i, 8), 8)
 
 
 @native(text=8, starts=64, lengths=32, places=64, offsets=64, target=8, target_starts=64, target_lengths=32)
-def _spell(
+def _join_symbols(
     text: Column,
     starts: Column,
     lengths: Column,

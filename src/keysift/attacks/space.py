@@ -24,7 +24,7 @@ from ..native.strings import Strings
 Indices = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
-MOST_SPELLED = 1 << 16  # candidates in one piece of `Window.candidates`
+MOST_CANDIDATES = 1 << 16  # candidates in one piece of `Window.candidates`
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,10 @@ class Generator(Hashable, Protocol):
     """The shape of a batch, which a kernel is compiled for: a frozen dataclass that holds no user's data."""
 
     def start(self, item: Item) -> Callable[[Word], Bytes]:
-        """Trace the work for one item. The result traces the candidate for one step."""
+        """Trace the work for one item, and return the function that traces the candidate for one step."""
 
     def self_test_batch(self, count: int, password_rules: PasswordRules) -> Batch:
-        """A batch of this shape for the self-test: `count` items a bucket, but only a few different candidates."""
+        """Return a batch of this shape with `count` items a bucket, but only a few different candidates."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Batch:
         return int(self.buckets[:, 1].sum())
 
     def only(self, chosen: Indices) -> Batch:
-        """The items of these buckets, numbered anew. It has the same buffers, and nothing rejected."""
+        """Return the items of these buckets, numbered anew. The result has the same buffers, and nothing rejected."""
         ends, own_ends = np.cumsum(self.buckets[:, 1])[chosen], np.cumsum(self.buckets[chosen, 1])
 
         def before(items: Indices) -> Indices:
@@ -105,13 +105,15 @@ class Axis:
         return np.arange(self.count) if self.chosen is None else self.chosen
 
     def take(self, places: Indices) -> Axis:
+        """Return the numbers at these places."""
         return Axis.at(self.first, places if self.chosen is None else self.chosen[places])
 
     def where(self, flags: Flags) -> Axis:
+        """Return the numbers that are flagged."""
         return self.take(np.flatnonzero(flags))
 
     def pick(self, strings: Strings, start: int) -> Strings:
-        """Ours, of strings that are numbered from `start`."""
+        """Return the strings that have these numbers, where the first string has the number `start`."""
         rest = strings[self.first - start :]
         return rest[: self.count] if self.chosen is None else rest[self.chosen]
 
@@ -120,8 +122,8 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Fit:
-    """What a batch must suit."""
+class BatchLimits:
+    """The limits that a batch must keep to."""
 
     password_rules: PasswordRules
     room: int  # bytes
@@ -130,31 +132,32 @@ class Fit:
 
 
 class Window(ABC):
-    """A run of items that is at hand, each with the same number of steps."""
+    """A run of items that is in memory, each with the same number of steps."""
 
     def __init__(self, start: int, stop: int, steps: int) -> None:
         self.start, self.stop, self.steps = start, stop, steps
 
     @abstractmethod
-    def spell(self, items: Axis, steps: Axis) -> Strings:
-        """The candidate of each item with the step beside it. The steps lie in one of the `cuts`.
+    def candidates_at(self, items: Axis, steps: Axis) -> Strings:
+        """Return the candidate of each item with the step beside it. The steps lie in one of the `cuts`.
 
         A length over LONGEST_PASSWORD stands for a candidate that is too long or was dropped, and has no text.
         """
 
     @abstractmethod
-    def arrange(self, items: range, steps: range, fit: Fit) -> Iterator[Batch]:
-        """See `batches`."""
+    def make_batches(self, items: range, steps: range, limits: BatchLimits) -> Iterator[Batch]:
+        """Yield these candidates in batches that keep to the limits. This does the work of `batches`."""
 
     def beyond(self, password_rules: PasswordRules) -> bool:
-        """Whether the format surely takes none of the candidates, which may be too many to refuse tile by tile."""
+        """Return whether the format surely takes none of the candidates. They may be too many to refuse by tiles."""
         return False
 
     def cuts(self, steps: range, size: int) -> Iterator[range]:
-        """Runs of steps that can be at hand together."""
+        """Split the steps into runs of at most `size` that can be in memory together."""
         return pieces(steps, size)
 
     def origins(self, items: Axis, steps: Axis) -> list[Origin]:
+        """Return how each item and the step beside it came to a candidate."""
         return [Origin(item * self.steps + step) for item, step in zip(items.numbers(), steps.numbers(), strict=True)]
 
     def batches(
@@ -167,58 +170,65 @@ class Window(ABC):
         slow: bool = False,
         most_items: int = 1 << 20,
     ) -> Iterator[Batch]:
-        """These candidates, in batches of at most `room` bytes. None has more items than `items` or `most_items`."""
-        return self.arrange(items, steps, Fit(password_rules, room, slow, most_items))
+        """Yield these candidates in batches of at most `room` bytes, and no more items than `items` or `most_items`."""
+        return self.make_batches(items, steps, BatchLimits(password_rules, room, slow, most_items))
 
     def candidates(self, items: range, steps: range) -> Iterator[Strings]:
-        """All of them, spelled on the host. Steps vary fastest."""
-        one_cut = len(list(itertools.islice(self.cuts(steps, MOST_SPELLED), 2))) == 1
-        for some in pieces(items, MOST_SPELLED // len(steps) if one_cut else 1):
-            for cut in self.cuts(steps, MOST_SPELLED):
-                yield self.spell(
+        """Yield every candidate, made on the host. Steps vary fastest."""
+        one_cut = len(list(itertools.islice(self.cuts(steps, MOST_CANDIDATES), 2))) == 1
+        for some in pieces(items, MOST_CANDIDATES // len(steps) if one_cut else 1):
+            for cut in self.cuts(steps, MOST_CANDIDATES):
+                yield self.candidates_at(
                     Axis.at(some.start, np.repeat(np.arange(len(some)), len(cut))),
                     Axis.at(cut.start, np.tile(np.arange(len(cut)), len(some))),
                 )
 
-    def explained(self, batch: Batch, items: Axis, steps: Axis, *, across: bool = False) -> Batch:
-        """The batch is these items times these steps. If `across`, its items are our steps, and its steps our items."""
+    def with_origins(self, batch: Batch, items: Axis, steps: Axis, *, transposed: bool = False) -> Batch:
+        """Return the batch of these items times these steps, able to tell each candidate's origin.
+
+        If it is `transposed`, its items are the window's steps, and its steps the window's items.
+        """
 
         def explain(lanes: Indices, turns: Indices) -> list[Origin]:
             lanes = lanes if batch.order is None else batch.order[lanes]
-            item, step = (turns, lanes) if across else (lanes, turns)
+            item, step = (turns, lanes) if transposed else (lanes, turns)
             return self.origins(items.take(item), steps.take(step))
 
         return replace(batch, explain=explain)
 
 
 class Attack(Protocol):
-    # Changes whenever the numbering of items or steps does, so that old checkpoints aren't misread.
+    """A numbered space of candidates."""
+
     @property
-    def order(self) -> str: ...
+    def order(self) -> str:
+        """Return a fingerprint that changes with the numbering of items or steps, so that no checkpoint is misread."""
 
     @property
     def repeatable(self) -> bool:
-        """Whether `windows` can be called again."""
+        """Return whether `windows` can be called again."""
 
     def windows(self, start: int) -> Iterator[Window]:
-        """From item `start` on. The first may begin earlier."""
+        """Yield the windows from item `start` on. The first may begin earlier."""
 
     def keyspace(self) -> int:
-        """The exact number of items."""
+        """Return the exact number of items."""
 
     def estimate(self, start: int, stop: int | None) -> int | None:
-        """Roughly how many candidates these items have, without reading them."""
+        """Return roughly how many candidates these items have, without reading them."""
 
 
 def pieces(whole: range, size: int) -> Iterator[range]:
+    """Split a range into runs of at most `size`, and at least one."""
     size = max(size, 1)
     return (range(first, min(first + size, whole.stop)) for first in range(whole.start, whole.stop, size))
 
 
 def overlap(start: int, stop: int, other_start: int, other_stop: int) -> int:
+    """Return how many numbers two ranges share."""
     return max(min(stop, other_stop) - max(start, other_start), 0)
 
 
 def fingerprint(data: bytes) -> str:
-    """For an `order`."""
+    """Return a short digest, for use in an `order`."""
     return hashlib.sha256(data).hexdigest()[:16]

@@ -12,23 +12,29 @@ from ..compiler import Buffer, Bytes, Word
 from ..events import Origin
 from ..native.packing import LONGEST_PASSWORD, REFUSED, PasswordRules, encode, pack_by_length, pack_rows
 from ..native.strings import Strings
-from .space import Axis, Batch, Fit, Flags, Indices, Item, Window, fingerprint, overlap, pieces
+from .space import Axis, Batch, BatchLimits, Flags, Indices, Item, Window, fingerprint, overlap, pieces
 
 MOST_EXPANDED = 1 << 20  # candidates that the host makes at a time
 
 
 class WordSource(Protocol):
-    @property
-    def repeatable(self) -> bool: ...
+    """A stream of words, such as a wordlist."""
 
-    def chunks(self) -> Iterator[Strings]: ...
+    @property
+    def repeatable(self) -> bool:
+        """Return whether `chunks` can be called again."""
+
+    def chunks(self) -> Iterator[Strings]:
+        """Yield the words from the first on, many at a time."""
 
     def estimate(self) -> int | None:
-        """Roughly how many words there are."""
+        """Return roughly how many words there are, or None if that is unknown."""
 
 
 @dataclass(frozen=True)
 class Words:
+    """The generator that reads ready-made words from a buffer."""
+
     capacity: int
     length: int | None = None
     ragged: bool = False  # one bucket, of rows that each begin with their length
@@ -44,7 +50,7 @@ class Words:
 
     def self_test_batch(self, count: int, password_rules: PasswordRules) -> Batch:
         if self.length is not None:
-            lengths, password_rules = [self.length // (1 + password_rules.utf16)], unlimited(password_rules)
+            lengths, password_rules = [self.length // (1 + password_rules.utf16)], any_length(password_rules)
         else:
             lengths = sorted({min(max(length, password_rules.shortest), password_rules.longest) for length in (6, 67)})
         words = [sample_text(length, n % 2) for length in lengths for n in range(count)]
@@ -52,15 +58,17 @@ class Words:
 
 
 def sample_text(length: int, variant: int) -> bytes:
+    """Return ASCII text of this length for a self-test. Variants differ in their first byte."""
     return (b"%dKeysift-self-test" % variant * 16)[:length]
 
 
-def unlimited(password_rules: PasswordRules) -> PasswordRules:
-    """For a part of a candidate. Whoever joins the parts sees to the format's limits."""
+def any_length(password_rules: PasswordRules) -> PasswordRules:
+    """Return the rules for a part of a candidate, which has no length limits. Whoever joins the parts checks them."""
     return replace(password_rules, shortest=0, longest=LONGEST_PASSWORD)
 
 
 def words_batch(words: Strings, password_rules: PasswordRules) -> Batch:
+    """Pack ready-made words into a batch. Those that the format can't take count as rejected."""
     encoded = encode(words, password_rules)
     if password_rules.by_length:
         packed, buckets, order = pack_by_length(encoded)
@@ -83,7 +91,7 @@ def words_batch(words: Strings, password_rules: PasswordRules) -> Batch:
 
 
 def by_lengths(batch: Batch, apart: Flags) -> Iterator[Batch]:
-    """Gives these buckets of ready-made words a batch each, which suits a kernel for its length. The rest share one."""
+    """Give each of these buckets of ready-made words a batch, for a kernel of its length. The rest share one."""
     if not isinstance(words := batch.general, Words) or len(apart) < 2 or not apart.any():
         yield batch
         return
@@ -94,22 +102,23 @@ def by_lengths(batch: Batch, apart: Flags) -> Iterator[Batch]:
         yield replace(batch.only(np.array([bucket])), special=special)
 
 
-def refusal(count: int, password_rules: PasswordRules) -> Iterator[Batch]:
-    """Accounts for candidates that the format can't take, without making them."""
+def rejected_batch(count: int, password_rules: PasswordRules) -> Iterator[Batch]:
+    """Yield an empty batch that counts candidates that the format can't take, if there are any."""
     if count:
         yield replace(words_batch(Strings.of([]), password_rules), rejected=count)
 
 
 def words_that_fit(longest: int, password_rules: PasswordRules, room: int) -> int:
+    """Return how many words of this length fit in `room` bytes of a batch."""
     return room // (min(longest, password_rules.longest) * (1 + password_rules.utf16) + 8)
 
 
-def expand(window: Window, items: Axis, steps: Axis, fit: Fit) -> Iterator[Batch]:
+def expand(window: Window, items: Axis, steps: Axis, limits: BatchLimits) -> Iterator[Batch]:
     """Make every candidate on the host. Slower than generating them in a kernel, but right for any of them."""
 
     def batch(part: range) -> Batch:
         item, step = np.divmod(np.arange(part.start, part.stop), steps.count)
-        ready = words_batch(window.spell(items.take(item), steps.take(step)), fit.password_rules)
+        ready = words_batch(window.candidates_at(items.take(item), steps.take(step)), limits.password_rules)
 
         def explain(lanes: Indices, _: Indices) -> list[Origin]:
             assert ready.order is not None
@@ -118,12 +127,13 @@ def expand(window: Window, items: Axis, steps: Axis, fit: Fit) -> Iterator[Batch
 
         return replace(ready, explain=explain)
 
-    size = min(words_that_fit(fit.password_rules.longest, fit.password_rules, fit.room), MOST_EXPANDED, fit.most_items)
+    fitting = words_that_fit(limits.password_rules.longest, limits.password_rules, limits.room)
+    size = min(fitting, MOST_EXPANDED, limits.most_items)
     return map(batch, pieces(range(items.count * steps.count), size))
 
 
 class WordWindow(Window):
-    """Each word as it is. A subclass adds steps."""
+    """A window of words, each tried as it is. A subclass adds steps."""
 
     def __init__(self, start: int, words: Strings, steps: int = 1) -> None:
         super().__init__(start, start + len(words), steps)
@@ -133,36 +143,43 @@ class WordWindow(Window):
         return items.pick(self.words, self.start)
 
     def slices(self, items: range, password_rules: PasswordRules, room: int) -> Iterator[Axis]:
+        """Split the items into runs whose words fit in `room` bytes."""
         return map(Axis.of, pieces(items, words_that_fit(self.words_at(Axis.of(items)).longest, password_rules, room)))
 
-    def spell(self, items: Axis, steps: Axis) -> Strings:
+    def candidates_at(self, items: Axis, steps: Axis) -> Strings:
         return self.words_at(items)
 
     def rules_at(self, steps: Axis) -> list[bytes]:
+        """Return the text of each step's rule."""
         return [b""] * steps.count
 
     def origins(self, items: Axis, steps: Axis) -> list[Origin]:
         rows = zip(items.numbers(), steps.numbers(), self.words_at(items), self.rules_at(steps), strict=True)
         return [Origin(item * self.steps + step, word, rule) for item, step, word, rule in rows]
 
-    def arrange(self, items: range, steps: range, fit: Fit) -> Iterator[Batch]:
-        for some in self.slices(items, fit.password_rules, fit.room):
-            yield self.explained(words_batch(self.words_at(some), fit.password_rules), some, Axis.of(steps))
+    def make_batches(self, items: range, steps: range, limits: BatchLimits) -> Iterator[Batch]:
+        for some in self.slices(items, limits.password_rules, limits.room):
+            yield self.with_origins(words_batch(self.words_at(some), limits.password_rules), some, Axis.of(steps))
 
 
 class Pass(Protocol):
-    """What an attack does to every word."""
+    """What an attack does to every word in one pass over the wordlist, such as applying rules."""
 
     @property
-    def order(self) -> str: ...
+    def order(self) -> str:
+        """Return this pass's part of the attack's `order`."""
 
     @property
-    def steps(self) -> int: ...
+    def steps(self) -> int:
+        """Return how many candidates each word gives."""
 
-    def window(self, start: int, words: Strings) -> Window: ...
+    def window(self, start: int, words: Strings) -> Window:
+        """Return the window of these words, whose first is item `start`."""
 
 
 class Unchanged:
+    """The pass that tries each word as it is."""
+
     order = ""
     steps = 1
 
@@ -171,7 +188,7 @@ class Unchanged:
 
 
 class WordAttack:
-    """Goes through the words once for each pass. Items are numbered on from one pass to the next."""
+    """The attack that goes through the words once for each pass. Items are numbered on from one pass to the next."""
 
     def __init__(
         self,
@@ -181,7 +198,10 @@ class WordAttack:
         check: Callable[[], None] = lambda: None,
         variant: str = "",
     ) -> None:
-        """`check` raises after a pass if the files have changed. `variant` is whatever else the `order` depends on."""
+        """Make the attack. `check` raises after a pass if the files have changed.
+
+        `variant` is whatever else the `order` depends on.
+        """
         self.source, self.passes, self._check, self._variant = source, passes, check, variant
         self._count: int | None = None
 
@@ -195,7 +215,7 @@ class WordAttack:
         return self.source.repeatable
 
     def over(self, source: WordSource) -> WordAttack:
-        """The same attack on other words."""
+        """Return the same attack on other words."""
         return WordAttack(source, self.passes)
 
     def windows(self, start: int) -> Iterator[Window]:

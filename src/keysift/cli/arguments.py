@@ -95,19 +95,20 @@ def _refuse_shared_file(option: str, path: str | None, others: Sequence[str | No
 
 
 def _same_file(one: str, other: str, *, exists: bool) -> bool:
-    """Unless the file has to exist, equal names are enough."""
+    """Return whether two paths name one file. Unless the file has to exist, equal names are enough."""
     if os.path.isfile(one) and os.path.isfile(other):
         return os.path.samefile(one, other)
     return not exists and os.path.realpath(one) == os.path.realpath(other)
 
 
 def given(options: argparse.Namespace, kind: type) -> dict[str, Any]:
-    """The fields of `kind` that the command line sets."""
+    """Return the fields of `kind` that the command line sets."""
     values = {field.name: getattr(options, field.name, None) for field in dataclasses.fields(kind)}
     return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items() if v is not None}
 
 
 def job_of(options: argparse.Namespace, *, with_target: bool = True) -> Job:
+    """Return the job that the options describe. With `with_target`, the first operand is its target."""
     words = list(options.words)
     if with_target and not words:
         raise InputError("name a file of hashes and a wordlist, or run keysift audit FILE (keysift --help says more)")
@@ -119,6 +120,7 @@ def output_of(options: argparse.Namespace) -> Output:
 
 
 def settings_of(options: argparse.Namespace, saved: Settings | None = None) -> Settings:
+    """Return the settings that the options give, on top of those that a checkpoint saved."""
     if options.backend in (options.ignored_backends or ()):
         raise InputError("--backend names a back end that is ignored")
     values = given(options, Settings)

@@ -91,6 +91,7 @@ def _percent(text: str) -> float:
 
 
 def main(words: Sequence[str]) -> int:
+    """Run an audit, and return its exit status."""
     began, given = time.monotonic(), parser().read(words)
     given.targets, given.words = given.words or None, given.phrases
     if not given.targets and not given.restore:
@@ -107,14 +108,8 @@ def main(words: Sequence[str]) -> int:
     reporting = _reporting(given, restored)
     style = Style(bool(given.quiet), bool(given.status), given.status_timer or Style.status_seconds)
     display = (JsonAuditDisplay if given.json else AuditDisplay)(request, reporting, style)
-    reads_input = "-" in (
-        *request.targets,
-        *request.words,
-        *request.rules,
-        *reporting.privileged_lists,
-        reporting.since,
-    )
-    with signals.steered(display, reads_input=reads_input) as controls:
+    inputs = (*request.targets, *request.words, *request.rules, *reporting.privileged_lists, reporting.since)
+    with signals.steered(display, reads_input="-" in inputs) as controls:
         events = audit_and_report(
             request,
             arguments.settings_of(given, restored.settings if restored else None),
@@ -149,6 +144,7 @@ def _refuse_conflicts(given: argparse.Namespace) -> None:
 
 
 def _session(given: argparse.Namespace, request: Request) -> tuple[Path | None, State | None]:
+    """Return the file for the audit's state if one is chosen, and with `--restore` the state in it."""
     from ..auditing import state
 
     path = Path(given.restore_file_path) if given.restore_file_path else None
@@ -160,22 +156,21 @@ def _session(given: argparse.Namespace, request: Request) -> tuple[Path | None, 
 
 
 def _as_restored(restored: State, asked: dict[str, object]) -> Request:
-    """The first command line may be repeated, and `--no-store` added."""
-    if changed := [
-        name for name, value in asked.items() if name != "store" and value != getattr(restored.request, name)
-    ]:
+    """Return a restored audit's request. The first command line may be repeated, and `--no-store` added."""
+    changed = [name for name, value in asked.items() if name != "store" and value != getattr(restored.request, name)]
+    if changed:
         raise InputError(f"--restore goes on with the audit as it began, so its {_option(changed[0])} can't change")
     return dataclasses.replace(restored.request, store=restored.request.store and "store" not in asked)
 
 
 def _reporting(given: argparse.Namespace, restored: State | None) -> Reporting:
-    reporting = dataclasses.replace(
-        restored.reporting if restored else Reporting(), **arguments.given(given, Reporting)
-    )
+    saved = restored.reporting if restored else Reporting()
+    reporting = dataclasses.replace(saved, **arguments.given(given, Reporting))
     return reporting.with_privileged(given.privileged_lists or reporting.privileged_lists)
 
 
 def _usual_seconds(restored: State | None) -> float:
+    """Return how long an audit runs without `--time`."""
     if restored is None:
         return DEFAULT_SECONDS
     return restored.unused if restored.unused > LEAST_RESUMED else restored.last_allowed or DEFAULT_SECONDS

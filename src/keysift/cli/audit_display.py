@@ -25,6 +25,8 @@ PLANNED_FIELDS = ("step", "title", "candidates", "share", "seconds")
 
 
 class AuditDisplay(Display):
+    """The display of an audit for people. It also works out the exit status."""
+
     def __init__(self, request: Request, reporting: Reporting, style: Style) -> None:
         super().__init__(request.job, Output(), style)
         self.reporting, self.exit_status = reporting, 0
@@ -46,7 +48,10 @@ class AuditDisplay(Display):
                 super().show(event)
 
     def skipped(self, event: Skipped) -> None:
-        """The report has absences as accounts, and a dump's filler would bury the lines that matter."""
+        """Show a skipped line, unless the report has it as an account or it is a dump's filler.
+
+        Filler would bury the lines that matter.
+        """
         if event.reason not in ABSENCES and event.reason not in DUMP_FILLER:
             Display.skipped(self, event)
 
@@ -98,7 +103,10 @@ class AuditDisplay(Display):
 
 
 class JsonAuditDisplay(AuditDisplay, JsonDisplay):
-    """The events of `crack`. `done` comes last, once the report is written, and its status is the exit status."""
+    """The display of an audit with `--json`, which has the events of `crack`.
+
+    `done` comes last, once the report is written, and its status is the exit status.
+    """
 
     def found(self, event: Found, kind: str = "found") -> None:
         if self.reporting.reveal or not sys.stdout.isatty():

@@ -11,14 +11,18 @@ from .parser import Parser
 
 
 class Module(Protocol):
+    """What the module of a command provides."""
+
     def parser(self) -> Parser:
-        """For completion in a shell."""
+        """Return the command's parser, for completion in a shell."""
 
     def main(self, words: Sequence[str]) -> int:
-        """Takes the command line without the command's name, and gives the exit status."""
+        """Run the command line, given without the command's name, and return the exit status."""
 
 
 class Command(NamedTuple):
+    """A command's module in this package, and its line in the usage."""
+
     module: str
     usage: str
 
@@ -34,7 +38,10 @@ COMMANDS: dict[str, Command] = {
 
 
 def split(words: Sequence[str], valued: Container[str]) -> tuple[Command | None, list[str]]:
-    """The command that the first operand names, and the other words. After an option, a file of that name wins."""
+    """Return the command that the first operand names, and the other words.
+
+    After an option, a file of that name wins.
+    """
     at = 0
     while at < len(words) and words[at].startswith("-") and words[at] not in ("-", "--"):
         at += 1 + (words[at] in valued)

@@ -1,4 +1,4 @@
-"""`-I`, `-b` and `doctor`."""
+"""The commands about devices: `-I`, `-b` and `doctor`."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ from .status import device_line
 
 
 class _Problem(NamedTuple):
+    """Something that is broken or absent, and what to do about it."""
+
     cause: str
     next_step: str | None
     broken: bool = True
@@ -34,6 +36,7 @@ def _print(text: str) -> None:
 
 
 def _tell(as_json: bool, line: str, event: str, /, **fields: object) -> None:
+    """Print a line, or with `as_json` an event."""
     if as_json:
         write_json(event, True, **fields)
     else:
@@ -87,7 +90,7 @@ def list_for_machines(settings: Settings) -> int:
 
 
 def examine(mode: str | None, settings: Settings, *, as_json: bool, test: bool) -> int:
-    """`-I`, or with `test` the doctor, whose status is 1 if something is broken."""
+    """Print `-I`, or with `test` run the doctor, whose exit status is 1 if something is broken."""
     formats = (built_in().find(mode) if mode else typical_formats()) if test else ()
     problems: list[_Problem] = []
     with contextlib.closing(Machine()) as machine:
@@ -105,15 +108,8 @@ def examine(mode: str | None, settings: Settings, *, as_json: bool, test: bool) 
                 _describe(number, info, degrees, full=test)
             for each in self_tests(machine, info, settings, formats) if test else ():
                 line = f"  {'self-test:':<24}{each.format} " + (f"passed ({each.variant})" if each.passed else "FAILED")
-                _tell(
-                    as_json,
-                    line,
-                    "self_test",
-                    device=number,
-                    format=each.format,
-                    passed=each.passed,
-                    variant=each.variant,
-                )
+                result = {"format": each.format, "passed": each.passed, "variant": each.variant}
+                _tell(as_json, line, "self_test", device=number, **result)
                 if each.failures:
                     problems.append(_Problem(" ".join(each.failures), each.next_step))
         wanted = (p for p in machine.problems if _is_wanted(p.backend, settings))
@@ -145,6 +141,8 @@ def _folder_problems() -> list[_Problem]:
 def run_benchmark(
     mode: str | None, settings: Settings, controls: Controls, *, as_json: bool, for_machines: bool
 ) -> int:
+    """Measure and print the speed of every format, or of those that `mode` names. Return the exit status."""
+
     def show(event: Event) -> None:
         if isinstance(event, Notice):
             terminal.say(event.text)

@@ -36,6 +36,8 @@ ENDINGS = {
 
 @dataclasses.dataclass
 class Style:
+    """The options that decide how much a display says, and how."""
+
     quiet: bool = False
     status: bool = False  # print one at intervals, even if quiet, and at the end
     status_seconds: float = STATUS_SECONDS
@@ -44,7 +46,7 @@ class Style:
 
 
 class Display:
-    """Plain lines, and on a terminal a live status beneath them."""
+    """The display for people: plain lines, and on a terminal a live status beneath them."""
 
     def __init__(self, job: Job, output: Output, style: Style) -> None:
         self.style, self.output, self.speller = style, output, Speller(job, output)
@@ -68,6 +70,7 @@ class Display:
                 os.fsync(sys.stdout.fileno())
 
     def show(self, event: Event) -> None:
+        """Pass an event to the method for its kind."""
         if self._burst and not isinstance(event, Found | Skipped):
             self._burst = 0
             sys.stdout.flush()
@@ -113,7 +116,7 @@ class Display:
         self._flush_soon()
 
     def _flush_soon(self) -> None:
-        """At once, but for the tail of a flood, which waits for the next event of another kind."""
+        """Flush at once, except in a flood of results, whose tail waits for the next event of another kind."""
         self._burst += 1
         self.writes += 1
         if self._burst <= FLUSHED_SINGLY:
@@ -126,6 +129,7 @@ class Display:
         self._note(event.why)
 
     def _note(self, note: str) -> None:
+        """Print a note, unless it has been printed before."""
         if note not in self._noted:
             self._noted.add(note)
             self.say(f"Note: {note}.")
@@ -144,6 +148,7 @@ class Display:
             self._skipped[event.file, event.reason] += 1
 
     def report_skipped(self) -> None:
+        """Print the counts of the skipped lines that were not shown one by one."""
         reasons = self._skipped.most_common()
         for (file, reason), lines in reasons[:SKIPPED_SHOWN]:
             self.say(f"{file}, {count(lines, 'more line')}: {reason}")
@@ -160,6 +165,7 @@ class Display:
             self.say(f"{event.file}: {count(event.targets, 'hash', 'hashes')} ({formats}).{known}")
 
     def status(self, event: Status) -> None:
+        """Print the status if it is due or asked for, and redraw the live one."""
         style, live = self.style, sys.stderr.isatty() and not self.style.quiet
         if event.outcome is not None:
             due = style.status or (style.status_for_scripts is not None and not style.quiet)
@@ -193,12 +199,8 @@ class Display:
     def done(self, event: Done) -> None:
         self.report_skipped()
         if not self.style.quiet:
-            rate = (
-                f" in {duration(event.seconds)} ({speed(event.tested / event.seconds)})" if event.seconds > 0.1 else ""
-            )
-            self.say(
-                f"{ENDINGS[event.outcome]}: {event.found:,} of {event.targets:,} found, {event.tested:,} tested{rate}."
-            )
+            counts = f"{event.found:,} of {event.targets:,} found, {event.tested:,} tested"
+            self.say(f"{ENDINGS[event.outcome]}: {counts}{time_and_speed(event)}.")
             for device in (device for device in event.devices if device.launches):
                 self.say(device_line(device))
         if event.rejected:
@@ -212,14 +214,20 @@ class Display:
             self._live = None
 
 
+def time_and_speed(event: Done) -> str:
+    """Return the end of a job's last line, such as " in 2.0 s (5 MH/s)". A job too short to measure gets none."""
+    return f" in {duration(event.seconds)} ({speed(event.tested / event.seconds)})" if event.seconds > 0.1 else ""
+
+
 def write_json(event: str, flush: bool = True, /, **fields: object) -> None:
+    """Write one event as a line of JSON."""
     sys.stdout.write(json.dumps({"event": event, **fields}) + "\n")
     if flush:
         sys.stdout.flush()
 
 
 def found_json(event: Found, kind: str = "found") -> str:
-    """What `write_json` would write, several times sooner."""
+    """Return the line that `write_json` would write for a result, several times faster."""
     accounts = ", ".join([quoted(text_of(name)) for name in event.accounts]) if event.accounts else ""
     return (
         f'{{"event": "{kind}", "format": "{event.format}", "hash": {quoted(text_of(event.hash))}, '
@@ -229,7 +237,7 @@ def found_json(event: Found, kind: str = "found") -> str:
 
 
 class JsonDisplay(Display):
-    """The events of docs/scripting.md on standard output. Messages still go to standard error."""
+    """The display that writes the events of docs/scripting.md to standard output, and messages to standard error."""
 
     def skipped(self, event: Skipped) -> None:
         file, reason = quoted(event.file), quoted(event.reason)

@@ -1,4 +1,4 @@
-"""`keysift extract`."""
+"""The `extract` command."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from .listing import write_blocks
 
 
 def print_hashes(job: Job, output: Output, *, as_json: bool) -> bool:
-    """One bad file doesn't stop the others. Returns whether all were good."""
+    """Print the hash lines of locked files, and return whether all were good. A bad file doesn't stop the others."""
     good = True
     for path in (job.target, *job.operands):
         try:

@@ -12,7 +12,7 @@ HINT = "[s]tatus  [p]ause  [r]esume  [q]uit"
 
 
 def available() -> bool:
-    """Not in a background job, which would be stopped for touching the terminal."""
+    """Return whether keys can be read. A background job can't, as it would be stopped for touching the terminal."""
     try:
         return sys.platform != "win32" and os.isatty(0) and os.tcgetpgrp(0) == os.getpgrp()
     except OSError:
@@ -21,6 +21,7 @@ def available() -> bool:
 
 @contextlib.contextmanager
 def listening(actions: dict[str, Callable[[], None]]) -> Iterator[None]:
+    """Run the action of each key that is pressed during the block, and then restore the terminal."""
     import select
     import termios
     import tty

@@ -24,7 +24,7 @@ from .display import Display, JsonDisplay, found_json, write_json
 
 
 def write_blocks(blocks: Iterable[bytes], output: Output) -> None:
-    """Each block is whole lines."""
+    """Write blocks of whole lines to the output file, or else to standard output."""
     file = AppendedFile(Path(output.outfile), "the output file").prepare() if output.outfile else None
     for block in blocks:
         if file is not None:
@@ -62,7 +62,7 @@ def _report_skipped(hashes: HashList, display: Display) -> None:
 
 
 def list_hashes(job: Job, display: Display, *, cracked: bool) -> int:
-    """In the order of the input: each hash once, or with `--username` once for each account."""
+    """Print `--show` or `--left` in the input's order: each hash once, or with `--username` once for each account."""
     targets = Targets(job, display.say)
     hashes, wanted = targets.hashes, targets.showable() if cracked else ~targets.cracked
     _report_skipped(hashes, display)
@@ -83,7 +83,7 @@ def list_hashes(job: Job, display: Display, *, cracked: bool) -> int:
 def _batches(
     hashes: HashList, wanted: NDArray[np.bool_], *, by_account: bool
 ) -> Iterator[tuple[NDArray[np.int32], Iterable[bytes | None]]]:
-    """Targets, and the account to print before each."""
+    """Yield batches of targets, with the account to print before each."""
     if by_account and hashes.entry_accounts is not None:
         entries = np.flatnonzero(wanted[hashes.entry_targets])
         entries = entries[np.argsort(hashes.entry_lines[entries], kind="stable")]
@@ -105,6 +105,7 @@ def _lines(
 
 
 def identify(job: Job, display: Display, *, for_machines: bool) -> int:
+    """Print the formats that the job's hashes fit."""
     formats = formats_of(job, display.show)
     display.report_skipped()
     if for_machines:
@@ -120,6 +121,7 @@ def identify(job: Job, display: Display, *, for_machines: bool) -> int:
 
 
 def describe_formats(mode: str | None, *, as_json: bool, for_machines: bool) -> int:
+    """Print `--hash-info` for every format, or for those that `mode` names."""
     formats = built_in().find(mode) if mode else built_in().formats
     if for_machines:
         print(machine_readable.hash_info(formats))
@@ -141,7 +143,6 @@ def describe_formats(mode: str | None, *, as_json: bool, for_machines: bool) -> 
         print(format_.name)
         for name, value in facts.items():
             if value not in (None, ""):
-                print(
-                    f"  {name.replace('_', ' ') + ':':<20}{('no', 'yes')[value] if isinstance(value, bool) else value}"
-                )
+                label, shown = name.replace("_", " ") + ":", ("no", "yes")[value] if isinstance(value, bool) else value
+                print(f"  {label:<20}{shown}")
     return 0

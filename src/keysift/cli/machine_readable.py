@@ -1,4 +1,4 @@
-"""Spells hashcat's layouts for `--machine-readable` with `-b`, `-I` and `--hash-info`. `status.py` has the status's."""
+"""The output of `-b`, `-I` and `--hash-info` in hashcat's layouts. `status.py` has that of the status."""
 
 from __future__ import annotations
 

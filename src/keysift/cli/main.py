@@ -25,6 +25,7 @@ ERROR = 255
 
 
 def run() -> NoReturn:
+    """Prepare the process, run its command line, and exit."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread for each core, for nothing
     sys.setswitchinterval(0.0005)  # a launch needs the GIL several times, also while a kernel is being traced
     gc.set_threshold(50_000)  # imports and tracing make many objects, and little garbage
@@ -40,7 +41,7 @@ def run() -> NoReturn:
 
 
 def _prepare_streams() -> None:
-    """A closed stream discards what it is given, and a character that the locale lacks becomes an escape."""
+    """Make a closed stream discard what it is given, and a character that the locale lacks become an escape."""
     if sys.stdout is not None and isinstance(sys.stdout.buffer, io.RawIOBase):  # `python -u` ignores a short write
         sys.stdout = open(sys.stdout.fileno(), "w", buffering=1, encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
     for name in ("stdout", "stderr"):
@@ -50,6 +51,7 @@ def _prepare_streams() -> None:
 
 
 def _complete() -> None:
+    """Answer a shell's request for completions."""
     from argcomplete import autocomplete
 
     parser = crack_parser()
@@ -58,6 +60,7 @@ def _complete() -> None:
 
 
 def main(words: Sequence[str]) -> int:
+    """Run a command line, explain any error, and return the exit status."""
     try:
         parser = crack_parser()
         command, rest = commands.split(words, parser.valued)
@@ -76,7 +79,10 @@ def main(words: Sequence[str]) -> int:
 
 
 def _dispatch(options: argparse.Namespace) -> int:
-    """The imports wait until here, so that `--help` and a mistyped option answer at once."""
+    """Run the mode that the options ask for.
+
+    The imports wait until here, so that `--help` and a mistyped option answer at once.
+    """
     if options.completion:
         from argcomplete import shellcode
 
@@ -98,15 +104,14 @@ def _dispatch(options: argparse.Namespace) -> int:
 
         job = arguments.job_of(options)
         display = _display(job, arguments.output_of(options), options)
-        return (
-            listing.identify(job, display, for_machines=options.machine_readable)
-            if options.identify
-            else listing.list_hashes(job, display, cracked=options.show)
-        )
+        if options.identify:
+            return listing.identify(job, display, for_machines=options.machine_readable)
+        return listing.list_hashes(job, display, cracked=options.show)
     return _crack(options)
 
 
 def _describe(options: argparse.Namespace, *, doctor: bool) -> int:
+    """Run a mode that takes no operands: `doctor`, `-I`, `-b` or `--hash-info`."""
     from . import devices, listing
 
     if options.words:
@@ -123,6 +128,7 @@ def _describe(options: argparse.Namespace, *, doctor: bool) -> int:
 
 
 def _candidates(job: Job, options: argparse.Namespace) -> int:
+    """Print the candidates for `--stdout`, or their number for `--keyspace`."""
     from ..attacks.output import lines
     from ..inputs.candidates.attack import load_attack
     from .listing import write_candidates
@@ -144,6 +150,7 @@ def _display(job: Job, output: Output, options: argparse.Namespace) -> Display:
 
 
 def _crack(options: argparse.Namespace) -> int:
+    """Run or restore a job, and return its exit status."""
     from ..jobs.crack_job import crack
     from ..store import checkpoint
 
@@ -163,9 +170,8 @@ def _crack(options: argparse.Namespace) -> int:
         if not path.exists() and not options.restore_file_path:
             _refuse_audit(options.session)
         restored = checkpoint.read(path)
-    job, output = (
-        (restored.job, restored.output) if restored else (arguments.job_of(options), arguments.output_of(options))
-    )
+    job = restored.job if restored else arguments.job_of(options)
+    output = restored.output if restored else arguments.output_of(options)
     settings = arguments.settings_of(options, restored.settings if restored else None)
     if sys.__stdout__ is None and output.remove and not job.use_potfile and not output.outfile:
         raise InputError("--remove would lose the passwords: standard output is closed, and there is no potfile or -o")
@@ -195,7 +201,7 @@ def _crack(options: argparse.Namespace) -> int:
 
 
 def _refuse_audit(session: str | None) -> None:
-    """For a restore that has no checkpoint."""
+    """Refuse a restore that has no checkpoint, if it was meant for an audit."""
     from ..auditing import state
 
     if session and state.path_of(session).exists():

@@ -1,7 +1,7 @@
 """Says what each option of the main parser does in each of its modes, so that none is ignored unseen.
 
-An option works, or is spared, or is noticed, or is refused. It is refused only where the user would otherwise not get
-what they asked for, since scripts pass the same options to every mode.
+An option works, or is ignored, or gets a note, or is refused. It is refused only where the user would otherwise not
+get what they asked for, since scripts pass the same options to every mode.
 """
 
 from __future__ import annotations
@@ -40,24 +40,26 @@ FIXED = {"restore": "it takes the job from its checkpoint; only devices and the 
 
 
 class Effect(Enum):
+    """What an option does in a mode."""
+
     WORKS = auto()
-    SPARED = auto()  # it has no effect, and nobody would expect one
-    NOTICED = auto()  # it has no effect, and a line on standard error says so
+    IGNORED = auto()  # it has no effect, and nobody would expect one
+    NOTED = auto()  # it has no effect, and a line on standard error says so
     REFUSED = auto()
 
 
 class Use(NamedTuple):
-    """Some options, by `dest`, and the modes in which they have each effect. In all others they are noticed."""
+    """Some options, by `dest`, and the modes in which they have each effect. In all others they get a note."""
 
     options: str
     works: frozenset[str] | set[str]
-    spared: frozenset[str] | set[str]
+    ignored: frozenset[str] | set[str]
     refused: dict[str, str]  # with the reason
 
     def effect(self, mode: str) -> Effect:
         if mode in self.works:
             return Effect.WORKS
-        return Effect.REFUSED if mode in self.refused else Effect.SPARED if mode in self.spared else Effect.NOTICED
+        return Effect.REFUSED if mode in self.refused else Effect.IGNORED if mode in self.ignored else Effect.NOTED
 
 
 def _elsewhere(reason: str) -> dict[str, str]:
@@ -119,7 +121,7 @@ def check(parser: Parser, options: argparse.Namespace, mode: str) -> Iterator[st
         effect = USE_OF[option].effect(mode)
         if effect is Effect.REFUSED:
             raise InputError(f"{flag} doesn't go with {name}: {USE_OF[option].refused[mode]}")
-        if effect is Effect.NOTICED:
+        if effect is Effect.NOTED:
             idle.append(flag)
     if idle:
         yield f"{', '.join(idle)} {'has' if len(idle) == 1 else 'have'} no effect with {name}"

@@ -39,6 +39,7 @@ UNSUPPORTED = {
 
 
 def crack_parser() -> Parser:
+    """Return the main parser, which serves every mode but the commands that have their own."""
     usage = "\n       keysift ".join([USAGE, *(f"{name} {each.usage}" for name, each in COMMANDS.items()), *BUILT_IN])
     parser = Parser("keysift", usage, DESCRIPTION, EXIT)
     parser.add_argument("-V", "--version", action="version", version=f"keysift {__version__}")
@@ -50,6 +51,8 @@ def crack_parser() -> Parser:
 
 
 class _Refuse(argparse.Action):
+    """The action of an unsupported option, which says what to do instead."""
+
     def __call__(self, parser: Any, namespace: Any, values: Any, option_string: str | None = None) -> None:
         raise InputError(f"{option_string} is not supported: {self.const}")
 
@@ -85,6 +88,7 @@ def _candidates(parser: Parser) -> None:
 
 
 def _instead(parser: Parser) -> None:
+    """Add the modes that take the place of cracking."""
     add = parser.section("instead of cracking", exclusive=True)
     add("--show", None, "print the passwords that the potfile has for TARGET")
     add("--left", None, "print the hashes that it has none for")
@@ -155,7 +159,7 @@ def cluster_option(parser: Parser) -> None:
 
 
 def device_options(parser: Parser) -> None:
-    """`arguments.settings_of` reads them."""
+    """Add the options that choose and tune devices. `arguments.settings_of` reads them."""
     add = parser.section("devices")
     tune = functools.partial(add, last_wins=True)  # these change only the speed, and wrappers let users override them
     add("--backend", None, "only cpu, cuda or opencl: fail rather than fall back", "NAME", choices=BACKENDS)

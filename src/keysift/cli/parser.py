@@ -15,7 +15,7 @@ OFF: dict[str, Any] = {"action": "store_const", "const": False}
 
 
 class _Single(argparse.Action):
-    """Stores a value, or a switch's constant, and lets no second one take its place unseen."""
+    """The action that stores a value, or a switch's constant, and lets no second one take its place unseen."""
 
     def __init__(self, *names: Any, last_wins: bool = False, **more: Any) -> None:
         super().__init__(*names, **more)
@@ -32,7 +32,7 @@ class _Single(argparse.Action):
 
 
 class Parser(argparse.ArgumentParser):
-    """Options and operands may come in any order. The operands are `words`, and an option left out is None."""
+    """A parser of options and operands in any order. The operands are `words`, and an option left out is None."""
 
     def __init__(self, name: str, usage: str, description: str, epilog: str | None = None) -> None:
         style = argparse.RawDescriptionHelpFormatter
@@ -46,7 +46,7 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message} ({self.prog} --help lists the options)")
 
     def section(self, title: str, *, exclusive: bool = False) -> Any:
-        """Gives the function that adds an option under `title`. With no `value` or keywords, it is a switch.
+        """Return the function that adds an option under `title`. With no `value` or keywords, it is a switch.
 
         Two different values for one option are refused, unless it is added with `last_wins`.
         """
@@ -68,6 +68,7 @@ class Parser(argparse.ArgumentParser):
         return add
 
     def read(self, arguments: Sequence[str]) -> argparse.Namespace:
+        """Parse a command line. Every word after `--` is an operand."""
         rest, words = iter(arguments), []
         for word in rest:
             if word == "--":

@@ -19,14 +19,17 @@ PATIENCE = {Outcome.INTERRUPTED: 2, Outcome.TIME_LIMIT: 5}
 
 
 class ReaderStuck(KeyboardInterrupt):
-    """Ends a write that would keep a job from ending."""
+    """The interruption of a write that would keep a job from ending."""
 
     def __init__(self, outcome: Outcome) -> None:
         self.outcome = outcome
 
 
 def controlled_by_signals() -> Controls:
-    """The first signal asks for a checkpoint and an orderly end; a second doesn't wait for that."""
+    """Return controls that a signal cancels.
+
+    The first signal asks for a checkpoint and an orderly end. A second doesn't wait for that.
+    """
     controls = Controls()
 
     def handle(*_: object) -> None:
@@ -42,7 +45,7 @@ def controlled_by_signals() -> Controls:
 
 @contextlib.contextmanager
 def steered(display: Display, *, reads_input: bool) -> Iterator[Controls]:
-    """Controls that follow signals, and keys unless the job `reads_input` itself. Closes the display."""
+    """Yield controls that follow signals, and keys unless the job `reads_input` itself. Then close the display."""
     controls = controlled_by_signals()
     with contextlib.ExitStack() as cleanup:
         cleanup.callback(display.close)

@@ -16,6 +16,7 @@ NO_MASK = 0xFFFFFFFF
 
 
 def device_line(device: DeviceReport) -> str:
+    """Return one line about a device and the kernel that it runs."""
     facts = [f"vector width {device.vector_width}"] if device.vector_width else ["starting"]
     facts += [f"work-group {device.work_group}"] * (device.backend != "cpu" and device.work_group > 0)
     facts += ["tuned"] * device.tuned + [f"{device.temperature} °C"] * (device.temperature is not None)
@@ -23,6 +24,7 @@ def device_line(device: DeviceReport) -> str:
 
 
 def summary(status: Status) -> str:
+    """Return a status in one line, for people."""
     parts = [] if status.fraction is None else [f"{status.fraction:.1%}"]
     parts += ["paused" if status.paused else speed(status.speed)]
     parts += [f"{status.found:,} of {status.targets:,} found"] * bool(status.targets)
@@ -35,11 +37,12 @@ def _code(status: Status) -> int:
 
 
 def _speed(status: Status, device: DeviceReport) -> int:
-    """Its share of the recent speed."""
+    """Return a device's share of the recent speed."""
     return round(status.speed * device.tested / max(sum(each.tested for each in status.devices), 1))
 
 
 def _guess(job: Job, status: Status) -> dict[str, object]:
+    """Return the part of hashcat's JSON status that describes the attack."""
     kind = kind_of(job)
     base = job.operands[kind.base] if job.operands else None
     modifier = next(iter(job.rules), None) if kind.modifier is None else job.operands[kind.modifier]
@@ -60,6 +63,7 @@ def _guess(job: Job, status: Status) -> dict[str, object]:
 
 
 def as_json(status: Status, job: Job, session: str) -> str:
+    """Return a status in the layout of `--status-json`."""
     now = time.time()
     unknown = dict.fromkeys(("util", "fanspeed", "corespeed", "memoryspeed", "buslanes"), -1)
     devices = [
@@ -75,6 +79,7 @@ def as_json(status: Status, job: Job, session: str) -> str:
 
 
 def as_columns(status: Status) -> str:
+    """Return a status in the layout of `--machine-readable`."""
     devices = status.devices
     fields = {
         "STATUS": [_code(status)],

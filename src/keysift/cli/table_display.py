@@ -9,19 +9,20 @@ import threading
 from ..events import Done, Outcome
 from ..job import Job, Output
 from ..rainbow.events import Description, Forecast, LookupForecast, Sorting, TableDone, TableEvent
-from .display import ENDINGS, Display, JsonDisplay, Style, write_json
+from .display import ENDINGS, Display, JsonDisplay, Style, time_and_speed, write_json
 from .status import device_line
-from .terminal import count, duration, size, speed
+from .terminal import count, duration, size
 
 INSTANT = 1.0  # seconds: not worth a remark, nor a table
 
 
 def percent(share: float) -> str:
-    """Rounded down, so that 100% means all."""
+    """Return a share as a percentage, rounded down so that 100% means all."""
     return f"{math.floor(share * 10_000 + 1e-6) / 100:g}%"
 
 
 def described(table: Description) -> str:
+    """Return a table's description in one line."""
     chains = f"{count(table.chains, 'chain')} of {count(table.chain_length, 'step')} in {count(table.tables, 'table')}"
     keyspace = f"{percent(table.coverage)} of {count(table.keyspace, 'password')}"
     return f"{table.file}: {table.format}, {table.mask}; covers {keyspace}; {chains}; {size(table.bytes)}."
@@ -34,6 +35,7 @@ def _time(seconds: float) -> str:
 
 
 def _comparison(forecast: Forecast) -> str:
+    """Return a sentence on when a plain mask attack is quicker than the table."""
     mask = f"A plain mask attack takes about {_time(forecast.mask_seconds)} for any number of hashes, and misses none"
     if forecast.mask_seconds < INSTANT or forecast.lookup_seconds >= forecast.mask_seconds:
         return f"{mask}, so it would be quicker than this table."
@@ -45,13 +47,15 @@ def _comparison(forecast: Forecast) -> str:
 
 
 class TableDisplay(Display):
+    """The display of a table's build or lookup for people."""
+
     def __init__(self, job: Job, output: Output, style: Style) -> None:
         super().__init__(job, output, style)
         self.exit_status: int | None = None
         self._lock = threading.Lock()
 
     def show(self, event: TableEvent) -> None:
-        """From any thread."""
+        """Show an event. Any thread may call this."""
         with self._lock:
             match event:
                 case Description():
@@ -96,9 +100,8 @@ class TableDisplay(Display):
         usual = "Searched" if missed else ENDINGS[event.outcome]
         ending = "Built" if event.outcome == Outcome.CRACKED and not event.targets else usual
         found = f"{event.found:,} of {event.targets:,} found, " * bool(event.targets)
-        rate = f" in {duration(event.seconds)} ({speed(event.tested / event.seconds)})" if event.seconds > 0.1 else ""
         if event.tested or event.targets:
-            self._remark(f"{ending}: {found}{count(event.tested, 'chain step')}{rate}.")
+            self._remark(f"{ending}: {found}{count(event.tested, 'chain step')}{time_and_speed(event)}.")
             for device in (device for device in event.devices if device.launches):
                 self._remark(device_line(device))
         if missed:
@@ -108,6 +111,8 @@ class TableDisplay(Display):
 
 
 class JsonTableDisplay(JsonDisplay, TableDisplay):
+    """The display of a table's build or lookup with `--json`."""
+
     def description(self, event: Description) -> None:
         write_json("table", **dataclasses.asdict(event))
         super().description(event)

@@ -32,6 +32,7 @@ def parser_for(verb: str) -> Parser:
 
 
 def overview() -> Parser:
+    """Return the parser whose `--help` lists the three verbs."""
     description = "\n".join(f"{verb:8}{text}" for verb, text in DESCRIPTIONS.items())
     return Parser("keysift table", "\n       ".join(USAGES.values()), description, "Each has its own --help.")
 

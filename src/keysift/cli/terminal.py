@@ -12,13 +12,13 @@ UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u
 
 
 def safe(text: str | bytes) -> str:
-    """With anything that could steer a terminal written as an escape."""
+    """Return the text with anything that could steer a terminal written as an escape."""
     decoded = text.decode(errors="surrogateescape") if isinstance(text, bytes) else text
     return UNSAFE.sub(lambda match: "".join(f"\\x{b:02x}" for b in match[0].encode(errors="surrogateescape")), decoded)
 
 
 def say(text: str) -> None:
-    """A message, on standard error."""
+    """Print a message on standard error."""
     print(safe(text), file=sys.stderr, flush=True)
 
 
@@ -31,6 +31,7 @@ def is_blocked(stream: TextIO) -> bool:
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
+    """Return a number with its noun, such as "1,024 hashes"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 

@@ -14,6 +14,8 @@ KINDS = {"1": "cpu", "2": "gpu", "3": "other"}
 
 
 def number(kind: Callable[[str], Any], least: float, most: float = math.inf) -> Callable[[str], Any]:
+    """Return a converter for numbers of this kind and range."""
+
     def convert(text: str) -> Any:
         try:
             if least <= (value := kind(text)) <= most:
@@ -27,6 +29,7 @@ def number(kind: Callable[[str], Any], least: float, most: float = math.inf) -> 
 
 
 def size(text: str) -> int:
+    """Return the bytes of a size such as 384M."""
     if not (match := re.fullmatch(r"(\d{1,20}(?:\.\d+)?) ?([KMGT]?)(?:I?B)?", text.upper())):
         raise ArgumentTypeError(f"{text!r} is not a size such as 384M or 2G")
     if (total := int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))) < LEAST_MEMORY:
@@ -35,6 +38,7 @@ def size(text: str) -> int:
 
 
 def listed(convert: Callable[[str], Any]) -> Callable[[str], tuple[Any, ...]]:
+    """Return a converter for values with commas between them."""
     return lambda text: tuple(map(convert, text.split(",")))
 
 

@@ -9,10 +9,13 @@ from .event_stream import Receipt, Sender
 
 
 class Delivery:
-    """A result is safe once it is in a file of keysift's own, or the consumer has handled and flushed it."""
+    """The record of which results are safe.
+
+    A result is safe once it is in a file of keysift's own, or the consumer has handled and flushed it.
+    """
 
     def __init__(self, sender: Sender[Event], *, stored: bool) -> None:
-        """`stored` says that each result is in the potfile or the output file before it is sent."""
+        """Start the record. `stored` says that each result is in the potfile or the output file before it is sent."""
         self.stored, self._sender = stored, sender
         self._sent = self._covered = 0  # batches of results: all, and those before the latest receipt
         self._receipt = Receipt()

@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 
 
 class Receipt:
-    """Tells a job whether the consumer has handled and flushed every event that was sent before it."""
+    """A marker that tells a job whether the consumer has handled and flushed every event sent before it."""
 
     def __init__(self) -> None:
         self.confirmed = False
@@ -33,6 +33,7 @@ class Sender(Generic[Item]):
         self.queue.put(events)
 
     def request_receipt(self) -> Receipt:
+        """Return a receipt that is confirmed once the consumer has taken every event so far."""
         self.queue.put(receipt := Receipt())
         return receipt
 

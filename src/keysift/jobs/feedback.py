@@ -16,7 +16,7 @@ from .targets import Targets
 
 
 def associate(targets: Targets, attack: Attack) -> list[AssociatedTargets]:
-    """Word i goes with the i-th line that holds a hash. If the words are as many, lines with a bad one count too."""
+    """Pair word i with the i-th line that holds a hash. If the words are as many, lines with a bad hash count too."""
     if not attack.repeatable:
         raise InputError("-a 9 needs its words in a file, one for each hash")
     hashes, words = targets.hashes, attack.keyspace()
@@ -34,7 +34,7 @@ def associate(targets: Targets, attack: Attack) -> list[AssociatedTargets]:
 
 @dataclass(frozen=True)
 class Passwords:
-    """A word source for what was found."""
+    """A word source of the passwords that were found."""
 
     words: list[bytes]
     repeatable = True
@@ -47,7 +47,7 @@ class Passwords:
 
 
 def added(first: Done, then: Done) -> Done:
-    """Two searches of the same targets, as one."""
+    """Return the totals of two searches of the same targets, as if they were one."""
     devices = {(device.backend, device.name, number): device for number, device in enumerate(first.devices)}
     for number, new in enumerate(then.devices):
         if (old := devices.get(key := (new.backend, new.name, number))) is not None:

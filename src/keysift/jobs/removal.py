@@ -16,7 +16,10 @@ from ..store.checkpoint import fingerprint
 
 
 class Remover:
-    """Made before the file is loaded, so that a file that can't be rewritten is refused before any work."""
+    """The rewriter of a hash file for `--remove`.
+
+    It is made before the file is loaded, so that a file that can't be rewritten is refused before any work.
+    """
 
     def __init__(self, path: str) -> None:
         if not os.path.isfile(path):

@@ -27,11 +27,11 @@ MOST_THREADS, MOST_SECONDS, LEAST_MEMORY = 4096, 1e9, 1 << 18
 FEW = 100  # so many lines are checked for being files' names
 # What a reader of text would not give back as it is.
 NOT_PLAIN = re.compile(rb"[\x00-\x1f]|\xef\xbb\xbf|\xff\xfe|\xfe\xff")
-SPELLED = re.compile(rb"\$HEX\[(?:[0-9a-fA-F]{2})*\]")
+HEX_WORD = re.compile(rb"\$HEX\[(?:[0-9a-fA-F]{2})*\]")
 
 
 def path(option: str, value: File) -> str:
-    """`-` is a file's name here: a library leaves standard input alone."""
+    """Return the name of a file to read. `-` is a file's name here, as a library leaves standard input alone."""
     if not isinstance(value, str | os.PathLike):
         raise TypeError(f"{option} must be a str or a path, not {type(value).__name__}")
     if not (name := os.fsdecode(value)) or "\0" in name:
@@ -42,11 +42,15 @@ def path(option: str, value: File) -> str:
 
 
 def new_path(option: str, value: File) -> str:
+    """Return the name of a file that need not exist yet."""
     return path(option, os.fsdecode(value) if isinstance(value, os.PathLike) else value)
 
 
 def inputs(option: str, value: Input | None, *, words: bool = False) -> tuple[str, ...]:
-    """With `words`, a line may hold any bytes."""
+    """Return the files that a value stands for. A list of lines becomes a file in memory.
+
+    With `words`, a line may hold any bytes.
+    """
     if value is None:
         return ()
     if isinstance(value, str | os.PathLike):
@@ -59,8 +63,8 @@ def inputs(option: str, value: Input | None, *, words: bool = False) -> tuple[st
     if 0 < len(items) <= FEW and all(isinstance(item, str) and "." in item and os.path.isfile(item) for item in items):
         raise InputError(f"{option}: a list of str holds lines, but these name files; pass each as a pathlib.Path")
     lines = [_line(option, item) for item in items]
-    if words:  # the first is spelled out, so that it can't be taken for the signature of some kind of file
-        lines = [_spelled(line) if not at or NOT_PLAIN.search(line) else line for at, line in enumerate(lines)]
+    if words:  # the first is put in hex, so that it can't be taken for the signature of some kind of file
+        lines = [_as_hex(line) if not at or NOT_PLAIN.search(line) else line for at, line in enumerate(lines)]
     return (MemoryFile(f"<{option}>", b"\n".join([*lines, b""])),)
 
 
@@ -81,11 +85,12 @@ def _line(option: str, item: object) -> bytes:
     return item[:-1].removesuffix(b"\r") if item.endswith(b"\n") else item
 
 
-def _spelled(word: bytes) -> bytes:
-    return word if SPELLED.fullmatch(word) else b"$HEX[%b]" % word.hex().encode()
+def _as_hex(word: bytes) -> bytes:
+    return word if HEX_WORD.fullmatch(word) else b"$HEX[%b]" % word.hex().encode()
 
 
 def whole(option: str, value: int, least: int, most: float = math.inf) -> int:
+    """Return a whole number, after checking its type and range."""
     if not isinstance(value, int) or isinstance(value, bool):
         raise TypeError(f"{option} must be an int, not {type(value).__name__}")
     if not least <= value <= most:
@@ -94,6 +99,7 @@ def whole(option: str, value: int, least: int, most: float = math.inf) -> int:
 
 
 def duration(value: float) -> float:
+    """Return a number of seconds, after checking its type and range."""
     if not isinstance(value, int | float) or isinstance(value, bool):
         raise TypeError(f"seconds must be a number, not {type(value).__name__}")
     if not 0 < value <= MOST_SECONDS:
@@ -108,7 +114,7 @@ def is_separator(text: str) -> bool:
 def reading(
     format: str | int | None, username: bool, hex_salt: bool, separator: str, keyfile: File | None
 ) -> dict[str, Any]:
-    """The fields of a job, or of an audit, that say how its targets are read."""
+    """Return the fields of a job, or of an audit, that say how its targets are read."""
     if not is_separator(separator):
         raise InputError(f"separator is {separator!r}; it must be one ASCII character")
     return {
@@ -121,6 +127,7 @@ def reading(
 
 
 def storing(potfile: File | bool) -> dict[str, Any]:
+    """Return the fields of a job, or of an audit, that choose its potfile."""
     return {"use_potfile": potfile} if isinstance(potfile, bool) else {"potfile": new_path("potfile", potfile)}
 
 

@@ -1,4 +1,4 @@
-"""`keysift.audit`."""
+"""The function `keysift.audit`, and its result."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from ..events import Outcome, Skipped
 from ..inputs.text.memory_file import MemoryFile
 from . import arguments
 from .arguments import Cluster, File, Input
-from .event_relay import follow
+from .event_relay import relay_events
 from .results import Event
 
 __all__ = ["Account", "AuditResult", "Counts", "Summary", "audit"]
@@ -64,7 +64,7 @@ def audit(
     encoding_from: str | None = None,
     encoding_to: str | None = None,
 ) -> AuditResult:
-    """Spends `seconds` where passwords are likeliest, and counts by account what fell.
+    """Spend `seconds` where passwords are likeliest, and count by account what was cracked.
 
     Each of `targets` is a file's name, a list of lines, or one hash. `words` are the organisation's own. `report` is
     written as HTML, JSON or CSV, by its ending. Only with `reveal` do it and the result hold passwords.
@@ -96,7 +96,7 @@ def audit(
         min_length=None if min_length is None else arguments.whole("min_length", min_length, 1),
         since=None if since is None else arguments.path("since", since),
     ).with_privileged(arguments.inputs("privileged", privileged))
-    last = follow(
+    last = relay_events(
         lambda controls: audit_and_report(
             request, settings, reporting, seconds, session=False, controls=controls, cluster=cluster, began=began
         ),
@@ -120,5 +120,5 @@ def _encoding(option: str, name: str | None) -> str | None:
 
 
 def _unless_empty(given: tuple[str, ...]) -> tuple[str, ...]:
-    """An empty list is as good as none."""
+    """Leave out empty lists of lines, which are as good as none."""
     return tuple(each for each in given if not isinstance(each, MemoryFile) or each.data)

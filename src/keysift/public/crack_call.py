@@ -1,4 +1,4 @@
-"""`keysift.crack`."""
+"""The function `keysift.crack`."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from ..job import Job
 from ..jobs import crack_job
 from . import arguments
 from .arguments import Cluster, File, Input
-from .event_relay import follow
+from .event_relay import relay_events
 from .results import Candidate, CrackResult, Event, Found
 
 
@@ -45,7 +45,7 @@ def crack(
     on_event: Callable[[Event], object] | None = None,
     cancel: threading.Event | None = None,
 ) -> CrackResult:
-    """Tests the candidates that you give against hashes or a locked file.
+    """Test the candidates that you give against hashes or a locked file.
 
     `target`, `wordlist` and `rules` are each a file's name or a list of lines; `target` may also be one hash.
     A `wordlist` goes with `rules`, or is joined to a `mask` or a `second_wordlist`. A `mask` can stand alone.
@@ -56,7 +56,7 @@ def crack(
     """
     settings = arguments.settings(backend, devices, threads, device_memory)
     settings = dataclasses.replace(settings, runtime=None if seconds is None else arguments.duration(seconds))
-    _refuse_nonsense(wordlist, rules, mask, second_wordlist, charsets, increment, mask_first)
+    _check_attack(wordlist, rules, mask, second_wordlist, charsets, increment, mask_first)
     hashes, rule_files = arguments.one_input("target", target), arguments.inputs("rules", rules)
     attack, operands = _attack(wordlist, mask, second_wordlist, mask_first)
     job = Job(
@@ -77,7 +77,7 @@ def crack(
         if on_event is not None:
             on_event(event)
 
-    done = follow(
+    done = relay_events(
         lambda controls: crack_job.crack(job, settings, session=False, controls=controls, cluster=cluster),
         Done,
         listen,
@@ -97,15 +97,16 @@ def crack(
     )
 
 
-def _refuse_nonsense(
+def _check_attack(
     wordlist: object, rules: object, mask: object, second: object, charsets: Sequence[str], increment: bool, first: bool
 ) -> None:
+    """Refuse arguments that describe no attack, or more than one."""
     if isinstance(charsets, str) or not all(isinstance(charset, str) for charset in charsets):
         raise TypeError("charsets must be a list of str, such as ['?l?d']")
-    words, ruled, masked, joined = (value is not None for value in (wordlist, rules, mask, second))
+    words, has_rules, masked, joined = (value is not None for value in (wordlist, rules, mask, second))
     for wrong, message in (
         (not words and not masked, "crack needs a wordlist or a mask; keysift.audit chooses candidates by itself"),
-        (ruled + masked + joined > 1, "give only one of rules, mask and second_wordlist"),
+        (has_rules + masked + joined > 1, "give only one of rules, mask and second_wordlist"),
         (not masked and (charsets or increment), "charsets and increment go with a mask"),
         (first and not (words and masked), "mask_first goes with a wordlist and a mask"),
         (len(charsets) > MOST_CHARSETS, f"there can be {MOST_CHARSETS} charsets"),

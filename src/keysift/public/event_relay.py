@@ -15,13 +15,13 @@ Last = TypeVar("Last")
 POLL_SECONDS = 0.05
 
 
-def follow(
+def relay_events(
     start: Callable[[Controls], Generator[object, None, None]],
     last: type[Last],
     listen: Callable[[Event], object] | None,
     cancel: threading.Event | None,
 ) -> Last:
-    """Gives the job's event of the class `last`. However it ends, nothing of the job is left running."""
+    """Run a job, relay its events, and return the one of the class `last`. However it ends, nothing is left running."""
     ends = []
     notes: set[str] = set()
     with contextlib.ExitStack() as cleanup:
@@ -38,7 +38,10 @@ def follow(
 
 @contextlib.contextmanager
 def _controlled_by(cancel: threading.Event | None) -> Iterator[Controls]:
-    """A job sets its own flag when it fails, so the caller's, which other calls may share, is only read."""
+    """Yield controls that are cancelled once the caller's flag is set.
+
+    A job sets its own flag when it fails, so the caller's, which other calls may share, is only read.
+    """
     controls, over = Controls(), threading.Event()
     if cancel is None:
         yield controls
@@ -61,7 +64,7 @@ def _controlled_by(cancel: threading.Event | None) -> Iterator[Controls]:
 
 
 def _public(event: object, notes: set[str]) -> Iterator[Event]:
-    """`notes` are those that were given already."""
+    """Yield the public events for an internal one. `notes` are those that were given already."""
     match event:
         case events.Found():
             yield Found(event.format, text_of(event.hash), _names(event.accounts), event.password, event.known)

@@ -30,7 +30,7 @@ def identify(
     keyfile: File | None = None,
     on_event: Callable[[Skipped | Notice], object] | None = None,
 ) -> list[Identified]:
-    """The formats that a file, a list of lines or one hash fits. A bare digest counts for each that it fits.
+    """Return the formats that a file, a list of lines or one hash fits. A bare digest counts for each that it fits.
 
     `on_event` hears of the lines that gave no hash. It raises `InputError` if none gave one.
     """
@@ -39,6 +39,7 @@ def identify(
 
 
 def formats_of(job: Job, on_event: Callable[[Skipped | Notice], object] | None) -> list[Identified]:
+    """Return the formats that a job's hashes fit."""
     hashes = load_hashes(job)
     if on_event is not None:
         for skipped in hashes.skipped:
@@ -52,16 +53,15 @@ def formats_of(job: Job, on_event: Callable[[Skipped | Notice], object] | None) 
 
 
 def extract(file: File, *, keyfile: File | None = None) -> list[Extracted]:
-    """The hash lines of a locked file: one for most, and one for each handshake of a capture.
+    """Return the hash lines of a locked file: one for most, and one for each handshake of a capture.
 
     It raises `InputError` if the file is not locked, is damaged, or is of a kind that keysift doesn't know.
     """
     path = arguments.path("file", file)
     if not os.path.isfile(path):
         raise InputError(f"{path}: no such file")
-    if (
-        locks := locks_of(path, Job(path, keyfile=None if keyfile is None else arguments.path("keyfile", keyfile)))
-    ) is None:
+    job = Job(path, keyfile=None if keyfile is None else arguments.path("keyfile", keyfile))
+    if (locks := locks_of(path, job)) is None:
         raise InputError(f"{path}: not a locked file of any kind that keysift knows")
     formats = [built_in().get(lock.format) for lock in locks]
     return [
@@ -71,7 +71,10 @@ def extract(file: File, *, keyfile: File | None = None) -> list[Extracted]:
 
 
 def devices() -> list[Device]:
-    """Those that keysift can use here, numbered as by `keysift -I`. `keysift doctor` says why one is missing."""
+    """Return the devices that keysift can use here, numbered as by `keysift -I`.
+
+    `keysift doctor` says why one is missing.
+    """
     try:
         with contextlib.closing(Machine()) as machine:
             found = enumerate(machine.devices(), 1)

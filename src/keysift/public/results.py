@@ -75,7 +75,7 @@ class Identified:
 
 @dataclass(frozen=True)
 class Extracted:
-    """One password's worth of a locked file."""
+    """One hash line of a locked file."""
 
     file: str
     format: str

@@ -14,9 +14,9 @@ from ...native.jit import Column, counter, native
 from ...native.packing import LONGEST_PASSWORD, REFUSED, PasswordRules, encode
 from ...native.strings import SLACK, Strings, padded
 from ..product import Product
-from ..space import Axis, Batch, Fit, Flags, Window, fingerprint, pieces
-from ..words import MOST_EXPANDED, WordWindow, expand, refusal, words_batch
-from .chapter import LAST_PLAIN, Chapter
+from ..space import Axis, Batch, BatchLimits, Flags, Window, fingerprint, pieces
+from ..words import MOST_EXPANDED, WordWindow, expand, rejected_batch, words_batch
+from .chapter import LAST_PLAIN, RuleBlock
 from .host import apply_rules
 from .kernel import Ruled, code_words, tables
 
@@ -26,18 +26,20 @@ MANY_RULES = 1000
 
 @dataclass(frozen=True)
 class RuleFile:
+    """The usable rules of one file, as code and as written."""
+
     codes: Strings  # end to end
     texts: Sequence[bytes]
 
 
 class Rules(Product):
-    """A pass of a `WordAttack`: one rule from each file, applied in turn. The strings are their code."""
+    """The pass of a `WordAttack` that applies one rule from each file in turn. Its strings are the rules' code."""
 
     def __init__(self, files: Sequence[RuleFile]) -> None:
         super().__init__([len(file.codes) for file in files])
         self.files, self.steps = files, self.size
         self.longest = sum(file.codes.longest for file in files)
-        self.chapter = functools.lru_cache(maxsize=4)(lambda steps: Chapter(steps, self.strings(steps)))
+        self.block = functools.lru_cache(maxsize=4)(lambda steps: RuleBlock(steps, self.strings(steps)))
 
     @functools.cached_property
     def symbols(self) -> Strings:
@@ -51,6 +53,7 @@ class Rules(Product):
         return f"rules {self.radices} {fingerprint(code + self.symbols.lengths.tobytes())}"
 
     def text(self, step: int) -> bytes:
+        """Return a step's rules as they were written."""
         return b" ".join(file.texts[digit] for file, digit in zip(self.files, self.digits(step), strict=True))
 
     def window(self, start: int, words: Strings) -> Window:
@@ -58,58 +61,64 @@ class Rules(Product):
 
 
 class RuleWindow(WordWindow):
+    """A window of words whose steps are rules."""
+
     def __init__(self, start: int, words: Strings, rules: Rules) -> None:
         super().__init__(start, words, rules.size)
         self.rules = rules
 
-    def spell(self, items: Axis, steps: Axis) -> Strings:
+    def candidates_at(self, items: Axis, steps: Axis) -> Strings:
         return apply_rules(self.words_at(items), self.rules.strings(steps))
 
     def rules_at(self, steps: Axis) -> list[bytes]:
         return list(map(self.rules.text, steps.numbers()))
 
-    def arrange(self, items: range, steps: range, fit: Fit) -> Iterator[Batch]:
+    def make_batches(self, items: range, steps: range, limits: BatchLimits) -> Iterator[Batch]:
         # A kernel can't count what it leaves out, so it serves only the formats that take every result.
-        in_kernel = not fit.slow and fit.password_rules.shortest == 0 and fit.password_rules.longest == LONGEST_PASSWORD
-        for some in self.slices(items, PasswordRules(), fit.room // 2):
+        takes_any_length = limits.password_rules.shortest == 0 and limits.password_rules.longest == LONGEST_PASSWORD
+        for some in self.slices(items, PasswordRules(), limits.room // 2):
             words = self.words_at(some)
             live = words.lengths <= LONGEST_PASSWORD
-            plain = live & _plain(words) if fit.password_rules.utf16 else live
-            yield from refusal(int((~live).sum()) * len(steps), fit.password_rules)
-            for part in pieces(steps, min(fit.room // 2 // (self.rules.longest + 16), MOST_EXPANDED)):
-                if in_kernel:
-                    yield from self._in_kernel(some.where(plain), self.rules.chapter(Axis.of(part)), fit)
-                    yield from self._any_text(some.where(live & ~plain), Axis.of(part), fit)
+            plain = live & _plain(words) if limits.password_rules.utf16 else live
+            yield from rejected_batch(int((~live).sum()) * len(steps), limits.password_rules)
+            for part in pieces(steps, min(limits.room // 2 // (self.rules.longest + 16), MOST_EXPANDED)):
+                if takes_any_length and not limits.slow:
+                    yield from self._in_kernel(some.where(plain), self.rules.block(Axis.of(part)), limits)
+                    yield from self._beyond_ascii(some.where(live & ~plain), Axis.of(part), limits)
                 else:
-                    yield from expand(self, some.where(live), Axis.of(part), fit)
+                    yield from expand(self, some.where(live), Axis.of(part), limits)
 
-    def _in_kernel(self, items: Axis, chapter: Chapter, fit: Fit) -> Iterator[Batch]:
+    def _in_kernel(self, items: Axis, block: RuleBlock, limits: BatchLimits) -> Iterator[Batch]:
+        """Yield a batch for each class of word lengths and each kernel that the rules need."""
         words = self.words_at(items)
         for below, longest in itertools.pairwise(WORD_CLASSES):
             if (chosen := (words.lengths > below) & (words.lengths <= longest)).any():
                 stems, some = words_batch(words[chosen], PasswordRules()), items.where(chosen)
-                for group in chapter.groups(longest, fit.password_rules.utf16):
-                    yield self.explained(group.generator.batch(stems, group.codes, group.buffers), some, group.steps)
-        if fit.password_rules.utf16:
-            yield from self._any_text(items, chapter.steps.where(chapter.foreign), fit)
+                for group in block.groups(longest, limits.password_rules.utf16):
+                    yield self.with_origins(group.generator.batch(stems, group.codes, group.buffers), some, group.steps)
+        if limits.password_rules.utf16:
+            yield from self._beyond_ascii(items, block.steps.where(block.non_ascii), limits)
 
-    def _any_text(self, items: Axis, steps: Axis, fit: Fit) -> Iterator[Batch]:
-        """Words or rules that aren't ASCII, for a UTF-16 format. Under many rules the host couldn't keep up."""
+    def _beyond_ascii(self, items: Axis, steps: Axis, limits: BatchLimits) -> Iterator[Batch]:
+        """Yield batches for a UTF-16 format where the words or rules aren't ASCII.
+
+        With few rules the host applies them. With many it couldn't keep up, so the slowest kernel does.
+        """
         if items.count and steps.count and self.steps >= MANY_RULES:
-            text = encode(self.words_at(items), fit.password_rules).lengths != REFUSED
+            text = encode(self.words_at(items), limits.password_rules).lengths != REFUSED
             if (some := items.where(text)).count:
                 stems, codes = words_batch(self.words_at(some), PasswordRules()), self.rules.strings(steps)
                 batch = Ruled(LONGEST_PASSWORD, True, True).batch(stems, codes, tables(codes, code_words(codes)))
-                yield self.explained(batch, some, steps)
+                yield self.with_origins(batch, some, steps)
             items = items.where(~text)
-        yield from expand(self, items, steps, fit)
+        yield from expand(self, items, steps, limits)
 
 
 def _plain(words: Strings) -> Flags:
+    """Flag the words that have no byte above LAST_PLAIN."""
     flags = np.zeros(len(words), np.bool_)
-    _mark_plain(
-        words.text, words.starts, np.where(words.lengths <= LONGEST_PASSWORD, words.lengths, 0), len(words), flags
-    )
+    lengths = np.where(words.lengths <= LONGEST_PASSWORD, words.lengths, 0)
+    _mark_plain(words.text, words.starts, lengths, len(words), flags)
     return flags
 
 

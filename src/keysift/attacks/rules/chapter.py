@@ -1,4 +1,4 @@
-"""Sorts rules by the kernel that they need: the smaller its draft, the faster it is."""
+"""Groups rules by the kernel that they need: the smaller its password buffer, the faster it is."""
 
 from __future__ import annotations
 
@@ -18,16 +18,16 @@ from ..space import Axis, Flags
 from .functions import FUNCTIONS, NUMBERS
 from .kernel import Ruled, code_words, tables
 
-# Drafts that fit registers. The larger is the most that one block of MD4 takes in UTF-16.
+# Sizes of password buffers that fit registers. The larger is the most that one block of MD4 takes in UTF-16.
 SHORT, MEDIUM = 16, 27
 LAST_PLAIN = 0x7E  # no single increment takes a byte from here out of ASCII
 # To make up a multibyte character from ASCII takes two shifts, a shift and two other changes, or twelve others.
 ARITHMETIC, ENOUGH_ARITHMETIC = {"L": 10, "+": 1, "-": 1}, 12
-PURGES, FOREIGN = 1, 2
+PURGES, NON_ASCII = 1, 2
 
 
 @dataclass(frozen=True)
-class Group:
+class RuleGroup:
     """Rules that one kernel applies."""
 
     generator: Ruled
@@ -36,22 +36,22 @@ class Group:
     buffers: dict[str, NDArray[Any]]
 
 
-class Chapter:
-    """A run of rules, and what they may do to a word. `foreign` ones have an argument that isn't plain ASCII."""
+class RuleBlock:
+    """A run of rules, and what they may do to a word. `non_ascii` flags those with an argument beyond ASCII."""
 
     def __init__(self, steps: Axis, codes: Strings) -> None:
         self.steps, self._codes, self._words = steps, codes, code_words(codes)
         traits = np.empty((4, len(codes)), np.int32)
         _measure(self._words, codes.lengths, len(codes), _effects(), traits)
         self._scale, self._extra, self._arithmetic, self._flags = traits
-        self.foreign: Flags = self._flags & FOREIGN != 0
+        self.non_ascii: Flags = self._flags & NON_ASCII != 0
         self.groups = functools.cache(self._groups)
 
-    def _groups(self, longest: int, utf16: bool) -> list[Group]:
-        """For words of up to this length. In UTF-16, without the `foreign` rules."""
+    def _groups(self, longest: int, utf16: bool) -> list[RuleGroup]:
+        """Group the rules for words of up to this length. In UTF-16, the `non_ascii` rules are left out."""
         peak = self._scale * (longest + self._extra)
         composes = (self._arithmetic >= ENOUGH_ARITHMETIC) & utf16
-        uneven, wanted = (self._flags & PURGES != 0) | composes, ~(self.foreign & utf16)
+        uneven, wanted = (self._flags & PURGES != 0) | composes, ~(self.non_ascii & utf16)
         long = composes | (peak > MEDIUM)
         short = ~(long | uneven | (peak > SHORT))
         sizes = {SHORT: short, MEDIUM: ~(long | short), LONGEST_PASSWORD: long}
@@ -59,23 +59,24 @@ class Chapter:
         for size, flag in itertools.product(sizes, (False, True)):
             if (steps := self.steps.where(sizes[size] & (uneven == flag) & wanted)).count:
                 codes = self._codes[steps.offsets]
-                groups.append(Group(Ruled(size, flag, utf16), steps, codes, tables(codes, self._words)))
+                groups.append(RuleGroup(Ruled(size, flag, utf16), steps, codes, tables(codes, self._words)))
         return groups
 
 
 @functools.cache
 def _effects() -> NDArray[np.int32]:
-    """For each function and first argument: the scale, the extra bytes, the arithmetic and the flags."""
+    """Return, for each function and first argument, the scale, the extra bytes, the arithmetic and the flags."""
     table = np.zeros((len(FUNCTIONS), 256, 4), np.int32)
     for rows, function in zip(table, FUNCTIONS, strict=True):
         rows[:, :2] = [function.growth(argument) for argument in range(256)]
-        rows[:, 2:] = ARITHMETIC.get(function.letter, 0), FOREIGN * function.letter.endswith("character")
+        rows[:, 2:] = ARITHMETIC.get(function.letter, 0), NON_ASCII * function.letter.endswith("character")
     table[NUMBERS["@"], :, 3] = PURGES
     return table
 
 
 @native(code=32, lengths=32, effects=32, traits=32)
 def _measure(code: Column, lengths: Column, count: Word, effects: Column, traits: Column) -> None:
+    """Add up the effects of each rule's functions."""
     end = counter()
     for row in loop(count):
         scale, extra, arithmetic, flags = counter(1), counter(), counter(), counter()
@@ -88,6 +89,6 @@ def _measure(code: Column, lengths: Column, count: Word, effects: Column, traits
             arithmetic.value += effects[effect + 2]
             flags.value |= effects[effect + 3]
             for shift in (8, 16, 24):
-                flags.value |= FOREIGN * cast(function >> shift & 0xFF > LAST_PLAIN, 64)
+                flags.value |= NON_ASCII * cast(function >> shift & 0xFF > LAST_PLAIN, 64)
         for place, trait in enumerate((scale, extra, arithmetic, flags)):
             traits[place * count + row] = trait.value

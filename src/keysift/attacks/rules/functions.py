@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from ...compiler import Value, Var, Word, bswap, cast, loop, select, when, word
 from ...native.packing import LONGEST_PASSWORD
-from ..draft import Draft, spliced
+from ..password_buffer import PasswordBuffer, spliced
 
 EACH, TOPS, LOWS = 0x01010101, 0x80808080, 0x7F7F7F7F
 Code = TypeVar("Code", bound=Callable[..., None])
@@ -22,6 +22,8 @@ Code = TypeVar("Code", bound=Callable[..., None])
 
 @dataclass(frozen=True)
 class Function:
+    """One function of the rule language, with the code that traces it."""
+
     letter: str
     arguments: str  # N for a position or a count, and X for a byte
     code: Callable[..., None]
@@ -35,6 +37,8 @@ FUNCTIONS: list[Function] = []  # roughly the most used first, since those are t
 def _function(
     letter: str, arguments: str = "", growth: Callable[[int], tuple[int, int]] = lambda _: (1, 0)
 ) -> Callable[[Code], Code]:
+    """Return a decorator that adds its function to FUNCTIONS."""
+
     def register(code: Code) -> Code:
         FUNCTIONS.append(Function(letter, arguments, code, growth))
         return code
@@ -43,7 +47,7 @@ def _function(
 
 
 def dispatch(number: Word, branches: Mapping[int, Callable[[], None]]) -> None:
-    """A search tree in which the lower numbers lie nearer the root."""
+    """Trace the branch that `number` chooses, through a search tree with the lower numbers nearer the root."""
     numbers = sorted(branches)
     if len(numbers) == 1:
         branches[numbers[0]]()
@@ -57,11 +61,12 @@ def dispatch(number: Word, branches: Mapping[int, Callable[[], None]]) -> None:
 
 
 def arguments_in(code: Word, count: int) -> list[Word]:
+    """Return the first `count` arguments in a function's code."""
     return [code >> 8 * place & 0xFF for place in range(1, count + 1)]
 
 
 def _letters(four: Word, first: str) -> Word:
-    """The case bit of each byte that is one of the 26 from `first` on."""
+    """Return the case bit of each byte that is one of the 26 from `first` on."""
     low = four & LOWS
     return ((low + (0x80 - ord(first)) * EACH) & ~(low + (0x80 - 26 - ord(first)) * EACH) & ~four & TOPS) >> 2
 
@@ -79,310 +84,310 @@ def _swap_case(four: Word) -> Word:
 
 
 def _equal(four: Word, byte: Value) -> Word:
-    """The top bit of each byte that equals `byte`."""
+    """Return the top bit of each byte that equals `byte`."""
     difference = four ^ byte * EACH
     return ~((difference & LOWS) + LOWS | difference) & TOPS
 
 
-def _change_all(draft: Draft, change: Callable[[Word], Word]) -> None:
-    words = draft.words()
-    draft.rewrite(draft.length, lambda i: change(words(i)))
+def _change_all(password: PasswordBuffer, change: Callable[[Word], Word]) -> None:
+    words = password.words()
+    password.rewrite(password.length, lambda i: change(words(i)))
 
 
-def _change_one(draft: Draft, place: Value, change: Callable[[Word], Value]) -> None:
-    """Past the length there is only junk to change."""
-    with when(word(place) < draft.size):
-        draft[place] = change(draft[place])
+def _change_one(password: PasswordBuffer, place: Value, change: Callable[[Word], Value]) -> None:
+    """Change the byte at `place`. Past the length there is only junk, so a change there does no harm."""
+    with when(word(place) < password.size):
+        password[place] = change(password[place])
 
 
-def _fits(draft: Draft, length: Word) -> Word:
-    """A short draft is given only the rules that fit it."""
-    return length < LONGEST_PASSWORD if draft.size == LONGEST_PASSWORD else word(1, 1)
+def _fits(password: PasswordBuffer, length: Word) -> Word:
+    """Return whether the password may have this length. A short buffer is given only the rules that fit it."""
+    return length < LONGEST_PASSWORD if password.size == LONGEST_PASSWORD else word(1, 1)
 
 
 @contextmanager
-def _growing(draft: Draft, extra: Value, possible: Word | None = None) -> Iterator[Word]:
-    """Gives the old length."""
-    length = draft.length
-    fits = _fits(draft, length + extra)
+def _growing(password: PasswordBuffer, extra: Value, possible: Word | None = None) -> Iterator[Word]:
+    """Run the block only if the password can grow by `extra` bytes, and yield the old length."""
+    length = password.length
+    fits = _fits(password, length + extra)
     with when(fits if possible is None else fits & possible):
         yield length
 
 
-def find(draft: Draft, byte: Word, skipped: Value) -> Word:
-    """The place of `byte` after so many others of it, or the length."""
-    length = draft.length
+def find(password: PasswordBuffer, byte: Word, skipped: Value) -> Word:
+    """Return the place of `byte` after `skipped` others of it, or the length if there is none."""
+    length = password.length
     place, seen = Var(length), Var(0)
     for at in loop(length):
-        here = draft[at] == byte
+        here = password[at] == byte
         place.value = select(here & (seen.value == skipped), at, place.value)
         seen.value += cast(here, 32)
     return place.value
 
 
 @_function("$", "X", lambda _: (1, 1))
-def _append(draft: Draft, byte: Word) -> None:
-    with _growing(draft, 1) as length:
-        draft[length], draft.length = byte, length + 1
+def _append(password: PasswordBuffer, byte: Word) -> None:
+    with _growing(password, 1) as length:
+        password[length], password.length = byte, length + 1
 
 
 @_function("^", "X", lambda _: (1, 1))
-def _prepend(draft: Draft, byte: Word) -> None:
-    _insert(draft, 0, byte)
+def _prepend(password: PasswordBuffer, byte: Word) -> None:
+    _insert(password, 0, byte)
 
 
 @_function("]")
-def _delete_last(draft: Draft) -> None:
-    draft.length = draft.length - cast(draft.length != 0, 32)
+def _delete_last(password: PasswordBuffer) -> None:
+    password.length = password.length - cast(password.length != 0, 32)
 
 
 @_function("o", "NX")
-def _overwrite(draft: Draft, place: Word, byte: Word) -> None:
-    _change_one(draft, place, lambda _: byte)
+def _overwrite(password: PasswordBuffer, place: Word, byte: Word) -> None:
+    _change_one(password, place, lambda _: byte)
 
 
 @_function("i", "NX", lambda _: (1, 1))
-def _insert(draft: Draft, place: Value, byte: Word) -> None:
-    with _growing(draft, 1, draft.length >= place) as length:
-        draft.move(place, -1, length + 1)
-        draft[place] = byte
+def _insert(password: PasswordBuffer, place: Value, byte: Word) -> None:
+    with _growing(password, 1, password.length >= place) as length:
+        password.move(place, -1, length + 1)
+        password[place] = byte
 
 
 @_function("s", "XX")
-def _replace(draft: Draft, old: Word, new: Word) -> None:
-    _change_all(draft, lambda four: four ^ (_equal(four, old) >> 7) * (old ^ new))
+def _replace(password: PasswordBuffer, old: Word, new: Word) -> None:
+    _change_all(password, lambda four: four ^ (_equal(four, old) >> 7) * (old ^ new))
 
 
 @_function("T", "N")
-def _toggle(draft: Draft, place: Value) -> None:
-    _change_one(draft, place, _swap_case)
+def _toggle(password: PasswordBuffer, place: Value) -> None:
+    _change_one(password, place, _swap_case)
 
 
 @_function("D", "N")
-def _delete(draft: Draft, place: Value) -> None:
-    with when(draft.length > place):
-        draft.move(place, 1, draft.length - 1)
+def _delete(password: PasswordBuffer, place: Value) -> None:
+    with when(password.length > place):
+        password.move(place, 1, password.length - 1)
 
 
 @_function("[")
-def _delete_first(draft: Draft) -> None:
-    _delete(draft, 0)
+def _delete_first(password: PasswordBuffer) -> None:
+    _delete(password, 0)
 
 
 @_function("c")
-def _capitalise(draft: Draft) -> None:
-    _lower_all(draft)
-    _toggle(draft, 0)
+def _capitalise(password: PasswordBuffer) -> None:
+    _lower_all(password)
+    _toggle(password, 0)
 
 
 @_function("l")
-def _lower_all(draft: Draft) -> None:
-    _change_all(draft, _lower)
+def _lower_all(password: PasswordBuffer) -> None:
+    _change_all(password, _lower)
 
 
 @_function("u")
-def _upper_all(draft: Draft) -> None:
-    _change_all(draft, _upper)
+def _upper_all(password: PasswordBuffer) -> None:
+    _change_all(password, _upper)
 
 
 @_function("'", "N")
-def _truncate(draft: Draft, length: Word) -> None:
-    draft.length = select(length < draft.length, length, draft.length)
+def _truncate(password: PasswordBuffer, length: Word) -> None:
+    password.length = select(length < password.length, length, password.length)
 
 
 @_function("O", "NN")
-def _omit(draft: Draft, place: Word, count: Word) -> None:
-    with when(place + count <= draft.length):
-        draft.move(place, count, draft.length - count)
+def _omit(password: PasswordBuffer, place: Word, count: Word) -> None:
+    with when(place + count <= password.length):
+        password.move(place, count, password.length - count)
 
 
 @_function("x", "NN")
-def _extract(draft: Draft, place: Word, count: Word) -> None:
-    with when((place < draft.length) & (place + count <= draft.length)):
-        draft.move(0, place, count)
+def _extract(password: PasswordBuffer, place: Word, count: Word) -> None:
+    with when((place < password.length) & (place + count <= password.length)):
+        password.move(0, place, count)
 
 
 @_function("*", "NN")
-def _swap(draft: Draft, one: Value, other: Value) -> None:
-    with when((draft.length > one) & (draft.length > other)):
-        draft[one], draft[other] = draft[other], draft[one]
+def _swap(password: PasswordBuffer, one: Value, other: Value) -> None:
+    with when((password.length > one) & (password.length > other)):
+        password[one], password[other] = password[other], password[one]
 
 
 @_function("+", "N")
-def _increment(draft: Draft, place: Word) -> None:
-    _change_one(draft, place, lambda byte: byte + 1)
+def _increment(password: PasswordBuffer, place: Word) -> None:
+    _change_one(password, place, lambda byte: byte + 1)
 
 
 @_function("-", "N")
-def _decrement(draft: Draft, place: Word) -> None:
-    _change_one(draft, place, lambda byte: byte - 1)
+def _decrement(password: PasswordBuffer, place: Word) -> None:
+    _change_one(password, place, lambda byte: byte - 1)
 
 
 @_function("r")
-def _reverse(draft: Draft) -> None:
-    words = draft.words(draft.length)
-    draft.rewrite(draft.length, lambda i: bswap(words(-1 - i)))
+def _reverse(password: PasswordBuffer) -> None:
+    words = password.words(password.length)
+    password.rewrite(password.length, lambda i: bswap(words(-1 - i)))
 
 
 @_function("d", "", lambda _: (2, 0))
-def _duplicate(draft: Draft) -> None:
-    _repeat(draft, draft.length, 1, end=True)
+def _duplicate(password: PasswordBuffer) -> None:
+    _repeat(password, password.length, 1, end=True)
 
 
-def _repeat(draft: Draft, count: Value, times: Value, *, end: bool) -> None:
-    """The first or the last `count` bytes, so many more times."""
-    with _growing(draft, count * times, draft.length >= count):
+def _repeat(password: PasswordBuffer, count: Value, times: Value, *, end: bool) -> None:
+    """Repeat the first or the last `count` bytes so many more times."""
+    with _growing(password, count * times, password.length >= count):
         for _ in range(times) if isinstance(times, int) else loop(times):
-            draft.move(draft.length if end else count, 0 - count, draft.length + count)
+            password.move(password.length if end else count, 0 - count, password.length + count)
 
 
 @_function("{")
-def _rotate_left(draft: Draft) -> None:
-    first, length = draft[0], draft.length
-    draft.move(0, 1, length)
-    draft[length - 1] = first
+def _rotate_left(password: PasswordBuffer) -> None:
+    first, length = password[0], password.length
+    password.move(0, 1, length)
+    password[length - 1] = first
 
 
 @_function("}")
-def _rotate_right(draft: Draft) -> None:
-    last = draft[draft.length - 1]
-    draft.move(0, -1, draft.length)
-    draft[0] = last
+def _rotate_right(password: PasswordBuffer) -> None:
+    last = password[password.length - 1]
+    password.move(0, -1, password.length)
+    password[0] = last
 
 
 @_function("z", "N", lambda count: (1, count))
-def _repeat_first(draft: Draft, times: Word) -> None:
-    _repeat(draft, 1, times, end=False)
+def _repeat_first(password: PasswordBuffer, times: Word) -> None:
+    _repeat(password, 1, times, end=False)
 
 
 @_function("Z", "N", lambda count: (1, count))
-def _repeat_last(draft: Draft, times: Word) -> None:
-    _repeat(draft, 1, times, end=True)
+def _repeat_last(password: PasswordBuffer, times: Word) -> None:
+    _repeat(password, 1, times, end=True)
 
 
 @_function("y", "N", lambda count: (1, count))
-def _repeat_head(draft: Draft, count: Word) -> None:
-    _repeat(draft, count, 1, end=False)
+def _repeat_head(password: PasswordBuffer, count: Word) -> None:
+    _repeat(password, count, 1, end=False)
 
 
 @_function("Y", "N", lambda count: (1, count))
-def _repeat_tail(draft: Draft, count: Word) -> None:
-    _repeat(draft, count, 1, end=True)
+def _repeat_tail(password: PasswordBuffer, count: Word) -> None:
+    _repeat(password, count, 1, end=True)
 
 
 @_function(",", "N")
-def _copy_previous(draft: Draft, place: Word) -> None:
-    with when((place != 0) & (place < draft.length)):
-        draft[place] = draft[place - 1]
+def _copy_previous(password: PasswordBuffer, place: Word) -> None:
+    with when((place != 0) & (place < password.length)):
+        password[place] = password[place - 1]
 
 
 @_function(".", "N")
-def _copy_next(draft: Draft, place: Word) -> None:
-    with when(place + 1 < draft.length):
-        draft[place] = draft[place + 1]
+def _copy_next(password: PasswordBuffer, place: Word) -> None:
+    with when(place + 1 < password.length):
+        password[place] = password[place + 1]
 
 
 @_function("k")
-def _swap_first(draft: Draft) -> None:
-    _swap(draft, 0, 1)
+def _swap_first(password: PasswordBuffer) -> None:
+    _swap(password, 0, 1)
 
 
 @_function("K")
-def _swap_last(draft: Draft) -> None:
-    _swap(draft, draft.length - 1, draft.length - 2)
+def _swap_last(password: PasswordBuffer) -> None:
+    _swap(password, password.length - 1, password.length - 2)
 
 
 @_function("L", "N")
-def _shift_left(draft: Draft, place: Word) -> None:
-    _change_one(draft, place, lambda byte: byte << 1)
+def _shift_left(password: PasswordBuffer, place: Word) -> None:
+    _change_one(password, place, lambda byte: byte << 1)
 
 
 @_function("R", "N")
-def _shift_right(draft: Draft, place: Word) -> None:
-    _change_one(draft, place, lambda byte: byte >> 1)
+def _shift_right(password: PasswordBuffer, place: Word) -> None:
+    _change_one(password, place, lambda byte: byte >> 1)
 
 
 @_function("t")
-def _toggle_all(draft: Draft) -> None:
-    _change_all(draft, _swap_case)
+def _toggle_all(password: PasswordBuffer) -> None:
+    _change_all(password, _swap_case)
 
 
 @_function("C")
-def _capitalise_inversely(draft: Draft) -> None:
-    _upper_all(draft)
-    _toggle(draft, 0)
+def _capitalise_inversely(password: PasswordBuffer) -> None:
+    _upper_all(password)
+    _toggle(password, 0)
 
 
 @_function("p", "N", lambda times: (1 + times, 0))
-def _multiply(draft: Draft, times: Word) -> None:
-    _repeat(draft, draft.length, times, end=True)
+def _multiply(password: PasswordBuffer, times: Word) -> None:
+    _repeat(password, password.length, times, end=True)
 
 
 @_function("f", "", lambda _: (2, 0))
-def _reflect(draft: Draft) -> None:
-    with _growing(draft, draft.length) as length:
-        old, mirror = draft.words(), draft.words(2 * length)
-        draft.rewrite(2 * length, lambda i: spliced(i, length, old(i), bswap(mirror(-1 - i))))
+def _reflect(password: PasswordBuffer) -> None:
+    with _growing(password, password.length) as length:
+        old, mirror = password.words(), password.words(2 * length)
+        password.rewrite(2 * length, lambda i: spliced(i, length, old(i), bswap(mirror(-1 - i))))
 
 
 @_function("q", "", lambda _: (2, 0))
-def _double_each(draft: Draft) -> None:
-    with _growing(draft, draft.length) as length:
-        words = draft.words()
-        draft.rewrite(2 * length, lambda i: widened(words(i >> 1), i & 1) * 0x101)
+def _double_each(password: PasswordBuffer) -> None:
+    with _growing(password, password.length) as length:
+        words = password.words()
+        password.rewrite(2 * length, lambda i: widened(words(i >> 1), i & 1) * 0x101)
 
 
 def widened(four: Word, half: Value) -> Word:
-    """The low or the high two bytes, each followed by a zero."""
+    """Return the low or the high two bytes, each followed by a zero."""
     two = four >> half * 16
     return two & 0xFF | (two & 0xFF00) << 8
 
 
 @_function("@", "X")
-def _purge(draft: Draft, unwanted: Word) -> None:
+def _purge(password: PasswordBuffer, unwanted: Word) -> None:
     kept = Var(0)
-    for at in loop(draft.length):
-        draft[kept.value] = byte = draft[at]
+    for at in loop(password.length):
+        password[kept.value] = byte = password[at]
         kept.value += cast(byte != unwanted, 32)
-    draft.length = kept.value
+    password.length = kept.value
 
 
 @_function("e", "X")
-def _title(draft: Draft, separator: Word) -> None:
-    with when(_fits(draft, draft.length)):
-        words, before = draft.words(), draft.words(-1)
+def _title(password: PasswordBuffer, separator: Word) -> None:
+    with when(_fits(password, password.length)):
+        words, before = password.words(), password.words(-1)
 
         def title(i: Value) -> Word:
             four, starts = _lower(words(i)), _equal(before(i), separator) | select(word(i) == 0, 0x80, 0)
             return four ^ _letters(four, "a") & starts >> 2
 
-        draft.rewrite(draft.length, title)
+        password.rewrite(password.length, title)
 
 
 @_function("3", "NX")
-def _toggle_after(draft: Draft, skipped: Word, separator: Word) -> None:
-    with when(_fits(draft, draft.length)):
-        _toggle(draft, find(draft, separator, skipped) + 1)
+def _toggle_after(password: PasswordBuffer, skipped: Word, separator: Word) -> None:
+    with when(_fits(password, password.length)):
+        _toggle(password, find(password, separator, skipped) + 1)
 
 
-def _add_character(draft: Draft, point: Word, *, end: bool) -> None:
-    """A multibyte character is one function, with its code point as the arguments. It is added whole or not at all."""
+def _add_character(password: PasswordBuffer, point: Word, *, end: bool) -> None:
+    """Add a multibyte character whole, or not at all. It is one function, with the code point as its arguments."""
     size = 2 + cast(point >= 0x800, 32) + cast(point >= 0x10000, 32)
-    with _growing(draft, size) as length:
-        draft.move(length if end else 0, 0 - size, length + size)
+    with _growing(password, size) as length:
+        password.move(length if end else 0, 0 - size, length + size)
         for i in loop(size):
             bits = point >> 6 * (size - 1 - i)
-            draft[i + length if end else i] = select(i == 0, 0xF00 >> size | bits, 0x80 | bits & 0x3F)
+            password[i + length if end else i] = select(i == 0, 0xF00 >> size | bits, 0x80 | bits & 0x3F)
 
 
 @_function("$ character", "XXX", lambda _: (1, 4))
-def _append_character(draft: Draft, low: Word, middle: Word, high: Word) -> None:
-    _add_character(draft, low | middle << 8 | high << 16, end=True)
+def _append_character(password: PasswordBuffer, low: Word, middle: Word, high: Word) -> None:
+    _add_character(password, low | middle << 8 | high << 16, end=True)
 
 
 @_function("^ character", "XXX", lambda _: (1, 4))
-def _prepend_character(draft: Draft, low: Word, middle: Word, high: Word) -> None:
-    _add_character(draft, low | middle << 8 | high << 16, end=False)
+def _prepend_character(password: PasswordBuffer, low: Word, middle: Word, high: Word) -> None:
+    _add_character(password, low | middle << 8 | high << 16, end=False)
 
 
 NUMBERS = {function.letter: number for number, function in enumerate(FUNCTIONS)}

@@ -14,22 +14,23 @@ from ...compiler import Array, Buffer, Bytes, Value, Var, Word, cast, loop, loop
 from ...native.jit import Column
 from ...native.packing import LONGEST_PASSWORD, PasswordRules, code_point
 from ...native.strings import Strings
-from ..draft import Draft, InRegisters, LongDraft, ShortDraft
+from ..password_buffer import InRegisters, LongPassword, PasswordBuffer, ShortPassword
 from ..space import Batch, Indices, Item
 from ..words import Words, sample_text, words_batch
 from .functions import FUNCTIONS, TOPS, Function, arguments_in, dispatch, widened
 from .host import apply_rules
 from .syntax import parse_rule
 
-# They have every function that any word can take, and none takes a word of 6 bytes past 16.
-REHEARSED = ("$1^2]o2_i3-ss5T1D4[", "c r'5d{}*05+1-2", "uz1Z2y2Y1,3.4kK", "lO12x13p1R0t", "Cfe031e", "'5qL0L1")
+# These have every function that any word can take, and none takes a word of 6 bytes past 16.
+SELF_TEST_RULES = ("$1^2]o2_i3-ss5T1D4[", "c r'5d{}*05+1-2", "uz1Z2y2Y1,3.4kK", "lO12x13p1R0t", "Cfe031e", "'5qL0L1")
 
 
 @dataclass(frozen=True)
 class Ruled:
-    """For UTF-16 the words and the rules' arguments must be ASCII, except at the full size if `uneven`.
+    """The generator that applies rules to words. A step chooses the rule.
 
-    Arithmetic on a byte can still leave ASCII. A result that isn't UTF-8 then counts as Latin-1.
+    For UTF-16 the words and the rules' arguments must be ASCII, except at the full size if `uneven`. Arithmetic on a
+    byte can still leave ASCII. A result that isn't UTF-8 then counts as Latin-1.
     """
 
     size: int  # the most bytes that a word has at any point of a rule
@@ -39,37 +40,40 @@ class Ruled:
     def start(self, item: Item) -> Callable[[Word], Bytes]:
         codes, bounds = Buffer("rules"), Buffer("rule_bounds")
         stem, short = Words(self.size).start(item)(item.index), self.size < LONGEST_PASSWORD
-        draft = ShortDraft(self.size) if short else LongDraft()
+        password = ShortPassword(self.size) if short else LongPassword()
         original: Callable[[Any], Word] = stem.words().__getitem__ if short else stem.copy().at
 
         def perform(function: Function, code: Word) -> None:
-            function.code(draft, *arguments_in(code, len(function.arguments)))
+            function.code(password, *arguments_in(code, len(function.arguments)))
 
         def candidate(step: Word) -> Bytes:
-            draft.rewrite(item.length, original)
+            password.rewrite(item.length, original)
             for at in loop(bounds[2 * step], bounds[2 * step + 1]):
                 code = codes[at]
                 wanted = ((n, f) for n, f in enumerate(FUNCTIONS) if self.uneven or f.letter != "@")
                 dispatch(code & 0xFF, {n: functools.partial(perform, f, code) for n, f in wanted})
-            return self._short_result(draft) if short else self._long_result(draft)
+            return self._short_result(password) if short else self._long_result(password)
 
         return candidate
 
-    def _short_result(self, draft: Draft) -> Bytes:
-        words, unit = list(map(draft.clean(), draft.indices(0))), 1 + self.utf16
+    def _short_result(self, password: PasswordBuffer) -> Bytes:
+        words, unit = list(map(password.clean(), password.indices(0))), 1 + self.utf16
         if self.utf16:
             words = [widened(four, half) for four in words for half in (0, 1)]
-        return InRegisters(words, draft.length * unit, self.size * unit)
+        return InRegisters(words, password.length * unit, self.size * unit)
 
-    def _long_result(self, draft: Draft) -> Bytes:
-        words, length = draft.clean(), draft.length
+    def _long_result(self, password: PasswordBuffer) -> Bytes:
+        words, length = password.clean(), password.length
         if not self.utf16:
             return Bytes(words, length, self.size)
         wide = Bytes(lambda i: widened(words(i >> 1), i & 1), 2 * length, 2 * self.size)
-        return _decoded(draft, wide) if self.uneven else wide
+        return _decoded(password, wide) if self.uneven else wide
 
     def batch(self, stems: Batch, rules: Strings, buffers: dict[str, NDArray[Any]]) -> Batch:
-        """The stems are bytes, in buckets by length. `buffers` are the rules' `tables`."""
+        """Return the batch that applies the rules to the stems.
+
+        The stems are bytes, in buckets by length. `buffers` are the rules' `tables`.
+        """
 
         def recall(items: Indices, steps: Indices) -> Strings:
             results = apply_rules(stems.recall(items, steps), rules[steps])
@@ -79,7 +83,7 @@ class Ruled:
         return Batch(general, self, stems.buckets, stems.buffers | buffers, recall, len(rules), order=stems.order)
 
     def self_test_batch(self, count: int, password_rules: PasswordRules) -> Batch:
-        full, texts = self.size == LONGEST_PASSWORD, list(REHEARSED)
+        full, texts = self.size == LONGEST_PASSWORD, list(SELF_TEST_RULES)
         if self.uneven:
             texts += ["@e", *["'2o0ao1AL0L1"] * full]
         rules = Strings.of(parse_rule(text.encode()) for text in texts)
@@ -88,12 +92,12 @@ class Ruled:
 
 
 def code_words(rules: Strings) -> NDArray[np.uint32]:
-    """Of rules that lie end to end, and one more, since a buffer is never empty."""
+    """Return the code of rules that lie end to end, and one word more, since a buffer is never empty."""
     return rules.text[: int(rules.lengths.sum()) + 4].view(np.uint32)
 
 
 def tables(rules: Strings, code: NDArray[np.uint32]) -> dict[str, NDArray[Any]]:
-    """For any of the rules that lie in `code`."""
+    """Return a kernel's buffers for these rules, which may be any of those that lie in `code`."""
     bounds = np.column_stack([rules.starts, rules.starts + rules.lengths]).astype(np.uint32) >> 2
     return {"rules": code, "rule_bounds": bounds}
 
@@ -106,19 +110,21 @@ def _as_utf8(result: bytes) -> bytes:
     return result
 
 
-class _DraftColumn(Column):
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
+class _PasswordColumn(Column):
+    """A password buffer, seen as a column of bytes."""
+
+    def __init__(self, password: PasswordBuffer) -> None:
+        self._password = password
 
     def __getitem__(self, index: Value) -> Word:
-        return cast(self._draft[cast(index, 32)], 64)
+        return cast(self._password[cast(index, 32)], 64)
 
 
-def _decoded(draft: Draft, widened: Bytes) -> Bytes:
-    """In UTF-16, if the draft is UTF-8 and not just ASCII. Otherwise `widened`."""
+def _decoded(password: PasswordBuffer, widened: Bytes) -> Bytes:
+    """Return the password in UTF-16 if it is UTF-8 and not just ASCII. Otherwise return `widened`."""
     units, count, at = Array(LONGEST_PASSWORD // 2 + 1), Var(0), Var(0)
-    high, wrong, words = Var(0), Var(0), draft.clean()
-    for i in draft.indices(draft.length):
+    high, wrong, words = Var(0), Var(0), password.clean()
+    for i in password.indices(password.length):
         high.value |= words(i) & TOPS
 
     def add(unit: Value) -> None:
@@ -126,15 +132,15 @@ def _decoded(draft: Draft, widened: Bytes) -> Bytes:
         units[place] = select(count.value & 1 == 0, 0, units[place]) | unit << (count.value & 1) * 16
         count.value += 1
 
-    with loop_while(lambda: (high.value != 0) & (wrong.value == 0) & (at.value < draft.length)):
-        point, size, fine = code_point(_DraftColumn(draft), cast(at.value, 64))
+    with loop_while(lambda: (high.value != 0) & (wrong.value == 0) & (at.value < password.length)):
+        point, size, fine = code_point(_PasswordColumn(password), cast(at.value, 64))
         point, at.value = cast(point, 32), at.value + cast(size, 32)
-        wrong.value = cast(~fine | (at.value > draft.length), 32)
+        wrong.value = cast(~fine | (at.value > password.length), 32)
         add(select(point < 0x10000, point, 0xD800 + (point - 0x10000 >> 10)))
         with when(point >= 0x10000):
             add(0xDC00 + (point & 0x3FF))
     with when((high.value == 0) | (wrong.value != 0)):
         for i in widened.indices():
             units[i] = widened.at(i)
-        count.value = draft.length
+        count.value = password.length
     return Bytes(units.__getitem__, 2 * count.value, widened.capacity)

@@ -22,6 +22,7 @@ _CHARACTER = rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x8
 
 
 def _pattern(kinds: str) -> bytes:
+    """Return a regular expression for the functions with these kinds of arguments."""
     letters = "".join(letter for letter in KINDS if KINDS[letter] == kinds and len(letter) == 1)
     return b"[%s]%s" % (re.escape(letters).encode(), b"".join(b"." if kind == "N" else _BYTE for kind in kinds))
 
@@ -31,16 +32,16 @@ _TOKEN = re.compile(b"|".join([rb"[$^](?:%s)" % _CHARACTER, *map(_pattern, _SHAP
 
 
 class BadRule(ValueError):
-    """The message is the cause."""
+    """A rule that can't be parsed. The message is the cause."""
 
 
 def _shown(text: bytes) -> str:
-    return (
-        "'" + text.decode(errors="backslashreplace") + "'" if text.decode("latin-1").isprintable() else repr(text)[1:]
-    )
+    printable = text.decode("latin-1").isprintable()
+    return "'" + text.decode(errors="backslashreplace") + "'" if printable else repr(text)[1:]
 
 
 def _code(token: bytes, host: bool) -> int:
+    """Return the code of one function with its arguments."""
     letter, rest = chr(token[0]), token[1:]
     if letter in "\n:E":
         return {"\n": END, ":": NOTHING, "E": NUMBERS["e"] | ord(" ") << 8}[letter]
@@ -71,15 +72,14 @@ def _code(token: bytes, host: bool) -> int:
 
 
 def parse_rule(text: bytes, *, host: bool = False) -> bytes:
-    """With `host`, the functions that only `-j` and `-k` have are allowed."""
+    """Return a rule's code. With `host`, the functions that only `-j` and `-k` have are allowed."""
     if b"\n" in text:
         raise BadRule("a rule is one line")
     codes, matched = [], False
     for token in _TOKEN.findall(text):
         codes.append(_code(token, host))
-        if not matched and any(
-            kind == "N" and p == ord("p") for kind, p in zip(KINDS.get(chr(token[0]), ""), token[1:], strict=False)
-        ):
+        arguments = zip(KINDS.get(chr(token[0]), ""), token[1:], strict=False)
+        if not matched and ("N", ord("p")) in arguments:
             raise BadRule("the position 'p' needs a '/' or '%' before it")
         matched |= token[0] in b"/%"
     if len(codes) > MOST_FUNCTIONS:
@@ -112,6 +112,8 @@ def convert_rule(text: bytes, encoding: str) -> bytes:
 
 
 class _Codes(dict[bytes, int]):
+    """A cache of each token's code, in which a mistake is BAD."""
+
     def __missing__(self, token: bytes) -> int:
         try:
             self[token] = _code(token, host=False)
@@ -121,7 +123,7 @@ class _Codes(dict[bytes, int]):
 
 
 def parse_rules(lines: Sequence[bytes]) -> tuple[Strings, list[int]]:
-    """Many at once. Gives the code of the good ones, and the places of the others: `parse_rule` tells their faults."""
+    """Return the code of the good rules, and the places of the others. `parse_rule` tells their faults."""
     tokens = _TOKEN.findall(b"\n".join([*lines, b""]))
     codes = np.fromiter(map(_Codes().__getitem__, tokens), "<u4", len(tokens))
     ends = codes == END

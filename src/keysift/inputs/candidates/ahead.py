@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 
 def map_ahead(function: Callable[[Item], Result], items: Iterator[Item], depth: int) -> Iterator[Result]:
-    """Like `map`, with up to `depth` results in the making at once. An error comes out in its turn.
+    """Yield what `map` would, with up to `depth` results in the making at once. An error comes out in its turn.
 
     Each item has a thread of its own, so none is left waiting if the consumer never comes back.
     """

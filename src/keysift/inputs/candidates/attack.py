@@ -79,7 +79,7 @@ def build_hybrid(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
 
 
 def word_attack(job: Job, folder: str, warn: Warn, source: WordSource) -> WordAttack:
-    """These words under the job's `-j` and `-r`."""
+    """Return the attack on these words under the job's `-j` and `-r`."""
     rewritten = _rewritten(source, job, "-j")
     if not job.rules:
         return _word_attack(job, rewritten, [Unchanged()], source)
@@ -89,6 +89,8 @@ def word_attack(job: Job, folder: str, warn: Warn, source: WordSource) -> WordAt
 
 
 def _word_attack(job: Job, source: WordSource, passes: Sequence[Pass], *lists: WordSource) -> WordAttack:
+    """Return the attack on `source`, which checks after each pass that the files of `lists` are unchanged."""
+
     def check() -> None:
         for each in lists:
             if isinstance(each, Wordlists):
@@ -101,6 +103,7 @@ def _word_attack(job: Job, source: WordSource, passes: Sequence[Pass], *lists: W
 
 
 def _rewritten(source: WordSource, job: Job, option: str) -> WordSource:
+    """Return the words after the job's rule of `-j` or `-k`, if it has one."""
     if (rule := job.rule_left if option == "-j" else job.rule_right) is None:
         return source
     from .rules import rewritten

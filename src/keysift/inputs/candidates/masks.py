@@ -19,7 +19,7 @@ Positions = Sequence[Position]
 
 
 class Masks:
-    """`paths` are the files that were read."""
+    """The masks that some operands stand for. `paths` are the files that were read."""
 
     def __init__(self, operands: Sequence[str], job: Job, folder: str, warn: Callable[[str], None]) -> None:
         self._job, self._folder, self._warn = job, folder, warn
@@ -31,12 +31,13 @@ class Masks:
         self.masks = self._incremented(masks) if job.increment else masks
 
     def _file(self, name: bytes, ending: str) -> str | None:
-        """A name that has the usual ending is never taken for a mask or a charset."""
+        """Return the file that a mask or charset names, if any. A name with the usual ending is always a file's."""
         path = os.path.join(self._folder, os.fsdecode(name))
         found = bool(name) and os.path.exists(path) and not os.path.isdir(path)
         return path if found or (path.lower().endswith(ending) and b"?" not in name) else None
 
     def _charset(self, text: bytes | None) -> bytes | None:
+        """Return a charset's text in UTF-8, from the file that it names if there is one."""
         if text is None or (path := self._file(text, ".hcchr")) is None:
             return text and self._as_utf8(text)
         if path not in self._charset_files:
@@ -57,7 +58,7 @@ class Masks:
             raise InputError(f"{name} is neither in UTF-8 nor in {self._from}, which --encoding-from names") from None
 
     def _check_code_page(self, path: str, charset: bytes) -> None:
-        """In an 8-bit code page, two neighbours may happen to be a character of UTF-8."""
+        """Warn if two neighbours in an 8-bit code page happen to be a character of UTF-8."""
         letters = charset.decode(errors="ignore")
         if letters.encode() != charset and (joined := next((each for each in letters if not each.isascii()), "")):
             self._warn(
@@ -83,6 +84,7 @@ class Masks:
         return masks
 
     def _incremented(self, masks: list[Positions]) -> list[Positions]:
+        """Return the prefixes of the masks that `--increment` tries."""
         least, most = self._job.increment_min, self._job.increment_max
         least = 1 if least is None else least
         if least < 0 or (most is not None and most < least):
@@ -100,7 +102,7 @@ class Masks:
 
 
 def _fields(line: bytes) -> list[bytes]:
-    """Commas part them, and a backslash escapes the next byte."""
+    """Split a mask file's line at its commas. A backslash escapes the next byte."""
     fields = [b""]
     for escaped, comma, plain in re.findall(rb"\\(.)|(,)|([^\\,]+|\\)", line):
         if comma:

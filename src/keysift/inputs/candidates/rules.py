@@ -17,6 +17,7 @@ NO_RULE = b"\xff"  # stands in for a rule that can't be converted, so that it is
 
 
 def load_rules(paths: Sequence[str], warn: Callable[[str], None], encoding_to: str | None = None) -> Rules:
+    """Read rule files that are to be stacked. A bad rule is skipped with a warning."""
     return Rules([_rule_file(path, warn, rule_codec(encoding_to)) for path in paths])
 
 
@@ -36,6 +37,7 @@ def _converted(text: bytes, encoding: str) -> bytes:
 
 
 def _fault(text: bytes, encoding: str) -> str:
+    """Return why a bad rule can't be parsed."""
     try:
         parse_rule(convert_rule(text, encoding))
     except BadRule as error:
@@ -44,6 +46,7 @@ def _fault(text: bytes, encoding: str) -> str:
 
 
 def rewritten(source: WordSource, rule: str | None, option: str, encoding_to: str | None = None) -> WordSource:
+    """Return the source's words after the rule that `option` gave."""
     try:
         text = os.fsencode(rule or "")
         code = parse_rule(text if text in b":" else convert_rule(text, rule_codec(encoding_to)), host=True)

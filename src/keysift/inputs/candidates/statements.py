@@ -12,7 +12,7 @@ MOST_REPORTED = 10
 
 
 class Statements:
-    """The lines that aren't empty or comments."""
+    """The lines of a rule or mask file that aren't empty or comments."""
 
     def __init__(self, path: str, kind: str, limit: Limit = SMALL_FILE) -> None:
         self._name, self._kind, everything = label(path), kind, read_lines(path, limit)
@@ -20,7 +20,7 @@ class Statements:
         self.lines = [everything[number - 1] for number in self._numbers]
 
     def report(self, bad: Sequence[int], cause: Callable[[int], str], warn: Callable[[str], None]) -> None:
-        """`bad` are places in `lines`. It is an error if no line is left."""
+        """Warn of the lines at the places `bad` in `lines`, or raise InputError if no other is left."""
         faults = [f"line {self._numbers[place]}: {cause(place)}" for place in bad[:MOST_REPORTED]]
         if len(bad) == len(self.lines):
             raise InputError("; ".join([f"{self._name}: it has no usable {self._kind}", *faults[:1]]))

@@ -35,6 +35,8 @@ MOST_AHEAD = 4  # blocks; more threads would only wait for the one that reads
 
 @dataclass(frozen=True)
 class _Chunk:
+    """The words of one block of a file, and what is wrong with them."""
+
     words: Strings
     consumed: int  # bytes of the file, up to here
     spaced: bool  # its first words all end in a space
@@ -149,7 +151,10 @@ def _size(path: str) -> int:
 
 
 def _files(path: str) -> list[str]:
-    """In an order that depends on the names alone. Hidden files in a folder are some program's, and are left out."""
+    """Return the files that a path stands for, in an order that depends on the names alone.
+
+    Hidden files in a folder are some program's, and are left out.
+    """
     if path == STANDARD_INPUT or not os.path.isdir(path):
         return [path]
 
@@ -170,7 +175,7 @@ def _files(path: str) -> list[str]:
 
 
 def _convert(words: Strings, source: str, target: str) -> tuple[Strings, NDArray[np.bool_]]:
-    """The words in another encoding, and which of them could not be converted."""
+    """Return the words in another encoding, and which of them could not be converted."""
     parts, failed = [], np.zeros(len(words), bool)
     for first in range(0, len(words), CONVERTED_AT_ONCE):
         some = words[first : first + CONVERTED_AT_ONCE]
@@ -188,7 +193,7 @@ def _convert(words: Strings, source: str, target: str) -> tuple[Strings, NDArray
 
 
 def _convert_together(words: Strings, source: str, target: str) -> Strings | None:
-    """As lines of one text, unless a word can't be converted or holds a line end."""
+    """Convert the words as lines of one text. Return None if a word can't be converted or holds a line end."""
     joined = concatenate([words, repeated(b"\n", len(words))])
     text = joined.text[: int(joined.lengths.sum())].tobytes()
     try:

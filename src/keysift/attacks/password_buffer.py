@@ -1,4 +1,4 @@
-"""A password while it is being put together, four bytes to a word.
+"""Buffers that hold a password while traced code edits it, four bytes to a word.
 
 The words form a ring, so any shift is a rotation and no index is out of range. Bytes past the length are junk.
 """
@@ -16,18 +16,21 @@ Words = Callable[[Value], Word]  # from an index, which may be negative
 
 
 def spliced(index: Value, cut: Value, low: Value, high: Value) -> Word:
-    """Word `index` of a string that has the bytes of `low` before byte `cut`, and those of `high` from there on."""
+    """Return word `index` of a string with the bytes of `low` before byte `cut`, and those of `high` from there on."""
     whole, part = word(cut) >> 2, (1 << (word(cut) & 3) * 8) - 1
     return _blend(select(whole > index, 0xFFFFFFFF, select(whole >= index, part, 0)), low, high)
 
 
 def _blend(mask: Word, where_set: Value, elsewhere: Value) -> Word:
-    """Masks are mostly the same in all lanes, so each lane is left with one instruction."""
+    """Choose between two values, bit by bit.
+
+    Masks are mostly the same in all lanes, so each lane is left with one instruction.
+    """
     return (word(where_set) ^ elsewhere) & mask ^ elsewhere
 
 
-class Draft(ABC):
-    """Holds at most `size` bytes."""
+class PasswordBuffer(ABC):
+    """An editable password of at most `size` bytes."""
 
     def __init__(self, size: int) -> None:
         self.size, self._length = size, Var(0)
@@ -42,20 +45,22 @@ class Draft(ABC):
 
     @abstractmethod
     def indices(self, length: Value) -> Iterable[Value]:
-        """Of at least the words that this many bytes take."""
+        """Return the indices of at least the words that this many bytes take."""
 
     @abstractmethod
     def words(self, start: Value = 0) -> Words:
-        """The words as they are now, from byte `start` on. They hold through one `rewrite`."""
+        """Return the words as they are now, from byte `start` on. They stay valid through one `rewrite`."""
 
     @abstractmethod
-    def rewrite(self, length: Value, words: Words) -> None: ...
+    def rewrite(self, length: Value, words: Words) -> None:
+        """Replace the whole password."""
 
     @abstractmethod
     def _word(self, index: Value) -> Word: ...
 
     @abstractmethod
-    def _merge(self, index: Value, mask: Word, bits: Word) -> None: ...
+    def _merge(self, index: Value, mask: Word, bits: Word) -> None:
+        """Replace the bits of word `index` that are set in `mask`."""
 
     def __getitem__(self, place: Value) -> Word:
         return self._word(place >> 2) >> (place & 3) * 8 & 0xFF
@@ -65,18 +70,18 @@ class Draft(ABC):
         self._merge(place >> 2, 0xFF << shift, (word(byte) & 0xFF) << shift)
 
     def move(self, place: Value, by: Value, length: Value) -> None:
-        """Each byte from `place` on becomes the one that was `by` further on."""
+        """Replace each byte from `place` on with the one `by` further on, and set the length."""
         old, moved = self.words(), self.words(by)
         self.rewrite(length, lambda i: spliced(i, place, old(i), moved(i)))
 
     def clean(self) -> Words:
-        """With zeros past the length."""
+        """Return the words, with zeros past the length."""
         words, length = self.words(), self.length
         return lambda i: spliced(i, length, words(i), 0)
 
 
-class ShortDraft(Draft):
-    """In registers: every index is known while tracing."""
+class ShortPassword(PasswordBuffer):
+    """A password buffer in registers. Every index is known while tracing."""
 
     def __init__(self, size: int) -> None:
         super().__init__(size)
@@ -120,8 +125,8 @@ class ShortDraft(Draft):
         )
 
 
-class LongDraft(Draft):
-    """In two arrays, which take turns."""
+class LongPassword(PasswordBuffer):
+    """A password buffer of the full size, in two arrays. A rewrite reads one and fills the other."""
 
     RING = LONGEST_PASSWORD // 4
 
