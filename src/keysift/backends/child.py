@@ -14,13 +14,17 @@ from .shared_memory import Staging
 
 
 def _exit_with(parent: int) -> None:
-    """Even while the main thread is stuck in a driver."""
+    """End this process when its parent has ended, even while the main thread is stuck in a driver."""
     while os.getppid() == parent:
         time.sleep(0.2)
     os._exit(1)
 
 
 def serve(module: str, parent: int, shared: int | None = None) -> None:
+    """Answer the parent's calls to a back end's `module`, and after `open_device` those to the device.
+
+    `shared` is the descriptor of the memory that the two processes share.
+    """
     staging: Any = None if shared is None else Staging(shared)
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a driver prints stays out of the replies

@@ -25,6 +25,7 @@ ALIGNMENT = 64
 
 @functools.cache
 def _host() -> tuple[str, str]:
+    """Return this processor's name and features, as LLVM spells them."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
@@ -72,6 +73,7 @@ def open_device(info: DeviceInfo) -> CpuDevice:
 
 
 def compile_object(source: str, target: str) -> bytes:
+    """Compile LLVM IR to object code."""
     machine = _machine(target)
     try:
         module = llvm.parse_assembly(source, llvm.create_context())
@@ -92,14 +94,17 @@ def compile_object(source: str, target: str) -> bytes:
 
 
 class _Code:
-    """Owns loaded code. The engine must be freed before its context, but the cycle collector keeps to no order."""
+    """The owner of loaded code. It frees the engine before its context, since the cycle collector keeps to no order."""
 
     def __init__(self, engine: Any, context: Any) -> None:
         weakref.finalize(self, lambda: (engine.close(), context.close())).atexit = False
 
 
 def load_object(binary: bytes, names: Sequence[str]) -> list[Callable[[int, int], None]]:
-    """Functions of the addresses of their arguments and of the group counter."""
+    """Load object code, and return its functions.
+
+    Each takes the addresses of its arguments and of the group counter.
+    """
     context = llvm.create_context()
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly("", context), _machine(_host()[0]))
     owner = _Code(engine, context)
@@ -112,6 +117,8 @@ def load_object(binary: bytes, names: Sequence[str]) -> list[Callable[[int, int]
 
 
 class CpuDevice:
+    """The `Device` that runs kernels on a pool of this process's threads."""
+
     def __init__(self, threads: int) -> None:
         self.threads = threads
         self._pool = ThreadPoolExecutor(max(threads - 1, 1), "keysift-cpu")

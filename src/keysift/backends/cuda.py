@@ -19,6 +19,7 @@ WORTH_PINNING = 1 << 27  # bytes written
 
 
 def _check(result: tuple[Any, ...]) -> Any:
+    """Return the values of a driver or NVRTC call, or raise the error that its status stands for."""
     status, *values = result
     if int(status):
         message = f"{status.name} ({int(status)})"
@@ -29,12 +30,16 @@ def _check(result: tuple[Any, ...]) -> Any:
 
 
 def architectures() -> list[int]:
-    """Those that this NVRTC can compile for, oldest first."""
+    """Return the architectures that this NVRTC can compile for, oldest first."""
     return sorted(_check(nvrtc.nvrtcGetSupportedArchs()))
 
 
 def targets_for(card: int, known: Sequence[int]) -> tuple[str, ...]:
-    """Machine code for the card, or for the nearest older one of its generation; then PTX for the driver to finish."""
+    """Return the targets to compile for, best first.
+
+    Machine code for the card, or for the nearest older one of its generation, comes before PTX, which the driver
+    finishes.
+    """
     older = [arch for arch in known if arch <= card]
     if not older:
         return ()
@@ -43,6 +48,7 @@ def targets_for(card: int, known: Sequence[int]) -> tuple[str, ...]:
 
 
 def compile_source(source: str, target: str) -> bytes:
+    """Compile CUDA C to a cubin for an `sm_` target, or to PTX for a `compute_` one."""
     program = _check(nvrtc.nvrtcCreateProgram(source.encode(), b"kernel.cu", 0, [], []))
     try:
         options = [f"--gpu-architecture={target}".encode(), b"--disable-warnings"]
@@ -106,13 +112,15 @@ def open_device(info: DeviceInfo) -> CudaDevice:
 
 
 class CudaDevice:
+    """The `Device` for one card, through CUDA's driver API."""
+
     def __init__(self, info: DeviceInfo) -> None:
         self._info = info
         self._kernels: list[tuple[Any, Entry]] = []
         self._started, self._staged = False, 0
 
     def _start(self) -> None:
-        """Not before it is needed: a process that only compiles takes nothing of the card."""
+        """Create the context at its first use, so that a process that only compiles takes nothing of the card."""
         if not self._started:
             _check(driver.cuInit(0))
             card = _check(driver.cuDeviceGet(self._info.index))
@@ -143,6 +151,7 @@ class CudaDevice:
         return loaded
 
     def _fill(self, function: Any, entry: Entry, work_group: int) -> int:
+        """Return how many groups the card runs at once with this size of work-group."""
         blocks = int(_check(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(function, work_group, 0)))
         return max(blocks * work_group // entry.threads, 1) * self._info.units
 
@@ -182,4 +191,4 @@ class CudaDevice:
         return time.perf_counter() - start
 
     def close(self) -> None:
-        """The context ends with the process."""
+        """Do nothing. The context ends with the process."""

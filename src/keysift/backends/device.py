@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class DeviceInfo:
+    """What is known about a device without opening it."""
+
     backend: str
     index: int  # among the back end's devices
     name: str
@@ -45,6 +47,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Loaded:
+    """A kernel that is ready to launch on a device."""
+
     handle: int
     fill: int  # the groups that the device can run at once
     largest_work_group: int
@@ -52,25 +56,34 @@ class Loaded:
 
 
 class Device(Protocol):
-    """Calls wait until they are done. They raise `DeviceError` and its subclasses, and nothing else."""
+    """An open device. Calls wait until they are done. They raise `DeviceError` and its subclasses, and nothing else."""
 
-    def compile(self, source: str, target: str) -> bytes: ...
+    def compile(self, source: str, target: str) -> bytes:
+        """Return the binary of a module's source, for one of `DeviceInfo.targets`."""
 
-    def load(self, binary: bytes, entries: Sequence[Entry]) -> list[Loaded]: ...
+    def load(self, binary: bytes, entries: Sequence[Entry]) -> list[Loaded]:
+        """Load a binary, and return one kernel for each entry."""
 
     def allocate(self, size: int) -> int:
-        """Return a handle. The memory is really there: no later use fails for lack of it."""
+        """Reserve `size` bytes, and return their handle.
+
+        The memory is really there: no later use fails for lack of it.
+        """
 
     def free(self, buffer: int) -> None: ...
 
     def write(self, buffer: int, data: NDArray[Any]) -> None:
-        """The data is taken at once, but may reach the device only with the next call, which then has its errors."""
+        """Copy an array to the start of a buffer.
 
-    def read(self, buffer: int, size: int) -> bytes: ...
+        The data is taken at once, but may reach the device only with the next call, which then has its errors.
+        """
+
+    def read(self, buffer: int, size: int) -> bytes:
+        """Return the first `size` bytes of a buffer."""
 
     def launch(
         self, kernel: int, groups: range, work_group: int, buffers: Sequence[int], scalars: Sequence[int]
     ) -> float:
-        """Return the seconds that it took."""
+        """Run a kernel for these groups, and return the seconds that it took."""
 
     def close(self) -> None: ...

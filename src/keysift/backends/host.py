@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def read_text(path: str | Path) -> str:
-    """A file of /proc or /sys, which other systems lack."""
+    """Return a file of /proc or /sys, or "" on a system that lacks it."""
     try:
         return Path(path).read_text(errors="replace")
     except OSError:
@@ -17,7 +17,7 @@ def read_text(path: str | Path) -> str:
 
 
 def _cgroup(name: str) -> str:
-    """Versions 2 and 1 name their files differently."""
+    """Return a file of our control group, or "". Versions 2 and 1 name their files differently."""
     return read_text(f"/sys/fs/cgroup/{name}").strip()
 
 
@@ -27,6 +27,7 @@ def processor_name() -> str | None:
 
 
 def usable_cores() -> int:
+    """Return the number of cores that our affinity and CPU quota allow."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     limit = _cgroup("cpu.max") or f"{_cgroup('cpu/cpu.cfs_quota_us')} {_cgroup('cpu/cpu.cfs_period_us')}"
     if quota := re.fullmatch(r"(\d+) (\d+)", limit):
@@ -35,6 +36,7 @@ def usable_cores() -> int:
 
 
 def usable_memory() -> int:
+    """Return the bytes of memory that are available, within the container's limit."""
     if available := re.search(r"MemAvailable:\s*(\d+) kB", read_text("/proc/meminfo")):
         size = int(available[1]) << 10
     elif hasattr(os, "sysconf"):

@@ -28,6 +28,8 @@ NO_DRIVER = re.compile(r'libcuda|nvcuda|"cuda" is an NVIDIA driver library')
 
 @dataclass(frozen=True)
 class Problem:
+    """The reason why a back end or a device can't be used, and what the user can do about it."""
+
     backend: str
     cause: str
     next_step: str
@@ -45,7 +47,7 @@ def _installed(package: str) -> bool:
 
 
 class Machine:
-    """Tests inject faults by overriding `module`, `open` and `temperature`."""
+    """This machine's devices. Tests inject faults by overriding `module`, `open` and `temperature`."""
 
     def __init__(self, deadlines: Deadlines | None = None) -> None:
         self.deadlines = deadlines or Deadlines()
@@ -54,9 +56,11 @@ class Machine:
         self._spare: dict[str, RemoteDevice] = {}  # the process that listed a back end's devices can run one
 
     def module(self, backend: str) -> str:
+        """Return the name of the module that a back end's device process runs."""
         return f"{__package__}.{backend}"
 
     def devices(self, backends: Iterable[str] = BACKENDS) -> list[DeviceInfo]:
+        """Return the usable devices of these back ends, best back end first. `problems` says why others are missing."""
         wanted = [backend for backend in BACKENDS if backend in backends]
         new = [backend for backend in wanted if backend not in self._listed]
         with ThreadPoolExecutor() as pool:

@@ -29,6 +29,7 @@ THREADS_PER_GPU_UNIT = 1024
 
 @contextlib.contextmanager
 def _translated(otherwise: type[DeviceError], no_room: frozenset[int] = NO_ROOM) -> Iterator[None]:
+    """Turn pyopencl's errors into `OutOfMemory` for the codes in `no_room`, and into `otherwise` for the rest."""
     try:
         yield
     except cl.Error as error:
@@ -48,6 +49,7 @@ def _devices() -> list[Any]:
 
 
 def _bus(device: Any) -> str | None:
+    """Return the device's PCI address, if its driver tells it."""
     with contextlib.suppress(cl.Error, AttributeError):
         if "cl_nv_device_attribute_query" in device.extensions:
             return f"{device.pci_domain_id_nv:04x}:{device.pci_bus_id_nv:02x}:{device.pci_slot_id_nv:02x}.0"
@@ -58,7 +60,10 @@ def _bus(device: Any) -> str | None:
 
 
 def _watchdog(device: Any) -> bool:
-    """Only NVIDIA's driver says. Any other card may be driving a display."""
+    """Return whether a long launch may be killed.
+
+    Only NVIDIA's driver says; any other card may be driving a display.
+    """
     if "cl_nv_device_attribute_query" in device.extensions:
         return bool(device.kernel_exec_timeout_nv)
     return bool(device.type & cl.device_type.GPU)
@@ -106,6 +111,8 @@ def open_device(info: DeviceInfo) -> OpenclDevice:
 
 
 class OpenclDevice:
+    """The `Device` for one OpenCL device, with a context and a queue of its own."""
+
     def __init__(self, info: DeviceInfo) -> None:
         warnings.simplefilter("ignore", cl.CompilerWarning)
         self._info, self._device = info, _devices()[info.index]
@@ -188,4 +195,4 @@ class OpenclDevice:
             return time.perf_counter() - start
 
     def close(self) -> None:
-        """The context ends with the process."""
+        """Do nothing. The context ends with the process."""

@@ -15,7 +15,10 @@ BOOTSTRAP = (
 
 
 def spawn(function: str, *arguments: object, **options: Any) -> subprocess.Popen[bytes]:
-    """`function` is `module:name`, and `options` are `Popen`'s. Its standard input and output are pipes."""
+    """Call `function`, given as `module:name`, in a new process whose standard input and output are pipes.
+
+    `options` go to `Popen`.
+    """
     path = [entry for entry in sys.path if isinstance(entry, str)]  # imports pass over anything else
     return subprocess.Popen(
         [sys.executable, "-P", "-c", BOOTSTRAP, json.dumps([path, function, arguments])],

@@ -24,12 +24,12 @@ PIPE_SIZE, COUNTER_SIZE = 1 << 20, 4
 
 
 class NoProcess(DeviceError):
-    """The system refused one, so the driver is not to blame."""
+    """The system refused to start a device process, so the driver is not to blame."""
 
 
 @dataclass(frozen=True)
 class Deadlines:
-    """In seconds."""
+    """The seconds that a device process may take over each kind of call before it counts as hung."""
 
     listing: float = 30
     building: float = 120
@@ -37,7 +37,10 @@ class Deadlines:
 
 
 class RemoteDevice:
-    """Call `describe` or `open_device` through `call`; after `open_device`, it is a `Device`."""
+    """A back end in a child process.
+
+    Send it `describe` or `open_device` by `call`; after `open_device`, it is a `Device`.
+    """
 
     def __init__(self, module: str, deadlines: Deadlines) -> None:
         self.deadlines = deadlines
@@ -68,12 +71,13 @@ class RemoteDevice:
             thread.start()
 
     def _listen(self) -> None:
+        """Drain the process's standard error, and keep its last line for an error message."""
         assert self._process.stderr is not None
         with self._process.stderr as lines:
             self._last_words.extend(filter(bytes.strip, lines))
 
     def _carry(self) -> None:
-        """Both writing and reading can block for ever, so the caller waits for this thread instead."""
+        """Send requests and receive replies. Either can block for ever, so the caller waits for this thread instead."""
         assert self._process.stdin is not None and self._process.stdout is not None
         with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
             with self._process.stdin as requests, self._process.stdout as replies:
@@ -86,7 +90,10 @@ class RemoteDevice:
         self._replies.put(DeviceLost(f"its process ended with status {status}" + f" ({said})" * bool(said)))
 
     def call(self, seconds: float, method: str, *arguments: object, peek: tuple[int, int] | None = None) -> Any:
-        """`peek` is a buffer and a size to read afterwards; the result is then a pair."""
+        """Call a method in the process, and wait at most `seconds` for its result.
+
+        `peek` is a buffer and a size to read afterwards; the result is then a pair.
+        """
         if self._lost:
             raise DeviceLost(self._lost)
         staged, self._staged, self._peeked = self._staged, [], None

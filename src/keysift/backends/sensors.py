@@ -13,7 +13,7 @@ PROCESSOR_SENSORS = ("coretemp", "k10temp", "zenpower", "cpu_thermal")
 
 
 def temperature(info: DeviceInfo, sysfs: Path = Path("/sys")) -> int | None:
-    """In degrees Celsius."""
+    """Return the device's temperature in degrees Celsius, or None if no sensor gives it."""
     if info.bus and (read := _nvml(info.bus)) is not None:
         return read()
     if info.bus:
@@ -28,6 +28,7 @@ def temperature(info: DeviceInfo, sysfs: Path = Path("/sys")) -> int | None:
 
 @functools.cache
 def _nvml(bus: str) -> Callable[[], int | None] | None:
+    """Return a function that reads this card's temperature, or None if NVML doesn't know the card."""
     try:
         import pynvml
     except ImportError:

@@ -13,7 +13,10 @@ ALIGNMENT = 64
 
 
 class Staging:
-    """The parent puts arrays in one after another, and starts again once the child has answered."""
+    """The shared memory, as either process sees it.
+
+    The parent puts arrays in one after another, and starts again once the child has answered.
+    """
 
     def __init__(self, descriptor: int) -> None:
         self.descriptor, self._memory = descriptor, mmap.mmap(descriptor, 0)
@@ -21,7 +24,7 @@ class Staging:
 
     @staticmethod
     def create() -> Staging | None:
-        """None where the system has no such memory to give. Its maker closes the descriptor."""
+        """Return new shared memory, or None where the system has none to give. The caller closes the descriptor."""
         if sys.platform != "linux" or not hasattr(os, "memfd_create"):
             return None
         try:
@@ -36,7 +39,7 @@ class Staging:
         return None
 
     def put(self, data: Any) -> slice | None:
-        """Copies an array in, and says where. None if there is no room."""
+        """Copy an array in, and return its place, or None if there is no room."""
         place = slice(self._used, self._used + data.nbytes)
         if place.stop > SIZE:
             return None

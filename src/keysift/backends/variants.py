@@ -27,6 +27,8 @@ class KernelHints:
 
 @dataclass(frozen=True)
 class Variant:
+    """One way to build and launch a kernel."""
+
     width: int  # the lanes that one thread computes
     work_group: int
     target: str
@@ -48,6 +50,7 @@ class Overrides:
 
 
 def _apply(variant: Variant, info: DeviceInfo, overrides: Overrides) -> Variant:
+    """Return the variant with the user's overrides, within the device's limits."""
     width = overrides.width or variant.width
     if info.backend == "cpu":
         return replace(variant, width=width)
@@ -64,15 +67,17 @@ def _apply(variant: Variant, info: DeviceInfo, overrides: Overrides) -> Variant:
 
 
 def power_of_two_within(*limits: int) -> int:
+    """Return the largest power of two that exceeds no limit, and at least 1."""
     return 1 << max(min(limits), 1).bit_length() - 1
 
 
 def has_multiply_pipe(info: DeviceInfo) -> bool:
-    """NVIDIA's cards since Volta multiply integers at full speed, beside their other integer work."""
+    """Return whether the card multiplies integers at full speed beside its other work, as NVIDIA's do since Volta."""
     return float(info.details.get("compute capability", 0)) >= 7
 
 
 def _cooperative(info: DeviceInfo, bits: int, team: tuple[int, int], overrides: Overrides) -> Variant:
+    """Return the variant for a format whose lanes share one hash as a team."""
     if info.backend == "cpu":
         width = overrides.width or min(info.vector_bits // bits, team[0])
         return Variant(power_of_two_within(width, team[1]), 1, info.targets[0])
@@ -84,6 +89,7 @@ def _cooperative(info: DeviceInfo, bits: int, team: tuple[int, int], overrides: 
 
 
 def usual(info: DeviceInfo, kernel_hints: KernelHints, overrides: Overrides) -> Variant:
+    """Return the variant to use when none has been tuned."""
     if kernel_hints.team:
         return _cooperative(info, kernel_hints.bits, kernel_hints.team, overrides)
     if info.backend == "cpu":
@@ -98,7 +104,7 @@ def usual(info: DeviceInfo, kernel_hints: KernelHints, overrides: Overrides) -> 
 
 
 def rivals(info: DeviceInfo, kernel_hints: KernelHints, overrides: Overrides) -> list[Variant]:
-    """The usual variant, and others that differ from it in one way."""
+    """Return the variants that tuning times: the usual one, and others that differ from it in one way."""
     base = usual(info, kernel_hints, overrides)
     if kernel_hints.team or kernel_hints.bitsliced:  # wider ones only spill
         return [base]
@@ -114,6 +120,6 @@ def rivals(info: DeviceInfo, kernel_hints: KernelHints, overrides: Overrides) ->
 
 
 def plainest(info: DeviceInfo, overrides: Overrides) -> list[Variant]:
-    """Scalar, for each architecture target in turn."""
+    """Return the variants to fall back on: a scalar one for each of the device's targets."""
     variants = [Variant(1, min(WARP, info.largest_work_group), target) for target in info.targets]
     return list(dict.fromkeys(_apply(variant, info, replace(overrides, width=1)) for variant in variants))

@@ -13,6 +13,8 @@ ZERO_IS_NEUTRAL = frozenset({"add", "sub", "or", "xor", "shl", "shr", "rotl"})
 
 
 class Builder:
+    """The block that is being recorded, and the values that are visible from it."""
+
     def __init__(self) -> None:
         self.body: list[Node] = []
         self.block = self.body
@@ -22,6 +24,7 @@ class Builder:
         self._visible: set[Node] = set()
 
     def effect(self, op: str, bits: int = 0, args: tuple[Node, ...] = (), attr: Any = None) -> Node:
+        """Append a node as it is, without folding or merging."""
         for arg in args:
             if arg not in self._visible and arg.op != "const":
                 raise TypeError("a value is used outside the branch or loop that made it; pass it out in a Var")
@@ -32,6 +35,7 @@ class Builder:
         return node
 
     def pure(self, op: str, bits: int, args: tuple[Node, ...] = (), attr: Any = None) -> Node:
+        """Return a node for a pure operation: a folded one, an equal one that is visible, or else a new one."""
         if op in COMMUTATIVE and args[0].op == "const":
             args = args[::-1]
         if args and (folded := self._fold(op, bits, args)) is not None:
@@ -43,12 +47,16 @@ class Builder:
         return node
 
     def cut(self) -> None:
-        """End a stage. What the next one works out again is not merged with this one's, so needn't be saved for it."""
+        """End a stage.
+
+        What the next one computes again is not merged with this one's values, so they needn't be saved.
+        """
         self.effect("cut")
         self._interned.clear()
 
     @contextmanager
     def region(self, op: str, args: tuple[Node, ...] = (), attr: Any = None) -> Iterator[None]:
+        """Append a branch or loop, and record the `with` body inside it."""
         node, outer = self.effect(op, 0, args, attr), self.block
         self.block = node.body = []
         yield
@@ -56,6 +64,7 @@ class Builder:
         self.block = outer
 
     def _fold(self, op: str, bits: int, args: tuple[Node, ...]) -> Node | None:
+        """Return a simpler node with the same value, or None if there is none."""
         first, last = args[0], args[-1]
         if op == "select":
             if first.op == "const":

@@ -32,6 +32,7 @@ def _record(code: Callable[[], object]) -> list[Node]:
 
 
 def trace(name: str, code: Callable[[], object], lanes: int = 1) -> Program:
+    """Run `code`, and return the program that it records."""
     return Program(name, lanes, _record(code))
 
 
@@ -44,6 +45,7 @@ def when(condition: Word, *, rare: bool = False) -> Iterator[None]:
 
 @contextmanager
 def loop_while(condition: Callable[[], Word]) -> Iterator[None]:
+    """Repeat the body at run time while `condition()` holds."""
     builder = TRACE.get()
     with builder.region("loop"):
         builder.effect("exit_unless", 0, (node_of(condition(), 1),))
@@ -51,7 +53,7 @@ def loop_while(condition: Callable[[], Word]) -> Iterator[None]:
 
 
 def loop(start: Value, stop: Value | None = None, step: Value = 1) -> Iterator[Word]:
-    """`range`, at run time: the body of `for i in loop(n)` is traced once."""
+    """Loop as `range` does, but at run time: the body of `for i in loop(n)` is traced once."""
     if stop is None:
         start, stop = 0, start
     counter = Var(word(start, bits_of(start, stop)), counter=True)
@@ -71,7 +73,7 @@ def hot(inline: bool = True) -> Iterator[None]:
 
 
 def function(code: WordFunction) -> WordFunction:
-    """Make a function of words into one that is compiled once and called, except in `hot` code.
+    """Turn a function of words into one that is compiled once and called, except in `hot` code.
 
     It takes words only, by position, and may use tables and arrays of its own but no buffers.
     """

@@ -66,6 +66,8 @@ HELPER u64 ctz64(u64 a) {{ return popcount(~a & (a - 1)); }}
 
 @dataclass(frozen=True)
 class Dialect:
+    """The keywords and `str.format` templates of one kind of C."""
+
     prelude: str
     kernel: str
     function: str

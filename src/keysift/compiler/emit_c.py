@@ -16,7 +16,7 @@ INFIX |= {"eq": "==", "ne": "!=", "lt": "<", "le": "<="}
 
 
 def needs_whole_work_group(program: Program, dialect: Dialect) -> bool:
-    """Whether a work-group must be exactly one group of lanes."""
+    """Return whether a work-group must be exactly one group of lanes."""
     return any(
         (node.op in COLLECTIVE and not dialect.has_warps) or (node.op == "declare" and node.attr.space != "private")
         for node in walk(program.body)
@@ -24,6 +24,7 @@ def needs_whole_work_group(program: Program, dialect: Dialect) -> bool:
 
 
 def emit_c(programs: list[Program], dialect: Dialect, *, use_shared: bool = True) -> str:
+    """Return the programs' source. Without `use_shared`, each lane's `shared` arrays are private memory."""
     printer = _Printer(dialect, programs[0].lanes, use_shared)
     for function in dict.fromkeys(f for program in programs for f in functions_of(program.body)):
         printer.function(function)
@@ -33,7 +34,10 @@ def emit_c(programs: list[Program], dialect: Dialect, *, use_shared: bool = True
 
 
 def _byte_index(index: Node) -> tuple[Node, int, int] | None:
-    """If the index is a byte of a word plus a constant: the word, which byte, and the constant."""
+    """Split an index that is one byte of a word plus a constant into the word, the byte's number and the constant.
+
+    Return None for any other index.
+    """
     offset = 0
     if index.op == "add" and index.args[1].op == "const" and index.args[1].attr < 1 << 16:
         index, offset = index.args[0], index.args[1].attr
@@ -46,6 +50,8 @@ def _byte_index(index: Node) -> tuple[Node, int, int] | None:
 
 
 class _Printer:
+    """The C source of one module, as it is printed."""
+
     def __init__(self, dialect: Dialect, threads: int, use_shared: bool) -> None:
         self.dialect, self.threads, self.use_shared = dialect, threads, use_shared
         self.names: dict[Node | Memory, str] = {}
@@ -101,6 +107,7 @@ class _Printer:
         return memory.space == "group" or (self.use_shared and memory.space == "shared")
 
     def cell(self, memory: Memory, index: str) -> str:
+        """Return the C expression for one element. A table is defined at its first use."""
         if memory.space == "buffer":
             return f"b_{memory.name}[{index}]"
         if memory.space == "table" and memory not in self.names:
@@ -112,7 +119,10 @@ class _Printer:
         return f"{self.name(memory)}[{index}]"
 
     def load(self, memory: Memory, index: Node) -> str:
-        """An S-box look-up waits for its address, which a card can work out from a word's byte in one step."""
+        """Return the C expression for a load.
+
+        An S-box look-up waits for its address, which a card can work out from a word's byte in one step.
+        """
         if not (self.is_shared(memory) and memory.per_lane and memory.bits == 32 and (parts := _byte_index(index))):
             return self.cell(memory, self.name(index))
         (value, which, offset), array, row = parts, self.name(memory), 4 * self.threads

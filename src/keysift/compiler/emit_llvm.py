@@ -44,7 +44,10 @@ done:
 
 
 def emit_llvm(programs: list[Program], *, avx512: bool = False, aes_bits: int = 0) -> str:
-    """`aes_bits` is the size of the widest register that the AES instructions take."""
+    """Return the programs as one LLVM module.
+
+    `aes_bits` is the size of the widest register that the AES instructions take.
+    """
     module = Module(programs[0].lanes, avx512, aes_bits)
     for function in dict.fromkeys(f for program in programs for f in functions_of(program.body)):
         _add_function(module, function)
@@ -76,6 +79,8 @@ def _add_program(module: Module, program: Program) -> None:
 
 
 class _Body(Accesses):
+    """The LLVM IR of one function's or one program's body."""
+
     def __init__(self, module: Module, body: list[Node]) -> None:
         super().__init__(module, body)
         self.gates = find_gates(body) if module.avx512 and self.width >= 8 else {}
@@ -118,6 +123,7 @@ class _Body(Accesses):
                 self.note_if_consecutive(node)
 
     def note_if_consecutive(self, node: Node) -> None:
+        """Record a node whose lanes hold consecutive numbers: as an index, it needs no gather."""
         sources = [arg for arg in node.args if arg in self.varying]
         if node.op == "lane":
             self.consecutive[node] = "0"
@@ -167,7 +173,7 @@ class _Body(Accesses):
         return self.arithmetic(node, vector, type_)
 
     def transpose(self, words: list[str], which: int) -> str:
-        """In the two steps that are one instruction each: interleaving words, then pairs of them."""
+        """Emit one result of a transposition, in two steps of one instruction each: interleave words, then pairs."""
         size, lanes = self.width, range(self.width)
         singly = [i - i % 4 + which // 2 * 2 + i // 2 % 2 + i % 2 * size for i in lanes]
         in_pairs = [i - i % 4 + which % 2 * 2 + i % 2 + i // 2 % 2 * size for i in lanes]

@@ -16,12 +16,17 @@ PATTERNS = (0xF0, 0xCC, 0xAA)  # each input's column in a truth table
 
 
 class Gate(NamedTuple):
+    """A bitwise function of three inputs, given by its truth table."""
+
     inputs: tuple[Node, ...]  # three
     table: int
 
 
 def find_gates(body: list[Node]) -> dict[Node, Gate]:
-    """For each node that is best computed by a gate from inputs further back. Parts that nothing then needs die."""
+    """Return a gate for each node that is best computed from inputs further back.
+
+    The operations in between become dead code if nothing else needs them.
+    """
     uses = Counter(arg for node in walk(body) for arg in node.args)
     gates: dict[Node, Gate] = {}
     for block in (body, *(node.body for node in walk(body) if node.body is not None)):
@@ -30,7 +35,10 @@ def find_gates(body: list[Node]) -> dict[Node, Gate]:
 
 
 def _is_logic(node: Node) -> bool:
-    """Masks and the halves of a rotation are left to LLVM, which makes better things of them."""
+    """Return whether a gate may cover the node.
+
+    Masks and the halves of a rotation are left to LLVM, which does better with them.
+    """
     if node.op not in ("and", "or", "xor") or node.bits == 1:
         return False
     if (last := node.args[1]).op == "const":
@@ -39,7 +47,10 @@ def _is_logic(node: Node) -> bool:
 
 
 def _cover(block: list[Node], uses: Counter[Node]) -> dict[Node, Gate]:
-    """A cut is a set of values that decide a node. The cheapest wins; a value's cost is shared among its users."""
+    """Choose the gates for one block, each from its node's cheapest cut.
+
+    A cut is a set of values that decide the node. A value's cost is shared among its users.
+    """
     cuts: dict[Node, list[tuple[Node, ...]]] = {}
     share: dict[Node, float] = {}
     gates = {}
@@ -55,6 +66,7 @@ def _cover(block: list[Node], uses: Counter[Node]) -> dict[Node, Gate]:
 
 
 def _table(node: Node, columns: dict[Node, int]) -> int:
+    """Return the node's truth table, given those of the inputs."""
     if node in columns:
         return columns[node]
     if node.op == "const":

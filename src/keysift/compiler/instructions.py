@@ -16,7 +16,7 @@ _AES: ContextVar[bool] = ContextVar("aes", default=False)
 
 @contextmanager
 def offering(*, aes: bool) -> Iterator[None]:
-    """For the programs that are traced in the body."""
+    """Say which instructions the programs that are traced in the body may use."""
     token = _AES.set(aes)
     try:
         yield
@@ -25,11 +25,12 @@ def offering(*, aes: bool) -> Iterator[None]:
 
 
 def has_aes() -> bool:
+    """Return whether the program that is being traced may use the AES instructions."""
     return _AES.get()
 
 
 def transposed(words: Sequence[Word]) -> list[Word]:
-    """Four words, with words and lanes exchanged in each set of four lanes. Doing it again undoes it.
+    """Return four words with words and lanes exchanged in each set of four lanes. Doing it again undoes it.
 
     The results hold other lanes' data, so they must not be stored, selected or branched on.
     """
@@ -37,5 +38,5 @@ def transposed(words: Sequence[Word]) -> list[Word]:
 
 
 def aes_round(blocks: Word, keys: Word, *, last: bool) -> Word:
-    """One round of encryption, on transposed words."""
+    """Return one round of encryption of transposed words."""
     return apply("aes_round", blocks, keys, int(last))

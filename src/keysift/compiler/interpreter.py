@@ -11,12 +11,17 @@ UNDEFINED = 0xA5A5A5A5A5A5A5A5  # what a new array holds, so that reading it too
 
 
 def interpret(program: Program, groups: range, arguments: Mapping[str, Any]) -> None:
-    """`arguments` holds an int for each scalar, and a list or NumPy array for each buffer."""
+    """Run the program for these groups.
+
+    `arguments` holds an int for each scalar, and a list or NumPy array for each buffer.
+    """
     for group in groups:
         _Group(program.lanes, group, arguments).block(program.body, list(range(program.lanes)))
 
 
 class _Group:
+    """The values and arrays of one group of lanes while it runs."""
+
     def __init__(self, lanes: int, group: int, arguments: Mapping[Any, Any]) -> None:
         self.lanes, self.group, self.arguments = lanes, group, arguments
         self.values: dict[Node, dict[int, Any]] = {}
@@ -81,6 +86,7 @@ class _Group:
         raise ValueError(f"{node} can't be evaluated, or breaks its promise")
 
     def access(self, op: str, memory: Memory, lane: int, index: int, value: int = 0) -> int:
+        """Do a load, a store or an atomic operation, and return the element's old value."""
         cells: Any
         if memory in self.arrays:
             cells = self.arrays[memory][lane if memory.per_lane else 0]

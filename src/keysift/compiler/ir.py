@@ -29,6 +29,8 @@ from typing import Any, Literal
 
 @dataclass(eq=False, slots=True)
 class Node:
+    """One operation. Only a branch or a loop has a `body`."""
+
     op: str
     bits: int  # 1, 32 or 64; 0 if it gives no value
     args: tuple[Node, ...] = ()
@@ -42,7 +44,7 @@ class Node:
 
 @dataclass(eq=False)
 class Memory:
-    """Storage. `private` and `shared` are per lane; they differ only in where a GPU keeps them.
+    """An array, table or buffer. `private` and `shared` arrays are per lane, and differ only in where a GPU keeps them.
 
     A `group` array is one for all the lanes of a group.
     """
@@ -60,7 +62,7 @@ class Memory:
 
     @property
     def value_bits(self) -> int:
-        """Bytes and half-words are loaded as words."""
+        """The width of a loaded value: bytes and half-words are loaded as words."""
         return 32 if self.bits in (8, 16) else self.bits
 
 
@@ -76,6 +78,8 @@ class Function:
 
 @dataclass(eq=False)
 class Program:
+    """The code of one kernel, and the number of lanes in each of its groups."""
+
     name: str
     lanes: int
     body: list[Node] = field(repr=False)
@@ -124,11 +128,12 @@ COLLECTIVE = frozenset({"shuffle", "barrier"})  # every lane of the group must g
 
 @functools.cache
 def constant(bits: int, value: int) -> Node:
-    """Constants belong to no block, and equal ones are the same node."""
+    """Return the node of a constant. Constants belong to no block, and equal ones are the same node."""
     return Node("const", bits, attr=value)
 
 
 def walk(body: list[Node]) -> Iterator[Node]:
+    """Yield every node in order, with those inside branches and loops."""
     for node in body:
         yield node
         if node.body is not None:
@@ -136,7 +141,7 @@ def walk(body: list[Node]) -> Iterator[Node]:
 
 
 def functions_of(body: list[Node]) -> list[Function]:
-    """Every function that `body` needs, callees first."""
+    """Return every function that `body` needs, callees first."""
     found: dict[Function, None] = {}
     for node in walk(body):
         if node.op == "call" and node.attr not in found:
@@ -145,7 +150,7 @@ def functions_of(body: list[Node]) -> list[Function]:
 
 
 def interface(program: Program) -> tuple[dict[str, int], dict[str, int]]:
-    """The buffers and the scalars that a program takes, each as name -> bits, in the order of the call."""
+    """Return the buffers and the scalars that a program takes, each as name -> bits, in the order of the call."""
     nodes = list(walk(program.body))
     buffers = {n.attr.name: n.attr.bits for n in nodes if isinstance(n.attr, Memory) and n.attr.space == "buffer"}
     scalars = {n.attr: n.bits for n in nodes if n.op == "param"}

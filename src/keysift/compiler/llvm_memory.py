@@ -7,23 +7,27 @@ from .llvm_text import Text
 
 
 def _lanes_on(index: Node) -> Node | None:
-    """The lanes that load from a place of their own, if the rest load element 0."""
+    """Return the mask of an index that is `select(mask, index, 0)`, or None for any other index."""
     return index.args[0] if index.op == "select" and index.args[2] is constant(index.bits, 0) else None
 
 
 class Accesses(Text):
+    """A function body that can read and write memory."""
+
     def base(self, memory: Memory) -> str:
         if memory.space == "table":
             return self.module.table(memory)
         return f"%buffer.{memory.name}" if memory.space == "buffer" else self.names[memory]
 
     def pointer(self, memory: Memory, cell: str, index: Node, lane: str = "0") -> str:
+        """Emit the address of the element that one lane indexes."""
         offset = self.element(index, lane)
         if index.bits == 32 and index.op != "const":  # LLVM keeps an array in registers only if its indices are plain
             offset = self.put(f"zext i32 {offset} to i64")
         return self.put(f"getelementptr {cell}, ptr {self.base(memory)}, i64 {offset}")
 
     def pointers(self, memory: Memory, index: Node) -> str:
+        """Emit a vector of addresses, one for each lane."""
         type_, offsets = self.module.type(index.bits, True), self.value(index, True)
         if memory in self.varying:  # an array of vectors, in which each lane has its own column
             rows = self.put(f"mul {type_} {offsets}, {self.number(self.width, 32, True)}")
@@ -33,6 +37,7 @@ class Accesses(Text):
         return self.put(f"getelementptr i{memory.bits}, ptr {self.base(memory)}, {type_} {offsets}")
 
     def access(self, node: Node, memory: Memory) -> str:
+        """Emit a load or a store in the cheapest form that its index and mask allow."""
         index, storing, masked = node.args[0], node.op == "store", len(node.args) == 3
         vector = node in self.varying or memory in self.varying
         cell, full = self.module.type(memory.bits, vector), self.module.type(memory.value_bits, vector)
@@ -66,7 +71,7 @@ class Accesses(Text):
         return value if cell == full else self.put(f"zext {cell} {value} to {full}")
 
     def load_each(self, memory: Memory, index: Node) -> str:
-        """Lane by lane. A buffer's indices need 64 bits, and gathers of those are slower than this."""
+        """Emit a load lane by lane. A buffer's indices need 64 bits, and gathers of those are slower than this."""
         cell, kind, type_ = f"i{memory.bits}", f"i{index.bits}", self.module.type(memory.bits, True)
         indices, values = self.stack(self.module.type(index.bits, True)), "poison"
         self.lines.append(f"  store volatile {self.typed(index, True)}, ptr {indices}")  # cheaper than extracting each
@@ -80,7 +85,7 @@ class Accesses(Text):
         return values
 
     def sparse_load(self, memory: Memory, index: Node, mask: Node) -> str:
-        """A loop over the lanes that are on, which beats a gather when they are few. The others get element 0."""
+        """Emit a loop over the lanes that are on, which beats a gather when they are few. The others get element 0."""
         cell, type_, bits = f"i{memory.bits}", self.module.type(memory.bits, True), f"i{self.width}"
         left_at, values_at, top, end = self.stack(bits), self.stack(type_), self.label(), self.label()
         first = self.splat(self.put(f"load {cell}, ptr {self.base(memory)}"), memory.bits)
@@ -103,7 +108,7 @@ class Accesses(Text):
         return self.put(f"load {type_}, ptr {values_at}")
 
     def atomic(self, node: Node) -> str:
-        """One lane after another, in a loop."""
+        """Emit an atomic operation as a loop over the lanes."""
         lane_at, olds = self.stack("i32"), self.stack(f"[{self.width} x i32]")
         self.lines.append(f"  store i32 0, ptr {lane_at}")
         top, skip, end = self.label(), self.label(), self.label()

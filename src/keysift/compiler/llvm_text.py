@@ -10,6 +10,8 @@ from .passes.uniformity import Uniformity
 
 
 class Module:
+    """The globals and function definitions of an LLVM module, and the processor's features that it may use."""
+
     def __init__(self, width: int, avx512: bool, aes_bits: int) -> None:
         self.width, self.avx512, self.aes_bits = width, avx512, aes_bits
         self.globals: dict[str, str] = {}
@@ -31,6 +33,8 @@ class Module:
 
 
 class Text:
+    """The lines of one LLVM function. A method that emits a value returns its name."""
+
     def __init__(self, module: Module, body: list[Node]) -> None:
         self.module, self.width = module, module.width
         self.varying = Uniformity(body).varying if self.width > 1 else set()
@@ -46,6 +50,7 @@ class Text:
         return "\n".join([*self.allocas, *self.lines])
 
     def put(self, instruction: str) -> str:
+        """Append an instruction, and return the name of its result."""
         name = f"%v{next(self.numbers)}"
         self.lines.append(f"  {name} = {instruction}")
         return name
@@ -54,6 +59,7 @@ class Text:
         return f"b{next(self.numbers)}"
 
     def splat(self, name: str, bits: int) -> str:
+        """Emit a vector that holds one scalar in every lane."""
         type_ = self.module.type(bits, True)
         first = self.put(f"insertelement {type_} poison, i{bits} {name}, i32 0")
         return self.put(f"shufflevector {type_} {first}, {type_} poison, <{self.width} x i32> zeroinitializer")
@@ -62,6 +68,7 @@ class Text:
         return f"splat (i{bits} {value})" if vector and self.width > 1 else str(value)
 
     def value(self, node: Node, vector: bool) -> str:
+        """Return a node's value as an operand. A scalar is broadcast if a `vector` is wanted."""
         if node.op == "const":
             return self.number(node.attr, node.bits, vector)
         if vector and self.width > 1 and node not in self.varying:
@@ -72,6 +79,7 @@ class Text:
         return f"{self.module.type(node.bits, vector)} {self.value(node, vector)}"
 
     def element(self, node: Node, lane: str = "0") -> str:
+        """Return a node's value in one lane, as a scalar."""
         if node not in self.varying:
             return self.value(node, False)
         if lane == "0" and node in self.consecutive:
@@ -90,24 +98,26 @@ class Text:
         return f"v{self.width}i{bits}" if vector else f"i{bits}"
 
     def branch(self, condition: str, otherwise: str, rare: bool = False) -> None:
-        """Go on if `condition` holds."""
+        """Emit a branch that goes on if `condition` holds, and else jumps to `otherwise`."""
         here = self.label()
         self.lines.append(f"  br i1 {condition}, label %{here}, label %{otherwise}{', !prof !0' * rare}\n{here}:")
 
     def jump(self, target: str, then: str) -> None:
+        """Emit a jump to `target`, and begin the block `then`."""
         self.lines.append(f"  br label %{target}\n{then}:")
 
     def stack(self, type_: str) -> str:
+        """Reserve room on the stack, and return its address."""
         self.allocas.append(f"  {(name := f'%m{next(self.numbers)}')} = alloca {type_}, align 64")
         return name
 
     def picked(self, a: str, b: str, size: int, places: Sequence[int]) -> str:
-        """Elements of two vectors, each of `size` words."""
+        """Emit a vector of the elements at `places` in two vectors, each of `size` words."""
         mask = f"<{len(places)} x i32> <{', '.join(f'i32 {place}' for place in places)}>"
         return self.put(f"shufflevector <{size} x i32> {a}, <{size} x i32> {b}, {mask}")
 
     def in_registers(self, name: str, bits: int, register: str, values: Sequence[str], *more: tuple[str, str]) -> str:
-        """An instruction of one kind of `register`, such as `<2 x i64>`, on vectors that may span several."""
+        """Emit an instruction of one kind of `register`, such as `<2 x i64>`, on vectors that may span several."""
         count, element = map(int, register.strip("<>").split(" x i"))
         size, total = count * element // 32, self.width * bits // 32
         whole, flat, piece = self.module.type(bits, True), f"<{total} x i32>", f"<{size} x i32>"

@@ -27,7 +27,7 @@ _INLINE = ContextVar("inline", default=True)
 
 @contextmanager
 def inlining_long_loops(inline: bool) -> Iterator[None]:
-    """For the programs that are traced in the body."""
+    """Say whether the long loops that are traced in the body inline the functions that they call."""
     token = _INLINE.set(inline)
     try:
         yield
@@ -36,14 +36,14 @@ def inlining_long_loops(inline: bool) -> Iterator[None]:
 
 
 def long_loop(count: Value) -> Iterator[Word]:
-    """`loop(count)`, which the engine may pause after any iteration. It can't stand in a branch or loop."""
+    """Loop as `loop(count)` does, but let the engine pause after any iteration. It can't stand in a branch or loop."""
     with long_stage(count) as (first, end):
         yield from loop(first, end)
 
 
 @contextmanager
 def long_stage(count: Value, weight: Value = 1) -> Iterator[tuple[Word, Word]]:
-    """A long loop that the caller writes: the body runs once in each launch, and must do the steps `first` to `end`.
+    """Open a long loop that the caller writes: the body runs once in each launch, and must do steps `first` to `end`.
 
     Those may be none. If a step's cost depends on a hash's settings, `weight` says how, so that launches are paced
     by work. The product of `count` and `weight` must be below 2**31.
@@ -61,25 +61,27 @@ def long_stage(count: Value, weight: Value = 1) -> Iterator[tuple[Word, Word]]:
 
 
 def overlap(first: Word, end: Word, begin: Word, length: Word) -> tuple[Word, Word]:
-    """Of the `length` steps from `begin`, those that lie between `first` and `end`, counted from `begin`."""
+    """Return those of the `length` steps from `begin` that lie between `first` and `end`, counted from `begin`."""
     start, stop = (minimum(maximum(step, begin), begin + length) - begin for step in (first, end))
     return start, stop
 
 
 def stretches(first: Word, end: Word, length: Word) -> Iterator[tuple[Word, Word, Word]]:
-    """A loop over the stretches of `length` steps that `first` to `end` touches: each one's number and overlap."""
+    """Loop over the sections of `length` steps that `first` to `end` touches. Yield each one's number and `overlap`."""
     for number in loop(first // length, (end + length - 1) // length):
         yield number, *overlap(first, end, number * length, length)
 
 
 @dataclass(frozen=True)
 class Stages:
+    """The programs that one program was cut into, and the state that passes between them."""
+
     programs: list[Program]  # those at odd positions are the long loops
     state_words: int  # for each lane
 
 
 def split(program: Program) -> Stages:
-    """One program becomes an odd number. Each takes `state_first`, the first group that has room in `state`."""
+    """Cut a program into an odd number of stages. Each takes `state_first`, the first group with room in `state`."""
     live, lanes = live_nodes(program.body), Uniformity(program.body)
     parts: list[list[Node]] = [[]]
     for node in program.body:
@@ -125,7 +127,7 @@ def split(program: Program) -> Stages:
 
 
 def _needs(part: list[Node], live: set[Node]) -> list[Node | Memory]:
-    """The values and arrays that `part` uses but doesn't make."""
+    """Return the values and arrays that `part` uses but doesn't make."""
     nodes = [node for node in walk(part) if node in live]
     own: set[Node | Memory] = {*nodes, *(node.attr for node in nodes if node.op == "declare")}
     used: dict[Node | Memory, None] = {}
@@ -140,10 +142,13 @@ def _needs(part: list[Node], live: set[Node]) -> list[Node | Memory]:
 
 
 def _each(memory: Memory) -> Iterator[Value]:
+    """Loop over an array's indices, unrolled if they are few."""
     return iter(range(memory.size)) if memory.size <= UNROLLED_COPY else loop(memory.size)
 
 
 class _LiveCopier(Copier):
+    """A copier that leaves out dead code."""
+
     def __init__(self, live: set[Node]) -> None:
         super().__init__(TRACE.get())
         self.live = live
@@ -154,7 +159,7 @@ class _LiveCopier(Copier):
 
 
 class _State:
-    """Laid out as [group][word][lane], so that neighbouring lanes touch neighbouring words."""
+    """The buffer between stages, as [group][word][lane], so that neighbouring lanes touch neighbouring words."""
 
     def __init__(self, size: int, lanes: int) -> None:
         self.buffer, self.lanes = Buffer("state"), lanes

@@ -9,7 +9,7 @@ from .words import TRACE, Value, Word, bits_of, node_of, word
 
 
 class Storage:
-    """Indexable at run time. An index out of range is a bug that nothing catches but the interpreter."""
+    """Memory that is indexed at run time. An index out of range is a bug that only the interpreter catches."""
 
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
@@ -77,7 +77,7 @@ class Var:
 
 
 class Table(Storage):
-    """Constants. It can be made outside a trace."""
+    """An array of constants. It can be made outside a trace."""
 
     def __init__(self, values: Iterable[int], bits: int = 32) -> None:
         entries = tuple(values)
@@ -102,6 +102,7 @@ class Buffer(Storage):
         TRACE.get().effect("prefetch", 0, (word(index).node,), self.memory)
 
     def atomic_add(self, index: Value, value: Value) -> Word:
+        """Add to an element, and return its old value."""
         return Word(self._write("atomic_add", 32, index, value))
 
     def atomic_max(self, index: Value, value: Value) -> None:

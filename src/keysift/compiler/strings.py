@@ -32,7 +32,7 @@ class Bytes:
 
     @staticmethod
     def of_words(words: Sequence[Value], length: int | None = None, *, big_endian: bool = False) -> Bytes:
-        """Words of 32 or 64 bits, cut to `length` bytes if that is given."""
+        """Return the string of these words of 32 or 64 bits, cut to `length` bytes if that is given."""
         flat: list[Word] = []
         for item in map(word, words):
             parts = halves(item) if item.bits == 64 else (item,)
@@ -52,7 +52,7 @@ class Bytes:
 
     @staticmethod
     def view(storage: Storage, start: Value, length: Value, capacity: int, stride: Value = 1) -> Bytes:
-        """Words that lie in memory, already zero-padded. With a fixed length they are read now."""
+        """Return a string whose words lie in memory, already zero-padded. With a fixed length they are read now."""
         view = Bytes(lambda i: storage[start + i * stride], length, capacity)
         return view.copy() if view.fixed else view
 
@@ -65,14 +65,15 @@ class Bytes:
 
     @property
     def fixed(self) -> bool:
+        """Whether the length is known while tracing."""
         return isinstance(self.length, int)
 
     def indices(self) -> Iterable[Value]:
-        """For iterating over the words: unrolled if the length is fixed."""
+        """Loop over the indices of the words, unrolled if the length is fixed."""
         return range(words_in(self.capacity)) if self.fixed else loop(self.length + 3 >> 2)
 
     def words(self, count: int | None = None, bits: int = 32, *, big_endian: bool = False) -> list[Word]:
-        """The first `count` words (by default, all that the string can have), with zeros past its end."""
+        """Return the first `count` words (by default, all that the string can have), with zeros past its end."""
         if count is None:
             count = -(-self.capacity * 8 // bits)
         flat = [self._word_or_zero(i) for i in range(count * bits // 32)]
@@ -90,26 +91,26 @@ class Bytes:
         return self.at(index >> 2) >> (index & 3) * 8 & 0xFF
 
     def copy(self) -> Bytes:
-        """The same string, in this lane's own memory or registers."""
+        """Return the same string, in this lane's own memory or registers."""
         if self.fixed:
             return Bytes._fixed(self.words(), self.capacity)
         return self.in_array()
 
     def in_array(self) -> Bytes:
-        """The same string, ready to be indexed many times at run time."""
+        """Return the same string, ready to be indexed many times at run time."""
         array = Array(words_in(self.capacity) + 1)
         for i in self.indices():
             array[i] = self.at(i)
         return Bytes(array.__getitem__, self.length, self.capacity)
 
     def within(self, capacity: int) -> Bytes:
-        """The same string, with the caller's promise that it is no longer than `capacity`."""
+        """Return the same string, with the caller's promise that it is no longer than `capacity`."""
         result = Bytes(self.at, self.length, min(self.capacity, capacity))
         result.pieces = self.pieces
         return result
 
     def prefix(self, length: Value) -> Bytes:
-        """The first `length` bytes, or all if there are fewer."""
+        """Return the first `length` bytes, or all if there are fewer."""
         if isinstance(length, int) and length >= self.capacity:
             return self
         if isinstance(length, int) and self.fixed:
@@ -119,7 +120,7 @@ class Bytes:
         return Bytes(lambda i: source.at(i) & _tail_mask(i, end), end, capacity)
 
     def cycled(self, length: Value, capacity: int) -> Bytes:
-        """This string, whose length is a fixed multiple of 4, repeated and cut to `length` bytes."""
+        """Return this string, whose length is a fixed multiple of 4, repeated and cut to `length` bytes."""
         words = self.words()
         if isinstance(length, int):
             return Bytes.of_words(words * (length // self.capacity + 1), length)
@@ -128,11 +129,12 @@ class Bytes:
 
 
 def _tail_mask(index: Value, length: Word) -> Word:
+    """Return the mask that clears the bytes past `length` in a string's last word, and keeps any other word."""
     return select(length >> 2 == index, (1 << (length & 3) * 8) - 1, 0xFFFFFFFF)
 
 
 def regroup(words: Sequence[Word], bits: int, big_endian: bool) -> list[Word]:
-    """A string's 32-bit words, as an algorithm with this word size and byte order reads them."""
+    """Return a string's 32-bit words, as an algorithm with this word size and byte order reads them."""
     flat = [bswap(w) for w in words] if big_endian else list(words)
     if bits == 32:
         return flat
@@ -179,7 +181,7 @@ def _join_fixed(parts: Sequence[Bytes]) -> Bytes:
 
 
 def merged(parts: Sequence[Part]) -> list[Bytes]:
-    """The parts, with each run of fixed ones joined, and empty ones left out."""
+    """Return the parts, with each run of fixed ones joined, and empty ones left out."""
     result: list[Bytes] = []
     for part in (piece for whole in map(Bytes.of, parts) for piece in whole.pieces or [whole]):
         if part.fixed and result and result[-1].fixed:
@@ -199,6 +201,7 @@ def fill(array: Array, parts: Sequence[Part]) -> Value:
 
 
 def join(*parts: Part) -> Bytes:
+    """Return the parts, one after another, as one string."""
     pieces = merged(parts)
     if len(pieces) <= 1:
         return pieces[0] if pieces else Bytes.of(b"")
@@ -210,7 +213,7 @@ def join(*parts: Part) -> Bytes:
 
 
 def hex_digits(string: Bytes) -> Bytes:
-    """A fixed string in lower-case hexadecimal."""
+    """Return a fixed string in lower-case hexadecimal."""
     digits = []
     for item in string.words():
         for pair in (item & 0xFFFF, item >> 16):

@@ -15,6 +15,8 @@ from .words import Value, Word, any_bits, barrier, cast, lane, select, shuffle, 
 
 @dataclass(frozen=True)
 class Team:
+    """The lanes that compute one hash together."""
+
     size: int  # a power of two, up to 32
 
     @property
@@ -26,11 +28,11 @@ class Team:
             barrier()
 
     def array(self, size: int, bits: int) -> Storage:
-        """Fast memory for the whole team, which lasts for one stage."""
+        """Return fast memory for the whole team, which lasts for one stage."""
         return GroupArray(size, bits) if self.size > 1 else Array(size, bits)
 
     def per_lane(self, numbers: Sequence[int]) -> Word:
-        """Each lane gets its own of these small numbers."""
+        """Return a word that holds `numbers[i]` in lane `i`. The numbers must be small."""
         step = numbers[1 % self.size] - numbers[0]
         if all(number == numbers[0] + step * i for i, number in enumerate(numbers)):
             return self.lane * step + numbers[0]
@@ -38,6 +40,7 @@ class Team:
         return any_bits((plane >> self.lane & 1) << bit for bit, plane in enumerate(planes))
 
     def read(self, storage: Storage, start: Value, count: int) -> list[Word]:
+        """Read a row of `count` words."""
         return [storage[index] for index in self._indices(start, count)]
 
     def write(self, storage: Storage, start: Value, row: Sequence[Word]) -> None:
@@ -49,7 +52,7 @@ class Team:
         return [first + position for position in range(0, count, self.size)]
 
     def row(self, values: Sequence[Value], bits: int) -> list[Word]:
-        """The row of values that every lane knows."""
+        """Return the row of these values, which every lane knows."""
         row = [word(value, bits) for value in values[:: self.size]]
         for position, value in enumerate(values):
             item, owner = divmod(position, self.size)
@@ -57,7 +60,7 @@ class Team:
         return row
 
     def pick(self, row: Sequence[Word], position: int) -> Word:
-        """One word of a row, for every lane."""
+        """Return one word of a row, to every lane."""
         item, owner = divmod(position, self.size)
         return uniform(shuffle(row[item], word(owner))) if self.size > 1 else row[item]
 
@@ -74,7 +77,7 @@ class Team:
         return [passage[self.per_lane(each)] for each in sources]
 
     def _shuffled(self, row: Sequence[Word], positions: Sequence[int]) -> Word:
-        """The positions lie in one or two of the row's items."""
+        """Return a word that holds the row's `positions[i]` in lane `i`. The positions lie in one or two items."""
         items, owners = zip(*(divmod(position, self.size) for position in positions), strict=True)
         moved = [
             row[item] if owners == tuple(range(self.size)) else shuffle(row[item], self.per_lane(owners))

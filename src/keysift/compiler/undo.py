@@ -21,6 +21,7 @@ DEPTH = 4  # enough to see through a round function of known words
 
 
 def _cone(outputs: Sequence[Word]) -> list[Node]:
+    """Return the nodes that the outputs are computed from, in the order of tracing."""
     seen, stack = set(), [output.node for output in outputs]
     while stack:
         if (node := stack.pop()) not in seen:
@@ -30,12 +31,12 @@ def _cone(outputs: Sequence[Word]) -> list[Node]:
 
 
 def earliest(outputs: Sequence[Word]) -> int:
-    """Which of the words takes the least work."""
+    """Return the index of the word that takes the least work to compute."""
     return min(range(len(outputs)), key=lambda i: len(_cone([outputs[i]])))
 
 
 def early_test(outputs: Sequence[Word], wanted: Sequence[Word], since: Word) -> Word:
-    """A cheap condition that holds whenever `outputs` equal `wanted`, and seldom otherwise.
+    """Return a cheap condition that holds whenever `outputs` equal `wanted`, and seldom otherwise.
 
     `since` is the loop's counter: what was loaded after it counts as changing.
     """
@@ -53,6 +54,8 @@ def early_test(outputs: Sequence[Word], wanted: Sequence[Word], since: Word) -> 
 
 
 class _Solver:
+    """The values that nodes must have on a match, as far as the equations have given them."""
+
     def __init__(self, outputs: Sequence[Word], since: int) -> None:
         cone = _cone(outputs)
         self.uses = Counter(arg for node in cone for arg in node.args)
@@ -74,7 +77,7 @@ class _Solver:
         self.changing = {node for node in self.changing if node.serial >= first}
 
     def solve(self, equations: list[Equation]) -> list[Equation]:
-        """Those that are left when nothing more can be learnt."""
+        """Reduce the equations until nothing more can be learnt, and return those that are left."""
         while True:
             before = len(self.known)
             equations = [rest for equation in equations if (rest := self.reduce(equation)) is not None]
@@ -82,11 +85,11 @@ class _Solver:
                 return equations
 
     def rotates(self, value: Word) -> bool:
-        """Whether each candidate would need a rotation for it. From there on, backwards is no cheaper."""
+        """Return whether each candidate would need a rotation for `value`. From there on, backwards is no cheaper."""
         return any(node.op == "rotl" for node in self._changing(_cone([value])))
 
     def value(self, node: Node, depth: int = DEPTH) -> Word | None:
-        """What `node` must be on a match, in terms that the loop doesn't change."""
+        """Return what `node` must be on a match, in terms that the loop doesn't change."""
         if node not in self.changing:
             return Word(node)
         if node in self.known:
@@ -101,7 +104,7 @@ class _Solver:
         return Word(TRACE.get().pure(node.op, node.bits, tuple(args)))
 
     def reduce(self, equation: Equation) -> Equation | None:
-        """Solve as far as is possible for now."""
+        """Solve an equation as far as is possible for now. Return what is left of it, or None."""
         pending, total = list(equation[0]), equation[1]
         terms = []
         while pending:

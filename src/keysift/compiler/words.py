@@ -17,6 +17,7 @@ Value: TypeAlias = "Word | int"
 
 
 def node_of(value: Value, bits: int) -> Node:
+    """Return the node of a word or a constant, which must have `bits` bits."""
     if not isinstance(value, Word):
         return constant(bits, value & ones(bits))
     if value.bits != bits:
@@ -25,10 +26,12 @@ def node_of(value: Value, bits: int) -> Node:
 
 
 def bits_of(*values: Value) -> int:
+    """Return the width of the first word among the values, or 32 if all are ints."""
     return next((value.bits for value in values if isinstance(value, Word)), 32)
 
 
 def apply(op: str, *values: Value, result: int | None = None) -> Word:
+    """Record a pure operation. `result` is the result's width, if it differs from the arguments'."""
     bits = bits_of(*values)
     return Word(TRACE.get().pure(op, result or bits, tuple(node_of(value, bits) for value in values)))
 
@@ -102,12 +105,12 @@ class Word:
 
 
 def word(value: Value, bits: int = 32) -> Word:
-    """A constant of `bits` bits; a word passes through."""
+    """Return a constant of `bits` bits. A word is returned as it is."""
     return value if isinstance(value, Word) else Word(node_of(value, bits))
 
 
 def cast(value: Value, bits: int) -> Word:
-    """Zero-extend or truncate."""
+    """Zero-extend or truncate a value to `bits` bits."""
     return apply("cast", value, result=bits) if isinstance(value, Word) else word(value, bits)
 
 
@@ -120,12 +123,12 @@ def rotr(value: Word, by: Value) -> Word:
 
 
 def funnel(high: Value, low: Value, by: Value) -> Word:
-    """The upper word of `high:low` shifted left."""
+    """Return the upper word of `high:low` shifted left."""
     return apply("funnel", high, low, by)
 
 
 def gate(logic: Callable[[Any, Any, Any], Any], a: Word, b: Word, c: Word) -> Word:
-    """`logic(a, b, c)`, bitwise on 32 bits, as one instruction where the hardware has one for any three inputs.
+    """Return `logic(a, b, c)`, bitwise on 32 bits, as one instruction where the hardware has one for three inputs.
 
     Compilers find most of these by themselves, but not all in a circuit whose gates have parts in common.
     """
@@ -141,7 +144,7 @@ def trailing_zeros(value: Word) -> Word:
 
 
 def halves(value: Word) -> tuple[Word, Word]:
-    """The high and the low half of a 64-bit word."""
+    """Return the high and the low half of a 64-bit word."""
     return apply("high", value, result=32), cast(value, 32)
 
 
@@ -150,11 +153,12 @@ def from_halves(high: Value, low: Value) -> Word:
 
 
 def wide_product(a: Word, b: Word) -> Word:
-    """All 64 bits of the product of two 32-bit words."""
+    """Return all 64 bits of the product of two 32-bit words."""
     return apply("mul_wide", a, b, result=64)
 
 
 def select(condition: Word, yes: Value, no: Value) -> Word:
+    """Return `yes` in the lanes where `condition` holds, and `no` in the others."""
     bits = bits_of(yes, no)
     return Word(TRACE.get().pure("select", bits, (node_of(condition, 1), node_of(yes, bits), node_of(no, bits))))
 
@@ -168,22 +172,22 @@ def maximum(a: Value, b: Value) -> Word:
 
 
 def any_bits(values: Iterable[Word]) -> Word:
-    """The OR of one or more words."""
+    """Return the OR of one or more words."""
     return functools.reduce(operator.or_, values)
 
 
 def param(name: str, bits: int = 32) -> Word:
-    """A scalar that is given at launch."""
+    """Return a scalar that is given at launch."""
     return Word(TRACE.get().pure("param", bits, attr=name))
 
 
 def group() -> Word:
-    """The number of this group of lanes."""
+    """Return the number of this group of lanes."""
     return Word(TRACE.get().pure("group", 32))
 
 
 def lane() -> Word:
-    """The number of this lane in its group."""
+    """Return the number of this lane in its group."""
     return Word(TRACE.get().pure("lane", 32))
 
 
@@ -193,10 +197,13 @@ def uniform(value: Word) -> Word:
 
 
 def shuffle(value: Word, source: Word) -> Word:
-    """`value` as lane `source` of this group holds it. Every lane of the group must get here."""
+    """Return `value` as lane `source` of this group holds it. Every lane of the group must get here."""
     return Word(TRACE.get().effect("shuffle", value.bits, (value.node, node_of(source, 32))))
 
 
 def barrier() -> None:
-    """It must stand between one lane's store and another's access to that place. Every lane must get here."""
+    """Wait for the group's other lanes, all of which must get here.
+
+    One must stand between a lane's store and another lane's access to that place.
+    """
     TRACE.get().effect("barrier")

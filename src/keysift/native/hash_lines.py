@@ -18,13 +18,14 @@ QUOTE, SPACE = b'" '
 
 
 def byte_set(members: bytes) -> NDArray[np.bool_]:
+    """Return a table that says, for each of the 256 bytes, whether it is among `members`."""
     return np.isin(np.arange(256), list(members))
 
 
 def find_digests(
     lines: Strings, shapes: Collection[tuple[int, bool]], separator: int, not_in_names: bytes
 ) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """For the lines that are plainly `[account:]digest[:salt]`, where the digest starts and how many digits it has.
+    """Return the digest's start and its number of digits, for each line that is plainly `[account:]digest[:salt]`.
 
     A shape is a count of digits, and whether a salt follows. Any other line gets 0 digits.
     """
@@ -65,7 +66,7 @@ def _find_digests(
 
 
 def runs(strings: Strings, members: bytes) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """For each string, how many of these bytes it begins with, and the most that it has in a row."""
+    """Return, for each string, how many of these bytes it begins with, and the most that it has in a row."""
     leading, longest = np.empty(len(strings), np.int32), np.empty(len(strings), np.int32)
     _runs(*strings.columns, len(strings), byte_set(members), leading, longest)
     return leading, longest
@@ -85,7 +86,7 @@ def _runs(
 
 
 def find(strings: Strings, needle: bytes) -> NDArray[np.int32]:
-    """Where it first stands in each string, or -1."""
+    """Return where `needle` first stands in each string, or -1."""
     places = np.empty(len(strings), np.int32)
     _find(*strings.columns, len(strings), padded(needle), len(needle), places)
     return places
@@ -116,7 +117,7 @@ def _find(
 
 
 def column(lines: Strings, separator: int, index: int, *, trim: bool = False) -> tuple[Strings, NDArray[np.int32]]:
-    """One cell of each line, without the double quotes around it; and how many cells each line has.
+    """Return one cell of each line, without the double quotes around it, and how many cells each line has.
 
     `trim` takes off spaces. The count is 0 where a quote is left open, or stands inside this cell.
     """

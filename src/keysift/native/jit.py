@@ -17,7 +17,7 @@ from ..compiler.ir import Program
 
 
 class Column:
-    """A helper's view of an array. Whatever the array's type, all arithmetic is in 64 bits."""
+    """An array as a compiled function sees it. Whatever the array's type, all arithmetic is in 64 bits."""
 
     def __init__(self, name: str, bits: int) -> None:
         self._buffer = Buffer(name, bits)
@@ -29,20 +29,22 @@ class Column:
         self._buffer[index] = cast(value, self._buffer.memory.value_bits)
 
     def peek(self, index: Word, count: int) -> Word:
-        """`count` bytes as a little-endian number. LLVM makes one load of it."""
+        """Read `count` bytes as a little-endian number. LLVM makes one load of it."""
         return any_bits(self[index + i] << 8 * i for i in range(count))
 
     def poke(self, index: Word, value: Word, count: int) -> None:
+        """Write the lowest `count` bytes of a number, little-endian."""
         for i in range(count):
             self[index + i] = value >> 8 * i
 
 
 def counter(start: Value = 0) -> Var:
+    """Return a variable of 64 bits."""
     return Var(word(start, 64))
 
 
 def native(**columns: int) -> Callable[[Callable[..., Word | None]], Callable[..., int]]:
-    """The keywords name the arguments that are arrays, with their bits. The others are numbers.
+    """Compile the decorated function for the host. The keywords name its arrays and their bits; the rest are numbers.
 
     The function is compiled at its first call. Arrays must be contiguous, and those that it writes must not overlap.
     """

@@ -30,11 +30,12 @@ LF, CR = 10, 13
 
 
 def hex_value(byte: Word) -> Word:
+    """Return the value of a hex digit, or NOT_HEX."""
     return cast(DIGITS[byte], 64)
 
 
 def find_byte(text: Column, start: Word, end: Word, byte: Value) -> Word:
-    """The first place of `byte` from `start` on, or `end`."""
+    """Return the first place of `byte` from `start` on, or `end`."""
 
     def marks(at: Word) -> Word:
         difference = text.peek(at, 8) ^ byte * EACH_BYTE
@@ -47,7 +48,10 @@ def find_byte(text: Column, start: Word, end: Word, byte: Value) -> Word:
 
 
 def split_lines(text: NDArray[np.uint8]) -> Strings:
-    """`text` ends with the slack. A line ends in LF, with any CRs before it, or in a CR alone."""
+    """Return the lines of `text`, which ends with SLACK spare bytes.
+
+    A line ends in LF, with any CRs before it, or in a CR alone.
+    """
     size = len(text) - SLACK
     marks = np.empty(size // 64 + 1, np.uint64)
     most = 1 + _mark_line_ends(text, size, marks)
@@ -71,7 +75,7 @@ def decode_hex_words(words: Strings) -> None:
 
 
 def decode_all_hex(words: Strings) -> NDArray[np.bool_]:
-    """Replace each string of hex digits by its bytes, in place. Says which strings were something else."""
+    """Replace each string of hex digits by its bytes, in place. Return which strings were something else."""
     wrong = np.zeros(len(words), bool)
     _decode_all(*words.columns, len(words), wrong)
     return wrong
@@ -88,6 +92,7 @@ def _decode(text: Column, start: Word, size: Word, target: Column, place: Word) 
 
 
 def all_hex(text: Column, start: Word, end: Word) -> Word:
+    """Return whether the bytes from `start` to `end` are an even number of hex digits."""
     seen = counter()
     for i in loop(start, end):
         seen.value |= hex_value(text[i])
@@ -95,7 +100,7 @@ def all_hex(text: Column, start: Word, end: Word) -> Word:
 
 
 def _line_end_bits(eight: Word) -> Word:
-    """The top bit of each byte that is a CR or an LF, moved down to be its lowest."""
+    """Return a word with 1 in each byte where `eight` has a CR or an LF, and 0 in the others."""
     low = 0x7F * EACH_BYTE
     lf, cr = ((other & low) + low | other for other in (eight ^ LF * EACH_BYTE, eight ^ CR * EACH_BYTE))
     return ~(lf & cr) >> 7 & EACH_BYTE
@@ -103,7 +108,10 @@ def _line_end_bits(eight: Word) -> Word:
 
 @native(text=8, marks=64)
 def _mark_line_ends(text: Column, size: Word, marks: Column) -> Word:
-    """A bit for each byte, so that `_split` has one unpredictable branch for 64 bytes, not one for each line."""
+    """Set a bit for each CR and LF, and return an upper bound on their number.
+
+    With these, `_split` has one unpredictable branch for 64 bytes, not one for each line.
+    """
     total = counter()
     for group in loop(size >> 6):
         bits = [_line_end_bits(text.peek(64 * group + 8 * i, 8)) for i in range(8)]
@@ -118,6 +126,7 @@ def _mark_line_ends(text: Column, size: Word, marks: Column) -> Word:
 
 @native(text=8, marks=64, starts=64, lengths=32)
 def _split(text: Column, size: Word, marks: Column, starts: Column, lengths: Column) -> Word:
+    """Write each line's start and length, and return the number of lines."""
     start, count, returns = counter(), counter(), counter()  # `returns` counts the CRs that stand right before `start`
     for group in loop((size >> 6) + 1):
         bits = counter(marks[group])

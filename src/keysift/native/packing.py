@@ -38,6 +38,7 @@ class PasswordRules:
 
     @property
     def capacity(self) -> int:
+        """The most bytes that a password has in the kernel."""
         return self.longest * (2 if self.utf16 else 1)
 
     def in_code_page(self, strings: Strings) -> Strings:
@@ -45,7 +46,10 @@ class PasswordRules:
 
 
 def encode(strings: Strings, password_rules: PasswordRules) -> Strings:
-    """As the kernel takes them. One that is too short, too long or not UTF-8 gets the length REFUSED."""
+    """Return the strings as the kernel takes them.
+
+    One that is too short, too long or not UTF-8 gets the length REFUSED.
+    """
     strings = password_rules.in_code_page(strings)
     lengths = strings.lengths
     if len(strings) and (lengths.max() > password_rules.longest or lengths.min() < password_rules.shortest):
@@ -61,7 +65,10 @@ def encode(strings: Strings, password_rules: PasswordRules) -> Strings:
 
 
 def pack_by_length(strings: Strings) -> tuple[NDArray[np.uint32], NDArray[np.int64], NDArray[np.int32]]:
-    """The words; for each length that occurs a row (length, count, first word); and which string stands where."""
+    """Pack the strings as words, in one bucket for each length.
+
+    Return the words, a row (length, count, first word) for each bucket, and which string stands where.
+    """
     counts = np.zeros(REFUSED + 1, np.int64)
     _count_lengths(strings.lengths, len(strings), counts)
     counts[REFUSED] = 0
@@ -74,7 +81,7 @@ def pack_by_length(strings: Strings) -> tuple[NDArray[np.uint32], NDArray[np.int
 
 
 def pack_rows(strings: Strings, heads: NDArray[Any] | None = None) -> NDArray[np.uint32]:
-    """A row for each string, all as wide as the longest: one word (by default its length), then the string."""
+    """Return a row for each string, all as wide as the longest: one word (by default its length), then the string."""
     rows = np.zeros((len(strings), 1 + (strings.longest + 3) // 4), np.uint32)
     rows[:, 0] = strings.lengths if heads is None else heads
     _pack_rows(*strings.columns, len(strings), rows, rows.shape[1])
@@ -98,7 +105,7 @@ def _pack_by_length(
     words: Column,
     order: Column,
 ) -> None:
-    """Copies in long strides, so that a usual word takes one, whatever its length, and no branch is mispredicted.
+    """Copy in long strides, so that a usual word takes one, whatever its length, and no branch is mispredicted.
 
     What spills over is covered by the bucket's next word, or lands in its slack.
     """
@@ -124,7 +131,7 @@ def _pack_rows(text: Column, starts: Column, lengths: Column, count: Word, rows:
 
 
 def code_point(text: Column, at: Word) -> tuple[Word, Word, Word]:
-    """The character at `at`, its size in bytes, and whether it is well formed."""
+    """Return the UTF-8 character at `at`, its size in bytes, and whether it is well formed."""
     lead = text[at]
     size = 1 + cast(lead >= 0xC0, 64) + cast(lead >= 0xE0, 64) + cast(lead >= 0xF0, 64)
     point, wrong = counter(lead & select(size == 1, word(0x7F, 64), 0x7F >> size)), counter(cast(lead >> 6 == 2, 64))

@@ -22,13 +22,18 @@ LONGEST_REST = 4096  # of a line after its hash: a password, and a salt that is 
 
 
 class DigestIndex:
-    """A token is a run of hex or base 64. Each hash is known by the end of one token, its digest, in either case.
+    """A hash table of hashes, each by the end of its digest, in either case.
+
+    A token is a run of hex or base 64, and the digest is one of a hash's tokens.
 
     Tags, costs and salts are not compared, so what this finds must be checked.
     """
 
     def __init__(self, hashes: Strings, separator: int, *, within_tokens: bool = False) -> None:
-        """The separator ends a token, unless it may also stand `within_tokens`, as `a` does in a digest."""
+        """Index the hashes.
+
+        The separator ends a token, unless it may also stand `within_tokens`, as `a` does in a digest.
+        """
         self._separators = byte_set(bytes([separator]) + b":")
         folded = bytes(range(256)).lower().replace(b"+", b".")
         self._within_tokens = int(within_tokens)
@@ -40,7 +45,7 @@ class DigestIndex:
         _index(*hashes.columns, len(hashes), self._letters, *self._table)
 
     def matches(self, lines: Strings) -> tuple[NDArray[np.int64], Strings]:
-        """Which hash each match is of, and the part of its line that may be the password."""
+        """Return which hash each match is of, and the part of its line that may be the password."""
         room = len(lines)
         while True:
             which = np.empty(room, np.int64)
@@ -65,6 +70,7 @@ def _each_token(text: Column, letters: Column, start: Word, end: Word, visit: Ca
 
 
 def _code(text: Column, letters: Column, first: Word, last: Word) -> Word:
+    """Return a 64-bit hash of a token's last COMPARED bytes."""
     code = counter(1)
     for i in loop(last - minimum(last - first, COMPARED), last):
         code.value = (code.value ^ letters[text[i]]) * 0x100000001B3
@@ -77,7 +83,10 @@ def _index(
     codes: Column, tails: Column, heads: Column, mask: Word, chain: Column,
 ) -> None:  # fmt: skip
     def enter(row: Word) -> None:
-        """The digest is the last token, unless the hash begins with one in hex."""
+        """Record the code of a hash's digest, and how many bytes follow it.
+
+        The digest is the last token, unless the hash begins with one in hex.
+        """
         start, end, settled = starts[row], starts[row] + lengths[row], counter()
 
         def visit(first: Word, last: Word) -> None:
@@ -104,10 +113,11 @@ def _match(
     within_tokens: Word, codes: Column, tails: Column, heads: Column, mask: Word, chain: Column,
     room: Word, which: Column, rest_starts: Column, rest_lengths: Column,
 ) -> Word:  # fmt: skip
+    """Record each match while there is `room`, and return the number of all."""
     found = counter()
 
     def guess(target: Word, last: Word, end: Word) -> None:
-        """After the last separator if that stands where our spelling ends; otherwise after each.
+        """Record where the password may begin: after the last separator if our spelling ends there, else after each.
 
         Any byte counts as a separator where our spelling ends, as the entry may have been written with another.
         """

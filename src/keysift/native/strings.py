@@ -19,6 +19,7 @@ Index = NDArray[Any] | slice
 
 
 def padded(data: bytes | bytearray) -> NDArray[np.uint8]:
+    """Return the bytes as an array, with SLACK zeros after them."""
     text = np.zeros(len(data) + SLACK, np.uint8)
     text[: len(data)] = np.frombuffer(data, np.uint8)
     return text
@@ -26,6 +27,8 @@ def padded(data: bytes | bytearray) -> NDArray[np.uint8]:
 
 @dataclass(frozen=True)
 class Strings:
+    """A column of byte strings, each given by its start and length in one shared text."""
+
     text: NDArray[np.uint8]
     starts: NDArray[np.int64]
     lengths: NDArray[np.int32]
@@ -38,7 +41,7 @@ class Strings:
 
     @staticmethod
     def empty(count: int, size: int) -> Strings:
-        """To be filled in."""
+        """Return room for `count` strings of `size` bytes in all, for the caller to fill in."""
         return Strings(np.empty(size + SLACK, np.uint8), np.empty(count, np.int64), np.empty(count, np.int32))
 
     @property
@@ -63,12 +66,12 @@ class Strings:
         return Strings(self.text, self.starts[index], self.lengths[index])
 
     def after(self, count: NDArray[Any] | int) -> Strings:
-        """Each without its first `count` bytes."""
+        """Return each string without its first `count` bytes."""
         gone = np.minimum(self.lengths, count).astype(np.int32, copy=False)
         return Strings(self.text, self.starts + gone, self.lengths - gone)
 
     def cut(self, count: NDArray[Any] | int) -> Strings:
-        """The first `count` bytes of each."""
+        """Return the first `count` bytes of each string."""
         return Strings(self.text, self.starts, np.clip(count, 0, self.lengths).astype(np.int32, copy=False))
 
     def item(self, index: int) -> bytes:
@@ -76,7 +79,7 @@ class Strings:
         return self.text[start : start + int(self.lengths[index])].tobytes()
 
     def distinct(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        """Numbers the strings as they first appear. Gives each string's number, and each number's first place."""
+        """Number the strings as they first appear. Return each string's number, and each number's first place."""
         numbers, firsts = np.empty(len(self), np.int32), np.empty(len(self), np.int32)
         table = np.zeros(1 << (len(self) * 3 // 2 + 1).bit_length(), np.uint64)
         count = _distinct(*self.columns, len(self), table, len(table) - 1, numbers, firsts)
@@ -88,7 +91,7 @@ def repeated(item: bytes, count: int) -> Strings:
 
 
 def stacked(parts: Sequence[Strings]) -> Strings:
-    """One column below the other. Parts that share a text go on sharing it."""
+    """Return the parts as one column, each below the one before. Parts that share a text go on sharing it."""
     if len(parts) == 1:
         return parts[0]
     texts = {id(part.text): part.text for part in parts}
@@ -101,7 +104,7 @@ def stacked(parts: Sequence[Strings]) -> Strings:
 
 
 def concatenate(parts: Sequence[Strings]) -> Strings:
-    """Row by row. The results lie end to end in a new text."""
+    """Join the parts row by row. The results lie end to end in a new text."""
     lengths = functools.reduce(np.add, (part.lengths for part in parts)).copy()
     ends = np.cumsum(lengths, dtype=np.int64)
     result = Strings(np.zeros(int(lengths.sum(dtype=np.int64)) + SLACK, np.uint8), ends - lengths, lengths)
@@ -112,11 +115,12 @@ def concatenate(parts: Sequence[Strings]) -> Strings:
 
 
 def chunk_at(text: Column, start: Word, left: Word) -> Word:
-    """The next eight bytes, with zeros in place of those past the first `left`."""
+    """Return the next eight bytes, with zeros in place of those past the first `left`."""
     return text.peek(start, 8) & select(left >= 8, word(-1, 64), (1 << left * 8) - 1)
 
 
 def mix(state: Word, value: Word) -> Word:
+    """Return a hash table's running hash, with one more value mixed in."""
     product = (state ^ value) * 0x9E3779B97F4A7C15
     return product ^ product >> 32
 
@@ -141,7 +145,10 @@ def _distinct(
     numbers: Column,
     firsts: Column,
 ) -> Word:
-    """An open hash table. A slot holds the upper half of a string's hash, and its number plus one."""
+    """Number the strings through an open hash table, and return how many differ.
+
+    A slot holds the upper half of a string's hash, and its number plus one.
+    """
     found = counter()
     for row in loop(count):
         start, length = starts[row], lengths[row]

@@ -33,7 +33,7 @@ MIX, UNMIX = (2, 1, 1, 3), (14, 9, 13, 11)  # the first column of the matrix in 
 
 
 def _times(a: int, b: int) -> int:
-    """In GF(2^8), modulo x^8 + x^4 + x^3 + x + 1."""
+    """Multiply in GF(2^8), modulo x^8 + x^4 + x^3 + x + 1."""
     product = 0
     for bit in reversed(range(8)):
         product = product << 1 ^ (product >> 7) * 0x11B ^ (b >> bit & 1) * a
@@ -42,7 +42,7 @@ def _times(a: int, b: int) -> int:
 
 @functools.cache
 def _s_box(inverse: bool) -> list[int]:
-    """The reciprocal of a byte, then an affine map."""
+    """Return the S-box, which takes a byte's reciprocal and then an affine map, or its inverse."""
     if inverse:
         return sorted(range(256), key=_s_box(False).__getitem__)
     powers = [1]  # of 3, which generates the field
@@ -54,12 +54,15 @@ def _s_box(inverse: bool) -> list[int]:
 
 @functools.cache
 def _table(inverse: bool, factors: tuple[int, ...] = (1,)) -> Table:
-    """For each byte, the column that it gives if it stands alone in row 0: substituted, then mixed by `factors`."""
+    """Return the column that each byte gives if it stands alone in row 0: substituted, then mixed by `factors`."""
     return Table(int.from_bytes(bytes(_times(byte, f) for f in factors), "little") for byte in _s_box(inverse))
 
 
 def _column(table: Table, rows: Sequence[Word]) -> Word:
-    """Row r is taken from `rows[r]`. The matrices are circulant, so one table serves all rows."""
+    """Return one column of a round, with row r taken from `rows[r]`.
+
+    The matrices are circulant, so one table serves all rows.
+    """
     return functools.reduce(operator.xor, (rotl(table[item >> 8 * r & 0xFF], 8 * r) for r, item in enumerate(rows)))
 
 
@@ -105,12 +108,12 @@ def _aes_decrypt(*words: Word) -> list[Word]:
 
 @function
 def _aes_unmix(*key: Word) -> list[Word]:
-    """InvMixColumns alone: the substitution cancels the one in the table."""
+    """Apply InvMixColumns alone: the substitution cancels the one in the table."""
     return [_column(_table(True, UNMIX), [_sub_word(item)] * 4) for item in key]
 
 
 class Aes:
-    """The key has a fixed length of 16, 24 or 32 bytes, and is expanded once, here."""
+    """AES with unrolled rounds. The key has a fixed length of 16, 24 or 32 bytes, and is expanded once, here."""
 
     def __init__(self, key: Bytes) -> None:
         self._keys = _aes_expand(*key.words())
@@ -125,14 +128,17 @@ class Aes:
         return transposed(state)
 
     def decrypt(self, block: Sequence[Word]) -> Sequence[Word]:
-        """By the equivalent inverse cipher. The compiler shares its keys between calls, and hoists them from loops."""
+        """Decrypt by the equivalent inverse cipher.
+
+        The compiler shares its keys between calls, and hoists them from loops.
+        """
         keys = self._keys
         middle = [item for first in range(len(keys) - 8, 0, -4) for item in _aes_unmix(*keys[first : first + 4])]
         return _aes_decrypt(*block, *keys[-4:], *middle, *keys[:4])
 
 
 class RolledAes:
-    """For code that runs once for each password: it is slower than `Aes`, but far smaller.
+    """AES with its rounds in a loop, for code that runs once for each password: slower than `Aes`, but far smaller.
 
     The key is the first `size` bytes of `key`: 16, 24 or 32, which needn't be known until run time.
     """
@@ -156,12 +162,13 @@ class RolledAes:
 
 
 def _doubled(block: Sequence[Word]) -> list[Word]:
-    """In GF(2^128), with the block as a big-endian number."""
+    """Double a block in GF(2^128), as a big-endian number."""
     a, b, c, d = map(bswap, block)
     return [bswap(item) for item in (funnel(a, b, 1), funnel(b, c, 1), funnel(c, d, 1), d << 1 ^ (a >> 31) * 0x87)]
 
 
 def cmac(key: Bytes, message: Bytes) -> Bytes:
+    """Return the AES-CMAC of a message."""
     cipher, length = Aes(key), word(message.length)
     last, whole = maximum(length, 1) - 1 >> 4, (length != 0) & (length & 15 == 0)
     once = _doubled(cipher.encrypt([word(0)] * 4))

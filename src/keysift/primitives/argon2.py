@@ -40,12 +40,14 @@ BLOCK, SLICES = 128, 4
 
 
 def _position(name: Value) -> Value:
-    """Where a block keeps its word `name`."""
+    """Return where a block keeps its word `name`."""
     return (name >> 2 & 3) << 5 | name >> 4 << 2 | name & 3
 
 
 def _phases() -> list[list[int]]:
-    """A compression is four phases of 32 independent G. Each order has their first words, their second, and so on.
+    """Return the order of a block's words in each of a compression's four phases.
+
+    A phase is 32 independent G, and its order has their first words, then their second, and so on.
 
     They are numbered so that, with eight lanes, going from rows to columns only renames a lane's words.
     """
@@ -69,6 +71,7 @@ def _blamka(a: Word, b: Word, c: Word, d: Word) -> list[Word]:
 
 
 def _permuted(team: Team, block: Sequence[Word]) -> list[Word]:
+    """Apply the permutation P to a block's rows, and then to its columns."""
     x, share = list(block), 32 // team.size
     with hot(inline=team.size > 1):  # a lone lane has too many to inline
         for have, want in zip(PHASES, PHASES[1:] + PHASES[:1], strict=True):
@@ -80,6 +83,8 @@ def _permuted(team: Team, block: Sequence[Word]) -> list[Word]:
 
 @dataclass(frozen=True)
 class Argon2:
+    """One hash's settings and working memory."""
+
     scratch: Scratch
     kind: Word
     version: Word
@@ -89,14 +94,14 @@ class Argon2:
 
     @property
     def _segment(self) -> Word:
-        """The blocks in one slice of one part."""
+        """The number of blocks in one slice of one part."""
         return self.kibibytes // (SLICES * self.parts)
 
     def _block(self, part: Word, column: Value) -> Scratch:
         return self.scratch + BLOCK * (part * SLICES * self._segment + column)
 
     def tag(self, password: Bytes, salt: Bytes, size: Word) -> Bytes:
-        """32 bytes. If the tag is shorter, those past its end mean nothing."""
+        """Return the tag, as 32 bytes. If it is shorter, those past its end mean nothing."""
         head = Bytes.of_words([self.parts, size, self.kibibytes, self.passes, self.version, self.kind, password.length])
         seed = blake2b_of(join(head, password, Bytes.of_words([salt.length]), salt, bytes(8)))
         for i in loop(2 * self.parts):
@@ -108,7 +113,7 @@ class Argon2:
         return Bytes.of_words(self._final(size), 32)
 
     def _first_block(self, block: Scratch, message: Sequence[Value]) -> None:
-        """A chain of digests. Each gives its first half, and the last one all of it."""
+        """Fill a block from a chain of digests. Each gives its first half, and the last one all of it."""
         link = Array.of(blake2b_of(Bytes.of_words(message)))
         for start in loop(0, BLOCK - 8, 4):
             for i in range(4):
@@ -118,7 +123,7 @@ class Argon2:
             block[_position(BLOCK - 8 + i)] = link[i]
 
     def _fill(self, number: Word, start: Word, stop: Word, addresses: Storage) -> None:
-        """Blocks `start` to `stop` of the segment with this number."""
+        """Compute blocks `start` to `stop` of the segment with this number."""
         team, segment, columns = self.scratch.team, self._segment, SLICES * self._segment
         part, slice_, pass_ = number % self.parts, number // self.parts % SLICES, number // self.parts // SLICES
         opening = number < self.parts
@@ -151,7 +156,7 @@ class Argon2:
             own.write_row(result)
 
     def _draw(self, addresses: Storage, counts: Sequence[Word]) -> None:
-        """The next block of pseudo-random numbers that don't depend on the password."""
+        """Write the next block of pseudo-random numbers that don't depend on the password."""
         team = self.scratch.team
         block = Array.of(team.row([cast(counts[name], 64) if name < len(counts) else 0 for name in PHASES[0]], 64))
         for _ in loop(2):
@@ -161,7 +166,10 @@ class Argon2:
         team.barrier()
 
     def _final(self, size: Word) -> list[Word]:
-        """The digest of the tag's size and the XOR of each part's last block, laid out over the first two blocks."""
+        """Return the digest of the tag's size and the XOR of each part's last block.
+
+        That message is laid out over the first two blocks.
+        """
         message, carry = self.scratch, Var(size)
         for i in loop(BLOCK + 16):
             total = Var(word(0, 64))

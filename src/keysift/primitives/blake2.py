@@ -30,7 +30,7 @@ QUADS = [[4 * row + (column + row * slant) % 4 for row in range(4)] for slant in
 
 
 def g(a: Word, b: Word, c: Word, d: Word, add: Callable[[int, Word, Word], Word]) -> list[Word]:
-    """`add` makes each of the four sums, given its number."""
+    """Mix four words by the function G. `add` makes each of the four sums, given its number."""
     for half, (first, second) in enumerate(((32, 24), (16, 63))):
         a = add(2 * half, a, b)
         d = rotr(d ^ a, first)
@@ -53,7 +53,7 @@ def _blake2b(*words: Word) -> list[Word]:
 
 
 def blake2b(count: Value, block: Callable[[Word], list[Word]], size: Value = 64) -> list[Word]:
-    """The digest of `count` bytes, given the 16 words of each block. Only its first `size` bytes are meant."""
+    """Return the digest of `count` bytes, given the 16 words of each block. Only its first `size` bytes are meant."""
     initial = sha512.start()
     state = Array.of([initial[0] ^ cast(0x01010000 | size, 64), *initial[1:]])
     blocks = maximum((count + 127) // 128, 1)
@@ -64,6 +64,7 @@ def blake2b(count: Value, block: Callable[[Word], list[Word]], size: Value = 64)
 
 
 def blake2b_of(message: Bytes, size: Value = 64) -> list[Word]:
+    """Return the digest of a string. Only its first `size` bytes are meant."""
     if message.fixed and message.capacity <= 128:
         return blake2b(message.length, lambda _: message.words(16, 64), size)
     source = message.in_array() if message.fixed else message

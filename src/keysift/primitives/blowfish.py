@@ -15,7 +15,7 @@ KERNEL_HINTS = KernelHints(scalar=True, shared_bytes=4 * BOX_WORDS)
 
 @functools.cache
 def _pi() -> Table:
-    """The fraction of pi, in words, by Machin's formula."""
+    """Return the fraction of pi, in words, by Machin's formula."""
     count, guard = SUBKEYS + BOX_WORDS, 64
 
     def arctan_of_inverse(x: int) -> int:
@@ -30,6 +30,8 @@ def _pi() -> Table:
 
 
 class Blowfish:
+    """The subkeys and S-boxes, which start as the digits of pi."""
+
     def __init__(self) -> None:
         self.subkeys = Array.of(_pi().read(SUBKEYS))
         self.boxes = Array(BOX_WORDS, shared=True)
@@ -45,7 +47,7 @@ class Blowfish:
         return right ^ self.subkeys[SUBKEYS - 1], left
 
     def expand(self, key: Sequence[Word], salt: Sequence[Word] = ()) -> None:
-        """`key` has a word for each subkey; `salt` has four, or none."""
+        """Run the key schedule on the present state. `key` has a word for each subkey; `salt` has four, or none."""
         self.subkeys.write(xor(self.subkeys.all(), key))
         left, right = Var(0), Var(0)
 

@@ -9,7 +9,7 @@ from .blake2 import QUADS
 
 
 def chacha20(key: Bytes, nonce: Sequence[Word]) -> list[Word]:
-    """The first block of the key stream."""
+    """Return the first block of the key stream."""
     start = [*Bytes.of(b"expand 32-byte k").words(), *key.words(), word(0), *nonce]
     state = Array.of(start)
     for _ in loop(10):

@@ -8,7 +8,9 @@ START = 0xFFFFFFFF
 
 
 def crc32_byte(register: Word, byte: Word) -> Word:
-    """Only the low 8 bits of `byte` count. It has no table, since look-ups are slow in vectors.
+    """Return the register after one more byte, of which only the low 8 bits count.
+
+    There is no table, since look-ups are slow in vectors.
 
     Eight steps of the division give a quotient, whose carry-less product with the polynomial, 0xEDB88320 / 128, is
     added. Neighbouring terms share `pair`, and terms too far apart to carry share an ordinary product.

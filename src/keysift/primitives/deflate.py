@@ -19,6 +19,8 @@ REVERSED = Table(int(f"{bits:09b}"[::-1], 2) for bits in range(512))
 
 
 class _Parser:
+    """A reader of a stream's bits, which notes whether they break a rule of the format."""
+
     def __init__(self, byte_at: Callable[[Word], Word], available: Word, size: Word) -> None:
         self.byte_at, self.available, self.size = byte_at, available, size
         self.bits, self.held, self.fetched = Var(0), Var(0), Var(0)
@@ -42,13 +44,15 @@ class _Parser:
         return value
 
     def require(self, condition: Word) -> None:
-        """What lies past the available bytes proves nothing."""
+        """Note a fault unless `condition` holds. What lies past the available bytes proves nothing."""
         self.faults.value |= cast(~condition & self.inside(), 32)
 
     def inside(self) -> Word:
+        """Return whether all bits taken so far lie within the available bytes."""
         return 8 * self.fetched.value - self.held.value <= 8 * self.available
 
     def going(self) -> Word:
+        """Return whether to read on: there is no fault yet, and the bytes have not run out."""
         return (self.faults.value == 0) & self.inside()
 
     def stored_header(self) -> None:
@@ -75,7 +79,7 @@ class _Parser:
             self.require(self.produced.value <= self.size)
 
     def _ranged(self, code: Word, log: int, has_extra: Word) -> Word:
-        """A length or distance, less the smallest. After every 2 ** log codes, they take one more extra bit."""
+        """Read a length or distance, less the smallest. After every 2 ** log codes, they take one more extra bit."""
         extra = select(has_extra, maximum(code >> log, 1) - 1, 0)
         return (code - (extra << log) << extra) + self.take(extra)
 
@@ -92,6 +96,7 @@ class _Parser:
             self._code_lengths(lengths.value, letters, letters + distances)
 
     def _code_lengths(self, code: Word, letters: Word, count: Word) -> None:
+        """Read the lengths of a dynamic block's two Huffman codes, and check that they fit together."""
         done, length, for_letters, for_distances = Var(0), Var(0), Var(0), Var(0)
         with loop_while(lambda: self.going() & (done.value < count)):
             symbol = self._symbol(code)
@@ -107,7 +112,10 @@ class _Parser:
         self.require(for_distances.value % (FULL // 2) == 0)
 
     def _symbol(self, code: Word) -> Word:
-        """`code` is complete, and holds 3 bits of length for each of 19 symbols. This walks its codes in order."""
+        """Read a symbol by walking the codes in order.
+
+        `code` is complete, with 3 bits of length for each of 19 symbols.
+        """
         wanted, edge, place = REVERSED[self.peek(7)] << 6, Var(0), Var(18)
         with loop_while(lambda: edge.value <= wanted):
             place.value += 1
@@ -118,11 +126,14 @@ class _Parser:
 
 
 def _share(length: Word) -> Word:
+    """Return the part of FULL that a code of this length takes."""
     return select(length == 0, 0, FULL >> length)
 
 
 def may_be_deflate(byte_at: Callable[[Word], Word], available: Word, whole: Word, size: Word) -> Word:
-    """`byte_at` is asked for each place once, in order, and for place 0 when the `available` bytes are used up.
+    """Return whether the bytes can start a deflate stream.
+
+    `byte_at` is asked for each place once, in order, and for place 0 when the `available` bytes are used up.
 
     `whole` says that the stream ends within those. `size` is what it unpacks to, or UNKNOWN_SIZE.
     """

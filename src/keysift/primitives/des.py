@@ -50,7 +50,7 @@ OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
 
 
 def substitute(box: int, inputs: Sequence[Word], onto: Sequence[Word]) -> list[Word]:
-    """Six planes to four, which are XORed onto four others."""
+    """Pass six planes through an S-box, and return its four outputs XORed with `onto`."""
     signals, gates = list(inputs), CIRCUITS[box].split()
     for text in gates[:-4]:
         signals.append(_evaluate(text, signals))
@@ -58,6 +58,7 @@ def substitute(box: int, inputs: Sequence[Word], onto: Sequence[Word]) -> list[W
 
 
 def _evaluate(text: str, signals: Sequence[Word], onto: Word | None = None) -> Word:
+    """Return the output of one gate, in the notation of `des_circuits`."""
     formula, flip = text.removeprefix("~"), -text.startswith("~")
     wires = [signals[string.ascii_letters.index(letter)] for letter in formula[::2]]
     first, *rest = (OPERATIONS[symbol] for symbol in formula[1::2])
@@ -67,7 +68,10 @@ def _evaluate(text: str, signals: Sequence[Word], onto: Word | None = None) -> W
 
 
 class Keys:
-    """Each half of the key is stored twice in a row, so turning it only moves the place where a round reads."""
+    """The planes of the keys.
+
+    Each half is stored twice in a row, so rotating it only moves the place where a round reads.
+    """
 
     def __init__(self) -> None:
         self._planes = Array(4 * HALF_KEY, shared=True)
@@ -77,7 +81,7 @@ class Keys:
         return chosen + chosen // HALF_KEY * HALF_KEY
 
     def __getitem__(self, bit: int) -> Word:
-        """The bits are numbered 0 to 55, without those for parity."""
+        """Return the plane of one key bit. The bits are numbered 0 to 55, without those for parity."""
         return self._planes[self._place(CHOICE_1.index(bit + bit // 7))]
 
     def __setitem__(self, bit: int, plane: Word) -> None:
@@ -85,6 +89,7 @@ class Keys:
         self._planes[place] = self._planes[place + HALF_KEY] = plane
 
     def of_round(self, turn: Word, box: int) -> list[Word]:
+        """Return the six key planes of one S-box, in the round whose halves are rotated by `turn`."""
         return [self._planes[turn + self._place(chosen)] for chosen in CHOICE_2[6 * box : 6 * box + 6]]
 
 
@@ -104,7 +109,7 @@ def _round(changed: list[Word], other: list[Word], keys: Keys, turn: Word, salt:
 
 
 def encrypt(keys: Keys, block: int, times: int = 1, salt: Sequence[Word] = ()) -> list[Word]:
-    """One block under all the keys. Where plane i of `salt` is set, bits i and i + 24 of the expansion swap."""
+    """Encrypt one block under all the keys. Where plane i of `salt` is set, bits i and i + 24 of the expansion swap."""
     start: list[Value] = [word(-(block >> 63 - bit & 1)) for bit in INITIAL]
     state = Array.of(start)
     for _ in loop(times) if times > 1 else [0]:

@@ -8,7 +8,7 @@ from .xor import xor
 
 
 class Hmac:
-    """The key's two blocks are hashed once, here, and each call starts from them."""
+    """HMAC under one key. The key's two blocks are hashed once, here, and each call starts from them."""
 
     def __init__(self, hash_: Hash, key: Bytes) -> None:
         size = hash_.block_size // 4
@@ -28,6 +28,7 @@ class Hmac:
         return self.finish(self.hash(*parts, state=self.inner, before=self.hash.block_size))
 
     def finish(self, inner_digest: Bytes) -> Bytes:
+        """Return the HMAC, given the digest of its inner hash."""
         return self.hash(inner_digest, state=self.outer, before=self.hash.block_size)
 
     def apply(self, digest: Array) -> None:
@@ -40,7 +41,7 @@ class Hmac:
 
 
 def pbkdf2_block(mac: Hmac, salt: Part, number: Part, rounds: Value) -> Bytes:
-    """One long loop. `number` is the block's, from 1, in four big-endian bytes."""
+    """Return one block of PBKDF2, in one long loop. `number` is the block's, from 1, in four big-endian bytes."""
     hash_ = mac.hash
     first = hash_.words(mac(salt, number))
     latest, total = Array.of(first), Array.of(first)
@@ -51,5 +52,6 @@ def pbkdf2_block(mac: Hmac, salt: Part, number: Part, rounds: Value) -> Bytes:
 
 
 def pbkdf2(hash_: Hash, password: Bytes, salt: Part, rounds: Value, size: int) -> Bytes:
+    """Return a key of `size` bytes. Each of its blocks is a long loop."""
     mac, numbers = Hmac(hash_, password), range(1, -(-size // hash_.size) + 1)
     return join(*(pbkdf2_block(mac, salt, number.to_bytes(4, "big"), rounds) for number in numbers)).prefix(size)

@@ -14,6 +14,8 @@ from ..compiler.strings import append, fill, regroup, words_in
 
 @dataclass(frozen=True)
 class Hash:
+    """A Merkle-Damgard hash function. Call it to get a digest."""
+
     name: str  # as hashlib spells it
     compress: WordFunction  # the state's words and a block's 16, to the next state
     initial: tuple[int, ...]
@@ -31,7 +33,7 @@ class Hash:
         return 2 * self.kernel_hints.bits
 
     def __call__(self, *parts: Part, state: Sequence[Word] | None = None, before: Value = 0) -> Bytes:
-        """The digest of the parts. `state` is that after `before` bytes, a whole number of blocks."""
+        """Return the digest of the parts. `state` is that after `before` bytes, a whole number of blocks."""
         message, state = join(*parts), state or self.start()
         if not message.fixed and self.blocks(message.capacity) == 1:
             return self.digest(self.absorb(state, self._one_block(message, before)))
@@ -44,7 +46,7 @@ class Hash:
         return self.digest(state)
 
     def one_of(self, conditions: Sequence[Word], parts_for: Callable[..., Sequence[Part]]) -> Bytes:
-        """The digest of `parts_for(*flags)`, where each flag is a condition's value at run time.
+        """Return the digest of `parts_for(*flags)`, where each flag is a condition's value at run time.
 
         Every combination gets its own code to lay out the message, and all share one compression.
         """
@@ -73,20 +75,26 @@ class Hash:
         return [word(value, self.kernel_hints.bits) for value in self.initial]
 
     def absorb(self, state: Sequence[Word], block: Sequence[Word]) -> Sequence[Word]:
-        """`block` is in a string's own words: 32 bits, little-endian."""
+        """Return the state after one more block. `block` is in a string's own words: 32 bits, little-endian."""
         return self.compress(*state, *regroup(block, self.kernel_hints.bits, self.big_endian))
 
     def digest(self, state: Sequence[Word]) -> Bytes:
+        """Return the digest that a final state stands for."""
         return Bytes.of_words(state, self.size, big_endian=self.big_endian)
 
     def words(self, digest: Bytes) -> list[Word]:
-        """The inverse of `digest`. Keeping these in a loop's variables saves swapping bytes back and forth."""
+        """Return a digest as the state's words.
+
+        Keeping these in a loop's variables saves swapping bytes back and forth.
+        """
         return digest.words(bits=self.kernel_hints.bits, big_endian=self.big_endian)
 
     def blocks(self, length: Value) -> Value:
+        """Return the number of blocks in a message of `length` bytes, with its padding."""
         return (length + self.block_size // 8) // self.block_size + 1
 
     def _room(self, capacity: int) -> int:
+        """Return the size in words of an array that can hold and pad `capacity` bytes."""
         return (capacity + self.block_size // 8) // self.block_size * self.block_size // 4 + self.block_size // 4 + 2
 
     def _length_words(self, length: Value) -> list[Word]:
@@ -94,17 +102,19 @@ class Hash:
         return [word(0), bswap(bits)] if self.big_endian else [bits, word(0)]
 
     def padded(self, message: Bytes, before: Value) -> list[Word]:
+        """Return the words of a fixed message with its padding."""
         count = self._room(message.capacity) - 2
         return join(message, b"\x80").words(count - 2) + self._length_words(before + message.capacity)
 
     def _one_block(self, message: Bytes, before: Value) -> list[Word]:
-        """Padded with no run-time index, so a message that is in registers stays there."""
+        """Pad a short message with no run-time index, so that one that is in registers stays there."""
         length, words = word(message.length), message.words(self.block_size // 4 - 2)
         for i in range(message.capacity // 4 + 1):
             words[i] |= select(length >> 2 == i, word(0x80) << (length & 3) * 8, 0)
         return words + self._length_words(before + length)
 
     def _pad(self, array: Array, length: Value, before: Value) -> Value:
+        """Pad the message of `length` bytes in `array`, and return its number of blocks."""
         blocks = self.blocks(length)
         end = blocks * (self.block_size // 4) - 2
         array[length >> 2] |= word(0x80) << (length & 3) * 8
@@ -114,6 +124,7 @@ class Hash:
         return blocks
 
     def _run(self, state: Sequence[Word], array: Array, blocks: Value) -> Sequence[Word]:
+        """Return the state after the first `blocks` blocks of `array`."""
         size = self.block_size // 4
         if isinstance(blocks, int) and blocks == 1:
             return self.absorb(state, array.read(size))
@@ -136,7 +147,7 @@ class Padded:
         self._first = self._array.read(hash_.block_size // 4)
 
     def digest(self, *, state: Sequence[Word] | None = None, head: Sequence[Word] = ()) -> Bytes:
-        """`head` takes the place of the message's first words."""
+        """Return the message's digest. `head` takes the place of the message's first words."""
         hash_, size = self.hash, len(self._first)
         running = Array.of(hash_.absorb(state or hash_.start(), [*head, *self._first[len(head) :]]))
         if not isinstance(self._blocks, int) or self._blocks > 1:
@@ -170,7 +181,7 @@ class Stream:
 
 
 def choose(x: Word, y: Word, z: Word) -> Word:
-    """Each bit of `x` picks the bit of `y` or of `z`."""
+    """Return the bits of `y` where `x` has a 1, and those of `z` elsewhere."""
     return z ^ (x & (y ^ z))
 
 

@@ -43,7 +43,7 @@ class _Message:
             self._words[i] = item.value
 
     def block(self, offset: Word, number: Word) -> list[Word]:
-        """The one that starts `offset` bytes into the period with this number."""
+        """Return the block that starts `offset` bytes into the period with this number."""
         counter = Var(number)
         for place in loop(self.seed_length, offset + BLOCK, self.period):
             self._put(place, [bswap(counter.value)], COUNTER_SIZE)
@@ -52,14 +52,17 @@ class _Message:
         return [funnel(words[i], words[i + 1], (offset & 3) * 8) for i in range(16)]
 
     def overwrite(self, offset: Word, block: Sequence[Word]) -> None:
-        """RAR's SHA-1 expands a block in place if it lies whole in the seed, after the seed's first byte."""
+        """Change the seed as RAR's SHA-1 does.
+
+        It expands a block in place if that lies whole in the seed, after the seed's first byte.
+        """
         with when((offset != 0) & (offset + BLOCK <= self.seed_length)):
             words = [bswap(item) for item in _expanded(block)]
             for place in loop(offset, self.period + BLOCK, self.period):
                 self._put(place, words, BLOCK)
 
     def _put(self, place: Word, words: Sequence[Value], size: int) -> None:
-        """The bytes of `words` past `size` are zero."""
+        """Write `size` bytes at any byte position. The bytes of `words` past `size` are zero."""
         first, shift = place >> 2, (place & 3) * 8
         masks = [(0xFFFFFFFF << 8 * max(4 * i + 4 - size, 0)) & 0xFFFFFFFF for i in range(len(words))]
 
@@ -73,7 +76,7 @@ class _Message:
 
 
 def _expanded(block: Sequence[Word]) -> list[Word]:
-    """The last 16 words of SHA-1's message schedule."""
+    """Return the last 16 words of SHA-1's message schedule."""
     w = list(block)
     while len(w) < 80:
         w.append(rotl(w[-16] ^ w[-14] ^ w[-8] ^ w[-3], 1))
@@ -81,7 +84,7 @@ def _expanded(block: Sequence[Word]) -> list[Word]:
 
 
 def _finished(state: Sequence[Word], block: Sequence[Word], length: Word) -> Sequence[Word]:
-    """The digest of a message that ends in `block`."""
+    """Return the digest of a message that ends in `block`."""
     used, shift = length >> 2 & 15, (length & 3) * 8
     words, running = Array.of([*block, *[0] * 16]), Array.of(state)
     words[used] = words[used] & ~(0xFFFFFFFF >> shift) | 0x80000000 >> shift
@@ -95,7 +98,10 @@ def _finished(state: Sequence[Word], block: Sequence[Word], length: Word) -> Seq
 
 
 def rar3_key(seed: Bytes, stretch: Word) -> Bytes:
-    """The AES key, then the IV. `stretch`, at least 8, is the number of rounds from one byte of the IV to the next."""
+    """Return the AES key, then the IV.
+
+    `stretch`, at least 8, is the number of rounds from one byte of the IV to the next.
+    """
     message, state = _Message(seed), Array.of(sha1.start())
     period, length = message.period, message.period * stretch * IV_SIZE
     offset, number, due = Var(0), Var(0), Var(period)

@@ -20,7 +20,10 @@ class Rc4:
         self._box = Array(SIZE, 8, shared=True)
 
     def set_key(self, key: Sequence[Word], length: Word, usual: int) -> None:
-        """The key is the first `length` of these bytes. The `usual` length is faster: its key stays in registers."""
+        """Run the key schedule on the first `length` of these bytes.
+
+        The `usual` length is faster: its key stays in registers.
+        """
         box, j = self._box, Var(0)
 
         def mix(i: Value, byte: Word) -> None:
@@ -44,7 +47,10 @@ class Rc4:
                 at.value = select(at.value + 1 == length, 0, at.value + 1)
 
     def stream(self, count: int) -> list[Word]:
-        """The first `count` words of the key stream, as a string holds them. It can be taken once for each key."""
+        """Return the first `count` words of the key stream, as a string holds them.
+
+        It can be taken once for each key.
+        """
         box, j, words = self._box, word(0), [word(0)] * count
         for n in range(4 * count):
             old = box[n + 1 & 0xFF]

@@ -37,6 +37,7 @@ class _Blocks:
         self.count, self.offset = Var(first // self.length * 64 + ahead // self.length), Var(ahead % self.length)
 
     def next(self) -> list[Word]:
+        """Return the next block, after bringing the counters in it up to date."""
         offset, count = self.offset.value, Var(self.count.value)
         self.offset.value = offset + 64
         for place in loop(self.length - COUNTER, offset + 64, self.length):
@@ -52,7 +53,10 @@ class _Blocks:
 
 
 def hash_of_repeats(hash_: Hash, text: Bytes, power: Word) -> Bytes:
-    """Of 2 ** power repeats, at most 2 ** 24. The hash is big-endian, with blocks of 64 bytes."""
+    """Return the digest of 2 ** power repeats, at most 2 ** 24.
+
+    The hash must be big-endian, with blocks of 64 bytes.
+    """
     unit, state = join(text, bytes(COUNTER)).in_array(), Array.of(hash_.start())
     length = word(unit.length)
     low_bits, high_bits = length << power + 3, length >> 29 - power

@@ -12,7 +12,7 @@ ROWS = [i % 4 * 4 + i // 4 for i in COLUMNS]
 
 
 def salsa(team: Team, block: Sequence[Word], rounds: int) -> list[Word]:
-    """`block` and the result are rows in the order of COLUMNS."""
+    """Apply the core to a block. `block` and the result are rows in the order of COLUMNS."""
     x, share = list(block), 4 // team.size
     for have, want in [(COLUMNS, ROWS), (ROWS, COLUMNS)] * (rounds // 2):
         for step, by in enumerate((7, 9, 13, 18), 1):

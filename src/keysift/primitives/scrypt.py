@@ -44,18 +44,20 @@ class Pieces:
         return 512 // self.bits
 
     def get(self, place: Scratch) -> list[Word]:
+        """Read one piece, as sixteen 32-bit words in their natural order."""
         stored = [place[i] for i in range(self.size)]
         if self.bits == 64:
             stored = [half for item in stored for half in halves(item)[::-1]]
         return [stored[self.order.index(i)] for i in range(16)]
 
     def put(self, place: Scratch, words: Sequence[Word]) -> None:
+        """Write one piece, given as sixteen 32-bit words in their natural order."""
         stored = [words[i] for i in self.order]
         for i, item in enumerate(map(from_halves, stored[1::2], stored[::2]) if self.bits == 64 else stored):
             place[i] = item
 
     def derived(self, mac: Hmac, salt: Bytes, count: Word) -> Iterator[tuple[Word, list[Word]]]:
-        """A loop over the first pieces of PBKDF2 with one round."""
+        """Loop over the first `count` pieces of PBKDF2 with one round."""
         for number in loop(count):
             piece = Array(16)
             for half in loop(2):
@@ -64,14 +66,14 @@ class Pieces:
             yield number, piece.all()
 
     def digest(self, mac: Hmac, place: Scratch, count: Word) -> Bytes:
-        """The first 32 bytes of PBKDF2 with one round, with these pieces as its salt."""
+        """Return the first 32 bytes of PBKDF2 with one round, with these pieces as its salt."""
         state = Array.of(mac.inner)
         for number in loop(count):
             state.write(sha256.absorb(state.all(), self.get(place + number * self.size)))
         return mac.finish(sha256(b"\0\0\0\1", state=state.all(), before=64 * (count + 1)))
 
     def stream(self, r: Word, *blocks: Scratch) -> Iterator[tuple[Word, list[list[Word]]]]:
-        """A loop over the pieces of blocks, as rows. Each is asked for a turn early, as a GPU waits long for it."""
+        """Loop over the pieces of blocks, as rows. Each is loaded one iteration early, as a GPU waits long for it."""
         for early in range(1, AHEAD):
             (blocks[-1] + early * self.size).prefetch()
         upcoming = [Array.of(block.read_row(self.size)) for block in blocks]
@@ -87,7 +89,7 @@ PIECES = Pieces(COLUMNS, 32)
 
 
 def memory(n: int, r: int, p: int) -> int:
-    """The table of n blocks, the p blocks of the input, and one to work in."""
+    """Return the bytes for one hash: the table of n blocks, the p blocks of the input, and one to work in."""
     return 128 * r * (n + p + 1) + 64 * AHEAD
 
 
@@ -105,7 +107,7 @@ def _block_mix(last: Sequence[Word], sources: Sequence[Scratch], target: Scratch
 
 
 def scrypt(scratch: Scratch, password: Bytes, salt: Bytes, n: Word, r: Word, p: Word) -> Bytes:
-    """The first 32 bytes of the key."""
+    """Return the first 32 bytes of the key."""
 
     def block(number: Word) -> Scratch:
         return scratch + 32 * r * number

@@ -13,7 +13,9 @@ ROUNDS = [(mix, isqrt(n << 60)) for mix, n in ((choose, 2), (parity, 3), (majori
 
 
 def _next_word(w: list[Word]) -> Word:
-    """The recurrence also holds with its distances and its rotation doubled, or doubled twice.
+    """Return the message schedule's next word.
+
+    The recurrence also holds with its distances and its rotation doubled, or doubled twice.
 
     Three words are one instruction and four are two, so it pays to reach back to the zeros of a short message.
     """

@@ -43,11 +43,15 @@ ALONE = Team(1)
 
 
 def memory(n: int, r: int, p: int) -> int:
+    """Return the bytes of working memory for one hash."""
     return scrypt.memory(n, r, p) + 8 * BOXES * p
 
 
 def _order(team: Team) -> list[int]:
-    """pwxform works on four pairs of words. Two lanes hold a half of each pair, and four lanes a pair each."""
+    """Return the order of a piece's words in a row. pwxform works on four pairs of words.
+
+    Two lanes hold a half of each pair, and four lanes a pair each.
+    """
     return [0, 2, 4, 6, 1, 3, 5, 7] if team.size == 4 else list(range(8))
 
 
@@ -58,7 +62,10 @@ def _power_of_two_below(value: Word) -> Word:
 
 
 def _pwxform(team: Team, row: Sequence[Word], boxes: Storage, starts: Sequence[Word], written: Word) -> list[Word]:
-    """It reads the boxes at the first two `starts`, and writes 32 words to the third, after `written` others."""
+    """Apply pwxform to a row.
+
+    It reads the boxes at the first two `starts`, and writes 32 words to the third, after `written` others.
+    """
     order, x = _order(team), list(row)
     names = [cast(team.per_lane(order[i : i + team.size]), 64) for i in range(0, 8, team.size)]
     sides = [cast(team.per_lane([name & 1 for name in order[i : i + team.size]]), 64) for i in range(0, 8, team.size)]
@@ -75,7 +82,7 @@ def _pwxform(team: Team, row: Sequence[Word], boxes: Storage, starts: Sequence[W
 
 
 def _stir(team: Team, row: Sequence[Word]) -> list[Word]:
-    """Salsa20/2, which each lane does for itself."""
+    """Apply Salsa20/2 to a row. Each lane computes all of it for itself."""
     order = _order(team)
     words = salsa(ALONE, [half for i in range(8) for half in halves(team.pick(row, order.index(i)))[::-1]], 2)
     return team.row([from_halves(words[2 * i + 1], words[2 * i]) for i in order], 64)
@@ -114,7 +121,10 @@ class _Pass:
         key.write(mac(Bytes.of_words(key.all())).words())
 
     def _make_boxes(self, block: Scratch, boxes: Scratch) -> None:
-        """They are scrypt's table for the block's first two pieces, where each piece comes of the two before it."""
+        """Make one part's S-boxes.
+
+        They are scrypt's table for the block's first two pieces, where each piece comes of the two before it.
+        """
         self.team.barrier()
         older, newer = (Array.of([self.pieces.get(block + i)[name] for name in COLUMNS]) for i in (0, 8))
         self.team.barrier()
@@ -127,7 +137,10 @@ class _Pass:
             self.pieces.put(place, [piece[COLUMNS.index(name)] for name in range(16)])
 
     def mix(self, wanted: Word) -> None:
-        """Each part fills its share of the table and rewrites some of it. Then each reads in the whole table."""
+        """Run the long loop, if it is `wanted`.
+
+        Each part fills its share of the table and rewrites some of it. Then each reads in the whole table.
+        """
         n, p = self.n, self.p
         with long_stage(select(wanted, n + p * self.visits, 0), self.r) as (first, end):
             boxes, begin = self.team.array(BOXES, 64), Var(0)
@@ -150,7 +163,7 @@ class _Pass:
                         (self.saved_boxes(part) + i).write_row(self.team.read(boxes, i, 8))
 
     def _step(self, boxes: Storage, part: Word, size: Word, i: Word, done: Word, filling: Word, writing: Word) -> None:
-        """Step `i` of a stretch, after the part has mixed `done` blocks."""
+        """Do step `i` of a section, after the part has mixed `done` blocks."""
         r, own, base = self.r, self.n + part, part * self.share
         source = self.block(select(filling, base + i, own))
         target = self.block(select(filling & (i + 1 < size), base + i + 1, own))
@@ -177,7 +190,7 @@ class _Pass:
 
 
 def yescrypt(scratch: Scratch, password: Bytes, salt: Bytes, n: Word, r: Word, p: Word, t: Word, first: Word) -> Bytes:
-    """`first` is the n of the smaller pass, or 0 if there is none."""
+    """Return the hash. `first` is the n of the smaller pass, or 0 if there is none."""
     twice, plain = first != 0, Bytes.of(b"yescrypt")
     names = zip(Bytes.of(b"yescrypt-prehash").words(), plain.words(4), strict=True)
     key = Array.of(Hmac(sha256, Bytes.of_words([select(twice, *name) for name in names]))(password).words())

@@ -12,17 +12,19 @@ MULTIPLIER = 134775813
 
 
 class Cipher:
+    """The cipher's state of three keys."""
+
     def __init__(self, keys: Sequence[Value]) -> None:
         self.keys = Array.of(keys)
 
     def absorb(self, byte: Word) -> None:
-        """Only the low 8 bits of `byte` count."""
+        """Update the keys with a byte of the password or the plaintext. Only the low 8 bits of `byte` count."""
         first = crc32_byte(self.keys[0], byte)
         second = (self.keys[1] + (first & 0xFF)) * MULTIPLIER + 1
         self.keys.write([first, second, crc32_byte(self.keys[2], second >> 24)])
 
     def decrypt(self, byte: Word) -> Word:
-        """Only the low 8 bits of `byte` count."""
+        """Return the next byte of plaintext. Only the low 8 bits of `byte` count."""
         factor = self.keys[2] | 2
         plain = (byte ^ factor * (factor ^ 1) >> 8) & 0xFF
         self.absorb(plain)
@@ -30,6 +32,7 @@ class Cipher:
 
 
 def keys_of(password: Bytes) -> Bytes:
+    """Return the three keys that a password gives."""
     cipher = Cipher(INITIAL)
     for i in range(password.capacity) if password.fixed else loop(password.length):
         cipher.absorb(password.byte(i))

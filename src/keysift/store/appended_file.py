@@ -18,8 +18,10 @@ LONGEST_TORN_LINE = 1 << 16
 
 
 class AppendedFile:
+    """A file that is only added to. It is opened anew for each use, unless it is a pipe."""
+
     def __init__(self, path: Path, role: str, advice: str = "") -> None:
-        """`role` names the file in an error, and `advice` follows if lines could not be added."""
+        """Remember the file. `role` names it in an error, and `advice` follows if lines could not be added."""
         self.path, self._role, self._advice = path, role, advice and f". {advice}"
         self._pipe: int | None = None
 
@@ -39,7 +41,7 @@ class AppendedFile:
             raise StorageError(f"{self.path}: can't write {self._role}: {error.strerror}{consequence}") from None
 
     def prepare(self) -> Self:
-        """Fail now, rather than at the first password."""
+        """Create or open the file, so that a bad path fails now rather than at the first password."""
         with self._opened() as file:
             if self._pipe is None and stat.S_ISFIFO(os.fstat(file).st_mode):  # its reader would take a close as the end
                 self._pipe = os.dup(file)

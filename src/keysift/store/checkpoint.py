@@ -45,6 +45,8 @@ class Left:
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """All that is needed to go on with a job."""
+
     folder: str  # that relative paths start from
     job: Job
     settings: Settings
@@ -54,7 +56,7 @@ class Checkpoint:
 
 
 def fingerprint(path: str) -> str:
-    """A large file is sampled, so its time of change counts too."""
+    """Return a text that changes when the file does. A large file is sampled, so its time of change counts too."""
     try:
         with open(path, "rb") as file:
             status = os.fstat(file.fileno())
@@ -93,7 +95,7 @@ def read(path: Path) -> Checkpoint:
 
 
 def read_stored(path: Path, kind: str, version: int, shape: type[Stored]) -> Stored:
-    """What `Session.write` wrote."""
+    """Return the dataclass `shape` from a file that `Session.write` wrote."""
     try:
         if path.is_char_device():
             raise ValueError("it is a device")
@@ -113,25 +115,27 @@ def read_stored(path: Path, kind: str, version: int, shape: type[Stored]) -> Sto
 
 
 def path_of(name: str) -> Path:
+    """Return the path of a named session's checkpoint."""
     if not re.fullmatch(r"[^\\/\0.][^\\/\0]{0,99}", name):
         raise InputError(f"--session {name!r}: a name has 1 to 100 characters, no slash, and no dot in front")
     return data_folder() / "sessions" / f"{name}.checkpoint"
 
 
 def option_for(path: Path) -> str:
-    """What names this checkpoint on a command line."""
+    """Return the option that names this checkpoint on a command line."""
     if path.parent == path_of(UNNAMED).parent:
         return f"--session={shlex.quote(path.stem)}"
     return f"--restore-file-path={shlex.quote(str(path))}"
 
 
 def latest_unnamed() -> Path:
+    """Return the path of the newest checkpoint among the sessions that were given no name."""
     paths = [p for p in path_of(UNNAMED).parent.glob("*.checkpoint") if re.fullmatch(rf"{UNNAMED}(-\d+)?", p.stem)]
     return max(paths, key=lambda path: path.stat().st_mtime_ns, default=path_of(UNNAMED))
 
 
 def _is_foreign(path: Path) -> bool:
-    """Whether something is there that a checkpoint must not replace."""
+    """Return whether something is there that a checkpoint must not replace."""
     try:
         if not path.is_file():
             return path.exists()
@@ -142,13 +146,14 @@ def _is_foreign(path: Path) -> bool:
 
 
 class Session:
-    """The right to write one checkpoint."""
+    """The right to write one checkpoint, held as a lock on a file beside it."""
 
     def __init__(self, path: Path, descriptor: int) -> None:
         self.path, self._descriptor = path, descriptor
 
     @staticmethod
     def if_free(path: Path) -> Session | None:
+        """Lock a checkpoint's path, or return None if another run holds it."""
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             descriptor = os.open(path.with_name(f".{path.name}.lock"), os.O_RDWR | os.O_CREAT, 0o600)
@@ -163,6 +168,7 @@ class Session:
 
     @staticmethod
     def claim(path: Path) -> Session:
+        """Lock a checkpoint's path. Raise `StorageError` if another run holds it, or some other file is there."""
         if path.parent != path_of(UNNAMED).parent and _is_foreign(path):
             raise StorageError(f"{path}: it is not a checkpoint, so keysift won't write one over it")
         if (session := Session.if_free(path)) is None:
@@ -171,7 +177,7 @@ class Session:
 
     @staticmethod
     def unnamed(job: Job, folder: str) -> Session:
-        """The first name that no run is using, and that holds no other job's checkpoint."""
+        """Lock the first name that no run is using, and that holds no other job's checkpoint."""
         for number in itertools.count(1):
             path = path_of(UNNAMED if number == 1 else f"{UNNAMED}-{number}")
             if (session := Session.if_free(path)) is not None:
@@ -185,7 +191,7 @@ class Session:
         self.write(KIND, VERSION, checkpoint)
 
     def write(self, kind: str, version: int, stored: Any) -> None:
-        """A dataclass, as JSON."""
+        """Replace the file by a dataclass as JSON, durably and in one step."""
         content = {"kind": kind, "version": version, **vars(stored)}
         try:
             replace_file(self.path, json.dumps(content, default=vars).encode() + b"\n", durable=True)
@@ -193,7 +199,9 @@ class Session:
             raise StorageError(f"{self.path}: can't write the checkpoint: {error.strerror}") from None
 
     def finish(self) -> None:
+        """Delete the checkpoint, as its job is done."""
         self.path.unlink(missing_ok=True)
 
     def close(self) -> None:
+        """Release the lock."""
         os.close(self._descriptor)

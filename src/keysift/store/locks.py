@@ -6,7 +6,7 @@ import sys
 
 
 def lock(descriptor: int, *, wait: bool) -> bool:
-    """Until the descriptor is closed. False if another holds it."""
+    """Lock a file until its descriptor is closed. Return False if another holds the lock."""
     try:
         if sys.platform == "win32":
             import msvcrt

@@ -16,24 +16,27 @@ ENTRY_NEEDS_HEX = re.compile(rf"[{UNPRINTABLE}\ufeff]|{LIKE_HEX}")  # editors an
 
 
 def spell(password: bytes, separator: bytes = b":", needs_hex: re.Pattern[str] = NEEDS_HEX) -> bytes:
-    """As it is, if that is plain text that can't be misread; otherwise as `$HEX[..]`."""
+    """Return the password as it is, if that is plain text that can't be misread, and otherwise as `$HEX[..]`."""
     if separator in password or needs_hex.search(password.decode(errors="surrogateescape")):
         return b"$HEX[%b]" % password.hex().encode()
     return password
 
 
 class Potfile:
+    """The writer of a potfile: the one at `path`, or else the default one."""
+
     def __init__(self, path: str | None, separator: str = ":") -> None:
         self.path = Path(path) if path else data_folder() / "keysift.potfile"
         self._separator, self._file = separator.encode(), AppendedFile(self.path, "the potfile", NOT_SAVED)
 
     def prepare(self) -> None:
+        """Create the file and its folder, so that a bad path fails before the search."""
         with contextlib.suppress(OSError):  # opening the file reports it
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._file.prepare()
 
     def append(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
-        """Hashes and their passwords. Returns once they are on the disk."""
+        """Add hashes and their passwords, and return once they are on the disk."""
         separator = self._separator
         lines = (hash_ + separator + spell(word, separator, ENTRY_NEEDS_HEX) + b"\n" for hash_, word in entries)
         self._file.append(b"".join(lines))

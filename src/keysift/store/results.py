@@ -19,6 +19,8 @@ ORDER = (CLOCK, ELAPSED, HASH, PLAIN, HEX, NUMBER)  # whatever order they were a
 
 
 class Speller:
+    """The formatter of output lines, as the user's options ask for them."""
+
     def __init__(self, job: Job, output: Output) -> None:
         self._output, self._separator, self._start = output, job.separator.encode(), time.time()
         self._fields = [field for field in ORDER if field in output.fields]
@@ -37,6 +39,7 @@ class Speller:
         return b"%d" % (time.time() - self._start * (field == ELAPSED))
 
     def result(self, found: Found, account: bytes | None = None) -> bytes:
+        """Return the line for a found password."""
         if self._output.outfile_json:
             return self._json(account, hash_hex=found.canonical, password_hex=found.password)
         if self._fields == [HASH, PLAIN]:
@@ -56,9 +59,11 @@ class Speller:
         return self._separator.join(parts[before : len(parts) - after])
 
     def left(self, canonical: bytes, account: bytes | None) -> bytes:
+        """Return the line for a hash that is not found."""
         return self._json(account, hash_hex=canonical) if self._output.outfile_json else self._join(account, canonical)
 
     def debug(self, found: Found) -> bytes:
+        """Return the line for the debug file: as much of word, rule, password and wordlist as its mode asks for."""
         origin = found.origin or Origin(0)
         word, rule = self._plain(origin.word), origin.rule or b":"
         whole = [word, rule, self._plain(found.password), self._source.encode(errors="surrogateescape")]
@@ -90,10 +95,11 @@ class ResultFiles:
 
     @property
     def stores_results(self) -> bool:
+        """Whether the results go to a regular file, rather than to a pipe, a device or nowhere."""
         return self._outfile is not None and self._outfile.path.is_file()
 
     def complete(self, known: Iterable[Found]) -> None:
-        """Add the potfile's results that the output file lacks, and from now on add none that it has. For a restore."""
+        """On a restore, add the potfile's results that the output file lacks, and from now on add none that it has."""
         if self._outfile is None:
             return
         self._restoring, self._written = True, Counter(map(self._speller.identity, self._outfile.whole_lines()))

@@ -27,7 +27,7 @@ class Lowering:
 
 
 def lower(programs: list[Program], how: Lowering) -> list[Program]:
-    """The programs as an emitter needs them. `lanes` then counts threads."""
+    """Run the passes, and return the programs as an emitter needs them. Their `lanes` then counts threads."""
     functions: dict[Function, Function] = {}
 
     def lower_body(body: list[Node], how: Lowering) -> list[Node]:

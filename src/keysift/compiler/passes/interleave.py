@@ -10,11 +10,13 @@ from .uniformity import Uniformity
 
 
 def interleave(body: list[Node], copies: int, threads: int) -> list[Node]:
-    """Copy `c` of thread `t` is lane `c * threads + t`."""
+    """Return a body that does the work of `copies` lanes. Copy `c` of thread `t` is lane `c * threads + t`."""
     return _Interleaver(body, copies, threads).builder.body
 
 
 class _Interleaver:
+    """A pass that repeats each varying node once for each copy, and keeps one of each uniform node."""
+
     def __init__(self, body: list[Node], copies: int, threads: int) -> None:
         self.builder, self.copies, self.threads = Builder(), copies, threads
         self.varying = Uniformity(body).varying

@@ -11,10 +11,13 @@ ZERO = constant(32, 0)
 
 
 def predicate(body: list[Node]) -> list[Node]:
+    """Return a copy of `body` in which all lanes of a group take the same branches."""
     return _Predicator(body).run(body)
 
 
 class _Predicator(Copier):
+    """A copier that tracks the mask of the lanes that are on, and applies it to loads and stores."""
+
     def __init__(self, body: list[Node]) -> None:
         super().__init__()
         self.varying = Uniformity(body).varying

@@ -7,7 +7,7 @@ from ..ir import PURE, Node
 
 
 class Copier:
-    """Copies nodes in order. A pass overrides `visit`, and falls back on `copy`."""
+    """A pass that copies nodes in order. A subclass overrides `visit`, and falls back on `copy`."""
 
     def __init__(self, builder: Builder | None = None) -> None:
         self.builder = builder or Builder()

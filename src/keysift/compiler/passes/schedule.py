@@ -13,6 +13,7 @@ from ..ir import PURE, WRITES, Memory, Node
 
 
 def live_nodes(body: list[Node]) -> set[Node]:
+    """Return the nodes that the body's visible effects depend on."""
     parent: dict[Node, Node | None] = {}
     writers: dict[Memory, list[Node]] = defaultdict(list)
     pending: list[Node] = []
@@ -46,6 +47,8 @@ def live_nodes(body: list[Node]) -> set[Node]:
 
 @dataclass(eq=False)
 class _Block:
+    """A body in the tree of branches and loops."""
+
     parent: _Block | None = None
     level: int = 0
     loops: int = 0
@@ -54,6 +57,7 @@ class _Block:
 
 
 def _common(a: _Block, b: _Block) -> _Block:
+    """Return the innermost block that holds both."""
     while a is not b:
         if a.level < b.level:
             a, b = b, a
@@ -63,7 +67,7 @@ def _common(a: _Block, b: _Block) -> _Block:
 
 
 def schedule(body: list[Node]) -> list[Node]:
-    """Rearranges the nodes in place, so it comes last, on a copy."""
+    """Return the body with each live node in its best block. It changes the nodes, so it runs last, on a copy."""
     live, root = live_nodes(body), _Block()
     order: list[Node] = []
     earliest: dict[Node, _Block] = {}

@@ -12,7 +12,9 @@ ONE = "one"  # a scalar that is always 1, which the compiler after us can't know
 
 
 def regroup_sums(body: list[Node], balance: int = 0) -> list[Node]:
-    """`balance` is the percentage of a loop's 32-bit sums that become multiply-adds.
+    """Return a copy of `body` with its sums and XORs regrouped.
+
+    `balance` is the percentage of a loop's 32-bit sums that become multiply-adds.
 
     Hashes saturate the integer ALU of NVIDIA's cards while the multiply-add pipe idles.
     """
@@ -20,6 +22,8 @@ def regroup_sums(body: list[Node], balance: int = 0) -> list[Node]:
 
 
 class _Regrouper(Copier):
+    """A copier that flattens each chain of additions or XORs, and orders its terms by how often they change."""
+
     def __init__(self, body: list[Node], balance: int) -> None:
         super().__init__()
         self.balance, self.credit = balance, 0
@@ -64,7 +68,9 @@ class _Regrouper(Copier):
         return functools.reduce(lambda a, b: self.builder.pure(op, a.bits, (a, b)), map(self.get, terms))
 
     def _multiply_add(self, node: Node, terms: list[Node]) -> Node:
-        """Only two plain additions in a row go to the ALU, as one, so every other one can stay plain.
+        """Build a sum in which every other addition is a multiply-add.
+
+        Only two plain additions in a row go to the ALU, as one, so every other one can stay plain.
 
         Those read fewer registers, which are the next limit. A rotation and the addition after it are one instruction.
         """
@@ -80,6 +86,7 @@ class _Regrouper(Copier):
         return total
 
     def _moves(self, node: Node, terms: list[Node]) -> bool:
+        """Return whether this sum goes to the multiply pipe, as `balance` percent of those that qualify do."""
         if node.op != "add" or node.bits != 32 or not self.depth[node] or len(terms) < 3:
             return False
         self.credit += self.balance

@@ -9,6 +9,8 @@ SINKS = frozenset({"uniform", "any"})
 
 
 class Uniformity:
+    """The analysis of one body. `varying` holds its result."""
+
     def __init__(self, body: list[Node]) -> None:
         # A branch or loop is in the set if lanes can disagree about running its body.
         self.varying: set[Node | Memory] = set()
@@ -20,7 +22,7 @@ class Uniformity:
                 break
 
     def _scan(self, body: list[Node], region: Node | None) -> None:
-        """`region` is the innermost varying branch or loop around `body`."""
+        """Add what varies in `body` to the set. `region` is the innermost varying branch or loop around `body`."""
         varying = self.varying
         for node in body:
             differs = node.op in SOURCES or (node.op not in SINKS and not varying.isdisjoint(node.args))

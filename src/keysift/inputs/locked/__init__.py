@@ -20,7 +20,7 @@ def readers() -> list[Reader]:
 
 
 def locks_of(path: str, job: Job) -> list[Lock] | None:
-    """None if the file is of no kind that can be locked."""
+    """Return the file's locks, or None if it is of no kind that can be locked."""
     if isinstance(path, MemoryFile) or not os.path.isfile(path):
         return None
     try:

@@ -30,6 +30,8 @@ NO_PASSPHRASE = "its handshakes are of WPA3, 802.1X or 802.11r, which keysift la
 
 
 class Grade(IntEnum):
+    """How surely a piece of evidence comes from the right passphrase, best first."""
+
     COMPLETE = 0  # messages 1, 2 and 3 agree
     ACCEPTED = 1  # by the access point
     LIKELY = 2  # a PMKID, or messages whose counters and times match
@@ -37,6 +39,8 @@ class Grade(IntEnum):
 
 
 class Evidence(NamedTuple):
+    """A PMKID, or a pair of handshake messages, that a passphrase can be tested against."""
+
     damaged: bool
     grade: Grade
     gap: float  # in seconds, between the two messages
@@ -45,12 +49,16 @@ class Evidence(NamedTuple):
     pair: int = 0
 
     def rank(self) -> tuple[float, ...]:
-        """A PMKID is never crowded out. Of accepted handshakes, the last is best: passphrases get changed."""
+        """Return a sort key, lowest for the best.
+
+        A PMKID is never crowded out. Of accepted handshakes, the last is best: passphrases get changed.
+        """
         message, gap = self.message, self.gap * (self.grade > Grade.COMPLETE)
         return self.damaged, self.grade, message.number, gap, -message.place
 
     @property
     def attempt(self) -> bytes:
+        """The client's nonce, which tells its attempts to join apart. It is empty for a PMKID."""
         return self.message.nonce if self.nonce else b""
 
     def lock(self, essid: bytes) -> Lock:
@@ -71,6 +79,8 @@ class Evidence(NamedTuple):
 
 @dataclass
 class Announcer:
+    """The names that an access point was heard under, each with its weight, and its suites of key management."""
+
     names: Counter[bytes] = field(default_factory=Counter)
     suites: frozenset[bytes] = frozenset()
 
@@ -85,6 +95,8 @@ class Station:
 
 @dataclass
 class Network:
+    """An access point that has evidence, and the best of that evidence."""
+
     announcer: Announcer
     evidence: dict[tuple[bytes, ...], Evidence] = field(default_factory=dict)
     requested: dict[bytes, bytes] = field(default_factory=dict)  # the name that a client asked for
@@ -100,11 +112,15 @@ class Network:
             self.requested = {client: name for client, name in self.requested.items() if client in clients}
 
     def essid(self, client: bytes) -> bytes | None:
-        """A name that is seldom heard may be noise."""
+        """Return the name that the client asked for, or else the one heard most.
+
+        A name that is seldom heard may be noise.
+        """
         names, requested = self.announcer.names, self.requested.get(client)
         return requested if requested and names[requested] > 2 else max(names, key=names.__getitem__, default=requested)
 
     def chosen(self) -> list[Evidence]:
+        """Return the evidence to test: one accepted handshake, or else that of the best grade."""
         usable = (each for each in self.evidence.values() if each.nonce or not lacks_passphrase(self.announcer.suites))
         ranked = sorted(usable, key=Evidence.rank)
         if not ranked or ranked[0].grade <= Grade.ACCEPTED:
@@ -115,7 +131,7 @@ class Network:
 
 
 def _asked(answer: Message, others: deque[Message]) -> bytes | None:
-    """The nonce of the message 1 that it seems to answer."""
+    """Return the nonce of the message 1 that `answer` seems to answer, if there is one."""
     for each in reversed(others):
         earlier = each.place < answer.place and answer.time - each.time <= SAME_ATTEMPT
         if earlier and each.counter == answer.counter and not each.damaged and each.nonce != answer.nonce:
@@ -124,7 +140,10 @@ def _asked(answer: Message, others: deque[Message]) -> bytes | None:
 
 
 def _pair(offer: Message, answer: Message, others: deque[Message]) -> Evidence:
-    """`offer` is the access point's message, with the nonce that the MIC in `answer` may have been made from."""
+    """Grade two messages as evidence.
+
+    `offer` is the access point's message, with the nonce that the MIC in `answer` may have been made from.
+    """
     (pair, ahead), gap = PAIRS[offer.number, answer.number], abs(offer.time - answer.time)
     counted, grade = offer.counter == answer.counter + ahead, Grade.GUESSED
     near = gap <= SAME_ATTEMPT and (offer.place < answer.place) == (offer.number < answer.number)
@@ -143,6 +162,7 @@ def _pair(offer: Message, answer: Message, others: deque[Message]) -> Evidence:
 
 
 def _touch(table: OrderedDict[K, V], key: K, make: type[V], most: int) -> V:
+    """Return a table's entry, made if need be. Past `most` entries, the least recently used is dropped."""
     if key in table:
         table.move_to_end(key)
     else:
@@ -153,6 +173,8 @@ def _touch(table: OrderedDict[K, V], key: K, make: type[V], most: int) -> V:
 
 
 class Survey:
+    """What a capture has shown so far, in bounded memory."""
+
     def __init__(self) -> None:
         self.announcers: OrderedDict[bytes, Announcer] = OrderedDict()
         self.stations: OrderedDict[bytes, Station] = OrderedDict()
@@ -164,6 +186,7 @@ class Survey:
         return network.announcer if network else _touch(self.announcers, address, Announcer, MOST_ANNOUNCERS)
 
     def hear(self, heard: Announcement, damaged: bool) -> None:
+        """Record a beacon, a probe response or a client's request to join."""
         announcer = self._announcer(heard.access_point)
         if heard.essid:
             announcer.names[heard.essid] += 0 if damaged else 1 if heard.client is None else 2
@@ -177,6 +200,7 @@ class Survey:
             announcer.suites = heard.suites
 
     def see(self, new: Message) -> None:
+        """Record a handshake message, and the evidence that it makes with the station's earlier ones."""
         station = _touch(self.stations, new.access_point + new.client, Station, MOST_STATIONS)
         if new.version not in (1, 2, 3) or (new.number == 2 and lacks_passphrase(new.suites)):
             self.lack = NO_PASSPHRASE
@@ -203,7 +227,7 @@ class Survey:
             self.networks[new.access_point].add(each, station.request)
 
     def locks(self) -> tuple[list[Lock], list[str]]:
-        """And why each access point that has evidence, yet no lock, has none."""
+        """Return the locks, and a reason for each access point that has evidence but no lock."""
         locks: list[Lock] = []
         left_out = []
         for address, network in self.networks.items():

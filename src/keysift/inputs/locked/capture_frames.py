@@ -22,6 +22,8 @@ Packet = tuple[int, float, bytes]  # link type, seconds, data
 
 
 class Frame(NamedTuple):
+    """An 802.11 frame, and what the radio said of it."""
+
     data: bytes
     time: float
     has_checksum: bool
@@ -33,6 +35,7 @@ class Frame(NamedTuple):
 
 
 def _pcap_order(head: bytes) -> str | None:
+    """Return a pcap file's byte order as `struct` spells it, or None if it is no pcap file."""
     return next((order for order in "<>" if len(head) >= 4 and struct.unpack_from(order + "I", head)[0] in PCAP), None)
 
 
@@ -58,7 +61,7 @@ def _pcap(file: BinaryIO, order: str, end: int) -> Iterator[Packet]:
 
 
 def _interface(body: bytes, order: str) -> tuple[int, int]:
-    """Its link type, and the ticks in its second."""
+    """Return an interface's link type, and the ticks in its second."""
     place, ticks = 8, 10**6
     while place + 4 < len(body):
         code, size = struct.unpack_from(order + "HH", body, place)
@@ -97,13 +100,17 @@ def _pcapng(file: BinaryIO, end: int) -> Iterator[Packet]:
 
 
 def packets(file: BinaryIO) -> Iterator[Packet]:
+    """Yield the packets of a pcap or pcapng file."""
     order, end = _pcap_order(file.read(4)), file.seek(0, os.SEEK_END)
     file.seek(0)
     return _pcap(file, order, end) if order else _pcapng(file, end)
 
 
 def _radiotap_flags(header: bytes) -> int:
-    """They follow the words that say which fields are present, and an aligned time stamp if there is one."""
+    """Return a radiotap header's flags, or 0.
+
+    They follow the words that say which fields are present, and an aligned time stamp if there is one.
+    """
     place = 8
     while place < len(header) and header[place - 1] & 0x80:
         place += 4
@@ -123,7 +130,7 @@ def _ppi_flags(header: bytes) -> int:
 
 
 def frame_of(link: int, time: float, data: bytes) -> Frame | None:
-    """None if the link isn't Wi-Fi."""
+    """Return the frame in a packet, or None if the link isn't Wi-Fi."""
     size, has_checksum, failed = 0, 0, 0
     if link in (RADIOTAP, PPI):
         size = int.from_bytes(data[2:4], "little")

@@ -23,6 +23,8 @@ PASSPHRASE_SUITES = {bytes.fromhex(suite) for suite in ("000fac02", "000fac06", 
 
 
 class Announcement(NamedTuple):
+    """A frame that names a network: a beacon, a probe response or a request to join."""
+
     access_point: bytes
     client: bytes | None  # that asks to join
     essid: bytes  # empty if it is hidden
@@ -30,7 +32,7 @@ class Announcement(NamedTuple):
 
 
 class Message(NamedTuple):
-    """One of the four of a handshake."""
+    """One of a handshake's four messages."""
 
     access_point: bytes
     client: bytes
@@ -62,10 +64,12 @@ class Message(NamedTuple):
 
 
 def lacks_passphrase(suites: frozenset[bytes]) -> bool:
+    """Return whether suites of key management are known, and keysift can test a passphrase for none of them."""
     return bool(suites) and suites.isdisjoint(PASSPHRASE_SUITES)
 
 
 def _elements(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """Yield the type and the body of each information element."""
     place = 0
     while place + 2 <= len(data) and (end := place + 2 + data[place + 1]) <= len(data):
         yield data[place], data[place + 2 : end]
@@ -73,7 +77,10 @@ def _elements(data: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _suites(elements: bytes) -> frozenset[bytes]:
-    """They are counted, and follow a version, the group's cipher, and a counted list of other ciphers."""
+    """Return the suites of key management that the elements list.
+
+    They are counted, and follow a version, the group's cipher, and a counted list of other ciphers.
+    """
     suites = []
     for kind, body in _elements(elements):
         if kind == RSN or (kind == VENDOR and body.startswith(WPA_ELEMENT)):
@@ -114,6 +121,7 @@ def _message(frame: Frame) -> Message | None:
 
 
 def content(frame: Frame) -> Announcement | Message | None:
+    """Return the announcement or the handshake message in a frame, or None if it has neither."""
     data = frame.data
     if len(data) < HEADER_SIZE or data[1] & PROTECTED:
         return None

@@ -45,6 +45,7 @@ def _number(data: bytes) -> int:
 
 
 def _sized(file: BinaryIO, width: int = 4) -> bytes:
+    """Read a value that follows its size, which takes `width` bytes."""
     return _take(file, _number(_take(file, width)))
 
 
@@ -57,7 +58,7 @@ def _header_fields(file: BinaryIO, width: int) -> dict[int, bytes]:
 
 
 def _dictionary(data: bytes) -> dict[bytes, bytes]:
-    """After its version, each item has a type, a name and a value."""
+    """Parse a variant dictionary. After its version, each item has a type, a name and a value."""
     file, items = io.BytesIO(data[2:]), {}
     try:
         while _take(file, 1) != b"\0":
@@ -73,7 +74,7 @@ def _line(version: int, *fields: int | str | bytes) -> bytes:
 
 
 def _kdbx3(file: BinaryIO) -> tuple[str, bytes, str]:
-    """The format, the line and a caveat."""
+    """Return the format, the line and a caveat for a database before KDBX 4."""
     fields = _header_fields(file, 2)
     if (cipher := CIPHERS.get(fields[CIPHER].hex())) is None:
         raise BadFile("it uses a plug-in's cipher, which keysift supports only in KDBX 4")
@@ -83,7 +84,10 @@ def _kdbx3(file: BinaryIO) -> tuple[str, bytes, str]:
 
 
 def _kdbx4(file: BinaryIO) -> tuple[str, bytes, str]:
-    """The header's HMAC proves a key, so the cipher doesn't matter."""
+    """Return the format, the line and a caveat for KDBX 4.
+
+    The header's HMAC proves a key, so the cipher doesn't matter.
+    """
     fields = _header_fields(file, 4)
     size = file.tell()
     file.seek(0)

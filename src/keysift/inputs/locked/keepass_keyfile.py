@@ -14,7 +14,7 @@ KEY, LONGEST_XML = 32, 1 << 20
 
 
 def _from_xml(data: bytes) -> bytes | None:
-    """None if it isn't a key file in XML, so that it counts as any other file."""
+    """Return the key of a key file in XML, or None if the data is none, and so counts as any other file."""
     from xml.etree import ElementTree
 
     try:
@@ -41,6 +41,7 @@ def _from_xml(data: bytes) -> bytes | None:
 
 
 def key_of(path: str) -> bytes:
+    """Return a key file's key: from XML, as 32 bytes, as 64 hex digits, or else as the file's SHA-256."""
     try:
         if stat.S_ISCHR(os.stat(path).st_mode):
             raise ValueError("it is a device")

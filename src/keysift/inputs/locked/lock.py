@@ -12,13 +12,15 @@ HEAD = 1024  # the bytes that a file is recognised by
 
 
 class BadFile(Exception):
-    """Says which it is: not encrypted, cut short, damaged, past a limit, or in a scheme that keysift lacks.
+    """Why a file gives no lock: not encrypted, cut short, damaged, past a limit, or in a scheme that keysift lacks.
 
     It completes the sentence "NAME: a ZIP archive, but ...".
     """
 
 
 class CutShort(BadFile):
+    """The file ends before its structure does."""
+
     def __init__(self) -> None:
         super().__init__("it is cut short")
 
@@ -39,6 +41,8 @@ class Lock:
 
 @dataclass(frozen=True)
 class Reader:
+    """How one kind of locked file is recognised and read."""
+
     title: str  # with its article: "a ZIP archive"
     recognises: Callable[[bytes], bool]  # by the first HEAD bytes, or fewer; never true of a text file of hashes
     # The file is seekable, open for reading, and closed afterwards: `prove` opens the path again.

@@ -79,7 +79,10 @@ def _read_info(info: bytes) -> tuple[Scheme, Challenge]:
 
 
 def _excel_scheme(stream: bytes) -> str | None:
-    """FilePass is among a workbook's first records. Before Excel 97 it has four bytes, and no type."""
+    """Return the name of an old workbook's encryption, or None.
+
+    FilePass is among a workbook's first records. Before Excel 97 it has four bytes, and no type.
+    """
     at = 0
     while at + 6 <= len(stream):
         record, size, kind = struct.unpack_from("<HHH", stream, at)
@@ -90,7 +93,7 @@ def _excel_scheme(stream: bytes) -> str | None:
 
 
 def _without_info(container: Container) -> BadFile:
-    """Why there is no password to find here."""
+    """Return the error that says why a file with no EncryptionInfo has no password to find."""
     word_flags = int.from_bytes(container.beginning("WordDocument", 12)[10:], "little")
     legacy = _excel_scheme(container.beginning("Workbook", 512) or container.beginning("Book", 512))
     if word_flags & 0x100:

@@ -14,7 +14,10 @@ HEADER, LARGEST_LOADED, LARGEST_DIRECTORY, LARGEST_FILE = 512, 32 << 20, 2 << 20
 
 
 class Container(olefile.OleFileIO):  # type: ignore[type-arg]
-    """Left alone, olefile follows a circular chain as far as a header says, and loads the FAT in quadratic time."""
+    """A compound file that is safe to open.
+
+    Left alone, olefile follows a circular chain as far as a header says, and loads the FAT in quadratic time.
+    """
 
     sector_size: int
     minisectorcutoff: int
@@ -43,6 +46,7 @@ class Container(olefile.OleFileIO):  # type: ignore[type-arg]
             raise self.broken("its directory can't be read") from None
 
     def broken(self, what: str) -> BadFile:
+        """Return the error for a fault: that the file is cut short if it is, and otherwise `what`."""
         return BadFile("it is cut short" if self.cut else f"it is damaged: {what}")
 
     def getsect(self, sect: int) -> bytes:
@@ -68,12 +72,12 @@ class Container(olefile.OleFileIO):  # type: ignore[type-arg]
         return super()._open(start, size, force_FAT)
 
     def size_of(self, name: str) -> int | None:
-        """None if there is no such stream."""
+        """Return a stream's size, or None if there is no such stream."""
         entry = self.root.kids_dict.get(name.lower())
         return entry.size if entry is not None and entry.entry_type == olefile.STGTY_STREAM else None
 
     def beginning(self, name: str, most: int) -> bytes:
-        """The first bytes of a stream, or none if there is no such stream."""
+        """Return the first bytes of a stream, or none if there is no such stream."""
         if not (size := self.size_of(name)):
             return b""
         try:

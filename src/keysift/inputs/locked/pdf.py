@@ -47,7 +47,7 @@ class _Window:
 
 
 def _plain(item: Any, depth: int = 2) -> Any:
-    """One of pypdf's objects as Python's own, with references followed. What lies deeper is left out."""
+    """Return one of pypdf's objects as Python's own, with references followed. What lies deeper is left out."""
     from pypdf.generic import BooleanObject, ByteStringObject, NameObject, TextStringObject
 
     item = None if item is None else item.get_object()
@@ -65,7 +65,7 @@ def _plain(item: Any, depth: int = 2) -> Any:
 
 
 def _trailer(window: _Window, strict: bool) -> tuple[dict[str, Any] | None, bytes]:
-    """The encryption dictionary, if there is one, and the first part of the file's ID."""
+    """Return the encryption dictionary, if there is one, and the first part of the file's ID."""
     import logging
 
     import pypdf
@@ -85,6 +85,7 @@ def _trailer(window: _Window, strict: bool) -> tuple[dict[str, Any] | None, byte
 
 
 def _find_trailer(file: BinaryIO) -> tuple[dict[str, Any] | None, bytes]:
+    """Return what `_trailer` does, trying each way in which a file's offsets may count."""
     header, size = max(file.read(HEAD).find(MARK), 0), file.seek(0, os.SEEK_END)
     file.seek(max(size - TAIL, 0))
     tail, window = file.read(TAIL), _Window(file, size)
@@ -136,6 +137,7 @@ def _encryption(entries: dict[str, Any], file_id: bytes) -> Encryption:
 
 
 def _caveat(encryption: Encryption) -> str:
+    """Return what a user of hashcat must know about the line, or ""."""
     version, revision, bits = encryption[:3]
     if encryption.for_owner and revision not in (3, 4):
         return f"hashcat has no mode for the owner password of revision {revision}"

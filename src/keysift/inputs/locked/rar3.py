@@ -37,7 +37,10 @@ HASHCAT_PACKED, HASHCAT_SIZE = 320 << 10, 640 << 10  # its largest member
 
 
 def _header_lock(file: BinaryIO, start: int, volume: bool) -> Lock:
-    """All headers have one salt. So if it stands before the last block, that is the end header, which is known."""
+    """Return the lock of an archive with encrypted headers.
+
+    All headers have one salt. So if it stands before the last block, that is the end header, which is known.
+    """
     salt, data = read_at(file, start, SALT_SIZE), parts.blocks_at(file, start + SALT_SIZE, LONGEST_HEADER)
     last = read_at(file, size_of(file) - SALT_SIZE - BLOCK, SALT_SIZE + BLOCK)
     if len(data) <= HEADER.size + FILE_FIELDS.size:
@@ -49,7 +52,7 @@ def _header_lock(file: BinaryIO, start: int, volume: bool) -> Lock:
 
 
 def _member(header: bytes, flags: int) -> tuple[Member, int]:
-    """With the version of RAR that it needs."""
+    """Return the member that a header describes, and the version of RAR that it needs."""
     end = HEADER.size + FILE_FIELDS.size + 8 * bool(flags & LARGE)
     if len(header) < end:
         raise BadFile("a member's header is damaged")
@@ -60,6 +63,7 @@ def _member(header: bytes, flags: int) -> tuple[Member, int]:
 
 
 def _obstacle(member: Member, flags: int, version: int) -> str | None:
+    """Return why a member can't test a password, or None if it can."""
     if version < FIRST_WITH_AES or not flags & SALTED:
         return "it uses the cipher of RAR 2 or older, which keysift lacks"
     if flags & SPLIT:
@@ -76,6 +80,7 @@ def _obstacle(member: Member, flags: int, version: int) -> str | None:
 
 
 def _header_at(file: BinaryIO, start: int) -> tuple[int, int, bytes]:
+    """Return the kind, the flags and the bytes of the header at `start`."""
     _, kind, flags, size = HEADER.unpack(read_at(file, start, HEADER.size))
     header = read_at(file, start, max(size, HEADER.size))
     # RAR 2 kept comments inside these headers, and outside their CRC. Its other kinds have rules of their own.
@@ -86,7 +91,7 @@ def _header_at(file: BinaryIO, start: int) -> tuple[int, int, bytes]:
 
 
 def _members(file: BinaryIO, start: int, obstacles: list[str]) -> Iterator[tuple[Member, int]]:
-    """The encrypted ones that can test a password, each with the place of its data."""
+    """Yield the encrypted members that can test a password, each with the place of its data."""
     length = size_of(file)
     for _ in range(parts.MOST_HEADERS):
         kind, flags, header = _header_at(file, start)
@@ -107,14 +112,14 @@ def _members(file: BinaryIO, start: int, obstacles: list[str]) -> Iterator[tuple
 
 
 def _passing(member: Member) -> float:
-    """The share of wrong passwords that get past the kernel."""
+    """Return the share of wrong passwords that get past the kernel."""
     if member.method != STORED:
         return 3e-5 if member.method < rar3.FIRST_WITH_PPM else 1 / 8
     return 2.0**-32 if member.packed_size <= rar3.ROOM else parts.padding_passes(member.size)
 
 
 def _rank(member: Member) -> tuple[bool, float]:
-    """Best is one that can be proven here, and leaves the host the least to do."""
+    """Return a sort key. The best member can be proven here, and leaves the host the least to do."""
     unprovable = member.method != STORED and library() is None
     return unprovable, parts.host_work(_passing(member), member.packed_size)
 
@@ -141,6 +146,7 @@ def starts_archive(head: bytes) -> bool:
 
 
 def locks_at(file: BinaryIO, path: str, start: int) -> list[Lock]:
+    """Return the lock of the archive whose signature is at `start`."""
     kind, flags, header = _header_at(file, start + len(SIGNATURE))
     start += len(SIGNATURE) + len(header)
     if kind != MAIN:

@@ -31,6 +31,8 @@ NO_CHECK = "hashcat needs the password's check value, which this archive lacks"
 
 
 class _Fields:
+    """A reader of a header's fields, one after another."""
+
     def __init__(self, data: bytes) -> None:
         self.data, self.place = data, 0
 
@@ -41,7 +43,7 @@ class _Fields:
         return self.data[self.place - size : self.place]
 
     def number(self) -> int:
-        """Seven bits to a byte, the lowest first."""
+        """Read a number that has seven bits in each byte, the lowest first."""
         value = 0
         for shift in range(0, 70, 7):
             byte = self.take(1)[0]
@@ -57,7 +59,7 @@ class _Fields:
 
 
 def _header(*numbers: int, tail: bytes = b"") -> bytes:
-    """A short one."""
+    """Build a header of fewer than 128 bytes from its fields."""
     body = bytearray()
     for number in numbers:
         shifts = range(0, max(number.bit_length(), 1), 7)
@@ -67,6 +69,8 @@ def _header(*numbers: int, tail: bytes = b"") -> bytes:
 
 
 class _Cipher(NamedTuple):
+    """The encryption record of a member, or of the archive's headers."""
+
     flags: int
     log: int
     salt: bytes
@@ -119,6 +123,8 @@ class _Checksums:
 
 
 class _Member(NamedTuple):
+    """An encrypted member, and the place of its data."""
+
     cipher: _Cipher
     start: int
     packed_size: int
@@ -132,11 +138,13 @@ class _Member(NamedTuple):
         return 1e-6 if self.compression & METHOD else parts.padding_passes(self.size)
 
     def rank(self) -> tuple[float, ...]:
+        """Return a sort key. The best member has a check value, or else can be proven here with the least work."""
         compressed = bool(self.compression & METHOD)
         work = parts.host_work(self.passing, self.packed_size)
         return (-1,) if self.cipher.check else (compressed and library() is None, work)
 
     def obstacle(self) -> str | None:
+        """Return why the member can't test a password, or None if it can."""
         if not self.size:
             return parts.EMPTY
         if not self.checksum:
@@ -147,6 +155,7 @@ class _Member(NamedTuple):
         return None if whole and self.size < 1 << 63 and self.compression < 1 << 21 else "a member's header is damaged"
 
     def opens(self, password: bytes, path: str) -> bool:
+        """Return whether the password decrypts the member to data with the right checksum."""
         salt, rounds, sums = self.cipher.salt, 1 << self.cipher.log, _Checksums(self.size)
         decrypt = cbc_decryptor(rar5.derive(password, salt, rounds), self.cipher.iv)
         plain = map(decrypt, parts.chunks(path, self.start, self.packed_size))
@@ -175,7 +184,7 @@ class _Member(NamedTuple):
 
 
 def _header_at(file: BinaryIO, start: int) -> tuple[_Fields, int]:
-    """Its fields, and its end."""
+    """Return the fields of the header at `start`, and where it ends."""
     lead = _Fields(read_at(file, start, 7))
     crc, size = lead.take(4), lead.number()
     covered = read_at(file, start + 4, lead.place - 4 + size) if size <= LONGEST_HEADER else b""
@@ -185,7 +194,7 @@ def _header_at(file: BinaryIO, start: int) -> tuple[_Fields, int]:
 
 
 def _member(fields: _Fields, extra_size: int, start: int, packed_size: int) -> _Member | None:
-    """None if it isn't encrypted."""
+    """Return the member that a header describes, or None if it isn't encrypted."""
     flags, size, _ = fields.number(), fields.number(), fields.number()
     fields.take(4 * bool(flags & HAS_TIME))
     checksum, compression = fields.take(4 * bool(flags & HAS_CRC)), fields.number()
@@ -199,7 +208,7 @@ def _member(fields: _Fields, extra_size: int, start: int, packed_size: int) -> _
 
 
 def _members(file: BinaryIO, start: int, obstacles: list[str]) -> Iterator[_Member]:
-    """The encrypted ones that can test a password, up to the first with a check value."""
+    """Yield the encrypted members that can test a password, up to the first with a check value."""
     for _ in range(parts.MOST_HEADERS):
         fields, data = _header_at(file, start)
         kind, flags = fields.number(), fields.number()
@@ -230,6 +239,7 @@ def starts_archive(head: bytes) -> bool:
 
 
 def locks_at(file: BinaryIO, path: str, start: int) -> list[Lock]:
+    """Return the lock of the archive whose signature is at `start`."""
     start += len(SIGNATURE)
     fields, end = _header_at(file, start)
     if fields.number() != ENCRYPTION:

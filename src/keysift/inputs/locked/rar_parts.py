@@ -21,12 +21,15 @@ EMPTY = "its encrypted members are empty, so nothing tells a right password from
 
 
 def blocks_at(file: BinaryIO, start: int, most: int) -> bytes:
-    """As many whole blocks as there are, and at least one."""
+    """Read as many whole blocks as there are within `most` bytes, and at least one."""
     return read_at(file, start, max(min(size_of(file) - start, most) // BLOCK, 1) * BLOCK)
 
 
 def chunks(path: str, start: int, size: int) -> Iterator[bytes]:
-    """A proof may read these on a thread that passes on only `Unprovable`."""
+    """Yield a member's data.
+
+    A failure is `Unprovable`, since a proof may read on a thread that passes on nothing else.
+    """
     try:
         yield from pieces_of(path, start, start + size)
     except InputError:
@@ -34,21 +37,29 @@ def chunks(path: str, start: int, size: int) -> Iterator[bytes]:
 
 
 def host_work(passing: float, size: int) -> float:
-    """For a wrong password, if this share of them gets past the kernel. A key costs about as much as 10 MB of data."""
+    """Return the host's mean work for a wrong password, if this share of them gets past the kernel.
+
+    It counts bytes of data, and a key costs about as much as 10 MB.
+    """
     return passing * (1e7 + size)
 
 
 def slowness(passing: float) -> str:
+    """Return a note that the search will be slow if this share of passwords gets past the kernel, or ""."""
     which = "every password" if passing == 1 else f"one password in {1 / passing:.0f}"
     return f"{which} must be checked by unpacking a member, so the search is slow on any device" * (passing > 1e-3)
 
 
 def padding_passes(size: int) -> float:
+    """Return the share of wrong passwords that give zero padding after `size` bytes."""
     return 256.0 ** -(-size % BLOCK)
 
 
 def best(members: Iterator[T], rank: Callable[[T], tuple[float, ...]], obstacles: list[str]) -> T:
-    """Damage counts only if no member comes before it. `obstacles` gathers why members were passed over."""
+    """Return the member of the lowest rank.
+
+    Damage counts only if no member comes before it. `obstacles` gathers why members were passed over.
+    """
     found: list[T] = []
     try:
         for member in members:

@@ -46,7 +46,10 @@ def starts_archive(head: bytes) -> bool:
 
 
 def _described(steps: list[Step], folder: Folder, packed: int, cipher: bytes = b"\0") -> Stream:
-    """Without its data. `steps` are those after the cipher, and `cipher` is that one's properties."""
+    """Return a folder's stream, without its data.
+
+    `steps` are those after the cipher, and `cipher` is that one's properties.
+    """
     flags, lengths = cipher.ljust(2, b"\0")[:2]
     salt_end = 2 + (flags >> 7) + (lengths >> 4)
     iv_end = salt_end + (flags >> 6 & 1) + (lengths & 15)
@@ -76,12 +79,15 @@ def _described(steps: list[Step], folder: Folder, packed: int, cipher: bytes = b
 
 @dataclass(frozen=True)
 class _Encrypted:
+    """An encrypted stream, and its place in the archive."""
+
     path: str
     start: int
     stream: Stream
     is_header: bool
 
     def weight(self) -> tuple[bool, bool, bool, int, int]:
+        """Return a sort key, lowest for the stream that proves a password most surely and cheaply."""
         stream = self.stream
         padding = stream.packed - stream.length if rests_on_padding(stream) else BLOCK
         return not stream.provable, padding < 2, stream.size < 4, -padding * (not stream.provable), stream.size
@@ -101,7 +107,7 @@ class _Encrypted:
         return True
 
     def _is_header(self, pieces: unpacking.Pieces) -> bool:
-        """Its structure is further evidence, and all there is if it has no CRC."""
+        """Return whether the data is a header. Its structure is further evidence, and all there is if it has no CRC."""
         try:
             header = b"".join(pieces)
             if self.stream.crc is not None:
@@ -138,7 +144,7 @@ class _Encrypted:
 
 
 def _is_locked(folder: Folder) -> bool:
-    """The numbers of all ciphers start alike."""
+    """Return whether one of a folder's coders is a cipher. The numbers of all ciphers start alike."""
     return any(len(coder.method) > 1 and coder.method[0] == AES[0] for coder in folder.coders)
 
 
@@ -194,6 +200,7 @@ def _header(file: BinaryIO, start: int) -> bytes:
 
 
 def locks_at(file: BinaryIO, path: str, start: int) -> list[Lock]:
+    """Return the lock of the archive whose signature is at `start`."""
     (folders, encoded), base = read_header(_header(file, start)), start + START_SIZE
     if encoded and not _is_locked(folders[0]):
         folders, encoded = read_header(_unpacked_header(file, path, base, folders[0]))

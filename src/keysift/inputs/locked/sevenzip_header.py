@@ -16,12 +16,16 @@ DAMAGED = "its header is damaged"
 
 
 class Coder(NamedTuple):
+    """A compression method, filter or cipher, with its settings."""
+
     method: bytes
     properties: bytes
     inputs: int
 
 
 class Step(NamedTuple):
+    """A coder on a stream's way from the archive to its files."""
+
     coder: Coder
     size: int  # of its output
 
@@ -43,7 +47,7 @@ class Folder:
         return next(size for coder, size in enumerate(self.sizes) if coder not in self.feeds)
 
     def steps(self, packed: int) -> list[Step]:
-        """What this packed stream goes through on its way out."""
+        """Return the coders that this packed stream goes through, in the order of unpacking."""
         owners = [number for number, coder in enumerate(self.coders) for _ in range(coder.inputs)]
         path = [owners[self.packed_inputs[packed]]]
         while path[-1] in self.feeds:
@@ -54,6 +58,8 @@ class Folder:
 
 
 class _Parser:
+    """A reader of a header's fields, one after another."""
+
     def __init__(self, data: bytes) -> None:
         self.data, self.place = data, 0
 
@@ -64,18 +70,23 @@ class _Parser:
         return self.data[self.place - count : self.place]
 
     def number(self) -> int:
-        """The first byte's leading ones count the bytes that follow, and its other bits are the highest."""
+        """Read a number.
+
+        The first byte's leading ones count the bytes that follow, and its other bits are the highest.
+        """
         if (head := self.take(1)[0]) < 0x80:
             return head
         more = 8 - (head ^ 0xFF).bit_length()
         return int.from_bytes(self.take(more), "little") | (head & 0xFF >> more) << 8 * more
 
     def below(self, bound: int) -> int:
+        """Read a number that must be below `bound`."""
         if (value := self.number()) >= bound:
             raise BadFile(DAMAGED)
         return value
 
     def accept(self, mark: int) -> bool:
+        """Skip the next byte if it is `mark`, and return whether it was."""
         found = self.data[self.place : self.place + 1] == bytes([mark])
         self.place += found
         return found
@@ -135,6 +146,7 @@ class _Parser:
         return folders
 
     def first_files(self, folders: list[Folder]) -> None:
+        """Read the size and the CRC of each folder's first file."""
         counts = [self.number() for _ in folders] if self.accept(FILE_COUNTS) else [1] * len(folders)
         _limited(sum(counts), "files", MOST_FILES)
         has_sizes, unknown, total = self.accept(SIZE), [], 0
@@ -165,7 +177,7 @@ def _limited(count: int, what: str, most: int) -> int:
 
 
 def read_header(data: bytes) -> tuple[list[Folder], bool]:
-    """The folders, and whether the only one holds the real header."""
+    """Return the folders, and whether the only one holds the real header."""
     parser = _Parser(data)
     if parser.accept(ENCODED_HEADER):
         if len(folders := parser.streams()) != 1:

@@ -1,4 +1,4 @@
-"""A stretch of an archive, which is read when it is needed."""
+"""Reads ranges of an archive's bytes, at once or when a proof needs them."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ def size_of(file: BinaryIO) -> int:
 
 
 def read_at(file: BinaryIO, start: int, count: int) -> bytes:
+    """Return exactly `count` bytes from `start`, or raise `CutShort`."""
     check_within(file, start + count)
     file.seek(start)
     return file.read(count)
@@ -29,7 +30,7 @@ def check_within(file: BinaryIO, end: int) -> None:
 
 
 def pieces_of(path: str, start: int, end: int) -> Iterator[bytes]:
-    """For a proof, long after the file was first read."""
+    """Yield a range of a file in pieces. It opens the file anew, as a proof runs long after the first reading."""
     try:
         with open(path, "rb") as file:
             file.seek(start)

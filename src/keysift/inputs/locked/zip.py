@@ -75,6 +75,8 @@ def _hint(tried: Sequence[ZipInfo], count: int) -> str:
 def _remark(
     path: str, infos: Sequence[ZipInfo], fits: Callable[[BinaryIO, ZipInfo, bytes], object]
 ) -> Callable[[bytes], str]:
+    """Return a function that says whether some members have another password than the one found."""
+
     def remark(password: bytes) -> str:
         try:
             with open(path, "rb") as file:
@@ -92,21 +94,24 @@ def _remark(
 
 
 def _stands_alone(info: ZipInfo) -> bool:
-    """Whether a kernel can refuse nearly all wrong passwords by this member, and quickly."""
+    """Return whether a kernel can refuse nearly all wrong passwords by this member, and quickly."""
     if info.compress_type == STORED:
         return 4 <= info.file_size <= LARGEST_LONE_STORED
     return info.compress_type in DECODERS and info.file_size >= 4
 
 
 def _preference(info: ZipInfo) -> tuple[bool, ...]:
-    """The structure of compressed data adds to the evidence of its CRC."""
+    """Return a sort key, lowest for the member that tests passwords best.
+
+    The structure of compressed data adds to the evidence of its CRC.
+    """
     provable = info.compress_type in DECODERS and info.file_size >= 4
     rich = info.compress_type == DEFLATE and info.compress_size >= HEADER + 20
     return not provable, not _stands_alone(info), info.compress_size > LONGEST_INLINE, not rich
 
 
 def _member(file: BinaryIO, located: _Located, most: int) -> Member:
-    """With at most this much of its data, and with its totals in any case."""
+    """Return a member with at most `most` bytes of its data, and with its totals in any case."""
     info = located.info
     if info.compress_size < HEADER or (info.compress_type == STORED and info.compress_size != HEADER + info.file_size):
         raise BadFile("it is damaged: a member's sizes don't fit together")
@@ -161,7 +166,7 @@ def _zipcrypto_lock(file: BinaryIO, path: str, infos: list[ZipInfo]) -> Lock:
 
 
 def _starts_well(key: bytes, start: bytes) -> bool:
-    """Whether this much of a deflated member is sound. The cipher's counter is little-endian, from 1."""
+    """Return whether this much of a deflated member is sound. The cipher's counter is little-endian, from 1."""
     from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
     counters = b"".join(number.to_bytes(16, "little") for number in range(1, len(start) // 16 + 1))
@@ -171,7 +176,7 @@ def _starts_well(key: bytes, start: bytes) -> bool:
 
 
 def _sealed(file: BinaryIO, info: ZipInfo) -> tuple[winzip.Sealed, int]:
-    """Without its data, and where that starts."""
+    """Return an AES member without its data, and where that starts."""
     field, located = extra_field(info, AES_FIELD), _locate(file, info)
     if len(field) < 7 or field[2:4] != b"AE" or not 1 <= field[4] <= 3:
         raise BadFile("it is damaged: a member doesn't say which AES it uses")
@@ -202,7 +207,7 @@ def _aes_lock(file: BinaryIO, path: str, infos: list[ZipInfo]) -> Lock:
 
 
 def locks(file: BinaryIO, path: str, _: Job) -> list[Lock]:
-    """One for each of the two schemes that it uses."""
+    """Return one lock for each of the two schemes that the archive uses."""
     entries = entries_of(file)
     aes = [info for info in entries if info.compress_type == AES_METHOD]
     old = [info for info in entries if info.compress_type != AES_METHOD]

@@ -23,7 +23,7 @@ _QUIET = threading.Lock()  # two threads inside `catch_warnings` could leave the
 
 
 class _Bounded:
-    """zipfile reads the directory at once, whatever size the archive claims for it."""
+    """A file that refuses long reads: zipfile reads the directory at once, whatever size the archive claims for it."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
@@ -38,6 +38,7 @@ class _Bounded:
 
 
 def extra_field(info: ZipInfo, wanted: int) -> bytes:
+    """Return the body of a member's extra field of this type, or nothing."""
     place = 0
     while place + 4 <= len(info.extra):
         kind, size = struct.unpack_from("<HH", info.extra, place)
@@ -48,7 +49,7 @@ def extra_field(info: ZipInfo, wanted: int) -> bytes:
 
 
 def _check_ends(file: BinaryIO) -> None:
-    """For the faults that zipfile doesn't name."""
+    """Check the archive's start and end for the faults that zipfile doesn't name."""
     file.seek(0)
     head = file.read(8)
     if head.startswith(b"PK\3\4") and int.from_bytes(head[6:], "little") & HIDDEN_DIRECTORY:
@@ -71,7 +72,7 @@ def _is_locked_opendocument(archive: ZipFile) -> bool:
 
 
 def entries_of(file: BinaryIO) -> list[ZipInfo]:
-    """At least one."""
+    """Return the encrypted members, or raise `BadFile` if there is none that can be used."""
     import zipfile
 
     _check_ends(file)
