@@ -1,4 +1,4 @@
-"""The interpreter runs programs as traced, so agreeing with it checks the passes as well as the emitters."""
+"""The back ends against the interpreter. It runs programs as traced, so this checks the passes and the emitters."""
 
 import contextlib
 import dataclasses
@@ -23,6 +23,7 @@ def arguments(lanes):
 
 
 def check(info, variant, make_programs, kernel_hints=None):
+    """Run the programs on a device and in the interpreter, and compare every buffer."""
     with contextlib.closing(Machine().open(info)) as device:
         for program, given, results in run_on(device, info, variant, make_programs, arguments, GROUPS, kernel_hints):
             interpret(program, GROUPS, given)

@@ -11,7 +11,7 @@ from keysift.primitives.merkle import majority, parity
 
 
 def traced(logic, inputs):
-    """The body, and the nodes of its results."""
+    """Return the traced body, and the nodes of its results."""
     results = []
 
     def code():

@@ -36,7 +36,10 @@ from keysift.primitives.sha2 import sha256, sha512
 
 
 def evaluate(code, parts, fixed):
-    """`code` takes strings and gives one. Each part's length is fixed or not, as `fixed` says."""
+    """Interpret `code`, which takes strings and returns one.
+
+    `fixed` says which parts' lengths are known while tracing.
+    """
     given = {
         f"part{i}": np.frombuffer(part.ljust(len(part) // 4 * 4 + 4, b"\0"), np.uint32) for i, part in enumerate(parts)
     }

@@ -39,7 +39,7 @@ def reordering(lanes, order):
 
 
 def orders(lanes):
-    """One that needs only shuffles, and one that goes through the team's memory."""
+    """Return one order that needs only shuffles, and one that goes through the team's memory."""
     size = 4 * lanes
     return [[(i + 1) % size for i in range(size)], random.Random(lanes).sample(range(size), size)]
 

@@ -29,23 +29,23 @@ def serve(module: str, parent: int, shared: int | None = None) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a driver prints stays out of the replies
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
-    subject: Any = None
+    callee: Any = None
     while True:
         try:
             staged, method, arguments, peek = pickle.load(requests)
         except EOFError:
             return
         try:
-            subject = subject or importlib.import_module(module)
+            callee = callee or importlib.import_module(module)
             for buffer, place in staged:
-                subject.write(buffer, staging[place])
+                callee.write(buffer, staging[place])
             if method == "read_into":  # the shared memory, at this place
                 arguments = arguments[0], staging[arguments[1]]
-            result = getattr(subject, method)(*arguments)
+            result = getattr(callee, method)(*arguments)
             if peek is not None:
-                result = result, subject.read(*peek)
+                result = result, callee.read(*peek)
             if method == "open_device":
-                subject, result = result, None
+                callee, result = result, None
         except DeviceError as error:
             result = error
         except Exception as error:  # a missing library, most often

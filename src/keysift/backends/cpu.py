@@ -47,23 +47,19 @@ def describe() -> list[DeviceInfo]:
         if feature in present:
             bits, kind = size, title
     memory = host.usable_memory()
-    driver = f"LLVM {'.'.join(map(str, llvm.llvm_version_info))}"
-    targets = (name, "x86-64" if x86 else "generic")
-    details = {"vectors": kind, "features": " ".join(sorted(present))}
-    cores = host.usable_cores()
     return [
         DeviceInfo(
             "cpu",
-            0,
-            host.processor_name() or name,
-            "cpu",
-            driver,
-            targets,
-            cores,
-            memory,
-            memory,
+            index=0,
+            name=host.processor_name() or name,
+            kind="cpu",
+            driver=f"LLVM {'.'.join(map(str, llvm.llvm_version_info))}",
+            targets=(name, "x86-64" if x86 else "generic"),
+            units=host.usable_cores(),
+            memory=memory,
+            largest_buffer=memory,
             vector_bits=bits,
-            details=details,
+            details={"vectors": kind, "features": " ".join(sorted(present))},
         )
     ]
 

@@ -66,9 +66,8 @@ def compile_source(source: str, target: str) -> bytes:
 
 
 def _attribute(card: Any, name: str) -> int:
-    return int(
-        _check(driver.cuDeviceGetAttribute(getattr(driver.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}"), card))
-    )
+    attribute = getattr(driver.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}")
+    return int(_check(driver.cuDeviceGetAttribute(attribute, card)))
 
 
 def describe() -> list[DeviceInfo]:
@@ -81,6 +80,7 @@ def describe() -> list[DeviceInfo]:
     for index in range(_check(driver.cuDeviceGetCount())):
         card = _check(driver.cuDeviceGet(index))
         major, minor = (_attribute(card, f"COMPUTE_CAPABILITY_{part}") for part in ("MAJOR", "MINOR"))
+        domain, bus, slot = (_attribute(card, f"PCI_{part}_ID") for part in ("DOMAIN", "BUS", "DEVICE"))
         memory = int(_check(driver.cuDeviceTotalMem(card)))
         info = DeviceInfo(
             "cuda",
@@ -95,9 +95,7 @@ def describe() -> list[DeviceInfo]:
             shared_memory=_attribute(card, "MAX_SHARED_MEMORY_PER_BLOCK"),
             largest_work_group=_attribute(card, "MAX_THREADS_PER_BLOCK"),
             watchdog=bool(_attribute(card, "KERNEL_EXEC_TIMEOUT")),
-            bus="{:04x}:{:02x}:{:02x}.0".format(
-                *(_attribute(card, f"PCI_{p}_ID") for p in ("DOMAIN", "BUS", "DEVICE"))
-            ),
+            bus=f"{domain:04x}:{bus:02x}:{slot:02x}.0",
             details={
                 "compute capability": f"{major}.{minor}",
                 "clock": f"{_attribute(card, 'CLOCK_RATE') // 1000} MHz",

@@ -23,6 +23,7 @@ DRIVER = {
     "cuda": "install NVIDIA's driver, and check that nvidia-smi lists the card",
     "opencl": "install the card maker's OpenCL driver, which adds a file to /etc/OpenCL/vendors",
 }
+OLD_CARD = "install keysift's extra 'cuda12', which goes back to sm_50"
 NO_DRIVER = re.compile(r'libcuda|nvcuda|"cuda" is an NVIDIA driver library')
 
 
@@ -89,9 +90,7 @@ class Machine:
             step = INSTALL[backend] if "nvrtc" in cause.lower() else DRIVER[backend]
             self.problems.append(Problem(backend, cause, step, absent=bool(NO_DRIVER.search(cause))))
         for info in (info for info in found if not info.targets):
-            step = (
-                "install keysift's extra 'cuda12', which goes back to sm_50" if backend == "cuda" else DRIVER[backend]
-            )
+            step = OLD_CARD if backend == "cuda" else DRIVER[backend]
             self.problems.append(Problem(backend, f"{info.driver} can't compile for {info.name}", step))
         if found := [info for info in found if info.targets]:
             self._spare[backend] = process

@@ -28,7 +28,7 @@ THREADS_PER_GPU_UNIT = 1024
 
 
 @contextlib.contextmanager
-def _translated(otherwise: type[DeviceError], no_room: frozenset[int] = NO_ROOM) -> Iterator[None]:
+def _device_errors(otherwise: type[DeviceError], no_room: frozenset[int] = NO_ROOM) -> Iterator[None]:
     """Turn pyopencl's errors into `OutOfMemory` for the codes in `no_room`, and into `otherwise` for the rest."""
     try:
         yield
@@ -106,7 +106,7 @@ def describe() -> list[DeviceInfo]:
 
 
 def open_device(info: DeviceInfo) -> OpenclDevice:
-    with _translated(DeviceError):
+    with _device_errors(DeviceError):
         return OpenclDevice(info)
 
 
@@ -122,7 +122,7 @@ class OpenclDevice:
         self._buffers: dict[int, Any] = {}
         self._handles = itertools.count()
 
-    def _built(self, program: Any, options: list[str]) -> Any:
+    def _build(self, program: Any, options: list[str]) -> Any:
         # Program.build would add pyopencl's own include path, which breaks some drivers when it has spaces.
         inner = program._get_prg()
         try:
@@ -134,13 +134,13 @@ class OpenclDevice:
 
     def compile(self, source: str, target: str) -> bytes:
         options = ["-cl-std=CL1.2", *(["-cl-opt-disable"] if target == "unoptimised" else [])]
-        with _translated(BuildError):
-            return bytes(self._built(cl.Program(self._context, source), options).get_info(cl.program_info.BINARIES)[0])
+        with _device_errors(BuildError):
+            return bytes(self._build(cl.Program(self._context, source), options).get_info(cl.program_info.BINARIES)[0])
 
     def load(self, binary: bytes, entries: Sequence[Entry]) -> list[Loaded]:
         loaded = []
-        with _translated(BuildError):
-            program = self._built(cl.Program(self._context, [self._device], [binary]), [])
+        with _device_errors(BuildError):
+            program = self._build(cl.Program(self._context, [self._device], [binary]), [])
             for entry in entries:
                 kernel = cl.Kernel(program, entry.name)
                 largest = kernel.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, self._device)
@@ -150,13 +150,12 @@ class OpenclDevice:
                 loaded.append(Loaded(len(self._kernels), per_unit * self._info.units, largest))
                 self._kernels.append((kernel, entry))
                 # Drivers put off some of their compiling until the first launch.
-                self.launch(
-                    loaded[-1].handle, range(0), entry.threads, [-1] * len(entry.buffers), [0] * len(entry.scalars)
-                )
+                no_buffers, zeros = [-1] * len(entry.buffers), [0] * len(entry.scalars)
+                self.launch(loaded[-1].handle, range(0), entry.threads, no_buffers, zeros)
         return loaded
 
     def allocate(self, size: int) -> int:
-        with _translated(DeviceError, NO_ROOM | {OUT_OF_RESOURCES}):
+        with _device_errors(DeviceError, NO_ROOM | {OUT_OF_RESOURCES}):
             buffer = cl.Buffer(self._context, cl.mem_flags.READ_WRITE, size)
             cl.enqueue_copy(self._queue, buffer, bytes(1), dst_offset=size - 1)  # only its first use places it
         handle = next(self._handles)
@@ -167,7 +166,7 @@ class OpenclDevice:
         self._buffers.pop(buffer).release()
 
     def write(self, buffer: int, data: Any) -> None:
-        with _translated(DeviceLost):
+        with _device_errors(DeviceLost):
             cl.enqueue_copy(self._queue, self._buffers[buffer], data)
 
     def read(self, buffer: int, size: int) -> bytes:
@@ -175,19 +174,18 @@ class OpenclDevice:
         return bytes(data)
 
     def read_into(self, buffer: int, data: Any) -> None:
-        with _translated(DeviceLost):
+        with _device_errors(DeviceLost):
             cl.enqueue_copy(self._queue, data, self._buffers[buffer])
 
     def launch(
         self, kernel: int, groups: range, work_group: int, buffers: Sequence[int], scalars: Sequence[int]
     ) -> float:
         function, entry = self._kernels[kernel]
-        numbers = [
-            (np.uint64 if bits == 64 else np.uint32)(v) for v, (_, bits) in zip(scalars, entry.scalars, strict=True)
-        ]
+        types = (np.uint64 if bits == 64 else np.uint32 for _, bits in entry.scalars)
+        numbers = [type_(value) for type_, value in zip(types, scalars, strict=True)]
         arguments = [np.uint32(groups.start), np.uint32(len(groups)), *map(self._buffers.get, buffers), *numbers]
         size = max(-(-len(groups) * entry.threads // work_group), 1) * work_group
-        with _translated(DeviceLost):
+        with _device_errors(DeviceLost):
             for position, argument in enumerate(arguments):
                 function.set_arg(position, argument)
             start = time.perf_counter()

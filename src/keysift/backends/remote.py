@@ -64,19 +64,19 @@ class RemoteDevice:
                 fcntl.fcntl(self._process.stdin or 0, fcntl.F_SETPIPE_SZ, PIPE_SIZE)
         self._requests: queue.SimpleQueue[object] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._last_words: deque[bytes] = deque(maxlen=1)
+        self._last_error_line: deque[bytes] = deque(maxlen=1)
         self._lost: str | None = None  # why the process is gone
-        self._threads = [threading.Thread(target=task, daemon=True) for task in (self._carry, self._listen)]
+        self._threads = [threading.Thread(target=task, daemon=True) for task in (self._relay_calls, self._read_errors)]
         for thread in self._threads:
             thread.start()
 
-    def _listen(self) -> None:
+    def _read_errors(self) -> None:
         """Drain the process's standard error, and keep its last line for an error message."""
         assert self._process.stderr is not None
         with self._process.stderr as lines:
-            self._last_words.extend(filter(bytes.strip, lines))
+            self._last_error_line.extend(filter(bytes.strip, lines))
 
-    def _carry(self) -> None:
+    def _relay_calls(self) -> None:
         """Send requests and receive replies. Either can block for ever, so the caller waits for this thread instead."""
         assert self._process.stdin is not None and self._process.stdout is not None
         with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
@@ -86,8 +86,8 @@ class RemoteDevice:
                     requests.flush()
                     self._replies.put(pickle.load(replies))
         status = self._process.wait()
-        said = b"".join(self._last_words).decode(errors="replace").strip()[:200]
-        self._replies.put(DeviceLost(f"its process ended with status {status}" + f" ({said})" * bool(said)))
+        message = b"".join(self._last_error_line).decode(errors="replace").strip()[:200]
+        self._replies.put(DeviceLost(f"its process ended with status {status}" + f" ({message})" * bool(message)))
 
     def call(self, seconds: float, method: str, *arguments: object, peek: tuple[int, int] | None = None) -> Any:
         """Call a method in the process, and wait at most `seconds` for its result.

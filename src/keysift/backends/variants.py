@@ -57,10 +57,8 @@ def _apply(variant: Variant, info: DeviceInfo, overrides: Overrides) -> Variant:
     target = variant.target
     if info.backend == "cuda" and overrides.cuda_arch:
         # Machine code runs only within its own generation; for an older one, the driver translates PTX.
-        wanted, card = (
-            int(overrides.cuda_arch.removeprefix("sm_")),
-            int(info.details["compute capability"].replace(".", "")),
-        )
+        wanted = int(overrides.cuda_arch.removeprefix("sm_"))
+        card = int(info.details["compute capability"].replace(".", ""))
         target = f"{'compute' if wanted // 10 < card // 10 else 'sm'}_{wanted}"
     work_group = min(overrides.work_group or variant.work_group, info.largest_work_group)
     return replace(variant, width=min(width, LARGEST_GPU_WIDTH), work_group=work_group, target=target)
@@ -88,32 +86,32 @@ def _cooperative(info: DeviceInfo, bits: int, team: tuple[int, int], overrides: 
     return replace(variant, work_group=max(variant.work_group // threads, 1) * threads, team=threads)
 
 
-def usual(info: DeviceInfo, kernel_hints: KernelHints, overrides: Overrides) -> Variant:
+def usual(info: DeviceInfo, hints: KernelHints, overrides: Overrides) -> Variant:
     """Return the variant to use when none has been tuned."""
-    if kernel_hints.team:
-        return _cooperative(info, kernel_hints.bits, kernel_hints.team, overrides)
+    if hints.team:
+        return _cooperative(info, hints.bits, hints.team, overrides)
     if info.backend == "cpu":
-        width = 4 if kernel_hints.scalar else max(info.vector_bits // kernel_hints.bits, 1) * kernel_hints.chains
+        width = 4 if hints.scalar else max(info.vector_bits // hints.bits, 1) * hints.chains
         return _apply(Variant(width, 1, info.targets[0]), info, overrides)
     if info.kind != "gpu":
         return _apply(Variant(1, WARP, info.targets[0]), info, overrides)
-    balance = 100 if has_multiply_pipe(info) and kernel_hints.bits == 32 and not kernel_hints.scalar else 0
+    balance = 100 if has_multiply_pipe(info) and hints.bits == 32 and not hints.scalar else 0
     # Long loops outgrow the instruction cache, those of 64 bits most. Warps that start together fetch code together.
-    work_group = 128 if kernel_hints.bitsliced else 1024 if kernel_hints.bits == 64 else 256
-    return _apply(Variant(kernel_hints.copies, work_group, info.targets[0], balance), info, overrides)
+    work_group = 128 if hints.bitsliced else 1024 if hints.bits == 64 else 256
+    return _apply(Variant(hints.copies, work_group, info.targets[0], balance), info, overrides)
 
 
-def rivals(info: DeviceInfo, kernel_hints: KernelHints, overrides: Overrides) -> list[Variant]:
+def rivals(info: DeviceInfo, hints: KernelHints, overrides: Overrides) -> list[Variant]:
     """Return the variants that tuning times: the usual one, and others that differ from it in one way."""
-    base = usual(info, kernel_hints, overrides)
-    if kernel_hints.team or kernel_hints.bitsliced:  # wider ones only spill
+    base = usual(info, hints, overrides)
+    if hints.team or hints.bitsliced:  # wider ones only spill
         return [base]
     if info.backend == "cpu":
-        register = max(info.vector_bits // kernel_hints.bits, 1)
-        widths = (3, 4) if kernel_hints.scalar else [register * n for n in (1, 2, 3, 4)]
+        register = max(info.vector_bits // hints.bits, 1)
+        widths = (3, 4) if hints.scalar else [register * n for n in (1, 2, 3, 4)]
         others = [replace(base, width=width) for width in widths]
     else:
-        others = [replace(base, work_group=size) for size in (128, 256, 1024) if not kernel_hints.shared_bytes]
+        others = [replace(base, work_group=size) for size in (128, 256, 1024) if not hints.shared_bytes]
         others += [replace(base, width=width) for width in (max(base.width // 2, 1), base.width * 2)]
         others += [replace(base, balance=share) for share in (0, 50) if base.balance]
     return list(dict.fromkeys([base, *(_apply(other, info, overrides) for other in others)]))

@@ -84,7 +84,7 @@ class Dialect:
     barrier: str
     prefetch: str
     warp_wide: str  # shows the compiler that a warp agrees on a value, so that it steers by it in uniform registers
-    has_warps: bool  # if not, only a whole work-group can shuffle or wait at a barrier
+    warp_size: int  # if 0, the language has no warps: only a whole work-group can shuffle or wait at a barrier
 
 
 CUDA = Dialect(
@@ -115,7 +115,7 @@ HELPER u64 ctz64(u64 a) { return __popcll(~a & (a - 1)); }
     barrier="__syncwarp(members);",
     prefetch='asm volatile("prefetch.global.L2 [%0];" :: "l"(__cvta_generic_to_global(&{cell})));',
     warp_wide="__shfl_sync(~0U, {}, 0)",
-    has_warps=True,
+    warp_size=32,
 )
 OPENCL = Dialect(
     prelude=OPENCL_START + PORTABLE,
@@ -135,7 +135,7 @@ OPENCL = Dialect(
     barrier="barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
     prefetch="prefetch(&{cell}, 1);",
     warp_wide="{}",
-    has_warps=False,
+    warp_size=0,
 )
 # NVIDIA's driver takes PTX in OpenCL C too.
 OPENCL_PTX = replace(

@@ -9,7 +9,6 @@ from __future__ import annotations
 from .dialects import Dialect
 from .ir import COLLECTIVE, Function, Memory, Node, Program, constant, functions_of, interface, walk
 
-WARP = 32
 TYPES = {1: "bool", 8: "u8", 16: "u16", 32: "u32", 64: "u64"}
 INFIX = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^"}
 INFIX |= {"eq": "==", "ne": "!=", "lt": "<", "le": "<="}
@@ -18,7 +17,7 @@ INFIX |= {"eq": "==", "ne": "!=", "lt": "<", "le": "<="}
 def needs_whole_work_group(program: Program, dialect: Dialect) -> bool:
     """Return whether a work-group must be exactly one group of lanes."""
     return any(
-        (node.op in COLLECTIVE and not dialect.has_warps) or (node.op == "declare" and node.attr.space != "private")
+        (node.op in COLLECTIVE and not dialect.warp_size) or (node.op == "declare" and node.attr.space != "private")
         for node in walk(program.body)
     )
 
@@ -81,14 +80,15 @@ class _Printer:
         for name, bits in buffers.items():
             pointer = dialect.buffer.format(const="const " * (name not in written), type=TYPES[bits])
             # A compiler may move the accesses of a restricted pointer across a barrier.
-            formal.append(f"{pointer}{dialect.restrict * (name not in written or 'barrier' not in ops)} b_{name}")
+            may_restrict = name not in written or "barrier" not in ops
+            formal.append(f"{pointer}{dialect.restrict * may_restrict} b_{name}")
         formal += [f"const {TYPES[bits]} p_{name}" for name, bits in scalars.items()]
         self.lines.append(f"{dialect.kernel} {program.name}({', '.join(formal)}) {{")
         for memory in (node.attr for node in nodes if node.op == "declare" and self.is_shared(node.attr)):
             size = memory.size + -memory.size % max(32 // memory.bits, 1)
             array = f"{self.name(memory)}[{size * (self.threads if memory.per_lane else 1)}]"
             self.lines.append(f"  {dialect.shared} {TYPES[memory.bits]} {array} __attribute__((aligned(16)));")
-        if dialect.has_warps and ops & COLLECTIVE:  # the threads of this warp that are in this group
+        if dialect.warp_size and ops & COLLECTIVE:  # the threads of this warp that are in this group
             first = "0" if needs_whole_work_group(program, dialect) else f"(threadIdx.x & {32 - self.threads})"
             self.lines.append(f"  const u32 members = {(1 << self.threads) - 1:#x}U << {first};")
         elif "shuffle" in ops:
@@ -96,7 +96,7 @@ class _Printer:
         ours = f"(u32)(thread / {self.threads})"
         self.lines += [
             f"  const u64 thread = {dialect.thread};",
-            f"  const u32 ours = {dialect.warp_wide.format(ours) if self.threads == WARP else ours};",
+            f"  const u32 ours = {dialect.warp_wide.format(ours) if self.threads == dialect.warp_size else ours};",
             "  if (ours >= group_count) return;",
             f"  const u32 group = first_group + ours, lane = (u32)thread % {self.threads};",
         ]
@@ -123,7 +123,8 @@ class _Printer:
 
         An S-box look-up waits for its address, which a card can work out from a word's byte in one step.
         """
-        if not (self.is_shared(memory) and memory.per_lane and memory.bits == 32 and (parts := _byte_index(index))):
+        is_s_box = self.is_shared(memory) and memory.per_lane and memory.bits == 32
+        if not is_s_box or (parts := _byte_index(index)) is None:
             return self.cell(memory, self.name(index))
         (value, which, offset), array, row = parts, self.name(memory), 4 * self.threads
         address = f"byte_mad32({self.name(value)}, {which}, {row}, {self.dialect.place.format(array=array)})"
@@ -134,9 +135,8 @@ class _Printer:
             if node.body is None:
                 self.lines.append(indent + self.statement(node, [self.name(arg) for arg in node.args]))
             else:
-                self.lines.append(
-                    indent + ("for (;;) {" if node.op == "loop" else f"if ({self.name(node.args[0])}) {{")
-                )
+                head = "for (;;)" if node.op == "loop" else f"if ({self.name(node.args[0])})"
+                self.lines.append(f"{indent}{head} {{")
                 self.block(node.body, indent + "  ")
                 self.lines.append(indent + "}")
 
@@ -147,12 +147,10 @@ class _Printer:
                 return f"if (!{args[0]}) break;"
             case "return":
                 return " ".join(f"results.r{i} = {arg};" for i, arg in enumerate(args)) + " return results;"
+            case "declare" if self.is_shared(node.attr):  # it stands at the top of the kernel
+                return ""
             case "declare":
-                return (
-                    ""
-                    if self.is_shared(node.attr)
-                    else f"{TYPES[node.attr.bits]} {self.name(node.attr)}[{node.attr.size}];"
-                )
+                return f"{TYPES[node.attr.bits]} {self.name(node.attr)}[{node.attr.size}];"
             case "barrier":
                 return self.dialect.barrier
             case "prefetch":

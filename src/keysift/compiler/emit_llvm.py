@@ -9,10 +9,10 @@ from __future__ import annotations
 
 from .gates import Gate, find_gates
 from .ir import Function, Node, Program, functions_of, interface
-from .llvm_memory import Accesses
+from .llvm_memory import MemoryText
 from .llvm_text import Module
 
-BINARY = {"add": "add", "sub": "sub", "mul": "mul", "and": "and", "or": "or", "xor": "xor"}
+BINARY = frozenset({"add", "sub", "mul", "and", "or", "xor"})  # LLVM has the same names for these
 COMPARE = {"eq": "eq", "ne": "ne", "lt": "ult", "le": "ule"}
 FOOTER = """attributes #0 = { nounwind "prefer-vector-width"="512" "min-legal-vector-width"="512" }
 !0 = !{!"branch_weights", i32 1, i32 100000}
@@ -78,7 +78,7 @@ def _add_program(module: Module, program: Program) -> None:
     module.definitions += [f"{head} {{\n{body}\n  ret void\n}}", entry]
 
 
-class _Body(Accesses):
+class _Body(MemoryText):
     """The LLVM IR of one function's or one program's body."""
 
     def __init__(self, module: Module, body: list[Node]) -> None:
@@ -177,8 +177,8 @@ class _Body(Accesses):
         size, lanes = self.width, range(self.width)
         singly = [i - i % 4 + which // 2 * 2 + i // 2 % 2 + i % 2 * size for i in lanes]
         in_pairs = [i - i % 4 + which % 2 * 2 + i % 2 + i // 2 % 2 * size for i in lanes]
-        a, b = (self.picked(words[i], words[i + 1], size, singly) for i in (0, 2))
-        return self.picked(a, b, size, in_pairs)
+        a, b = (self.shuffle_vector(words[i], words[i + 1], size, singly) for i in (0, 2))
+        return self.shuffle_vector(a, b, size, in_pairs)
 
     def aes_round(self, blocks: str, keys: str, last: int) -> str:
         size = min(self.module.aes_bits, 32 * self.width)
@@ -202,7 +202,7 @@ class _Body(Accesses):
         source, suffix = self.module.type(bits, vector), self.suffix(bits, vector)
         a, *rest = (self.value(arg, vector) for arg in node.args)
         if op in BINARY:
-            return self.put(f"{BINARY[op]} {type_} {a}, {rest[0]}")
+            return self.put(f"{op} {type_} {a}, {rest[0]}")
         if op in COMPARE:
             return self.put(f"icmp {COMPARE[op]} {source} {a}, {rest[0]}")
         match op:
@@ -229,10 +229,10 @@ class _Body(Accesses):
             case "cast":
                 return self.put(f"{'zext' if node.bits > bits else 'trunc'} {source} {a} to {type_}")
             case "high":
-                return self.put(
-                    f"trunc {source} {self.put(f'lshr {source} {a}, {self.number(32, 64, vector)}')} to {type_}"
-                )
+                shifted = self.put(f"lshr {source} {a}, {self.number(32, 64, vector)}")
+                return self.put(f"trunc {source} {shifted} to {type_}")
             case "join":
                 high, low = (self.put(f"zext {source} {half} to {type_}") for half in (a, rest[0]))
-                return self.put(f"or {type_} {self.put(f'shl {type_} {high}, {self.number(32, 64, vector)}')}, {low}")
+                shifted = self.put(f"shl {type_} {high}, {self.number(32, 64, vector)}")
+                return self.put(f"or {type_} {shifted}, {low}")
         raise ValueError(f"no LLVM for {node}")

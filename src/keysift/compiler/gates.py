@@ -10,9 +10,7 @@ import itertools
 from collections import Counter
 from typing import NamedTuple
 
-from .ir import ARITHMETIC, Node, ones, walk
-
-PATTERNS = (0xF0, 0xCC, 0xAA)  # each input's column in a truth table
+from .ir import ARITHMETIC, GATE_COLUMNS, Node, ones, walk
 
 
 class Gate(NamedTuple):
@@ -61,7 +59,7 @@ def _cover(block: list[Node], uses: Counter[Node]) -> dict[Node, Gate]:
         cost, best = min(((sum(share.get(leaf, 0) for leaf in cut), cut) for cut in cuts[node]), key=lambda c: c[0])
         share[node] = (1 + cost) / max(uses[node], 1)
         if best != cuts[node][0]:
-            gates[node] = Gate((best * 3)[:3], _table(node, dict(zip(best, PATTERNS, strict=False))))
+            gates[node] = Gate((best * 3)[:3], _table(node, dict(zip(best, GATE_COLUMNS, strict=False))))
     return gates
 
 

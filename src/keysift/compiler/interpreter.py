@@ -94,7 +94,6 @@ class _Group:
             cells = memory.values if memory.space == "table" else self.arguments[memory.name]
         old = int(cells[index])
         if op != "load":
-            cells[index] = {"store": value, "atomic_add": old + value, "atomic_max": max(old, value)}[op] & ones(
-                memory.bits
-            )
+            new = {"store": value, "atomic_add": old + value, "atomic_max": max(old, value)}[op]
+            cells[index] = new & ones(memory.bits)
         return old

@@ -120,6 +120,7 @@ ARITHMETIC: dict[str, Callable[..., int]] = {
     "high": lambda n, a: a >> 32,
     "join": lambda n, high, low: high << 32 | low,
 }
+GATE_COLUMNS = (0xF0, 0xCC, 0xAA)  # each of a gate's three inputs, as a column of its truth table
 LEAVES = frozenset({"const", "param", "group", "lane", "argument"})
 PURE = LEAVES | ARITHMETIC.keys() | {"select", "call", "result", "uniform", "transpose", "aes_round"}
 WRITES = frozenset({"store", "atomic_add", "atomic_max"})

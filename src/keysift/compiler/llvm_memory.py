@@ -6,12 +6,12 @@ from .ir import Memory, Node, constant
 from .llvm_text import Text
 
 
-def _lanes_on(index: Node) -> Node | None:
+def _index_mask(index: Node) -> Node | None:
     """Return the mask of an index that is `select(mask, index, 0)`, or None for any other index."""
     return index.args[0] if index.op == "select" and index.args[2] is constant(index.bits, 0) else None
 
 
-class Accesses(Text):
+class MemoryText(Text):
     """A function body that can read and write memory."""
 
     def base(self, memory: Memory) -> str:
@@ -45,13 +45,14 @@ class Accesses(Text):
         if storing and cell != full:
             value = self.put(f"trunc {full} {value} to {cell}")
         in_a_row = index in self.consecutive and not memory.per_lane
+        contiguous = in_a_row or (memory.per_lane and index not in self.varying)
         align = max(memory.bits // 8, 1)
         scattered = vector and not (storing or in_a_row) and memory.space == "buffer"
-        if scattered and self.rare and (lanes := _lanes_on(index)) in self.varying:
+        if scattered and self.rare and (lanes := _index_mask(index)) in self.varying:
             value = self.sparse_load(memory, index.args[1], lanes)
         elif scattered and self.loops and not self.rare:
             value = self.load_each(memory, index)
-        elif vector and (masked or not (in_a_row or (memory.per_lane and index not in self.varying))):
+        elif vector and (masked or not contiguous):
             places = (f"<{self.width} x ptr>", f"align {align} {self.pointers(memory, index)}")
             mask = (self.module.type(1, True), self.value(node.args[2], True) if masked else "splat (i1 true)")
             suffix = f"{self.suffix(memory.bits, True)}.v{self.width}p0"
@@ -122,6 +123,6 @@ class Accesses(Text):
         self.jump(skip, skip)
         self.lines.append(f"  store i32 {self.put(f'add i32 {lane}, 1')}, ptr {lane_at}")
         self.jump(top, end)
-        return self.put(
-            f"freeze {self.module.type(32, True)} {self.put(f'load {self.module.type(32, True)}, ptr {olds}, align 4')}"
-        )
+        type_ = self.module.type(32, True)
+        loaded = self.put(f"load {type_}, ptr {olds}, align 4")
+        return self.put(f"freeze {type_} {loaded}")

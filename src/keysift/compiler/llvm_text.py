@@ -111,7 +111,7 @@ class Text:
         self.allocas.append(f"  {(name := f'%m{next(self.numbers)}')} = alloca {type_}, align 64")
         return name
 
-    def picked(self, a: str, b: str, size: int, places: Sequence[int]) -> str:
+    def shuffle_vector(self, a: str, b: str, size: int, places: Sequence[int]) -> str:
         """Emit a vector of the elements at `places` in two vectors, each of `size` words."""
         mask = f"<{len(places)} x i32> <{', '.join(f'i32 {place}' for place in places)}>"
         return self.put(f"shufflevector <{size} x i32> {a}, <{size} x i32> {b}, {mask}")
@@ -123,10 +123,12 @@ class Text:
         whole, flat, piece = self.module.type(bits, True), f"<{total} x i32>", f"<{size} x i32>"
         values, parts = [self.put(f"bitcast {whole} {value} to {flat}") for value in values], []
         for at in range(0, total, size):
-            pieces = (self.picked(value, "poison", total, range(at, at + size)) for value in values)
+            pieces = (self.shuffle_vector(value, "poison", total, range(at, at + size)) for value in values)
             inputs = [(register, self.put(f"bitcast {piece} {each} to {register}")) for each in pieces]
             parts.append(self.put(f"bitcast {register} {self.intrinsic(name, register, *inputs, *more)} to {piece}"))
         while len(parts) > 1:
-            parts = [self.picked(a, b, size, range(2 * size)) for a, b in zip(parts[::2], parts[1::2], strict=True)]
+            parts = [
+                self.shuffle_vector(a, b, size, range(2 * size)) for a, b in zip(parts[::2], parts[1::2], strict=True)
+            ]
             size *= 2
         return self.put(f"bitcast {flat} {parts[0]} to {whole}")

@@ -67,7 +67,7 @@ def overlap(first: Word, end: Word, begin: Word, length: Word) -> tuple[Word, Wo
 
 
 def stretches(first: Word, end: Word, length: Word) -> Iterator[tuple[Word, Word, Word]]:
-    """Loop over the sections of `length` steps that `first` to `end` touches. Yield each one's number and `overlap`."""
+    """Loop over the stretches of `length` steps that `first` to `end` touches. Yield each one's number and overlap."""
     for number in loop(first // length, (end + length - 1) // length):
         yield number, *overlap(first, end, number * length, length)
 

@@ -76,13 +76,14 @@ class Bytes:
         """Return the first `count` words (by default, all that the string can have), with zeros past its end."""
         if count is None:
             count = -(-self.capacity * 8 // bits)
-        flat = [self._word_or_zero(i) for i in range(count * bits // 32)]
+        flat = [self.word_or_zero(i) for i in range(count * bits // 32)]
         return regroup(flat, bits, big_endian)
 
-    def _word_or_zero(self, index: int) -> Word:
-        if index >= words_in(self.capacity):
+    def word_or_zero(self, index: Value) -> Word:
+        """Return the word at `index`, or zero past the string's end."""
+        if isinstance(index, int) and index >= words_in(self.capacity):
             return word(0)
-        if self.fixed:
+        if isinstance(index, int) and self.fixed:
             return self.at(index)
         inside = word(self.length) > 4 * index
         return select(inside, self.at(select(inside, index, 0)), 0)

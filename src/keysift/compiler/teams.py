@@ -70,11 +70,11 @@ class Team:
         sources = [[place[name] for name in want[i : i + self.size]] for i in range(0, len(want), self.size)]
         if all(len({position // self.size for position in each}) <= 2 for each in sources):
             return [self._shuffled(row, each) for each in sources]
-        passage = self.array(len(have), row[0].bits)
+        exchange = self.array(len(have), row[0].bits)
         self.barrier()
-        self.write(passage, 0, row)
+        self.write(exchange, 0, row)
         self.barrier()
-        return [passage[self.per_lane(each)] for each in sources]
+        return [exchange[self.per_lane(each)] for each in sources]
 
     def _shuffled(self, row: Sequence[Word], positions: Sequence[int]) -> Word:
         """Return a word that holds the row's `positions[i]` in lane `i`. The positions lie in one or two items."""

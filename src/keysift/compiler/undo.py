@@ -46,7 +46,7 @@ def early_test(outputs: Sequence[Word], wanted: Sequence[Word], since: Word) -> 
     options = [*equations, *(([node], value) for node, value in solver.known.items())]
     if not options:
         return outputs[0] == wanted[0]
-    solver.grant_message()
+    solver.treat_message_as_known()
     solver.solve(equations)
     options += [([node], value) for node, value in solver.known.items() if not solver.rotates(value)]
     terms, value = min(options, key=lambda option: (max(term.serial for term in option[0]), len(option[0])))
@@ -67,11 +67,12 @@ class _Solver:
     def _changing(self, cone: list[Node]) -> list[Node]:
         found: dict[Node, None] = {}
         for node in cone:
-            if any(arg in found for arg in node.args) if node.op in PURE else node.serial >= self.since:
+            changes = any(arg in found for arg in node.args) if node.op in PURE else node.serial >= self.since
+            if changes:
                 found[node] = None
         return list(found)
 
-    def grant_message(self) -> None:
+    def treat_message_as_known(self) -> None:
         """Let solving use the changing values from before the first rotation."""
         first = min((node.serial for node in self.changing if node.op == "rotl"), default=0)
         self.changing = {node for node in self.changing if node.serial >= first}

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from typing import Any, TypeAlias
 
 from .builder import Builder
-from .ir import Node, constant, ones
+from .ir import GATE_COLUMNS, Node, constant, ones
 
 TRACE: ContextVar[Builder] = ContextVar("trace")
 
@@ -132,7 +132,7 @@ def gate(logic: Callable[[Any, Any, Any], Any], a: Word, b: Word, c: Word) -> Wo
 
     Compilers find most of these by themselves, but not all in a circuit whose gates have parts in common.
     """
-    return apply("gate", logic(a, b, c), a, b, c, logic(0xF0, 0xCC, 0xAA) & 0xFF)
+    return apply("gate", logic(a, b, c), a, b, c, logic(*GATE_COLUMNS) & 0xFF)
 
 
 def bswap(value: Word) -> Word:

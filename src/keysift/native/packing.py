@@ -45,18 +45,13 @@ class PasswordRules:
         return strings if self.code_page is None else self.code_page.convert(strings)
 
 
-def encode(strings: Strings, password_rules: PasswordRules) -> Strings:
-    """Return the strings as the kernel takes them.
-
-    One that is too short, too long or not UTF-8 gets the length REFUSED.
-    """
-    strings = password_rules.in_code_page(strings)
+def encode(strings: Strings, rules: PasswordRules) -> Strings:
+    """Return the strings as the kernel takes them. One that is too short, too long or not UTF-8 has length REFUSED."""
+    strings = rules.in_code_page(strings)
     lengths = strings.lengths
-    if len(strings) and (lengths.max() > password_rules.longest or lengths.min() < password_rules.shortest):
-        lengths = np.where(
-            (lengths > password_rules.longest) | (lengths < password_rules.shortest), np.int32(REFUSED), lengths
-        )
-    if not password_rules.utf16:
+    if len(strings) and (lengths.max() > rules.longest or lengths.min() < rules.shortest):
+        lengths = np.where((lengths > rules.longest) | (lengths < rules.shortest), np.int32(REFUSED), lengths)
+    if not rules.utf16:
         return Strings(strings.text, strings.starts, lengths)
     result = Strings.empty(len(strings), 2 * int(lengths.sum(dtype=np.int64)))
     units = result.text.view(np.uint16)

@@ -40,7 +40,7 @@ BLOCK, SLICES = 128, 4
 
 
 def _position(name: Value) -> Value:
-    """Return where a block keeps its word `name`."""
+    """Return where a block xors_old_block its word `name`."""
     return (name >> 2 & 3) << 5 | name >> 4 << 2 | name & 3
 
 
@@ -126,27 +126,27 @@ class Argon2:
         """Compute blocks `start` to `stop` of the segment with this number."""
         team, segment, columns = self.scratch.team, self._segment, SLICES * self._segment
         part, slice_, pass_ = number % self.parts, number // self.parts % SLICES, number // self.parts // SLICES
-        opening = number < self.parts
+        first_slice = number < self.parts
         independent = (self.kind == I) | ((self.kind == ID) & (number < 2 * self.parts))
-        keeps = (pass_ != 0) & (self.version != 16)
+        xors_old_block = (pass_ != 0) & (self.version != 16)
         finished = select(pass_ == 0, slice_ * segment, columns - segment)
         oldest = select(pass_ == 0, 0, (slice_ + 1) % SLICES * segment)
 
-        start = maximum(start, select(opening, 2, 0))
+        start = maximum(start, select(first_slice, 2, 0))
         latest = Array.of(self._block(part, (slice_ * segment + start + columns - 1) % columns).read_row(BLOCK))
         for i in loop(start, stop):
             with when(independent & ((i == start) | (i % BLOCK == 0))):
                 counts = [pass_, part, slice_, self.parts * columns, self.passes, self.kind, i // BLOCK + 1]
-                self._draw(addresses, counts)
+                self._next_addresses(addresses, counts)
             own, previous = self._block(part, slice_ * segment + i), latest.all()
             old = Array.of([word(0, 64)] * len(previous))
-            with when(keeps):
+            with when(xors_old_block):
                 old.write(own.read_row(BLOCK))
             random = Array.of([team.pick(previous, 0)])
             with when(independent):
                 random[0] = addresses[_position(i % BLOCK)]
             high, low = halves(random[0])
-            other_part = select(opening, part, high % self.parts)
+            other_part = select(first_slice, part, high % self.parts)
             area = finished + select(other_part == part, i - 1, select(i == 0, -1, 0))
             column = oldest + area - 1 - _high_product(area, _high_product(low, low))
             other = self._block(other_part, select(column < columns, column, column - columns))
@@ -155,7 +155,7 @@ class Argon2:
             latest.write(result := xor(xor(mixed, old.all()), _permuted(team, mixed)))
             own.write_row(result)
 
-    def _draw(self, addresses: Storage, counts: Sequence[Word]) -> None:
+    def _next_addresses(self, addresses: Storage, counts: Sequence[Word]) -> None:
         """Write the next block of pseudo-random numbers that don't depend on the password."""
         team = self.scratch.team
         block = Array.of(team.row([cast(counts[name], 64) if name < len(counts) else 0 for name in PHASES[0]], 64))

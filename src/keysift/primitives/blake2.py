@@ -67,12 +67,9 @@ def blake2b_of(message: Bytes, size: Value = 64) -> list[Word]:
     """Return the digest of a string. Only its first `size` bytes are meant."""
     if message.fixed and message.capacity <= 128:
         return blake2b(message.length, lambda _: message.words(16, 64), size)
-    source = message.in_array() if message.fixed else message
+    at = (message.in_array() if message.fixed else message).word_or_zero
 
-    def at(index: Word) -> Word:
-        inside = 4 * index < source.length
-        return select(inside, source.at(select(inside, index, 0)), 0)
+    def block(number: Word) -> list[Word]:
+        return [from_halves(at(32 * number + i + 1), at(32 * number + i)) for i in range(0, 32, 2)]
 
-    return blake2b(
-        source.length, lambda n: [from_halves(at(32 * n + i + 1), at(32 * n + i)) for i in range(0, 32, 2)], size
-    )
+    return blake2b(message.length, block, size)

@@ -15,8 +15,8 @@ def chacha20(key: Bytes, nonce: Sequence[Word]) -> list[Word]:
     for _ in loop(10):
         x = state.all()
         for a, b, c, d in QUADS:
-            for total, added, turned, by in ((a, b, d, 16), (c, d, b, 12), (a, b, d, 8), (c, d, b, 7)):
+            for total, added, rotated, by in ((a, b, d, 16), (c, d, b, 12), (a, b, d, 8), (c, d, b, 7)):
                 x[total] += x[added]
-                x[turned] = rotl(x[turned] ^ x[total], by)
+                x[rotated] = rotl(x[rotated] ^ x[total], by)
         state.write(x)
     return [old + new for old, new in zip(start, state.all(), strict=True)]

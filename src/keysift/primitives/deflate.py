@@ -12,7 +12,7 @@ from ..compiler import Table, Var, Word, cast, loop, loop_while, maximum, select
 WINDOW = 512  # more bytes than these tell little more
 UNKNOWN_SIZE = 0xFFFFFFFF
 STORED, FIXED, DYNAMIC = range(3)
-END_OF_BLOCK, MOST_LETTERS, MOST_DISTANCES = 256, 286, 30
+END_OF_BLOCK, MOST_LITERAL_CODES, MOST_DISTANCE_CODES = 256, 286, 30
 FULL = 1 << 15  # the sum of 2 ** (15 - length) over a complete code
 LENGTH_ORDER = Table([16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15])
 REVERSED = Table(int(f"{bits:09b}"[::-1], 2) for bits in range(512))
@@ -51,7 +51,7 @@ class _Parser:
         """Return whether all bits taken so far lie within the available bytes."""
         return 8 * self.fetched.value - self.held.value <= 8 * self.available
 
-    def going(self) -> Word:
+    def can_continue(self) -> Word:
         """Return whether to read on: there is no fault yet, and the bytes have not run out."""
         return (self.faults.value == 0) & self.inside()
 
@@ -61,20 +61,19 @@ class _Parser:
         self.require((length ^ self.take(16) == 0xFFFF) & (length <= self.size))
 
     def fixed_block(self) -> None:
-        letter = Var(0)
-        with loop_while(lambda: self.going() & (letter.value != END_OF_BLOCK)):
+        symbol = Var(0)
+        with loop_while(lambda: self.can_continue() & (symbol.value != END_OF_BLOCK)):
             code = REVERSED[self.peek(9)]
             short, late = code >> 2 < 24, (code >> 1) - 192 < 8
             self.skip(select(short, 7, select(code >> 1 < 200, 8, 9)))
-            letter.value = select(short, 256 + (code >> 2), select(late, 88 + (code >> 1), 0))  # any literal is 0
-            self.produced.value += cast(letter.value == 0, 32)
-            with when(letter.value > END_OF_BLOCK):
-                self.require(letter.value < MOST_LETTERS)
-                length = select(letter.value == 285, 258, 3 + self._ranged(letter.value - 257, 2, letter.value != 285))
+            symbol.value = select(short, 256 + (code >> 2), select(late, 88 + (code >> 1), 0))  # any literal is 0
+            self.produced.value += cast(symbol.value == 0, 32)
+            with when(symbol.value > END_OF_BLOCK):
+                self.require(symbol.value < MOST_LITERAL_CODES)
+                length = select(symbol.value == 285, 258, 3 + self._ranged(symbol.value - 257, 2, symbol.value != 285))
                 distance = REVERSED[self.take(5)] >> 4
-                self.require(
-                    (distance < MOST_DISTANCES) & (self._ranged(distance, 1, word(1, 1)) < self.produced.value)
-                )
+                exists = distance < MOST_DISTANCE_CODES
+                self.require(exists & (self._ranged(distance, 1, word(1, 1)) < self.produced.value))
                 self.produced.value += length
             self.require(self.produced.value <= self.size)
 
@@ -84,31 +83,31 @@ class _Parser:
         return (code - (extra << log) << extra) + self.take(extra)
 
     def dynamic_header(self) -> None:
-        letters, distances = 257 + self.take(5), 1 + self.take(5)
-        self.require((letters <= MOST_LETTERS) & (distances <= MOST_DISTANCES))
+        literals, distances = 257 + self.take(5), 1 + self.take(5)
+        self.require((literals <= MOST_LITERAL_CODES) & (distances <= MOST_DISTANCE_CODES))
         lengths, total = Var(word(0, 64)), Var(0)
         for i in loop(4 + self.take(4)):
             length = self.take(3)
             lengths.value |= cast(length, 64) << 3 * LENGTH_ORDER[i]
-            total.value += _share(length)
+            total.value += _code_space(length)
         self.require(total.value == FULL)
-        with when(self.going(), rare=True):
-            self._code_lengths(lengths.value, letters, letters + distances)
+        with when(self.can_continue(), rare=True):
+            self._code_lengths(lengths.value, literals, literals + distances)
 
-    def _code_lengths(self, code: Word, letters: Word, count: Word) -> None:
+    def _code_lengths(self, code: Word, literals: Word, count: Word) -> None:
         """Read the lengths of a dynamic block's two Huffman codes, and check that they fit together."""
-        done, length, for_letters, for_distances = Var(0), Var(0), Var(0), Var(0)
-        with loop_while(lambda: self.going() & (done.value < count)):
+        done, length, for_literals, for_distances = Var(0), Var(0), Var(0), Var(0)
+        with loop_while(lambda: self.can_continue() & (done.value < count)):
             symbol = self._symbol(code)
             self.require((symbol != 16) | (done.value != 0))
             extra = self.take(select(symbol < 16, 0, select(symbol == 18, 7, symbol - 14)))
             length.value = select(symbol < 16, symbol, select(symbol == 16, length.value, 0))
             for _ in loop(select(symbol < 16, 1, select(symbol == 18, 11, 3)) + extra):
-                for_letters.value += select(done.value < letters, _share(length.value), 0)
-                for_distances.value += select(done.value < letters, 0, _share(length.value))
+                for_literals.value += select(done.value < literals, _code_space(length.value), 0)
+                for_distances.value += select(done.value < literals, 0, _code_space(length.value))
                 done.value += 1
-            self.require((done.value <= count) & (for_letters.value <= FULL) & (for_distances.value <= FULL))
-        self.require((for_letters.value == FULL) | (for_letters.value == FULL // 2))  # a lone code has one bit
+            self.require((done.value <= count) & (for_literals.value <= FULL) & (for_distances.value <= FULL))
+        self.require((for_literals.value == FULL) | (for_literals.value == FULL // 2))  # a lone code has one bit
         self.require(for_distances.value % (FULL // 2) == 0)
 
     def _symbol(self, code: Word) -> Word:
@@ -120,12 +119,12 @@ class _Parser:
         with loop_while(lambda: edge.value <= wanted):
             place.value += 1
             length = place.value // 19
-            edge.value += select(cast(code >> place.value % 19 * 3, 32) & 7 == length, _share(length), 0)
+            edge.value += select(cast(code >> place.value % 19 * 3, 32) & 7 == length, _code_space(length), 0)
         self.skip(place.value // 19)
         return place.value % 19
 
 
-def _share(length: Word) -> Word:
+def _code_space(length: Word) -> Word:
     """Return the part of FULL that a code of this length takes."""
     return select(length == 0, 0, FULL >> length)
 
@@ -138,7 +137,7 @@ def may_be_deflate(byte_at: Callable[[Word], Word], available: Word, whole: Word
     `whole` says that the stream ends within those. `size` is what it unpacks to, or UNKNOWN_SIZE.
     """
     parser, more = _Parser(byte_at, available, size), Var(1)
-    with loop_while(lambda: parser.going() & (more.value != 0)):
+    with loop_while(lambda: parser.can_continue() & (more.value != 0)):
         head = parser.take(3)
         last, kind = head & 1 != 0, head >> 1
         parser.require(kind <= DYNAMIC)

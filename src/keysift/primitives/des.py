@@ -38,7 +38,7 @@ CHOICE_2 = _from_one(
     14, 17, 11, 24, 1, 5, 3, 28, 15, 6, 21, 10, 23, 19, 12, 4, 26, 8, 16, 7, 27, 20, 13, 2,
     41, 52, 31, 37, 47, 55, 30, 40, 51, 45, 33, 48, 44, 49, 39, 56, 34, 53, 46, 42, 50, 36, 29, 32,
 )  # fmt: skip
-TURNS = Table(itertools.accumulate((1, 1, 2, 2, 2, 2, 2, 2, 1, 2, 2, 2, 2, 2, 2, 1)), 64)
+ROTATIONS = Table(itertools.accumulate((1, 1, 2, 2, 2, 2, 2, 2, 1, 2, 2, 2, 2, 2, 2, 1)), 64)
 
 OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "&": operator.and_,
@@ -88,12 +88,12 @@ class Keys:
         place = self._place(CHOICE_1.index(bit + bit // 7))
         self._planes[place] = self._planes[place + HALF_KEY] = plane
 
-    def of_round(self, turn: Word, box: int) -> list[Word]:
-        """Return the six key planes of one S-box, in the round whose halves are rotated by `turn`."""
-        return [self._planes[turn + self._place(chosen)] for chosen in CHOICE_2[6 * box : 6 * box + 6]]
+    def of_round(self, rotation: Word, box: int) -> list[Word]:
+        """Return the six key planes of one S-box, in the round whose halves are rotated by `rotation`."""
+        return [self._planes[rotation + self._place(chosen)] for chosen in CHOICE_2[6 * box : 6 * box + 6]]
 
 
-def _round(changed: list[Word], other: list[Word], keys: Keys, turn: Word, salt: Sequence[Word]) -> None:
+def _round(changed: list[Word], other: list[Word], keys: Keys, rotation: Word, salt: Sequence[Word]) -> None:
     def keyed(place: int, key: Word) -> Word:
         plane, pair = other[EXPANSION[place]], place % 24
         if pair >= len(salt):
@@ -102,7 +102,7 @@ def _round(changed: list[Word], other: list[Word], keys: Keys, turn: Word, salt:
         return gate(lambda a, b, c: a ^ b ^ c, plane, swap, key)
 
     for box in (0, 4, 1, 5, 2, 3, 6, 7):  # boxes that the salt couples stand together
-        inputs = [keyed(6 * box + i, key) for i, key in enumerate(keys.of_round(turn, box))]
+        inputs = [keyed(6 * box + i, key) for i, key in enumerate(keys.of_round(rotation, box))]
         places = [PERMUTATION.index(4 * box + i) for i in range(4)]
         for place, plane in zip(places, substitute(box, inputs, [changed[place] for place in places]), strict=True):
             changed[place] = plane
@@ -115,8 +115,8 @@ def encrypt(keys: Keys, block: int, times: int = 1, salt: Sequence[Word] = ()) -
     for _ in loop(times) if times > 1 else [0]:
         for pair in loop(8):
             left, right = state.read(32), state.read(32, 32)
-            _round(left, right, keys, TURNS[2 * pair], salt)
-            _round(right, left, keys, TURNS[2 * pair + 1], salt)
+            _round(left, right, keys, ROTATIONS[2 * pair], salt)
+            _round(right, left, keys, ROTATIONS[2 * pair + 1], salt)
             state.write(left + right)
         state.write(state.read(32, 32) + state.read(32))
     return [state[INITIAL.index(bit)] for bit in range(64)]

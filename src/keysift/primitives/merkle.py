@@ -56,10 +56,8 @@ class Hash:
 
         def lay_out(undecided: Sequence[Word], left: Sequence[Sequence[Part]]) -> None:
             if undecided:
-                for condition, half in (
-                    (~undecided[0], left[: len(left) // 2]),
-                    (undecided[0], left[len(left) // 2 :]),
-                ):
+                middle = len(left) // 2
+                for condition, half in ((~undecided[0], left[:middle]), (undecided[0], left[middle:])):
                     with when(condition):
                         lay_out(undecided[1:], half)
             elif (message := join(*left[0])).fixed:

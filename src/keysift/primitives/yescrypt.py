@@ -81,7 +81,7 @@ def _pwxform(team: Team, row: Sequence[Word], boxes: Storage, starts: Sequence[W
     return x
 
 
-def _stir(team: Team, row: Sequence[Word]) -> list[Word]:
+def _salsa20_2(team: Team, row: Sequence[Word]) -> list[Word]:
     """Apply Salsa20/2 to a row. Each lane computes all of it for itself."""
     order = _order(team)
     words = salsa(ALONE, [half for i in range(8) for half in halves(team.pick(row, order.index(i)))[::-1]], 2)
@@ -163,7 +163,7 @@ class _Pass:
                         (self.saved_boxes(part) + i).write_row(self.team.read(boxes, i, 8))
 
     def _step(self, boxes: Storage, part: Word, size: Word, i: Word, done: Word, filling: Word, writing: Word) -> None:
-        """Do step `i` of a section, after the part has mixed `done` blocks."""
+        """Do step `i` of a stretch, after the part has mixed `done` blocks."""
         r, own, base = self.r, self.n + part, part * self.share
         source = self.block(select(filling, base + i, own))
         target = self.block(select(filling & (i + 1 < size), base + i + 1, own))
@@ -182,7 +182,7 @@ class _Pass:
             state.write(_pwxform(self.team, xor(state.all(), piece), boxes, now, cast(32 * (calls + number) % BOX, 64)))
             starts.write([now[2], now[0], now[1]])
             (target + 8 * number).write_row(state.all())
-        (target + (16 * r - 8)).write_row(_stir(self.team, state.all()))
+        (target + (16 * r - 8)).write_row(_salsa20_2(self.team, state.all()))
 
     def finish(self, key: Array) -> Bytes:
         mac = Hmac(sha256, Bytes.of_words(key.all()))

@@ -68,7 +68,8 @@ class AppendedFile:
             lock(file, wait=True)
             size = os.fstat(file).st_size
             if torn := _torn_line(file, size, LONGEST_TORN_LINE if mend else 1):
-                if mend and len(torn) < LONGEST_TORN_LINE and b"\n" + torn in b"\n" + lines:
+                written_again = mend and len(torn) < LONGEST_TORN_LINE and b"\n" + torn in b"\n" + lines
+                if written_again:
                     os.ftruncate(file, size := size - len(torn))
                 else:
                     lines = b"\n" + lines

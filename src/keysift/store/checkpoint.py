@@ -85,7 +85,8 @@ def _typed(kind: Any, value: Any) -> Any:
         return {name: _typed(inner[1], item) for name, item in value.items()}
     if origin is typing.Literal and value in inner:
         return value
-    if (type(value) is kind or (kind, type(value)) == (float, int)) and not (kind in (int, float) and value < 0):
+    right_type = type(value) is kind or (kind is float and type(value) is int)
+    if right_type and not (kind in (int, float) and value < 0):
         return value
     raise ValueError(f"a {type(value).__name__} is out of place")
 

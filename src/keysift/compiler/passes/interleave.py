@@ -27,10 +27,13 @@ class _Interleaver:
     def get(self, node: Node, copy: int) -> Node:
         return node if node.op == "const" else self.new[node][copy % len(self.new[node])]
 
+    def args(self, node: Node, copy: int) -> tuple[Node, ...]:
+        return tuple(self.get(arg, copy) for arg in node.args)
+
     def block(self, body: list[Node]) -> None:
         for node in body:
             if node.body is not None:
-                with self.builder.region(node.op, tuple(self.get(arg, 0) for arg in node.args), node.attr):
+                with self.builder.region(node.op, self.args(node, 0), node.attr):
                     self.block(node.body)
             else:
                 self.new[node] = self.visit(node)
@@ -53,6 +56,4 @@ class _Interleaver:
         repeated = memories or node in self.varying or node.op == "atomic_max"
         attrs = memories or [node.attr] * (self.copies if repeated else 1)
         make = build.pure if node.op in PURE else build.effect
-        return [
-            make(node.op, node.bits, tuple(self.get(a, c) for a in node.args), attr) for c, attr in enumerate(attrs)
-        ]
+        return [make(node.op, node.bits, self.args(node, copy), attr) for copy, attr in enumerate(attrs)]

@@ -59,7 +59,7 @@ class _Regrouper(Copier):
             self.copy(node)
             return
         terms = sorted(self._terms(node), key=lambda term: (self.depth.get(term, -1), term.serial))
-        if self._moves(node, terms):
+        if self._goes_to_multiply_pipe(node, terms):
             self.new[node] = self._multiply_add(node, terms)
         else:
             self.new[node] = self._fold(node.op, terms)
@@ -85,7 +85,7 @@ class _Regrouper(Copier):
                 total = self.builder.pure("mad", 32, (self.get(term), one, total))
         return total
 
-    def _moves(self, node: Node, terms: list[Node]) -> bool:
+    def _goes_to_multiply_pipe(self, node: Node, terms: list[Node]) -> bool:
         """Return whether this sum goes to the multiply pipe, as `balance` percent of those that qualify do."""
         if node.op != "add" or node.bits != 32 or not self.depth[node] or len(terms) < 3:
             return False

@@ -31,7 +31,8 @@ class Uniformity:
             elif node.op == "load":
                 differs = differs or node.attr in varying
             elif node.op == "store" and node.attr.per_lane:
-                if differs or (self._declared_in[node.attr] is not region and not node.attr.counter):
+                masked = self._declared_in[node.attr] is not region and not node.attr.counter
+                if differs or masked:
                     varying.add(node.attr)
             elif node.op == "loop":
                 differs = any(inner.op == "exit_unless" and inner in varying for inner in node.body or ())

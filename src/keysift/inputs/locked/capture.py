@@ -130,7 +130,7 @@ class Network:
         return [each for each in equals if each.gap <= 4 * least[each.attempt]]
 
 
-def _asked(answer: Message, others: deque[Message]) -> bytes | None:
+def _offered_nonce(answer: Message, others: deque[Message]) -> bytes | None:
     """Return the nonce of the message 1 that `answer` seems to answer, if there is one."""
     for each in reversed(others):
         earlier = each.place < answer.place and answer.time - each.time <= SAME_ATTEMPT
@@ -147,21 +147,21 @@ def _pair(offer: Message, answer: Message, others: deque[Message]) -> Evidence:
     (pair, ahead), gap = PAIRS[offer.number, answer.number], abs(offer.time - answer.time)
     counted, grade = offer.counter == answer.counter + ahead, Grade.GUESSED
     near = gap <= SAME_ATTEMPT and (offer.place < answer.place) == (offer.number < answer.number)
-    asked = _asked(answer, others)
+    offered = _offered_nonce(answer, others)
     if near and counted and offer.number == 3:
         grade = Grade.ACCEPTED
-    elif near and counted and asked in (None, offer.nonce):
+    elif near and counted and offered in (None, offer.nonce):
         grade = Grade.LIKELY
     if near and (offer.number, answer.number) == (3, 2) and offer.counter > answer.counter:
-        if asked == offer.nonce:
+        if offered == offer.nonce:
             grade = Grade.COMPLETE
-        elif asked:
+        elif offered:
             grade = max(grade, Grade.LIKELY)
     pair |= 0 if counted else REPLAY_COUNT_UNCHECKED
     return Evidence(offer.damaged or answer.damaged, grade, gap, answer, offer.nonce, pair)
 
 
-def _touch(table: OrderedDict[K, V], key: K, make: type[V], most: int) -> V:
+def _recent_entry(table: OrderedDict[K, V], key: K, make: type[V], most: int) -> V:
     """Return a table's entry, made if need be. Past `most` entries, the least recently used is dropped."""
     if key in table:
         table.move_to_end(key)
@@ -172,36 +172,42 @@ def _touch(table: OrderedDict[K, V], key: K, make: type[V], most: int) -> V:
     return table[key]
 
 
-class Survey:
+class CaptureState:
     """What a capture has shown so far, in bounded memory."""
 
     def __init__(self) -> None:
         self.announcers: OrderedDict[bytes, Announcer] = OrderedDict()
         self.stations: OrderedDict[bytes, Station] = OrderedDict()
         self.networks: dict[bytes, Network] = {}  # those with evidence
-        self.lack = "it holds no handshake and no PMKID"
+        self.lack = "it holds no handshake and no PMKID"  # what to say if there is no evidence
 
     def _announcer(self, address: bytes) -> Announcer:
         network = self.networks.get(address)
-        return network.announcer if network else _touch(self.announcers, address, Announcer, MOST_ANNOUNCERS)
+        return network.announcer if network else _recent_entry(self.announcers, address, Announcer, MOST_ANNOUNCERS)
 
-    def hear(self, heard: Announcement, damaged: bool) -> None:
+    def _station(self, access_point: bytes, client: bytes) -> Station:
+        return _recent_entry(self.stations, access_point + client, Station, MOST_STATIONS)
+
+    def add_announcement(self, announcement: Announcement, damaged: bool) -> None:
         """Record a beacon, a probe response or a client's request to join."""
-        announcer = self._announcer(heard.access_point)
-        if heard.essid:
-            announcer.names[heard.essid] += 0 if damaged else 1 if heard.client is None else 2
+        announcer = self._announcer(announcement.access_point)
+        if announcement.essid:
+            weight = 1 if announcement.client is None else 2
+            announcer.names[announcement.essid] += 0 if damaged else weight
             if len(announcer.names) > MOST_NAMES:
                 del announcer.names[min(announcer.names, key=announcer.names.__getitem__)]
         if damaged:
             return
-        if heard.client is not None:
-            _touch(self.stations, heard.access_point + heard.client, Station, MOST_STATIONS).request = heard
+        if announcement.client is not None:
+            _recent_entry(
+                self.stations, announcement.access_point + announcement.client, Station, MOST_STATIONS
+            ).request = announcement
         elif not announcer.suites or lacks_passphrase(announcer.suites):
-            announcer.suites = heard.suites
+            announcer.suites = announcement.suites
 
-    def see(self, new: Message) -> None:
+    def add_message(self, new: Message) -> None:
         """Record a handshake message, and the evidence that it makes with the station's earlier ones."""
-        station = _touch(self.stations, new.access_point + new.client, Station, MOST_STATIONS)
+        station = self._station(new.access_point, new.client)
         if new.version not in (1, 2, 3) or (new.number == 2 and lacks_passphrase(new.suites)):
             self.lack = NO_PASSPHRASE
             return
@@ -245,7 +251,7 @@ class Survey:
 
 
 def _locks(file: BinaryIO, _path: str, _job: Job) -> list[Lock]:
-    survey, fault, wireless, other_link = Survey(), None, False, None
+    state, fault, wireless, other_link = CaptureState(), None, False, None
     try:
         for place, (link, time, data) in enumerate(packets(file)):
             if (frame := frame_of(link, time, data)) is None:
@@ -253,19 +259,19 @@ def _locks(file: BinaryIO, _path: str, _job: Job) -> list[Lock]:
                 continue
             wireless, found = True, content(frame)
             if isinstance(found, Message):
-                survey.see(found._replace(place=place))
+                state.add_message(found._replace(place=place))
             elif found:
-                survey.hear(found, frame.damaged)
+                state.add_announcement(found, frame.damaged)
     except BadFile as error:  # a capture that was stopped abruptly is good as far as it goes
         fault = error
     except OverflowError:
         raise BadFile(f"it has handshakes of more than {MOST_NETWORKS:,} access points; split it") from None
-    locks, left_out = survey.locks()
+    locks, left_out = state.locks()
     if locks:
         notes = [f"{fault}, so only what comes before is used"] * (fault is not None)
         notes += [f"{len(left_out):,} of its access points can't be tested ({why})" for why in left_out[-1:]]
         return [replace(locks[0], note="; ".join(notes)), *locks[1:]]
-    lack = left_out[-1] if left_out else survey.lack
+    lack = left_out[-1] if left_out else state.lack
     if other_link is not None and not wireless:
         raise BadFile(f"its link type is {other_link}, not 802.11: capture in monitor mode")
     raise BadFile(f"{fault}, and up to there {lack}" if fault else lack)

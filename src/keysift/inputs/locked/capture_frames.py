@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import struct
 import zlib
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
+from .byte_ranges import size_of
 from .lock import BadFile, CutShort
 
 LONGEST_PACKET, MOST_INTERFACES = 1 << 20, 4096
@@ -101,7 +101,7 @@ def _pcapng(file: BinaryIO, end: int) -> Iterator[Packet]:
 
 def packets(file: BinaryIO) -> Iterator[Packet]:
     """Yield the packets of a pcap or pcapng file."""
-    order, end = _pcap_order(file.read(4)), file.seek(0, os.SEEK_END)
+    order, end = _pcap_order(file.read(4)), size_of(file)
     file.seek(0)
     return _pcap(file, order, end) if order else _pcapng(file, end)
 

@@ -23,10 +23,8 @@ def _from_xml(data: bytes) -> bytes | None:
         return None
     if root.tag != "KeyFile" or (element := root.find("Key/Data")) is None:
         return None
-    version, text = (
-        root.findtext("Meta/Version", "1.0").strip().partition(".")[0],
-        "".join((element.text or "").split()),
-    )
+    version = root.findtext("Meta/Version", "1.0").strip().partition(".")[0]
+    text = "".join((element.text or "").split())
     if version not in ("1", "2"):
         raise ValueError("its version is neither 1.0 nor 2.0")
     try:

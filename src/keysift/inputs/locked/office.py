@@ -28,16 +28,16 @@ HASHCAT_TAKES = {
 }
 
 
-def _lacking(what: str) -> BadFile:
+def _unsupported(what: str) -> BadFile:
     return BadFile(f"it uses {what}, which keysift doesn't support")
 
 
 def _standard(info: bytes) -> tuple[Scheme, Challenge]:
     header_size, cipher, hash_ = struct.unpack_from("<I8xII", info, 8)
     if cipher not in AES_KEY_SIZES:
-        raise _lacking("legacy RC4 encryption" if cipher == RC4 else f"the cipher {cipher:#x}")
+        raise _unsupported("legacy RC4 encryption" if cipher == RC4 else f"the cipher {cipher:#x}")
     if hash_ not in (0, SHA1):
-        raise _lacking(f"the hash {hash_:#x}")
+        raise _unsupported(f"the hash {hash_:#x}")
     salt_size, salt, verifier, hash_size, verifier_hash = struct.unpack_from("<I16s16sI32s", info, 12 + header_size)
     if (salt_size, hash_size) != (16, 20):
         raise ValueError
@@ -51,11 +51,11 @@ def _agile(info: bytes) -> tuple[Scheme, Challenge]:
         raise BadFile("no password opens it: it is encrypted for a certificate")
     cipher, chaining, hash_ = (key.attrib[name] for name in ("cipherAlgorithm", "cipherChaining", "hashAlgorithm"))
     if cipher != "AES":
-        raise _lacking(f"the cipher {cipher[:20]!a}")
+        raise _unsupported(f"the cipher {cipher[:20]!a}")
     if chaining != "ChainingModeCBC":
-        raise _lacking(f"the chaining {chaining[:20]!a}")
+        raise _unsupported(f"the chaining {chaining[:20]!a}")
     if (scheme := next((each for each in AGILE if each.hash.name == hash_.lower().replace("-", "")), None)) is None:
-        raise _lacking(f"the hash {hash_[:20]!a}")
+        raise _unsupported(f"the hash {hash_[:20]!a}")
     names = "saltValue", "encryptedVerifierHashInput", "encryptedVerifierHashValue"
     salt, verifier, verifier_hash = (base64.b64decode(key.attrib[name]) for name in names)
     spins, (key_size, odd_bits) = int(key.attrib["spinCount"]), divmod(int(key.attrib["keyBits"]), 8)
@@ -72,10 +72,10 @@ def _read_info(info: bytes) -> tuple[Scheme, Challenge]:
             case (4, 4):
                 return _agile(info)
             case (3 | 4, 3):
-                raise _lacking("extensible encryption, by another maker's module")
+                raise _unsupported("extensible encryption, by another maker's module")
     except (struct.error, ValueError, LookupError, SyntaxError):
         raise BadFile("it is damaged: its encryption header can't be read") from None
-    raise _lacking("an unknown version of encryption")
+    raise _unsupported("an unknown version of encryption")
 
 
 def _excel_scheme(stream: bytes) -> str | None:
@@ -101,7 +101,7 @@ def _without_info(container: Container) -> BadFile:
     if container.beginning("Current User", 16)[12:] == ENCRYPTED_SLIDES:
         legacy = "RC4 encryption"
     if legacy:
-        return _lacking(f"the legacy {legacy} of Office 2003 and earlier")
+        return _unsupported(f"the legacy {legacy} of Office 2003 and earlier")
     if container.exists("\x06DataSpaces/TransformInfo/DRMEncryptedTransform") or container.size_of("\tDRMContent"):
         return BadFile("no password opens it: it is protected by rights management (IRM)")
     if container.size_of("EncryptedPackage") is not None or container.cut or container.parsing_issues:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import struct
 from typing import Any, BinaryIO
 
 import olefile
 
+from .byte_ranges import size_of
 from .lock import BadFile, CutShort
 
 HEADER, LARGEST_LOADED, LARGEST_DIRECTORY, LARGEST_FILE = 512, 32 << 20, 2 << 20, 8 << 30
@@ -27,7 +27,7 @@ class Container(olefile.OleFileIO):  # type: ignore[type-arg]
 
     def __init__(self, file: BinaryIO) -> None:
         super().__init__()
-        self._length, self.cut = file.seek(0, os.SEEK_END), False
+        self._length, self.cut = size_of(file), False
         file.seek(0)
         if self._length < 3 * HEADER:
             raise CutShort

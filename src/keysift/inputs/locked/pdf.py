@@ -9,6 +9,7 @@ from typing import Any, BinaryIO, cast
 from ...formats.definition import BadHash
 from ...formats.files.pdf.revisions import Encryption
 from ...job import Job
+from .byte_ranges import size_of
 from .lock import HEAD, BadFile, Lock, Reader
 
 MARK = b"%PDF-"
@@ -86,7 +87,7 @@ def _trailer(window: _Window, strict: bool) -> tuple[dict[str, Any] | None, byte
 
 def _find_trailer(file: BinaryIO) -> tuple[dict[str, Any] | None, bytes]:
     """Return what `_trailer` does, trying each way in which a file's offsets may count."""
-    header, size = max(file.read(HEAD).find(MARK), 0), file.seek(0, os.SEEK_END)
+    header, size = max(file.read(HEAD).find(MARK), 0), size_of(file)
     file.seek(max(size - TAIL, 0))
     tail, window = file.read(TAIL), _Window(file, size)
     if b"startxref" not in tail:
@@ -117,9 +118,8 @@ def _encryption(entries: dict[str, Any], file_id: bytes) -> Encryption:
         raise BadFile(f"it uses the security handler {handler[1:60]!a}, a scheme that keysift lacks")
     version, revision = entry("/V", int, 0), entry("/R", int)
     if not (0 <= version <= 5 and 2 <= revision <= 6):
-        raise BadFile(
-            f"it uses version {version}, revision {revision} of PDF's encryption, a scheme that keysift lacks"
-        )
+        scheme = f"version {version}, revision {revision} of PDF's encryption"
+        raise BadFile(f"it uses {scheme}, a scheme that keysift lacks")
     bits = entry("/Length", int, 40)
     try:
         return Encryption.checked(

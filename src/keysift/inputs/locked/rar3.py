@@ -26,8 +26,8 @@ from ...formats.files.rar.rar3_host import (
     header_is_sound,
 )
 from . import rar_parts as parts
+from .byte_ranges import read_at, size_of
 from .lock import BadFile, CutShort, Lock, Reader
-from .stretch import read_at, size_of
 
 VOLUME, HEADERS_ENCRYPTED = 0x01, 0x80  # flags of the main header
 SPLIT, ENCRYPTED, OLD_COMMENT, SOLID, SALTED = 0x03, 0x04, 0x08, 0x10, 0x400  # of a member's
@@ -111,17 +111,17 @@ def _members(file: BinaryIO, start: int, obstacles: list[str]) -> Iterator[tuple
     raise BadFile(parts.TOO_MANY)
 
 
-def _passing(member: Member) -> float:
+def _pass_rate(member: Member) -> float:
     """Return the share of wrong passwords that get past the kernel."""
     if member.method != STORED:
         return 3e-5 if member.method < rar3.FIRST_WITH_PPM else 1 / 8
-    return 2.0**-32 if member.packed_size <= rar3.ROOM else parts.padding_passes(member.size)
+    return 2.0**-32 if member.packed_size <= rar3.ROOM else parts.padding_pass_rate(member.size)
 
 
 def _rank(member: Member) -> tuple[bool, float]:
     """Return a sort key. The best member can be proven here, and leaves the host the least to do."""
     unprovable = member.method != STORED and library() is None
-    return unprovable, parts.host_work(_passing(member), member.packed_size)
+    return unprovable, parts.host_work(_pass_rate(member), member.packed_size)
 
 
 def _member_lock(file: BinaryIO, path: str, member: Member, start: int) -> Lock:
@@ -135,9 +135,8 @@ def _member_lock(file: BinaryIO, path: str, member: Member, start: int) -> Lock:
     def prove(password: bytes) -> bool:
         return member.opens(password, parts.chunks(path, start, size), data)
 
-    return Lock(
-        "rar3", rar3.member_line(member, data), prove, parts.slowness(_passing(member)), caveat=caveat, hint=hint
-    )
+    note = parts.slow_note(_pass_rate(member))
+    return Lock("rar3", rar3.member_line(member, data), prove, note, caveat=caveat, hint=hint)
 
 
 def starts_archive(head: bytes) -> bool:

@@ -16,8 +16,8 @@ from ...formats.files.rar.clues import BLOCK, HEAD, take_stored
 from ...formats.files.rar.libarchive import library, unpack
 from ...formats.references import cbc_decryptor
 from . import rar_parts as parts
+from .byte_ranges import read_at, size_of
 from .lock import BadFile, CutShort, Lock, Reader
-from .stretch import read_at, size_of
 
 SIGNATURE = b"Rar!\x1a\x07\x01\x00"
 MAIN, FILE, SERVICE, ENCRYPTION, END = range(1, 6)  # kinds of header
@@ -58,7 +58,7 @@ class _Fields:
             yield record.number(), record
 
 
-def _header(*numbers: int, tail: bytes = b"") -> bytes:
+def _build_header(*numbers: int, tail: bytes = b"") -> bytes:
     """Build a header of fewer than 128 bytes from its fields."""
     body = bytearray()
     for number in numbers:
@@ -133,14 +133,14 @@ class _Member(NamedTuple):
     checksum: bytes  # a CRC or a BLAKE2sp digest
 
     @property
-    def passing(self) -> float:
+    def pass_rate(self) -> float:
         """The share of wrong passwords that get past the kernel, without a check value."""
-        return 1e-6 if self.compression & METHOD else parts.padding_passes(self.size)
+        return 1e-6 if self.compression & METHOD else parts.padding_pass_rate(self.size)
 
     def rank(self) -> tuple[float, ...]:
         """Return a sort key. The best member has a check value, or else can be proven here with the least work."""
         compressed = bool(self.compression & METHOD)
-        work = parts.host_work(self.passing, self.packed_size)
+        work = parts.host_work(self.pass_rate, self.packed_size)
         return (-1,) if self.cipher.check else (compressed and library() is None, work)
 
     def obstacle(self) -> str | None:
@@ -152,7 +152,8 @@ class _Member(NamedTuple):
         if self.compression & SOLID and self.compression & METHOD:
             return parts.SOLID
         whole = self.packed_size >= (1 if self.compression & METHOD else self.size) and not self.packed_size % BLOCK
-        return None if whole and self.size < 1 << 63 and self.compression < 1 << 21 else "a member's header is damaged"
+        sound = whole and self.size < 1 << 63 and self.compression < 1 << 21
+        return None if sound else "a member's header is damaged"
 
     def opens(self, password: bytes, path: str) -> bool:
         """Return whether the password decrypts the member to data with the right checksum."""
@@ -160,11 +161,11 @@ class _Member(NamedTuple):
         decrypt = cbc_decryptor(rar5.derive(password, salt, rounds), self.cipher.iv)
         plain = map(decrypt, parts.chunks(path, self.start, self.packed_size))
         if self.compression & METHOD:
-            member = _header(
+            member = _build_header(
                 FILE, HAS_DATA, self.packed_size, 0, self.size, 0o100600, self.compression, 1, 1, tail=b"m"
             )
-            headers = SIGNATURE + _header(MAIN, 0, 0) + member
-            unpack(itertools.chain([headers], plain, [_header(END, 0, 0)]), self.size, sums.take)
+            headers = SIGNATURE + _build_header(MAIN, 0, 0) + member
+            unpack(itertools.chain([headers], plain, [_build_header(END, 0, 0)]), self.size, sums.take)
         else:
             take_stored(plain, self.size, sums.take)
         ours = struct.pack("<I", sums.crc) if len(self.checksum) == 4 else sums.blake2()
@@ -179,7 +180,7 @@ class _Member(NamedTuple):
         size = min(self.packed_size, HEAD)
         kind, skipped = (rar5.COMPRESSED, 0) if self.compression & METHOD else (rar5.STORED, self.packed_size - size)
         line = self.cipher.data_line(kind, self.size, read_at(file, self.start + skipped, size))
-        note = parts.slowness(self.passing)
+        note = parts.slow_note(self.pass_rate)
         return Lock("rar5-data", line, lambda password: self.opens(password, path), note, caveat=NO_CHECK)
 
 

@@ -7,8 +7,8 @@ from typing import BinaryIO, TypeVar
 
 from ...errors import InputError, Unprovable
 from ...formats.files.rar.clues import BLOCK
+from .byte_ranges import pieces_of, read_at, size_of
 from .lock import BadFile
-from .stretch import pieces_of, read_at, size_of
 
 T = TypeVar("T")
 
@@ -36,21 +36,21 @@ def chunks(path: str, start: int, size: int) -> Iterator[bytes]:
         raise Unprovable(f"{path} has changed, or can't be read any more") from None
 
 
-def host_work(passing: float, size: int) -> float:
+def host_work(pass_rate: float, size: int) -> float:
     """Return the host's mean work for a wrong password, if this share of them gets past the kernel.
 
     It counts bytes of data, and a key costs about as much as 10 MB.
     """
-    return passing * (1e7 + size)
+    return pass_rate * (1e7 + size)
 
 
-def slowness(passing: float) -> str:
+def slow_note(pass_rate: float) -> str:
     """Return a note that the search will be slow if this share of passwords gets past the kernel, or ""."""
-    which = "every password" if passing == 1 else f"one password in {1 / passing:.0f}"
-    return f"{which} must be checked by unpacking a member, so the search is slow on any device" * (passing > 1e-3)
+    which = "every password" if pass_rate == 1 else f"one password in {1 / pass_rate:.0f}"
+    return f"{which} must be checked by unpacking a member, so the search is slow on any device" * (pass_rate > 1e-3)
 
 
-def padding_passes(size: int) -> float:
+def padding_pass_rate(size: int) -> float:
     """Return the share of wrong passwords that give zero padding after `size` bytes."""
     return 256.0 ** -(-size % BLOCK)
 

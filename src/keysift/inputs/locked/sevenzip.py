@@ -9,17 +9,17 @@ from typing import BinaryIO
 
 from ...errors import Unprovable
 from ...formats.files import unpacking
-from ...formats.files.sevenzip import streams as streams
+from ...formats.files.sevenzip import streams
 from ...formats.files.sevenzip.sevenzip import ROOM, STARTS, rests_on_padding
 from ...formats.files.sevenzip.streams import BLOCK, COPY, Stream
+from .byte_ranges import SLOW, check_within, pieces_of, read_at, size_of
 from .lock import BadFile, Lock, Reader
 from .sevenzip_header import DAMAGED, HEADER, MAIN_STREAMS, Folder, Step, read_header
-from .stretch import SLOW, check_within, pieces_of, read_at, size_of
 
 SIGNATURE, START_SIZE = b"7z\xbc\xaf\x27\x1c", 32
 LARGEST_HEADER = 1 << 27
 LONGEST_INLINE = 1 << 22  # of data in a line
-MOST_WEIGHED = 1000  # folders
+MOST_RANKED = 1000  # folders
 AES = bytes.fromhex("06f10701")
 CODERS = {
     "00": COPY,
@@ -45,7 +45,7 @@ def starts_archive(head: bytes) -> bool:
     return head.startswith(SIGNATURE) and zlib.crc32(head[12:START_SIZE]).to_bytes(4, "little") == head[8:12]
 
 
-def _described(steps: list[Step], folder: Folder, packed: int, cipher: bytes = b"\0") -> Stream:
+def _stream_of(steps: list[Step], folder: Folder, packed: int, cipher: bytes = b"\0") -> Stream:
     """Return a folder's stream, without its data.
 
     `steps` are those after the cipher, and `cipher` is that one's properties.
@@ -78,7 +78,7 @@ def _described(steps: list[Step], folder: Folder, packed: int, cipher: bytes = b
 
 
 @dataclass(frozen=True)
-class _Encrypted:
+class _EncryptedStream:
     """An encrypted stream, and its place in the archive."""
 
     path: str
@@ -86,7 +86,7 @@ class _Encrypted:
     stream: Stream
     is_header: bool
 
-    def weight(self) -> tuple[bool, bool, bool, int, int]:
+    def rank(self) -> tuple[bool, bool, bool, int, int]:
         """Return a sort key, lowest for the stream that proves a password most surely and cheaply."""
         stream = self.stream
         padding = stream.packed - stream.length if rests_on_padding(stream) else BLOCK
@@ -148,22 +148,22 @@ def _is_locked(folder: Folder) -> bool:
     return any(len(coder.method) > 1 and coder.method[0] == AES[0] for coder in folder.coders)
 
 
-def _encrypted(file: BinaryIO, path: str, base: int, folder: Folder, is_header: bool) -> _Encrypted:
+def _encrypted(file: BinaryIO, path: str, base: int, folder: Folder, is_header: bool) -> _EncryptedStream:
     (cipher, *steps), (offset, packed) = folder.steps(0), folder.places[0]
     if cipher.coder.method != AES:
         raise BadFile("it is encrypted in a way that keysift lacks: not with 7-Zip's AES as the last step")
     if packed % BLOCK or cipher.size > packed:
         raise BadFile(DAMAGED)
     check_within(file, base + offset + packed)
-    stream = replace(_described(steps, folder, packed, cipher.coder.properties), length=cipher.size)
+    stream = replace(_stream_of(steps, folder, packed, cipher.coder.properties), length=cipher.size)
     if stream.coder == COPY and not stream.filter and stream.size > stream.length:
         raise BadFile(DAMAGED)
-    return _Encrypted(path, base + offset, stream, is_header)
+    return _EncryptedStream(path, base + offset, stream, is_header)
 
 
 def _unpacked_header(file: BinaryIO, path: str, base: int, folder: Folder) -> bytes:
     offset, packed = folder.places[0]
-    stream = _described(folder.steps(0), folder, packed)
+    stream = _stream_of(folder.steps(0), folder, packed)
     _check_header_size(stream.size)
     check_within(file, base + offset + packed)
     if not stream.decodable or stream.filter:
@@ -210,11 +210,11 @@ def locks_at(file: BinaryIO, path: str, start: int) -> list[Lock]:
     if not locked:
         raise BadFile("it is not encrypted")
     smallest = sorted((folder for folder in locked if folder.first_size), key=lambda folder: folder.first_size)
-    choices = [_encrypted(file, path, base, folder, encoded) for folder in smallest[:MOST_WEIGHED]]
+    choices = [_encrypted(file, path, base, folder, encoded) for folder in smallest[:MOST_RANKED]]
     if not (usable := [choice for choice in choices if choice.stream.length]):
         raise BadFile("all that is encrypted in it is empty")
     hint = "Only one block was tried; files that were added later may have another password." * (len(locked) > 1)
-    return [min(usable, key=_Encrypted.weight).lock(file, hint)]
+    return [min(usable, key=_EncryptedStream.rank).lock(file, hint)]
 
 
 READER = Reader("a 7z archive", lambda head: head.startswith(SIGNATURE), lambda file, path, _: locks_at(file, path, 0))

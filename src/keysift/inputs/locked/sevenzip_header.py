@@ -99,9 +99,8 @@ class _Parser:
         if not self.accept(CRC):
             return [None] * count
         defined = b"\xff" * (count // 8 + 1) if self.take(1)[0] else self.take((count + 7) // 8)
-        return [
-            int.from_bytes(self.take(4), "little") if defined[i >> 3] << i % 8 & 128 else None for i in range(count)
-        ]
+        has_crc = (defined[i >> 3] << i % 8 & 128 for i in range(count))
+        return [int.from_bytes(self.take(4), "little") if has else None for has in has_crc]
 
     def coder(self) -> Coder:
         flags = self.take(1)[0]

@@ -17,8 +17,8 @@ from ...formats.files.zip import zipcrypto_members as members
 from ...formats.files.zip.zipcrypto import data_test
 from ...formats.files.zip.zipcrypto_members import DECODERS, DEFLATE, HEADER, STORED, Member, Totals
 from ...job import Job
+from .byte_ranges import SLOW, check_within, pieces_of, read_at
 from .lock import BadFile, Lock, Reader
-from .stretch import SLOW, check_within, pieces_of, read_at
 from .zip_directory import AES_METHOD, entries_of, extra_field
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ LOCAL_HEADER, AES_FIELD = struct.Struct("<4s2xHHH14xHH"), 0x9901
 # Of data in a line. hashcat takes no more for ZipCrypto.
 LONGEST_INLINE, LONGEST_AES_INLINE, PART = 320 << 10, 1 << 22, 1 << 10
 LARGEST_LONE_STORED = 1 << 12  # past this, the check bytes of further members are much quicker than its CRC
-FEWEST_UNPACKABLE = 4  # members that can't be unpacked: the check bytes of fewer would let a flood of passwords pass
+FEWEST_UNDECODABLE = 4  # members that can't be unpacked: the check bytes of fewer would let a flood of passwords pass
 MOST_COMPARED = 200  # members that a password is tried on once it is found
 METHODS = {1: "Shrink", 6: "Implode", 9: "Deflate64", 93: "Zstandard", 95: "XZ", 98: "PPMd"}
 CODE_PAGES = (
@@ -41,7 +41,7 @@ TOO_LONG = "the member is too long for a line, so hashcat can't be exact with it
 
 
 @dataclass(frozen=True)
-class _Located:
+class _MemberData:
     """A member's stored bytes."""
 
     info: ZipInfo
@@ -54,13 +54,13 @@ class _Located:
         return self.start + self.info.compress_size
 
 
-def _locate(file: BinaryIO, info: ZipInfo) -> _Located:
+def _locate(file: BinaryIO, info: ZipInfo) -> _MemberData:
     if info.header_offset < 0:
         raise BadFile("it is damaged: its start is missing")
     signature, flags, _, time, name, extra = LOCAL_HEADER.unpack(read_at(file, info.header_offset, LOCAL_HEADER.size))
     if signature != b"PK\3\4":
         raise BadFile("it is damaged: a member is not where its directory says")
-    located = _Located(info, info.header_offset + LOCAL_HEADER.size + name + extra, flags, time)
+    located = _MemberData(info, info.header_offset + LOCAL_HEADER.size + name + extra, flags, time)
     check_within(file, located.end)
     return located
 
@@ -80,37 +80,39 @@ def _remark(
     def remark(password: bytes) -> str:
         try:
             with open(path, "rb") as file:
-                shut = [info for info in infos[:: len(infos) // MOST_COMPARED + 1] if not fits(file, info, password)]
+                unopened = [
+                    info for info in infos[:: len(infos) // MOST_COMPARED + 1] if not fits(file, info, password)
+                ]
         except (OSError, BadFile):
             return "Some of its other members can't be read."
-        if not shut:
+        if not unopened:
             return ""
         return (
-            f"Some members have another password, such as {shut[0].filename[:60]!a}. To search for that, copy them "
+            f"Some members have another password, such as {unopened[0].filename[:60]!a}. To search for that, copy them "
             "to an archive of their own: zip --copy OLD.zip MEMBER --out NEW.zip"
         )
 
     return remark
 
 
-def _stands_alone(info: ZipInfo) -> bool:
+def _suffices_alone(info: ZipInfo) -> bool:
     """Return whether a kernel can refuse nearly all wrong passwords by this member, and quickly."""
     if info.compress_type == STORED:
         return 4 <= info.file_size <= LARGEST_LONE_STORED
     return info.compress_type in DECODERS and info.file_size >= 4
 
 
-def _preference(info: ZipInfo) -> tuple[bool, ...]:
+def _rank(info: ZipInfo) -> tuple[bool, ...]:
     """Return a sort key, lowest for the member that tests passwords best.
 
     The structure of compressed data adds to the evidence of its CRC.
     """
     provable = info.compress_type in DECODERS and info.file_size >= 4
     rich = info.compress_type == DEFLATE and info.compress_size >= HEADER + 20
-    return not provable, not _stands_alone(info), info.compress_size > LONGEST_INLINE, not rich
+    return not provable, not _suffices_alone(info), info.compress_size > LONGEST_INLINE, not rich
 
 
-def _member(file: BinaryIO, located: _Located, most: int) -> Member:
+def _member(file: BinaryIO, located: _MemberData, most: int) -> Member:
     """Return a member with at most `most` bytes of its data, and with its totals in any case."""
     info = located.info
     if info.compress_size < HEADER or (info.compress_type == STORED and info.compress_size != HEADER + info.file_size):
@@ -125,16 +127,17 @@ def _fits_header(file: BinaryIO, info: ZipInfo, password: bytes) -> object:
 
 
 def _zipcrypto_lock(file: BinaryIO, path: str, infos: list[ZipInfo]) -> Lock:
-    infos = sorted(infos, key=lambda info: (_preference(info), info.compress_size))
+    infos = sorted(infos, key=lambda info: (_rank(info), info.compress_size))
     best = infos[0]
     if not any(info.file_size for info in infos):
         raise BadFile("all that is encrypted in it is empty")
-    if not any(info.compress_type in DECODERS and info.file_size for info in infos) and len(infos) < FEWEST_UNPACKABLE:
+    decodable = any(info.compress_type in DECODERS and info.file_size for info in infos)
+    if not decodable and len(infos) < FEWEST_UNDECODABLE:
         method = max(infos, key=lambda info: info.file_size).compress_type
         raise BadFile(f"it is packed with {METHODS.get(method, f'method {method}')}, which keysift lacks")
     places = [_locate(file, info) for info in infos[: members.MOST_MEMBERS]]
     main, *others = (_member(file, place, PART if n else LONGEST_INLINE) for n, place in enumerate(places))
-    chosen = [main] if _stands_alone(best) else [main, *others]
+    chosen = [main] if _suffices_alone(best) else [main, *others]
 
     def opens(password: bytes, number: int) -> bool:
         member, place = [main, *others][number], places[number]
@@ -165,7 +168,7 @@ def _zipcrypto_lock(file: BinaryIO, path: str, infos: list[ZipInfo]) -> Lock:
     return Lock("zipcrypto", members.spell(shown[::-1]), prove, note=note, remark=remark, caveat=caveat, hint=hint)
 
 
-def _starts_well(key: bytes, start: bytes) -> bool:
+def _starts_as_deflate(key: bytes, start: bytes) -> bool:
     """Return whether this much of a deflated member is sound. The cipher's counter is little-endian, from 1."""
     from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
@@ -197,7 +200,7 @@ def _aes_lock(file: BinaryIO, path: str, infos: list[ZipInfo]) -> Lock:
 
     def prove(password: bytes) -> bool:
         keys = sealed.keys(password)
-        if keys is None or (long_deflated and not _starts_well(keys.cipher, data[:PART])):
+        if keys is None or (long_deflated and not _starts_as_deflate(keys.cipher, data[:PART])):
             return False
         return sealed.has_mac(keys, [data] if inline else pieces_of(path, start, start + sealed.length))
 
@@ -211,7 +214,8 @@ def locks(file: BinaryIO, path: str, _: Job) -> list[Lock]:
     entries = entries_of(file)
     aes = [info for info in entries if info.compress_type == AES_METHOD]
     old = [info for info in entries if info.compress_type != AES_METHOD]
-    found = [_zipcrypto_lock(file, path, old)] if old and (not aes or any(info.file_size for info in old)) else []
+    zipcrypto_counts = bool(old) and (not aes or any(info.file_size for info in old))  # beside AES, empty ones don't
+    found = [_zipcrypto_lock(file, path, old)] if zipcrypto_counts else []
     return found + ([_aes_lock(file, path, aes)] if aes else [])
 
 

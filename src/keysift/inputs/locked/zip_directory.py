@@ -8,8 +8,8 @@ import threading
 import warnings
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from .byte_ranges import size_of
 from .lock import BadFile
-from .stretch import size_of
 
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
