@@ -127,8 +127,7 @@ class Text:
             inputs = [(register, self.put(f"bitcast {piece} {each} to {register}")) for each in pieces]
             parts.append(self.put(f"bitcast {register} {self.intrinsic(name, register, *inputs, *more)} to {piece}"))
         while len(parts) > 1:
-            parts = [
-                self.shuffle_vector(a, b, size, range(2 * size)) for a, b in zip(parts[::2], parts[1::2], strict=True)
-            ]
+            pairs = zip(parts[::2], parts[1::2], strict=True)
+            parts = [self.shuffle_vector(a, b, size, range(2 * size)) for a, b in pairs]
             size *= 2
         return self.put(f"bitcast {flat} {parts[0]} to {whole}")

@@ -199,9 +199,7 @@ class CaptureState:
         if damaged:
             return
         if announcement.client is not None:
-            _recent_entry(
-                self.stations, announcement.access_point + announcement.client, Station, MOST_STATIONS
-            ).request = announcement
+            self._station(announcement.access_point, announcement.client).request = announcement
         elif not announcer.suites or lacks_passphrase(announcer.suites):
             announcer.suites = announcement.suites
 

@@ -80,9 +80,8 @@ def _remark(
     def remark(password: bytes) -> str:
         try:
             with open(path, "rb") as file:
-                unopened = [
-                    info for info in infos[:: len(infos) // MOST_COMPARED + 1] if not fits(file, info, password)
-                ]
+                sample = infos[:: len(infos) // MOST_COMPARED + 1]
+                unopened = [info for info in sample if not fits(file, info, password)]
         except (OSError, BadFile):
             return "Some of its other members can't be read."
         if not unopened:
