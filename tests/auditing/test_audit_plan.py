@@ -16,7 +16,7 @@ from keysift.auditing.plan.steps import Plan
 from keysift.auditing.request import parse_time
 from keysift.auditing.result import Untested
 from keysift.auditing.scheduling.forecast import play_through
-from keysift.auditing.scheduling.policy import Track
+from keysift.auditing.scheduling.policy import TaskGroup
 from keysift.auditing.scheduling.tasks import Task
 from keysift.errors import InputError
 from keysift.events import Outcome, Skipped
@@ -139,10 +139,10 @@ def test_slow_hashes_get_their_share_and_start_with_the_likeliest():
     write("mixed", [*(pwdump(f"user{n}", f"{STRONG}{n}") for n in range(500)), *slow])
     hash_groups = hash_groups_of(Targets(Job("mixed", use_potfile=False), print))
     plan = Plan([], PlanInputs([], [], None, []), CrackedPasswords([], hash_groups), YEAR)
-    tracks = [
-        Track(hash_group, [Task(step, hash_group) for step in plan.steps(hash_group)]) for hash_group in hash_groups
+    groups = [
+        TaskGroup(hash_group, [Task(step, hash_group) for step in plan.steps(hash_group)]) for hash_group in hash_groups
     ]
-    *slow_ones, fast = play_through(tracks, 600)
+    *slow_ones, fast = play_through(groups, 600)
     assert [each.scheme.numbers[0] for each in slow_ones] == [10, 12]
     for each in slow_ones:
         assert sum(step.seconds for step in each.steps) > 0.9 * 600 / 3 / 2

@@ -24,7 +24,8 @@ from keysift.store import checkpoint
 
 DIGITS = sorted(b"%0*d" % (size, n) for size in (1, 2, 3) for n in range(10**size))
 ON_FIRST_HIT = (
-    "from keysift.cluster.backlog import Backlog\nsend = Backlog._note_hits\nBacklog._note_hits = lambda *a: "
+    "from keysift.cluster.range_queue import RangeQueue\n"
+    "send = RangeQueue._note_hits\nRangeQueue._note_hits = lambda *a: "
 )
 
 
@@ -45,7 +46,7 @@ def cluster(request, tmp_path_factory):
 @pytest.fixture(autouse=True)
 def patient(request, monkeypatch):
     need_dask(request.config)
-    monkeypatch.setattr(executor, "MUSTER", 300)
+    monkeypatch.setattr(executor, "START_WAIT", 300)
 
 
 def crack_digits(cluster, **options):
@@ -154,7 +155,7 @@ def test_another_version_is_refused(cluster):
     with join(cluster.path, older) as worker:
         assert worker.process.wait() == 255
         assert "this is keysift 0.0.1" in worker.log.read_text()
-    with join(cluster.path, older + "from keysift.cluster import serving\nserving.check_scheduler = lambda *_: None"):
+    with join(cluster.path, older + "from keysift.cluster import server\nserver.check_scheduler = lambda *_: None"):
         result = crack_digits(cluster.path)
     assert (result.passwords, len(result.done.devices)) == (DIGITS, 1)
     assert "it has keysift 0.0.1" in result.notices
@@ -172,7 +173,7 @@ def test_strangers_are_refused(cluster):
             context.load_cert_chain(certificate)
         with context.wrap_socket(socket.create_connection((address.host, address.port))) as secure:
             with contextlib.suppress(OSError):
-                assert secure.recv(1) == b""  # to a member, the scheduler would speak first
+                assert secure.recv(1) == b""  # to a worker, the scheduler would speak first
 
 
 def test_an_unreachable_scheduler_is_one_error(cluster, monkeypatch):

@@ -13,13 +13,14 @@ import numpy as np
 from keysift.attacks.hybrid import Joining
 from keysift.attacks.indexed_words import IndexedWords
 from keysift.attacks.words import WordAttack
-from keysift.cluster import node
+from keysift.cluster import worker_session
 from keysift.cluster.messages import Opening, Order
-from keysift.cluster.offer import Offer
 from keysift.cluster.packer import Packer, Unpacker
+from keysift.cluster.worker_options import WorkerOptions
 from keysift.engine.work.ledger import Ledger
 from keysift.engine.work.remaining import RemainingTargets
-from keysift.engine.work.scheduler import Part, Scheduler, TileSize
+from keysift.engine.work.scheduler import Scheduler
+from keysift.engine.work.tiles import Part, TileSize
 from keysift.formats.definition import Record
 from keysift.formats.registry import built_in
 from keysift.formats.targets import TargetSet
@@ -52,7 +53,7 @@ def orders(packer, targets, attack, size):
         yield tile, packer.pack(Order(ranges=[packer.range_of(0, tile, tile.window.stop)]))
 
 
-def test_every_format_travels_by_its_name():
+def test_every_built_in_format_travels_by_its_name():
     assert [built_in().get(format_.name) for format_ in built_in().formats] == list(built_in().formats)
 
 
@@ -89,7 +90,11 @@ def test_pieces_of_two_wordlists_spell_what_the_whole_do():
 
 
 def test_a_worker_keeps_its_kernels_and_skips_what_is_found():
-    packer, worker, targets = Packer(), node.Node(Offer(Settings(backend="cpu"))), md5_targets([b"a", b"b"])
+    packer, worker, targets = (
+        Packer(),
+        worker_session.WorkerSession(WorkerOptions(Settings(backend="cpu"))),
+        md5_targets([b"a", b"b"]),
+    )
 
     def search(found):
         worker.exchange(packer.pack(Order(Opening(Settings(), 2), np.array(found, np.int32))))
@@ -97,18 +102,18 @@ def test_a_worker_keeps_its_kernels_and_skips_what_is_found():
         replies = [worker.exchange(data)]
         while not replies[-1].finished:
             replies.append(worker.exchange(packer.pack(Order())))
-        assert worker.exchange(packer.pack(Order(grace=60))).gauge.tested == 2
+        assert worker.exchange(packer.pack(Order(grace=60))).activity.tested == 2
         return sorted(word for reply in replies for hits in reply.hits for word in hits.passwords), replies[-1]
 
     (first, cold), (second, warm) = search([]), search([0])
     worker.close()
     assert (first, second) == ([b"a", b"b"], [b"b"])
-    assert warm.gauge.devices[0].launches < cold.gauge.devices[0].launches  # no new kernel had to be tested
+    assert warm.activity.devices[0].launches < cold.activity.devices[0].launches  # no new kernel had to be tested
 
 
 def test_an_error_on_a_worker_gives_nothing_away(monkeypatch):
-    monkeypatch.setattr(node, "load_dask", lambda: SimpleNamespace(get_worker=lambda: None))
-    monkeypatch.setattr(Offer, "of", lambda _: Offer(Settings()))
-    monkeypatch.setattr(node.Node, "exchange", lambda _, data: int(data))
-    failure = pickle.load(node.Seat()(0, io.BytesIO(b"maple7"))).failure
+    monkeypatch.setattr(worker_session, "load_dask", lambda: SimpleNamespace(get_worker=lambda: None))
+    monkeypatch.setattr(WorkerOptions, "of", lambda _: WorkerOptions(Settings()))
+    monkeypatch.setattr(worker_session.WorkerSession, "exchange", lambda _, data: int(data))
+    failure = pickle.load(worker_session.Endpoint()(0, io.BytesIO(b"maple7"))).failure
     assert failure.startswith("ValueError at ") and "maple7" not in failure

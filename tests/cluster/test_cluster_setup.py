@@ -12,7 +12,7 @@ from keysift.backends.device import DeviceInfo
 from keysift.cli.main import main
 from keysift.cluster import certificates, folder
 from keysift.cluster.addresses import Address, is_private
-from keysift.cluster.offer import Offer
+from keysift.cluster.worker_options import WorkerOptions
 from keysift.engine.devices.selection import Share
 from keysift.errors import ClusterError, DeviceError, InputError, KeysiftError
 from keysift.job import Settings
@@ -140,8 +140,8 @@ def test_local_workers_share_out_cores_and_cards():
 
 
 def test_a_worker_keeps_its_own_devices_and_the_lower_limit():
-    offer = Offer(Settings(backend="cpu", threads=4, device_memory=100))
-    settled = offer.settle(Settings(threads=2, device_memory=200, vector_width=1))
+    options = WorkerOptions(Settings(backend="cpu", threads=4, device_memory=100))
+    settled = options.combine(Settings(threads=2, device_memory=200, vector_width=1))
     assert settled == Settings(backend="cpu", threads=2, device_memory=100, vector_width=1)
     with pytest.raises(DeviceError, match="--backend cuda"):
-        offer.settle(Settings(backend="cuda"))
+        options.combine(Settings(backend="cuda"))

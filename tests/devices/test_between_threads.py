@@ -12,57 +12,58 @@ from faults import FaultyMachine
 from running import crack, md5, write
 
 from keysift.backends.machine import Machine
-from keysift.engine.devices.session import DeviceSession, Finished
+from keysift.engine.devices.proofs import UnprovenTile
+from keysift.engine.devices.session import DeviceSession
 from keysift.errors import DeviceError, OutOfMemory, WrongResults
 from keysift.job import Settings
 
 
 def test_a_failed_proof_is_not_made_good_by_the_next(need):
-    device_session, scheduler, tile = (
+    session, scheduler, tile = (
         DeviceSession(Machine(), need("cpu"), Settings(), lambda _: None),
         mock.Mock(),
         object(),
     )
-    device_session.plans.self_test = mock.Mock(side_effect=[WrongResults("once"), None])
-    with device_session.using() as kernel_set:
-        device_session.finish(kernel_set, Finished(tile, frozenset([mock.Mock()]), 0))
+    session.builder.self_test = mock.Mock(side_effect=[WrongResults("once"), None])
+    with session.using() as kernel_set:
+        session.proofs.add(kernel_set, UnprovenTile(tile, frozenset([mock.Mock()]), 0))
     with pytest.raises(WrongResults) as failure:
-        device_session.prove(scheduler, now=True)
+        session.proofs.prove(scheduler, now=True)
     with contextlib.suppress(WrongResults):
-        device_session.prove(scheduler, now=True)
-    device_session.recover(failure.value, kernel_set, scheduler)
+        session.proofs.prove(scheduler, now=True)
+    session.recovery.recover(failure.value, kernel_set, lambda: session.proofs.give_back(scheduler))
     scheduler.settle.assert_called_once_with(tile, done=False)
-    with device_session.using() as fresh:
+    with session.using() as fresh:
         assert fresh is not kernel_set
-    device_session.close()
+    session.close()
 
 
 def test_an_array_that_never_arrived_is_written_again(need, faulty, monkeypatch):
     """A write's error comes only with the next call."""
     info, table = need(faulty), np.arange(1, 1000, dtype=np.uint32)
-    device_session = DeviceSession(FaultyMachine(monkeypatch, faulty, "failed write"), info, Settings(), lambda _: None)
+    session = DeviceSession(FaultyMachine(monkeypatch, faulty, "failed write"), info, Settings(), lambda _: None)
 
     def on_the_device():
-        with device_session.using() as kernel_set:
+        with session.using() as kernel_set:
             kernel_set.launcher.memory.arrange({"table": table}, {})
             return kernel_set.launcher.device.read(kernel_set.launcher.memory["table"], table.nbytes)
 
-    with contextlib.closing(device_session):
+    with contextlib.closing(session):
         with pytest.raises(OutOfMemory):
             on_the_device()
         assert on_the_device() == table.tobytes()
 
 
 def test_a_device_that_opens_after_the_job_is_closed_again(need):
-    device_session, device = DeviceSession(Machine(), need("cpu"), Settings(), lambda _: None), mock.Mock()
+    session, device = DeviceSession(Machine(), need("cpu"), Settings(), lambda _: None), mock.Mock()
 
     def open_late():
-        device_session.abandoned = "the job is over"
-        device_session.close()
+        session.process.abandoned = "the job is over"
+        session.close()
         return device
 
-    device_session.plans.open_device = open_late
-    with pytest.raises(DeviceError), device_session.using():
+    session.builder.open_device = open_late
+    with pytest.raises(DeviceError), session.using():
         pass
     device.close.assert_called_once()
 

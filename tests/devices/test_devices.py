@@ -71,9 +71,9 @@ def test_a_failed_card_is_tried_through_opencl_and_then_left_to_the_cpu():
 
 def test_launches_are_shorter_under_a_watchdog():
     watched = dataclasses.replace(CUDA, watchdog=True)
-    targets = [DeviceSession(Listed(), info, Settings(), print).launch_seconds for info in (CUDA, watched)]
+    targets = [DeviceSession(Listed(), info, Settings(), print).speeds.launch_seconds for info in (CUDA, watched)]
     assert targets == [0.1, 0.02]
-    assert DeviceSession(Listed(), watched, Settings(launch_ms=50), print).launch_seconds == 0.05
+    assert DeviceSession(Listed(), watched, Settings(launch_ms=50), print).speeds.launch_seconds == 0.05
 
 
 @pytest.mark.parametrize(("asked", "target"), [("sm_80", "sm_80"), ("sm_75", "compute_75"), (None, "sm_86")])
@@ -135,7 +135,7 @@ def test_a_list_larger_than_the_device(backend, limit):
 def test_tuning_is_measured_once_and_remembered(backend, tmp_path, monkeypatch):
     shutil.copytree(os.environ["KEYSIFT_CACHE"], tmp_path / "cache")
     monkeypatch.setenv("KEYSIFT_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("keysift.engine.devices.session.TILE_SECONDS", 0.05)
+    monkeypatch.setattr("keysift.engine.devices.speeds.TILE_SECONDS", 0.05)
     job = {"mode": "md5", "attack": 3, "backend": backend, "specialise": "always", "launch_ms": 50}
     before = crack("0" * 32, "?a" * 9, **job, limit=1000).done.devices[0]
     tuned = crack("0" * 32, "?a" * 9, **job, tune="always", until=lambda status: status.devices[0].tuned).done.devices[

@@ -9,7 +9,7 @@ from running import crack, md5, restore, write
 
 from keysift.backends.machine import PACKAGES, Machine
 from keysift.backends.remote import Deadlines
-from keysift.engine.devices.launcher import _Sweep
+from keysift.engine.devices.launcher import _BatchRun
 from keysift.errors import DeviceError
 from keysift.events import Outcome, Status
 
@@ -70,16 +70,16 @@ def test_wrong_from_the_start(job, faulty, monkeypatch):
 
 @pytest.mark.parametrize(("fault", "said"), [("blind", "known answers"), ("false hit", "host refused")])
 def test_wrong_from_mid_run(job, faulty, monkeypatch, fault, said):
-    monkeypatch.setattr("keysift.engine.devices.session.PROOF_SECONDS", 100)
+    monkeypatch.setattr("keysift.engine.devices.proofs.PROOF_SECONDS", 100)
     machine = FaultyMachine(monkeypatch, faulty, fault, after=60)
     if fault == "false hit":  # in a self-test it would count as a missed answer, before the host could refuse it
-        read_hits = _Sweep._hits
+        read_hits = _BatchRun._hits
 
-        def hits(sweep, count):
-            machine.amend(after=ALWAYS if sweep.probe else 20)
-            return read_hits(sweep, count)
+        def hits(run, count):
+            machine.amend(after=ALWAYS if run.is_test else 20)
+            return read_hits(run, count)
 
-        monkeypatch.setattr(_Sweep, "_hits", hits)
+        monkeypatch.setattr(_BatchRun, "_hits", hits)
     assert_clean(job(machine), f"gave wrong results: .*{said}.* Redoing its work since the last good check")
 
 

@@ -19,7 +19,7 @@ from keysift.backends.machine import Machine
 from keysift.backends.variants import Variant
 from keysift.engine.devices.feeder_limit import FeederLimit
 from keysift.engine.devices.kernel_set import KernelSet
-from keysift.engine.devices.launcher import Kernel, Meter
+from keysift.engine.devices.launcher import Counters, Kernel
 from keysift.errors import InputError
 from keysift.events import Found
 from keysift.inputs.candidates.ahead import map_ahead
@@ -120,7 +120,7 @@ def test_a_word_that_came_along_with_a_launch_is_never_stale(need):
     assert crack(write("hashes", map(md5, words)), write("words", words), **options).passwords == sorted(words)
 
 
-def test_seats_come_and_go_with_the_share_of_the_host(need):
+def test_feeders_come_and_go_with_the_share_of_the_host(need):
     feeder_limit = FeederLimit(dataclasses.replace(need("cpu"), units=16))
     feeder_limit.learn(host_seconds=1, device_seconds=0.9)
     with feeder_limit.taken(), feeder_limit.taken(), feeder_limit.taken():
@@ -141,7 +141,7 @@ def test_no_tile_is_lost_as_threads_come_and_go(small_blocks, monkeypatch):
 def test_a_long_job_gives_common_lengths_their_own_kernels(backend, monkeypatch, small_blocks):
     monkeypatch.setattr("keysift.engine.devices.feeder.LONG_JOB", 0)
     monkeypatch.setattr("keysift.engine.devices.feeder.SHORTEST_PART", 0)
-    monkeypatch.setattr("keysift.engine.devices.session.DeviceSession.fill", lambda *_: 5000)
+    monkeypatch.setattr("keysift.engine.devices.speeds.Speeds.fill", lambda *_: 5000)
     lengths, record = set(), KernelSet.record
 
     def noting(self, kernel, *rest):
@@ -168,6 +168,6 @@ def test_large_work_groups_are_used_where_they_load_the_units_evenly(groups, exp
 
 
 def test_a_rate_leaves_out_the_start_only_if_enough_came_after():
-    assert Meter(tested=900, under_way=10, began=1, ended=5, steady=(2, 10)).rate == 300
-    assert Meter(tested=900, began=1, ended=5, steady=(4.5, 10)).rate == 225
-    assert Meter().rate == 0
+    assert Counters(tested=900, under_way=10, began=1, ended=5, steady=(2, 10)).rate == 300
+    assert Counters(tested=900, began=1, ended=5, steady=(4.5, 10)).rate == 225
+    assert Counters().rate == 0

@@ -14,15 +14,16 @@ from passlib.hash import des_crypt, lmhash
 from running import crack, md5, pbkdf2_line, vbulletin, write, write_words
 
 from keysift.attacks.words import WordAttack
-from keysift.cluster.messages import Opening, Order, Range, Wanted
-from keysift.cluster.node import Node
-from keysift.cluster.offer import Offer
+from keysift.cluster.messages import Opening, Order, Range, TargetSpec
 from keysift.cluster.packer import Packer
+from keysift.cluster.worker_options import WorkerOptions
+from keysift.cluster.worker_session import WorkerSession
 from keysift.engine.devices import answers, launcher, planted_answers
 from keysift.engine.doctor import typical_formats
 from keysift.engine.work.ledger import Ledger
 from keysift.engine.work.remaining import RemainingTargets
-from keysift.engine.work.scheduler import Part, Scheduler, TileSize
+from keysift.engine.work.scheduler import Scheduler
+from keysift.engine.work.tiles import Part, TileSize
 from keysift.errors import DeviceError
 from keysift.events import Outcome
 from keysift.formats.definition import Record
@@ -168,8 +169,8 @@ def test_a_cluster_worker_finishes_a_range_only_after_redoing_it(fault):
     part = Part(RemainingTargets(targets, np.zeros(1, bool)), Ledger(0))
     attack = WordAttack(SimpleNamespace(repeatable=True, chunks=lambda: [Strings.of(WORDS)]))
     tile = Scheduler([part], attack, 0, None, lambda: 0).take(lambda _: TileSize(1e9, 1, 1 << 20), wait=True)
-    range_, packer = Range(0, Wanted(targets, None), tile.box, tile.window, len(WORDS), 0), Packer()
-    with contextlib.closing(Node(Offer(Settings(backend="cpu")))) as worker:
+    range_, packer = Range(0, TargetSpec(targets, None), tile.box, tile.window, len(WORDS), 0), Packer()
+    with contextlib.closing(WorkerSession(WorkerOptions(Settings(backend="cpu")))) as worker:
         worker.exchange(packer.pack(Order(Opening(Settings(), 1))))
         replies = [worker.exchange(packer.pack(Order(ranges=[range_])))]
         while not replies[-1].finished:

@@ -49,7 +49,7 @@ def test_a_long_job_moves_to_a_specialised_kernel(monkeypatch):
     shapes, run = set(), Launcher.run
 
     def watched(self, kernel, *rest, **options):
-        shapes.add((kernel.spec.lone, options.get("probe", False)))
+        shapes.add((kernel.spec.lone, options.get("is_test", False)))
         return run(self, kernel, *rest, **options)
 
     monkeypatch.setattr(Launcher, "run", watched)

@@ -9,9 +9,9 @@ from keysift.backends.machine import Machine
 from keysift.events import Controls
 from keysift.job import Job, Output, Settings
 from keysift.rainbow import builder, lookup
-from keysift.rainbow.campaign import Setting
 from keysift.rainbow.keyspace import Keyspace
 from keysift.rainbow.plan import Plan
+from keysift.rainbow.runner import RunContext
 
 STORED = Path(__file__).parent / "stored"
 
@@ -37,14 +37,14 @@ def _run(work, machine=None, until=lambda event: False, **settings):
         if until(event):
             controls.cancelled.set()
 
-    work(Setting(Settings(**{"backend": "cpu"} | settings), emit, controls, machine or Machine()))
+    work(RunContext(Settings(**{"backend": "cpu"} | settings), emit, controls, machine or Machine()))
     return Result(events)
 
 
 def build(path, plan, **options):
-    return _run(lambda setting: builder.build(path, plan, setting), **options)
+    return _run(lambda context: builder.build(path, plan, context), **options)
 
 
 def look_up(path, target, **options):
     job = Job(target, use_potfile=False)
-    return _run(lambda setting: lookup.look_up(str(path), job, Output(), setting), **options)
+    return _run(lambda context: lookup.look_up(str(path), job, Output(), context), **options)

@@ -17,9 +17,10 @@ from numpy.typing import NDArray
 
 from ..backends.machine import Machine
 from ..engine.executor import Executor
-from ..engine.search import Search
+from ..engine.search import search
 from ..errors import InputError, StorageError
 from ..events import Candidate, Controls, Done, Event, Found, Notice, Outcome, Skipped, Status
+from ..formats.registry import Registry
 from ..job import Settings
 from ..jobs.event_stream import streamed
 from ..jobs.executors import ClusterChoice, cluster_option, open_executor
@@ -36,7 +37,7 @@ from .plan.steps import EMPTY_STEP, Plan
 from .request import DEFAULT_SECONDS, Reporting, Request
 from .result import Audited, Planned, Result, Routine
 from .scheduling.forecast import forecast
-from .scheduling.policy import Track
+from .scheduling.policy import TaskGroup
 from .scheduling.precompiler import Precompiler
 from .scheduling.scheduler import AuditScheduler, Clock
 from .scheduling.tasks import Task
@@ -59,6 +60,7 @@ def audit(
     machine: Machine | None = None,
     cluster: ClusterChoice = None,
     began: float | None = None,
+    registry: Registry | None = None,
 ) -> Generator[AuditEvent, None, None]:
     """Ends with `Done` and `Audited`, also if cancelled; or with `Planned`. Closing the iterator stops the audit.
 
@@ -76,11 +78,11 @@ def audit(
     def job(send: Callable[[Iterable[AuditEvent]], None], cleanup: contextlib.ExitStack) -> None:
         run = _Run(state, reporting, clock, controls, send, cleanup)
         if dry_run:
-            run.load(session=False, store=False)
+            run.load(registry, session=False, store=False)
             run.foresee(cleanup.enter_context(contextlib.closing(machine or Machine())))
         else:
             executor = cleanup.enter_context(contextlib.closing(open_executor(cluster, machine)))
-            run.load(session=session, store=state.request.store)
+            run.load(registry, session=session, store=state.request.store)
             run.search(executor, cluster)
 
     return streamed(job, controls)
@@ -100,25 +102,29 @@ class _Run:
         self.request, self.reporting = located(state.request, state.folder), reporting
         self.checkpointer = Checkpointer(state, self.notify)
         self.refused: set[int] = set()
-        self._recording = threading.Lock()
+        self._recording = (
+            threading.Lock()
+        )  # guards `_over` and the cracked passwords; taken under that of `FoundTargets`
         self._over, self._began = False, time.monotonic()
 
     def notify(self, text: str) -> None:
         self.send([Notice(text)])
 
-    def load(self, *, session: Path | bool, store: bool) -> None:
+    def load(self, registry: Registry | None, *, session: Path | bool, store: bool) -> None:
         request, job = self.request, self.request.job
+        read_since = time.time_ns()
         plan_inputs = load_plan_inputs(request, self.notify)
         self.wordlists = plan_inputs.wordlists
         self.cleanup.callback(self.checkpointer.close)
         if request.use_potfile and store:
             Potfile(request.potfile).prepare()
-        self.targets = targets = Targets(job, self.notify, request.targets)
+        self.targets = targets = Targets(job, self.notify, request.targets, registry)
         self.cleanup.callback(targets.found_targets.verifier.close)
         hashes = targets.hashes
         targets.check_keyfile(job)
         files = [source.target for source in hashes.sources]
         self.checkpointer.open(session, [*files, *plan_inputs.files, *filter(None, [request.keyfile])])
+        self.checkpointer.watch(plan_inputs.files, read_since)
         if not store:
             targets.potfile = None
         for source in hashes.sources:
@@ -132,10 +138,11 @@ class _Run:
         for wordlist, before in itertools.zip_longest(self.wordlists, self.state.untestable[: len(self.wordlists)]):
             wordlist.check([hash_group.format for hash_group in hash_groups], before)
         plan = Plan(accounts, plan_inputs, self.cracked_passwords, datetime.fromisoformat(self.state.started).year)
-        self.tracks = [
-            Track(hash_group, self.checkpointer.tasks(hash_group, plan.steps(hash_group))) for hash_group in hash_groups
+        self.groups = [
+            TaskGroup(hash_group, self.checkpointer.tasks(hash_group, plan.steps(hash_group)))
+            for hash_group in hash_groups
         ]
-        self.searched = self.checkpointer.searched(hash_groups, (task for track in self.tracks for task in track.tasks))
+        self.searched = self.checkpointer.searched(hash_groups, (task for group in self.groups for task in group.tasks))
 
     def _keep_time_for_report(self) -> None:
         hashes, clock = self.targets.hashes, self.clock
@@ -147,47 +154,45 @@ class _Run:
 
     def foresee(self, machine: Machine) -> None:
         seconds, emit = self.clock.allowed, lambda event: self.send([event])
-        coverage = forecast(self.tracks, seconds, self.state.settings, machine, emit, self.controls)
+        coverage = forecast(self.groups, seconds, self.state.settings, machine, emit, self.controls)
         self.send([*map(Notice, self._warnings()), Planned(seconds, coverage)])
 
     def search(self, executor: Executor, cluster: ClusterChoice) -> None:
         self._keep_time_for_report()
         found_targets = self.targets.found_targets
         self.scheduler = AuditScheduler(
-            self.tracks,
+            self.groups,
             self.cracked_passwords,
             self.searched,
             found_targets,
             self.clock,
-            Precompiler(executor, self.tracks),
+            Precompiler(executor, self.groups),
         )
         self.targets.go_live(self._record)
         self._find_empty_passwords()
-        settings = dataclasses.replace(
-            self.state.settings, runtime=self.clock.allowed
-        )  # it bounds what tuning is worth
-        search = Search(
-            self.scheduler,
-            found_targets,
-            settings,
-            executor,
-            self._emit,
-            self.controls,
-            self._save,
-            self._refuse,
-            grace=GRACE,
-        )
+        # The time limit bounds what tuning is worth.
+        settings = dataclasses.replace(self.state.settings, runtime=self.clock.allowed)
         try:
-            done = search.run()
+            done = search(
+                self.scheduler,
+                found_targets,
+                settings,
+                executor,
+                self._emit,
+                self.controls,
+                self._save,
+                self._refuse,
+                grace=GRACE,
+            )
         except BaseException:
             with contextlib.suppress(StorageError):
                 self._save(now=True)
             raise
         with self._recording:  # a thread that was left behind may still find something, for the potfile only
             self._over = True
-        outcome = self._outcome(done.outcome)
+        outcome = done.outcome
         self._save(now=True)
-        guessing = sum(track.pace.seconds for track in self.tracks)
+        guessing = sum(group.pace.seconds for group in self.groups)
         if outcome == Outcome.TIME_LIMIT and 0 < guessing < self.clock.this_run / 3:
             self.notify(
                 "Most of the time went on loading and compiling. Kernels are cached, so more time goes further."
@@ -195,7 +200,7 @@ class _Run:
         if outcome in (Outcome.TIME_LIMIT, Outcome.INTERRUPTED) and (option := self.checkpointer.option()):
             kind = Routine if outcome == Outcome.TIME_LIMIT else Notice
             self.send([kind(f"To go on: keysift audit --restore {option}{cluster_option(cluster)} [--time T]")])
-        done = dataclasses.replace(done, outcome=outcome, found=len(self.cracked_passwords.order))
+        done = dataclasses.replace(done, found=len(self.cracked_passwords.order))
         with collector_paused():
             result = self._result(done)
         self.send([*map(Notice, self.targets.hints()), done, Audited(result)])
@@ -209,9 +214,6 @@ class _Run:
                 ids = targets.ids[(targets.digests == empty).all(axis=1) & ~task.hash_group.found[targets.ids]]
                 self.targets.found_targets.grant(format_, ids, Strings.of([b""] * len(ids)))
                 task.cracked += len(ids)
-
-    def _outcome(self, of_search: Outcome) -> Outcome:
-        return Outcome.TIME_LIMIT if of_search == Outcome.EXHAUSTED and not self.scheduler.exhausted else of_search
 
     def _record(self, events: Sequence[Found | Candidate]) -> None:
         with self._recording:
@@ -229,21 +231,18 @@ class _Run:
             self.send(events)
 
     def _emit(self, event: Event) -> None:
-        if isinstance(event, Notice) and self.scheduler.finished:
+        if isinstance(event, Notice) and self.scheduler.outcome() is not None:
             return  # a device that is closed in the middle of a compile complains
         if isinstance(event, Status):
             gone, allowed = self.clock.this_run, self.clock.allowed
-            outcome = None if event.outcome is None else self._outcome(event.outcome)
-            left = max(allowed - gone, 0) if outcome is None else None
-            event = dataclasses.replace(
-                event, fraction=min(gone / allowed, 1), seconds=gone, seconds_left=left, outcome=outcome
-            )
+            left = max(allowed - gone, 0) if event.outcome is None else None
+            event = dataclasses.replace(event, fraction=min(gone / allowed, 1), seconds=gone, seconds_left=left)
         self.send([event])
 
     def _save(self, *, now: bool = False) -> None:
         """Work that passed over hashes for want of memory is not kept: another device may have enough."""
         refused = list(self.refused)
-        tasks = [task for track in self.tracks if not track.hash_group.members[refused].any() for task in track.tasks]
+        tasks = [task for group in self.groups if not group.hash_group.members[refused].any() for task in group.tasks]
         self.checkpointer.save(
             tasks,
             self.cracked_passwords,
@@ -267,7 +266,7 @@ class _Run:
     def _result(self, done: Done) -> Result:
         hashes, met = (
             self.targets.hashes,
-            {track.hash_group: self.searched.targets(track.hash_group) for track in self.tracks},
+            {group.hash_group: self.searched.targets(group.hash_group) for group in self.groups},
         )
         entries = Entries(
             self.targets,
@@ -280,7 +279,7 @@ class _Run:
         return Result(
             files=tuple(dict.fromkeys(source.name for source in hashes.sources)),
             entries=entries.all(),
-            coverage=tuple(track.coverage(Task.share, met[track.hash_group]) for track in self.tracks),
+            coverage=tuple(group.coverage(Task.share, met[group.hash_group]) for group in self.groups),
             skipped=skipped_lines(hashes),
             outcome=done.outcome,
             started=datetime.fromisoformat(self.state.started),

@@ -13,6 +13,7 @@ from ..attacks.space import fingerprint
 from ..engine.work.ledger import Box, Ledger
 from ..errors import InputError
 from ..inputs.text.memory_file import MemoryFile
+from ..jobs.input_watch import InputWatch
 from ..jobs.targets import Targets
 from ..store import checkpoint
 from ..store.checkpoint import Session
@@ -40,6 +41,8 @@ class Checkpointer:
         self._lost: dict[int, str] = {}  # those whose passwords are not in the potfile, with their steps
         self._anything_lost = False
         self._due = 0.0
+        self._watch = InputWatch()
+        self._progress: tuple[dict[str, Work], dict[str, tuple[int, ...]]] = {}, {}  # the last before any input changed
 
     def open(self, where: Path | bool, files: Sequence[str]) -> None:
         """What comes from a pipe can't be read again, so such an audit has no state."""
@@ -57,6 +60,11 @@ class Checkpointer:
             if self.state.inputs.get(path) != inputs.get(path):
                 raise InputError(f"{path} has changed since the audit began, so it can't be restored. Start it again")
         self.state = dataclasses.replace(self.state, inputs=inputs)
+
+    def watch(self, files: Sequence[str], read_since: int) -> None:
+        """Stop recording progress once one of the plan's files changes. Call it after `open`."""
+        if self.session is not None:
+            self._watch = InputWatch(files, read_since, self._notify)
 
     def take_up(self, targets: Targets, hash_groups: Sequence[HashGroup], cracked_passwords: CrackedPasswords) -> None:
         """Put what the potfile holds into the harvest, in the order and with the times of the earlier runs."""
@@ -126,8 +134,10 @@ class Checkpointer:
         if self.session is None or not (now or time.monotonic() >= self._due):
             return
         start, old = time.thread_time(), self.state
-        work = {task.key: self._work(task) for task in tasks if task.ledger.cursor}
-        bounds = searched.bounds()
+        progress = {task.key: self._work(task) for task in tasks if task.ledger.cursor}, searched.bounds()
+        if self._watch.unchanged(old.inputs):
+            self._progress = progress
+        work, bounds = self._progress
         cracks = {target: cracked_passwords.cracks[target] for target in cracked_passwords.order[:]}
         finds = Finds(
             tuple(cracks),

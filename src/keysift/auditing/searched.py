@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..engine.work.ledger import Box
 from ..engine.work.pairs import AssociatedTargets
-from ..engine.work.scheduler import Tile
+from ..engine.work.tiles import Tile
 from ..native.packing import REFUSED, encode
 from .hash_groups import HashGroup
 from .plan.steps import EMPTY_STEP

@@ -72,7 +72,7 @@ def _join(path: Path, options: argparse.Namespace) -> None:
     from ..backends.machine import Machine
     from ..cluster import folder, server
     from ..cluster.addresses import Address
-    from ..cluster.offer import Offer
+    from ..cluster.worker_options import WorkerOptions
     from ..engine.devices.selection import Selector
 
     scheduler, credentials = folder.address_in(path), folder.credentials_in(path, "worker")
@@ -87,7 +87,7 @@ def _join(path: Path, options: argparse.Namespace) -> None:
 
     with tempfile.TemporaryDirectory(prefix="keysift-") as scratch:
         place, stop = place or Address(scheduler.route(), 0), controlled_by_signals().cancelled
-        server.work(scheduler, place, credentials, Offer(settings), scratch, stop, announce)
+        server.work(scheduler, place, credentials, WorkerOptions(settings), scratch, stop, announce)
 
 
 class Verb(NamedTuple):

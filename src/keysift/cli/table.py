@@ -15,8 +15,8 @@ from .parser import Parser
 from .table_options import SECTIONS, overview, parser_for
 
 if TYPE_CHECKING:
-    from ..rainbow.campaign import Setting
     from ..rainbow.plan import Plan
+    from ..rainbow.runner import RunContext
 
 OF_THE_PLAN = ("mode", "coverage", "chain_length", "hex_charset", *(f"custom_charset{n}" for n in range(1, 5)))
 
@@ -83,8 +83,8 @@ def _run_build(path: str, plan: Plan | None, options: argparse.Namespace, *, dry
 
     if dry_run:
         options.quiet = options.quiet and options.json  # the forecast is the result here, and no remark
-        return _run(Job(), Output(), options, lambda setting: forecast(path, plan, setting))
-    return _run(Job(), Output(), options, lambda setting: build(path, plan, setting, options.session))
+        return _run(Job(), Output(), options, lambda context: forecast(path, plan, context))
+    return _run(Job(), Output(), options, lambda context: build(path, plan, context, options.session))
 
 
 def _lookup(options: argparse.Namespace) -> int:
@@ -97,11 +97,11 @@ def _lookup(options: argparse.Namespace) -> int:
     arguments.refuse_lost_fields(options)
     path = options.words.pop(0)
     job, output = arguments.job_of(options), arguments.output_of(options)
-    return _run(job, output, options, lambda setting: look_up(path, job, output, setting))
+    return _run(job, output, options, lambda context: look_up(path, job, output, context))
 
 
-def _run(job: Job, output: Output, options: argparse.Namespace, work: Callable[[Setting], None]) -> int:
-    from ..rainbow.campaign import Setting
+def _run(job: Job, output: Output, options: argparse.Namespace, work: Callable[[RunContext], None]) -> int:
+    from ..rainbow.runner import RunContext
     from .display import Style
     from .signals import steered
     from .table_display import JsonTableDisplay, TableDisplay
@@ -110,7 +110,7 @@ def _run(job: Job, output: Output, options: argparse.Namespace, work: Callable[[
     display: TableDisplay = (JsonTableDisplay if options.json else TableDisplay)(job, output, style)
     settings = arguments.settings_of(options)
     with steered(display, reads_input=job.target == "-") as controls:
-        work(Setting(settings, display.show, controls))
+        work(RunContext(settings, display.show, controls))
     assert display.exit_status is not None
     return display.exit_status
 

@@ -24,7 +24,7 @@ from .messages import Order, Reply
 from .packer import Packer
 from .transport import DaskClient
 
-SEAT = f"{__package__}.node:Seat"
+ENDPOINT = f"{__package__}.worker_session:Endpoint"
 SILENCE = 30.0  # seconds without an answer, after which a worker's ranges go to others
 OPENING = 120.0  # for the first answer of a search, which waits for the drivers
 SLOWEST_LINK = 200_000  # bytes a second; a large order gets that much longer
@@ -45,15 +45,15 @@ class Channel:
         self._client, self._address = client, address
         self.packer = Packer()
         self.closed = threading.Event()
-        self._seat: Any = None
+        self._endpoint: Any = None
         self._serials = itertools.count()
 
     def exchange(self, order: Order) -> Reply:
-        self._seat = seat = self._seat or self._take_seat()
+        self._endpoint = endpoint = self._endpoint or self._open_endpoint()
         data = self.packer.pack(order)
         *first, last = (io.BytesIO(data[start : start + PART]) for start in range(0, len(data), PART))
         parts = [*(self._submit(copy.copy, part) for part in first), last]
-        task = self._submit(operator.call, seat, next(self._serials), *parts)
+        task = self._submit(operator.call, endpoint, next(self._serials), *parts)
         answer = self._result(task, (OPENING if order.opening else SILENCE) + len(data) / SLOWEST_LINK)
         if answer is None:
             raise Lost("has started again")
@@ -62,7 +62,7 @@ class Channel:
             raise Unfit(reply.failure)
         return reply
 
-    def _take_seat(self) -> Any:
+    def _open_endpoint(self) -> Any:
         if not is_private(self._address):
             raise Unfit("it is reached without TLS")
         try:
@@ -71,7 +71,7 @@ class Channel:
             theirs = "no keysift that can join a cluster"
         if theirs != identity.IDENTITY:
             raise Unfit(f"it has {theirs}, and this is {identity.IDENTITY}. Install the same version on every machine")
-        return self._submit(operator.call, self._submit(pkgutil.resolve_name, SEAT))
+        return self._submit(operator.call, self._submit(pkgutil.resolve_name, ENDPOINT))
 
     def _submit(self, function: Callable[..., Any], *arguments: object) -> Any:
         try:
@@ -101,5 +101,5 @@ class Channel:
     def close(self) -> None:
         """The worker frees its devices and forgets the targets."""
         self.closed.set()
-        if self._seat is not None:
-            self._seat.release()
+        if self._endpoint is not None:
+            self._endpoint.release()

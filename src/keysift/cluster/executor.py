@@ -7,20 +7,20 @@ import threading
 import time
 
 from .. import background_threads
-from ..engine.executor import Assignment, Gauge
+from ..engine.executor import Activity, SearchContext
 from ..errors import DeviceError
 from . import channel
 from .channel import Channel, Lost, Unfit
 from .links import Link
-from .member import Member, Outgrown
 from .messages import ANSWER_SECONDS
+from .remote_worker import RemoteWorker, TooLittleMemory
 
-ROLL_CALL = 0.5  # seconds between looks at the scheduler's list of workers
-MUSTER, LOCAL_MUSTER = 3.0, 30.0  # seconds that the first worker to be ready waits for the others
+LISTING_SECONDS = 0.5  # seconds between looks at the scheduler's list of workers
+START_WAIT, LOCAL_START_WAIT = 3.0, 30.0  # seconds that the first worker to be ready waits for the others
 
 
 class ClusterExecutor:
-    _assignment: Assignment
+    _context: SearchContext
 
     def __init__(self, link: Link) -> None:
         self._link = link
@@ -30,102 +30,102 @@ class ClusterExecutor:
 
     def _reset(self) -> None:
         self.started: float | None = None
-        self._roll: set[str] | None = None  # the workers' addresses
-        self._caller: threading.Thread | None = None
-        self._members: dict[str, tuple[Member, threading.Thread]] = {}
-        self._former: list[Member] = []
-        self._outgrown: dict[str, str] = {}
+        self._addresses: set[str] | None = None  # the workers' addresses
+        self._lister: threading.Thread | None = None
+        self._workers: dict[str, tuple[RemoteWorker, threading.Thread]] = {}
+        self._former: list[RemoteWorker] = []
+        self._too_small: dict[str, str] = {}
         self._notices: list[str] = []
         self._failure: BaseException | None = None
         self._go, self._over = threading.Event(), threading.Event()
         self._first_ready: float | None = None
-        self._last_hope, self._waiting = time.monotonic(), False
+        self._last_ready, self._waiting = time.monotonic(), False
 
-    def start(self, assignment: Assignment) -> None:
+    def start(self, context: SearchContext) -> None:
         self._reset()
-        self._assignment = assignment
+        self._context = context
         if self._link.warning:
-            assignment.notify(self._link.warning)
+            context.notify(self._link.warning)
             self._link.warning = None
-        if not assignment.found_targets.all_found.is_set():
-            self._caller = threading.Thread(target=self._call_roll, args=(self._over,), daemon=True)
-            self._caller.start()
+        if not context.found_targets.all_found.is_set():
+            self._lister = threading.Thread(target=self._list_workers, args=(self._over,), daemon=True)
+            self._lister.start()
 
-    def _call_roll(self, over: threading.Event) -> None:
+    def _list_workers(self, over: threading.Event) -> None:
         """Its own thread, as connecting or asking can take long, and the search must stay interruptible."""
         try:
             while not over.is_set():
-                self._roll = self._link.workers()
-                self._assignment.wake.set()
-                over.wait(ROLL_CALL if self._go.is_set() else ROLL_CALL / 5)
+                self._addresses = self._link.workers()
+                self._context.wake.set()
+                over.wait(LISTING_SECONDS if self._go.is_set() else LISTING_SECONDS / 5)
         except BaseException as error:
             if not over.is_set():
                 self._failure = error
 
-    def tend(self) -> bool:
+    def poll(self) -> bool:
         if self._failure is not None:
             raise self._failure
-        if (roll := self._roll) is None:
-            self._last_hope = time.monotonic()
+        if (addresses := self._addresses) is None:
+            self._last_ready = time.monotonic()
             return True
-        self._follow(roll)
+        self._follow(addresses)
         self._release_ended()
         ready = [
-            member
-            for member, _ in self._members.values()
-            if member.most_memory is not None and not member.channel.closed.is_set()
+            worker
+            for worker, _ in self._workers.values()
+            if worker.most_memory is not None and not worker.channel.closed.is_set()
         ]
         if ready and not self._go.is_set():
-            self._muster(ready)
-        self._watch_numbers(roll, len(ready))
-        if self.started is None and (first := min((member.started for member in ready), default=math.inf)) < math.inf:
+            self._start_together(ready)
+        self._report_workers(addresses, len(ready))
+        if self.started is None and (first := min((worker.started for worker in ready), default=math.inf)) < math.inf:
             self.started = first
         return True
 
-    def _follow(self, roll: set[str]) -> None:
-        for address in self._channels.keys() - roll:
+    def _follow(self, addresses: set[str]) -> None:
+        for address in self._channels.keys() - addresses:
             self._channels.pop(address).close()
-        for reasons in (self._unfit, self._outgrown):
-            for address in reasons.keys() - roll:
+        for reasons in (self._unfit, self._too_small):
+            for address in reasons.keys() - addresses:
                 del reasons[address]
-        for address in sorted(roll.difference(self._members, self._unfit, self._outgrown)):
+        for address in sorted(addresses.difference(self._workers, self._unfit, self._too_small)):
             if address not in self._channels:
                 self._channels[address] = Channel(self._link.client(), address)
-            member = Member(address.rpartition("://")[2], self._channels[address], self._assignment, self._go)
-            self._members[address] = member, (thread := threading.Thread(target=member.run, daemon=True))
+            worker = RemoteWorker(address.rpartition("://")[2], self._channels[address], self._context, self._go)
+            self._workers[address] = worker, (thread := threading.Thread(target=worker.run, daemon=True))
             thread.start()
 
     def _release_ended(self) -> None:
-        for address, (member, thread) in list(self._members.items()):
-            if thread.is_alive() or (end := member.end) is None:
+        for address, (worker, thread) in list(self._workers.items()):
+            if thread.is_alive() or (end := worker.end) is None:
                 continue
-            self._former.append(self._members.pop(address)[0])
-            self._hang_up(address)
+            self._former.append(self._workers.pop(address)[0])
+            self._close_channel(address)
             if isinstance(end, Unfit):
-                (self._outgrown if isinstance(end, Outgrown) else self._unfit)[address] = str(end)
-                self._notices.append(f"Refusing the worker {member.name}: {end}.")
+                (self._too_small if isinstance(end, TooLittleMemory) else self._unfit)[address] = str(end)
+                self._notices.append(f"Refusing the worker {worker.name}: {end}.")
             elif not isinstance(end, Lost):
                 raise end
-            elif member.most_memory is not None:
-                self._notices.append(f"The worker {member.name} {end}. Its unfinished ranges will be done again.")
+            elif worker.most_memory is not None:
+                self._notices.append(f"The worker {worker.name} {end}. Its unfinished ranges will be done again.")
 
-    def _hang_up(self, address: str) -> None:
+    def _close_channel(self, address: str) -> None:
         if address in self._channels:
             self._channels.pop(address).close()
 
-    def _muster(self, ready: list[Member]) -> None:
+    def _start_together(self, ready: list[RemoteWorker]) -> None:
         """They start together: so a short job is shared too, and targets are given up only if no worker has room."""
         now, expected = time.monotonic(), self._link.workers_expected
         self._first_ready = self._first_ready or now
-        everyone = len(ready) == len(self._members) and len(ready) + len(self._unfit) >= (expected or 0)
-        if everyone or now - self._first_ready > (MUSTER if expected is None else LOCAL_MUSTER):
-            self._assignment.leave_out_beyond(max(member.most_memory or 0 for member in ready))
+        everyone = len(ready) == len(self._workers) and len(ready) + len(self._unfit) >= (expected or 0)
+        if everyone or now - self._first_ready > (START_WAIT if expected is None else LOCAL_START_WAIT):
+            self._context.leave_out_beyond(max(worker.most_memory or 0 for worker in ready))
             self._go.set()
 
-    def _watch_numbers(self, roll: set[str], ready: int) -> None:
+    def _report_workers(self, addresses: set[str], ready: int) -> None:
         """Say what has become of workers, and when none is left."""
-        notify, now, expected = self._assignment.notify, time.monotonic(), self._link.workers_expected
-        reasons = [*self._unfit.values(), *self._outgrown.values()]
+        notify, now, expected = self._context.notify, time.monotonic(), self._link.workers_expected
+        reasons = [*self._unfit.values(), *self._too_small.values()]
         if expected is not None and len(reasons) >= expected:
             raise DeviceError(f"no local worker is left: {reasons[-1] if reasons else 'their processes have ended'}")
         while self._notices and (expected is None or self._go.is_set()):  # else they may yet make one error
@@ -133,8 +133,8 @@ class ClusterExecutor:
         if ready:
             if self._waiting:
                 notify("A worker is ready. Going on.")
-            self._last_hope, self._waiting = now, False
-        elif not self._waiting and now - self._last_hope > (channel.SILENCE if self._members or expected else 0):
+            self._last_ready, self._waiting = now, False
+        elif not self._waiting and now - self._last_ready > (channel.SILENCE if self._workers or expected else 0):
             notify(
                 "The cluster has no worker that can run this job. Waiting for one; `keysift cluster join` starts it."
             )
@@ -142,32 +142,32 @@ class ClusterExecutor:
 
     def stop(self, grace: float) -> None:
         self._over.set()
-        if self._caller is not None:
-            background_threads.leave(self._caller)
-        for member, _ in self._members.values():
-            member.grace = grace / 2
+        if self._lister is not None:
+            background_threads.leave(self._lister)
+        for worker, _ in self._workers.values():
+            worker.grace = grace / 2
         self._go.set()
         deadline = time.monotonic() + ANSWER_SECONDS + grace
-        for address, (member, thread) in self._members.items():
-            if member.most_memory is not None:
+        for address, (worker, thread) in self._workers.items():
+            if worker.most_memory is not None:
                 thread.join(max(deadline - time.monotonic(), 0))
-            if thread.is_alive() or member.end is not None:
-                self._hang_up(address)
+            if thread.is_alive() or worker.end is not None:
+                self._close_channel(address)
                 background_threads.leave(thread)
-        for member, _ in self._members.values():
-            if member.end is not None and not isinstance(member.end, Lost | Unfit):
-                raise member.end
+        for worker, _ in self._workers.values():
+            if worker.end is not None and not isinstance(worker.end, Lost | Unfit):
+                raise worker.end
 
-    def gauge(self) -> Gauge:
-        present = [member.gauge for member, _ in self._members.values()]
-        gauges = [*(member.gauge for member in self._former), *present]
-        return Gauge(
-            [device for gauge in gauges for device in gauge.devices],
-            [device for gauge in present for device in gauge.at_work],
-            sum(gauge.under_way for gauge in present),
-            min((gauge.began for gauge in gauges), default=math.inf),
-            max((gauge.ended for gauge in gauges), default=-math.inf),
-            any(gauge.cooling for gauge in present),
+    def activity(self) -> Activity:
+        present = [worker.activity for worker, _ in self._workers.values()]
+        activities = [*(worker.activity for worker in self._former), *present]
+        return Activity(
+            [device for activity in activities for device in activity.devices],
+            [device for activity in present for device in activity.at_work],
+            sum(activity.under_way for activity in present),
+            min((activity.began for activity in activities), default=math.inf),
+            max((activity.ended for activity in activities), default=-math.inf),
+            any(activity.cooling for activity in present),
         )
 
     def close(self) -> None:

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..attacks.space import Window
-from ..engine.executor import Gauge
+from ..engine.executor import Activity
 from ..engine.work.found_targets import Origins
 from ..engine.work.ledger import Box
-from ..engine.work.scheduler import TileSize
+from ..engine.work.tiles import TileSize
+from ..formats.definition import Format
 from ..formats.targets import TargetSet
 from ..job import Settings
 from ..native.strings import Strings
@@ -22,7 +23,7 @@ ANSWER_SECONDS = 0.5  # a task returns after so long, even with no range finishe
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Wanted:
+class TargetSpec:
     """What a worker makes its own `RemainingTargets` from."""
 
     targets: TargetSet
@@ -34,7 +35,7 @@ class Range:
     """A tile of the client's ledger."""
 
     number: int
-    wanted: Wanted
+    wanted: TargetSpec
     box: Box
     window: Window  # perhaps only the piece that the box lies in
     end: int  # of the whole window, which tells how much work of this shape is ahead
@@ -45,6 +46,7 @@ class Range:
 class Opening:
     settings: Settings
     targets: int
+    formats: Sequence[Format] = ()  # those whose speeds the client will need
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,7 +77,7 @@ class Finished:
 
 
 @dataclass(frozen=True)
-class Pace:
+class Speed:
     """A worker's speed on one format."""
 
     tile_size: TileSize  # of its fastest device
@@ -88,8 +90,8 @@ class Reply:
     hits: Sequence[Hits] = ()
     finished: Sequence[Finished] = ()
     notices: Sequence[str] = ()
-    paces: dict[str, Pace] = field(default_factory=dict)  # by format; those that may have changed
+    speeds: dict[str, Speed] = field(default_factory=dict)  # by the format's name
     most_memory: int = 0  # for one hash
-    gauge: Gauge = field(default_factory=Gauge)
-    started: float | None = None  # as the gauge's times and `now`, by the worker's clock
+    activity: Activity = field(default_factory=Activity)
+    started: float | None = None  # as the activity's times and `now`, by the worker's clock
     now: float = 0

@@ -27,13 +27,13 @@ from ..attacks.words import WordWindow
 from ..engine.work.ledger import Box
 from ..engine.work.pairs import AssociatedTargets
 from ..engine.work.remaining import RemainingTargets
-from ..engine.work.scheduler import Tile
+from ..engine.work.tiles import Tile
 from ..formats.definition import Format
-from ..formats.registry import built_in
 from ..formats.targets import TargetSet
 from ..native.packing import LONGEST_PASSWORD
 from ..native.strings import Strings, concatenate
-from .messages import Order, Range, Wanted
+from .format_transfer import format_recipe
+from .messages import Order, Range, TargetSpec
 
 PAGES_KEPT = 32  # of the second wordlist, on each worker; a page is one of its chunks
 
@@ -92,11 +92,11 @@ def _recipe(value: Kept) -> Recipe:
     """How a worker makes its copy."""
     match value:
         case Format():
-            return built_in().get, (value.name,)
+            return format_recipe(value)
         case TargetSet():
             return TargetSet, tuple(getattr(value, field.name) for field in dataclasses.fields(value) if field.init)
         case RemainingTargets():
-            return Wanted, (value.targets, value.pairs if isinstance(value, AssociatedTargets) else None)
+            return TargetSpec, (value.targets, value.pairs if isinstance(value, AssociatedTargets) else None)
         case Rules():
             return Rules, (value.files,)
         case Mask():
@@ -116,7 +116,7 @@ class Packer:
         self._page = functools.lru_cache(PAGES_KEPT)(_Page)
 
     def range_of(self, number: int, tile: Tile, end: int) -> Range:
-        wanted: Any = tile.part.remaining  # it arrives as a `Wanted`
+        wanted: Any = tile.part.remaining  # it arrives as a `TargetSpec`
         return Range(number, wanted, tile.box, self._piece(tile.window, tile.box), end, tile.part.seconds)
 
     def _piece(self, window: Window, box: Box) -> Window:

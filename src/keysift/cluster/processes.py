@@ -19,8 +19,8 @@ from ..job import Settings
 from .addresses import LOOPBACK, Address
 from .certificates import Authority, certificate_text
 from .folder import Credentials
-from .offer import Offer
 from .transport import load_dask
+from .worker_options import WorkerOptions
 
 DAYS = 3650  # they end with the processes
 EXIT_SECONDS = 2
@@ -97,19 +97,19 @@ def run() -> None:
     try:
         load_dask()
         told.wait()
-        _play(orders, scratch)
+        _run_role(orders, scratch)
     except Exception as error:
         print(error if isinstance(error, KeysiftError) else repr(error), flush=True)
     finally:
         leave()
 
 
-def _play(orders: dict[str, Any], scratch: str) -> None:
+def _run_role(orders: dict[str, Any], scratch: str) -> None:
     from . import server
 
     place, credentials, never = Address(LOOPBACK, 0), Credentials(**orders["credentials"]), threading.Event()
     if "scheduler" in orders:
-        offer = Offer(Settings(), Share(*orders["share"]))
-        server.work(Address.parse(orders["scheduler"]), place, credentials, offer, scratch, never, lambda _: None)
+        options = WorkerOptions(Settings(), Share(*orders["share"]))
+        server.work(Address.parse(orders["scheduler"]), place, credentials, options, scratch, never, lambda _: None)
     else:
         server.serve(place, credentials, scratch, never, lambda address: print(address.url, flush=True))

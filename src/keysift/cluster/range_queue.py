@@ -11,34 +11,35 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..attacks.mask import MaskAttack
 from ..attacks.space import Window
 from ..engine.work.found_targets import FoundTargets, Origins, Verifier
 from ..engine.work.ledger import Ledger
 from ..engine.work.pairs import AssociatedTargets
 from ..engine.work.remaining import RemainingTargets
-from ..engine.work.scheduler import Part, Progress, Scheduler, Tile, TileSize
+from ..engine.work.source import LeftOut, Progress
+from ..engine.work.tiles import Part, Tile, TileSize, cut_tile, settle_tile
 from ..formats.definition import Format
 from ..formats.targets import TargetSet
 from ..native.strings import Strings, concatenate
-from .messages import Finished, Hits, Range, Wanted
+from .messages import Finished, Hits, Range, TargetSpec
 
 STRETCH = 2  # a device takes a range whole, rather than leave a scrap, up to so many times its tile size
 
 
-class RangeQueue(Scheduler):
-    """Each range is a part, with a ledger of its own. It is never finished, as more may come."""
+class RangeQueue:
+    """The `TileSource` of a worker's devices. Each range is a part, with a ledger of its own."""
 
     def __init__(self, targets: int, notify: Callable[[str], None]) -> None:
         self.found_targets = _Relay(targets, Verifier(lambda _: b"", notify), self._note_hits)
-        super().__init__([], MaskAttack([]), 0, None, lambda: self.found_targets.count)
+        self._most_memory, self._closed = 0, False
+        self._changed = threading.Condition()  # guards the ranges, their ledgers and the hits
         self._ranges: dict[Part, Range] = {}
         self._ends: weakref.WeakKeyDictionary[Window, int] = weakref.WeakKeyDictionary()
-        self._remaining: weakref.WeakKeyDictionary[Wanted, RemainingTargets] = weakref.WeakKeyDictionary()
+        self._remaining: weakref.WeakKeyDictionary[TargetSpec, RemainingTargets] = weakref.WeakKeyDictionary()
         self._hits: list[Hits] = []
-        self._last_taken = threading.local()
+        self._thread = threading.local()
 
-    def add(self, range_: Range, most_memory: int) -> None:
+    def add(self, range_: Range) -> None:
         if (remaining := self._remaining.get(wanted := range_.wanted)) is None:
             targets, found = wanted.targets, self.found_targets.found
             remaining = (
@@ -46,39 +47,62 @@ class RangeQueue(Scheduler):
                 if wanted.pairs is None
                 else AssociatedTargets(targets, found, *wanted.pairs)
             )
-            remaining.leave_out(most_memory)  # the client has given these up too, or it wouldn't send the range
+            remaining.leave_out(self._most_memory)  # the client has given these up too
             self._remaining[wanted] = remaining
         part = Part(remaining, Ledger(range_.box.items.stop, ready=[range_.box]), range_.spent)
         with self._changed:
-            self.parts.append(part)
-            self._ranges[part], self._windows[part], self._ends[range_.window] = range_, [range_.window], range_.end
+            self._ranges[part], self._ends[range_.window] = range_, range_.end
             self._changed.notify_all()
 
+    @property
+    def remaining(self) -> list[RemainingTargets]:
+        return list(self._remaining.values())
+
+    def leave_out(self, most_memory: int, notify: Callable[[str], None]) -> list[LeftOut]:
+        """Keep the limit for the ranges to come. The client reports what is left out."""
+        self._most_memory = most_memory
+        return []
+
     def take(self, tile_size: Callable[[Format], TileSize], *, wait: bool) -> Tile | None:
-        def stretched(format_: Format) -> TileSize:
-            usual = tile_size(format_)
-            return dataclasses.replace(usual, work=STRETCH * usual.work)
-
         with self._changed:
-            if (tile := super().take(stretched, wait=wait)) is not None:
-                self._last_taken.number = self._ranges[tile.part].number
-            return tile
-
-    def _next_of(self, ready: list[Part]) -> Part:
-        return ready[0]
+            while not self._closed:
+                if (part := next((part for part in self._ranges if part.ledger.ready), None)) is not None:
+                    part.remaining.refresh(self.found_targets.count)
+                    usual = tile_size(part.format)
+                    stretched = dataclasses.replace(usual, work=STRETCH * usual.work)
+                    if (tile := cut_tile(part, [self._ranges[part].window], stretched)) is not None:
+                        return tile
+                    self._changed.notify_all()  # the range may be finished now
+                elif wait:
+                    self._changed.wait()
+                else:
+                    break
+            return None
 
     def end_of(self, window: Window) -> int:
         return self._ends[window]
 
-    @property
-    def finished(self) -> bool:
-        return False
+    def recording(self, tile: Tile) -> None:
+        self._thread.range_number = self._ranges[tile.part].number
+
+    def settle(self, tile: Tile, *, done: bool, rejected: int = 0) -> None:
+        with self._changed:
+            settle_tile(tile, done=done, rejected=rejected)
+            self._changed.notify_all()
+
+    def outcome(self) -> None:
+        """Return None, as more ranges may come. The client's supervisor ends the search."""
 
     def progress(self) -> Progress:
-        return Progress((0, 0), (0, 0), 0, 0, work_left=None)
+        return Progress()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
 
     def _note_hits(self, rows: NDArray[Any], passwords: Strings, origins: Origins) -> None:
-        hits = Hits(self._last_taken.number, rows, concatenate([passwords]), origins)
+        hits = Hits(self._thread.range_number, rows, concatenate([passwords]), origins)
         with self._changed:
             self._hits.append(hits)
             self._changed.notify_all()
@@ -87,8 +111,8 @@ class RangeQueue(Scheduler):
         """Whether the client should hear from us now: there are hits, or the devices are running out of ranges."""
 
         def news() -> bool:
-            any_finished = not all(part.ledger.boxes() for part in self.parts)
-            return bool(self._hits) or (any_finished and not any(part.ledger.ready for part in self.parts))
+            any_finished = not all(part.ledger.boxes() for part in self._ranges)
+            return bool(self._hits) or (any_finished and not any(part.ledger.ready for part in self._ranges))
 
         with self._changed:
             return self._changed.wait_for(news, seconds)
@@ -97,11 +121,9 @@ class RangeQueue(Scheduler):
         """Under one lock, so that no range is called finished before its hits are sent."""
         with self._changed:
             hits, self._hits, finished = self._hits, [], []
-            for part in [part for part in self.parts if not part.ledger.boxes()]:
+            for part in [part for part in self._ranges if not part.ledger.boxes()]:
                 range_ = self._ranges.pop(part)
                 finished.append(Finished(range_.number, part.rejected, part.seconds - range_.spent))
-                self.parts.remove(part)
-                del self._windows[part]
             return hits, finished
 
 

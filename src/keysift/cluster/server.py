@@ -13,8 +13,8 @@ from ..errors import ClusterError
 from . import identity
 from .addresses import LOOPBACK, Address
 from .folder import Credentials
-from .offer import Offer
 from .transport import PATIENCE, connect, load_dask, security_of
+from .worker_options import WorkerOptions
 
 TICK = 0.1
 CLIENTS_AT_ONCE = 4  # each keeps one of a worker's threads waiting
@@ -52,12 +52,12 @@ def serve(
         )
         known: set[str] = set()
 
-        def call_roll() -> None:
+        def report_workers() -> None:
             for url in sorted(known.symmetric_difference(scheduler.workers)):
                 say(f"The worker {url.rpartition('://')[2]} has {'left' if url in known else 'joined'}.")
                 known.symmetric_difference_update([url])
 
-        await _run(scheduler, place, stop, announce, call_roll)
+        await _run(scheduler, place, stop, announce, report_workers)
 
     _in_loop(main())
 
@@ -77,7 +77,7 @@ def work(
     scheduler: Address,
     place: Address,
     credentials: Credentials,
-    offer: Offer,
+    options: WorkerOptions,
     scratch: str,
     stop: threading.Event,
     announce: Announce,
@@ -98,7 +98,7 @@ def work(
             death_timeout=3 * PATIENCE,
             **HTTP,
         )
-        offer.attach(worker)
+        options.attach(worker)
         await _run(worker, place, stop, announce)
 
     _in_loop(main())

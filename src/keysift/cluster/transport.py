@@ -53,7 +53,7 @@ def security_of(credentials: Credentials) -> Any:
 
 def connect(address: Address, credentials: Credentials) -> DaskClient:
     security = security_of(credentials)
-    _knock(address, security.get_connection_args("client")["ssl_context"])
+    _try_handshake(address, security.get_connection_args("client")["ssl_context"])
     try:
         return load_dask().Client(
             address.url, security=security, timeout=3 * PATIENCE, set_as_default=False, direct_to_workers=False
@@ -62,7 +62,7 @@ def connect(address: Address, credentials: Credentials) -> DaskClient:
         raise ClusterError(f"the scheduler at {address} didn't accept us ({type(error).__name__})") from None
 
 
-def _knock(address: Address, context: ssl.SSLContext) -> None:
+def _try_handshake(address: Address, context: ssl.SSLContext) -> None:
     """A handshake of our own tells why there is no connection, which Dask doesn't."""
     deadline, scheduler = time.monotonic() + PATIENCE, f"the scheduler at {address}"
     while True:

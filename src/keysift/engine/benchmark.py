@@ -14,11 +14,12 @@ from ..formats.definition import Format, Record
 from ..formats.targets import TargetSet
 from ..job import Settings
 from .local import LocalExecutor
-from .search import Search
+from .search import search
 from .work.found_targets import FoundTargets, Verifier
 from .work.ledger import Ledger
 from .work.remaining import RemainingTargets
-from .work.scheduler import Part, Scheduler
+from .work.scheduler import Scheduler
+from .work.tiles import Part
 
 SECONDS, LENGTH = 3, 7
 OUTSIDE = b"\x01 not in the mask"
@@ -38,5 +39,5 @@ def benchmark(
     specialise = "always" if settings.specialise == "auto" else settings.specialise
     settings = dataclasses.replace(settings, specialise=specialise, runtime=settings.runtime or SECONDS)
     with contextlib.closing(LocalExecutor(machine)) as executor:
-        done = Search(scheduler, found_targets, settings, executor, emit, controls).run()
-    return done, sum(device_session.meter.rate for device_session in executor.at_work)
+        done = search(scheduler, found_targets, settings, executor, emit, controls)
+    return done, sum(session.counters.rate for session in executor.at_work)

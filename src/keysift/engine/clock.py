@@ -8,8 +8,7 @@ from collections.abc import Callable
 
 from ..events import Controls, Outcome
 
-TICK, STATUS_SECONDS = 0.05, 0.5
-GRACE = 5  # seconds that launches have to end, once a job is over
+TICK = 0.05
 
 
 class Clock:

@@ -36,23 +36,23 @@ def typical_formats() -> list[Format]:
 
 def self_tests(machine: Machine, info: DeviceInfo, settings: Settings, formats: Sequence[Format]) -> Iterator[SelfTest]:
     failures: list[str] = []
-    device_session = DeviceSession(machine, info, settings, failures.append)
+    session = DeviceSession(machine, info, settings, failures.append)
     try:
         for format_ in formats:
             variant = step = None
             try:
-                with device_session.using() as kernel_set:
+                with session.using() as kernel_set:
                     spec = SearchSpec(
                         format_, Words(format_.password_rules.capacity, ragged=not format_.password_rules.by_length)
                     )
                     variant = str(kernel_set.general(spec).variant)
             except DeviceError as error:
                 failures.append(str(error))
-                device_session.close()
+                session.close()
             if failures:
                 meanwhile = "jobs use the plainer variant by themselves" if variant else "leave this device out with -d"
                 step = f"update the driver, and report this output if that doesn't help; meanwhile, {meanwhile}"
             yield SelfTest(format_.name, variant is not None, variant, failures.copy(), step)
             failures.clear()
     finally:
-        device_session.close()
+        session.close()

@@ -15,16 +15,16 @@ from ..errors import InputError
 from ..events import DeviceReport
 from ..job import Settings
 from .work.found_targets import FoundTargets
-from .work.scheduler import Scheduler
+from .work.source import TileSource
 
 Refuse = Callable[[NDArray[np.int32], str], None]
 
 
 @dataclass(frozen=True, eq=False)
-class Assignment:
+class SearchContext:
     """One search, as its executor sees it."""
 
-    scheduler: Scheduler
+    source: TileSource
     found_targets: FoundTargets
     settings: Settings
     notify: Callable[[str], None]
@@ -33,23 +33,17 @@ class Assignment:
     wake: threading.Event = field(default_factory=threading.Event)  # set when the search may have ended
 
     def leave_out_beyond(self, most_memory: int) -> None:
-        """Give up the targets of which one hash needs more, and make up for those that an earlier run gave up."""
-        for part in self.scheduler.parts:
-            if part.too_large is not None and part.too_large <= most_memory:
-                self.notify(
-                    f"{part.format.name}: hashes that were left out for lack of memory fit now. Starting again."
-                )
-                self.scheduler.start_again(part)
+        """Give up the targets of which one hash needs more bytes, and report them. Raise if no other is left."""
         reason, room = "", f"{most_memory / 2**20:,.1f}"
-        for format_, ids, need in self.scheduler.leave_out(most_memory):
+        for format_, ids, need in self.source.leave_out(most_memory, self.notify):
             reason = f"{format_.name}: one guess needs {need / 2**20:,.1f} MiB, and the device can give {room}"
             self.refuse(ids, reason)
-        if reason and not self.found_targets.count and not any(part.remaining for part in self.scheduler.parts):
+        if reason and not self.found_targets.count and not any(self.source.remaining):
             raise InputError(f"no hash fits the memory at hand. {reason}")
 
 
 @dataclass(frozen=True)
-class Gauge:
+class Activity:
     """What an executor has done in this search."""
 
     devices: list[DeviceReport] = field(default_factory=list)  # those that have failed too
@@ -68,19 +62,29 @@ class Gauge:
         return sum(device.tested for device in self.devices)
 
 
-class Executor(Protocol):
-    """It does one search at a time, and keeps its devices and kernels from one to the next."""
+class Runner(Protocol):
+    """The threads that do a source's work, as the `Supervisor` sees them. Only its thread calls these methods."""
 
-    started: float | None  # when the search's clock began to run, by the monotonic clock
+    started: float | None  # when the job's clock began to run, by the monotonic clock
 
-    def start(self, assignment: Assignment) -> None: ...
+    def poll(self) -> bool:
+        """Replace what has failed, and return False if the job must stop for now. Raise what must end it.
 
-    def tend(self) -> bool:
-        """Called many times a second. False if the search must stop for now; raises what must end it."""
+        It is called many times a second, from the start until `stop`, and must not block.
+        """
 
     def stop(self, grace: float) -> None:
-        """After the scheduler is closed. Work under way has so many seconds to end. Raises as `tend` does."""
+        """Give the work under way so many seconds to end. It is called after the source is closed, and may raise."""
 
-    def gauge(self) -> Gauge: ...
+    def activity(self) -> Activity:
+        """Return what the devices have done in this job. It is called for each status, and after `stop`."""
 
-    def close(self) -> None: ...
+
+class Executor(Runner, Protocol):
+    """A runner of tiles. It does one search at a time, and keeps its devices and kernels from one to the next."""
+
+    def start(self, context: SearchContext) -> None:
+        """Begin a search. `stop` ends it, even if this raises, and then another may begin."""
+
+    def close(self) -> None:
+        """Free the devices, after the last search."""

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 import os
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..attacks.space import Attack
 from ..engine.work.ledger import Box, Ledger
 from ..engine.work.remaining import RemainingTargets
-from ..engine.work.scheduler import Part, Scheduler
+from ..engine.work.scheduler import Scheduler
+from ..engine.work.tiles import Part
 from ..errors import InputError
 from ..formats.definition import Format
 from ..formats.targets import TargetSet
@@ -19,8 +19,7 @@ from ..store import checkpoint
 from ..store.checkpoint import Checkpoint, Left, Session
 from .delivery import Delivery
 from .event_stream import Receipt
-
-Stamp = tuple[int, int, int]  # a file's time of change in nanoseconds, its size and its inode
+from .input_watch import InputWatch
 
 
 class Checkpointer:
@@ -31,9 +30,7 @@ class Checkpointer:
         self._orders: dict[str, tuple[str, str]] = {}
         self._waiting: tuple[dict[str, Left], Receipt] | None = None  # progress whose results are not delivered yet
         self._left = state.left  # the progress that may be written
-        self._stamps: dict[str, Stamp | None] = {}
-        self._changed = False  # whether a file of the attack has changed, so that later progress means nothing
-        self._notify: Callable[[str], None] = lambda _: None
+        self._watch = InputWatch()
         self.session: Session | None = None
         self.unsaved: Callable[[Format], bool] = lambda _: False  # whether results that it needs are only in memory
         if where:
@@ -56,28 +53,12 @@ class Checkpointer:
 
         `read_since` is when the job began to read them, in nanoseconds of Unix time.
         """
-        if self.session is None:
-            return
-        self._notify, self._stamps = notify, {path: _stamp(path) for path in map(os.path.abspath, files)}
-        for path, stamp in self._stamps.items():
-            if stamp is not None and read_since < stamp[0] <= time.time_ns():
-                self._note_change(path)
-
-    def _inputs_are_unchanged(self) -> bool:
-        for path, before in self._stamps.items():
-            if not self._changed and (stamp := _stamp(path)) != before:
-                self._stamps[path] = stamp
-                if not _has_fingerprint(path, self._state.inputs[path]):
-                    self._note_change(path)
-        return not self._changed
-
-    def _note_change(self, path: str) -> None:
-        self._changed = True
-        self._notify(f"{path} has changed during the job, so the checkpoint records no more progress.")
+        if self.session is not None:
+            self._watch = InputWatch(files, read_since, notify)
 
     def renew_fingerprint(self, hash_file: str) -> None:
         """Accept the hash file as `--remove` has left it, unless the attack reads it too."""
-        if self.session is not None and (path := os.path.abspath(hash_file)) not in self._stamps:
+        if self.session is not None and (path := os.path.abspath(hash_file)) not in self._watch:
             inputs = self._state.inputs | {path: checkpoint.fingerprint(path)}
             self._state = dataclasses.replace(self._state, inputs=inputs)
 
@@ -108,7 +89,7 @@ class Checkpointer:
         self._take_delivered()
         if self._waiting is None:
             left = self._progress(scheduler)  # first, as results are sent before their work counts as done
-            if self._inputs_are_unchanged():
+            if self._watch.unchanged(self._state.inputs):
                 if delivery.stored:
                     self._left = left
                 else:
@@ -131,18 +112,3 @@ class Checkpointer:
     def close(self) -> None:
         if self.session is not None:
             self.session.close()
-
-
-def _stamp(path: str) -> Stamp | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
-
-
-def _has_fingerprint(path: str, expected: str) -> bool:
-    try:
-        return checkpoint.fingerprint(path) == expected
-    except InputError:
-        return False

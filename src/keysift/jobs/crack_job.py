@@ -17,13 +17,15 @@ from ..attacks.space import Attack
 from ..attacks.words import WordAttack
 from ..backends.machine import Machine
 from ..engine.executor import Executor
-from ..engine.search import Search
+from ..engine.search import search
 from ..engine.work.ledger import Ledger
 from ..engine.work.remaining import RemainingTargets
-from ..engine.work.scheduler import Part, Scheduler
+from ..engine.work.scheduler import Scheduler
+from ..engine.work.tiles import Part
 from ..errors import InputError, StorageError
 from ..events import Candidate, Controls, Done, Event, Found, Notice, Outcome, Skipped
 from ..formats.definition import Format
+from ..formats.registry import Registry
 from ..inputs.candidates.attack import load_attack
 from ..inputs.text import textfile
 from ..job import Job, Output, Settings
@@ -54,6 +56,7 @@ def crack(
     machine: Machine | None = None,
     cluster: ClusterChoice = None,
     flush: Callable[[], None] = lambda: None,
+    registry: Registry | None = None,
 ) -> Generator[Event, None, None]:
     """Ends with `Done`, or raises a `KeysiftError`. Closing the iterator stops the job.
 
@@ -65,7 +68,7 @@ def crack(
 
     def run(send: Sender[Event], cleanup: contextlib.ExitStack) -> None:
         executor = cleanup.enter_context(contextlib.closing(open_executor(cluster, machine)))
-        _Run(state, restored is not None, steering, executor, send).run(session, cluster, cleanup)
+        _Run(state, restored is not None, steering, executor, send, registry).run(session, cluster, cleanup)
 
     return streamed(run, steering, flush)
 
@@ -77,6 +80,7 @@ class _Run:
     controls: Controls
     executor: Executor
     send: Sender[Event]
+    registry: Registry | None
 
     def __post_init__(self) -> None:
         self.folder = self.state.folder if self.restoring else ""
@@ -105,7 +109,7 @@ class _Run:
         remover = Remover(job.target) if output.remove else None
         result_files = ResultFiles(job, output, self.folder, restorable=checkpointer.session is not None)
 
-        targets = Targets(job, self.notify)
+        targets = Targets(job, self.notify, registry=self.registry)
         cleanup.callback(targets.found_targets.verifier.close)
         self.send(targets.hashes.skipped)
         targets.check_keyfile(job)
@@ -199,9 +203,7 @@ class _Run:
             scheduler = Scheduler(parts, again, 0, None, lambda: targets.found_targets.count)
             left = settings.runtime and max(settings.runtime - done.seconds, 0.001)
             rest = dataclasses.replace(settings, runtime=left)
-            done = added(
-                done, Search(scheduler, targets.found_targets, rest, self.executor, self.emit, self.controls).run()
-            )
+            done = added(done, search(scheduler, targets.found_targets, rest, self.executor, self.emit, self.controls))
         return done
 
     def _search(self, targets: Targets, scheduler: Scheduler, save: Callable[[], None]) -> Done:
@@ -211,9 +213,7 @@ class _Run:
             self.send([Skipped(hashes.name, line + 1, reason) for line in lines.tolist()])
 
         settings = self.state.settings
-        return Search(
-            scheduler, targets.found_targets, settings, self.executor, self.emit, self.controls, save, refuse
-        ).run()
+        return search(scheduler, targets.found_targets, settings, self.executor, self.emit, self.controls, save, refuse)
 
 
 def _needs_potfile(job: Job, targets: Targets, format_: Format) -> bool:

@@ -11,14 +11,15 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from ..errors import StorageError
-from ..events import Done, Outcome
+from ..events import Outcome
 from . import sessions, sort
-from .campaign import Campaign, Setting
-from .chain_launcher import Fresh, Stopped
+from .chain_launcher import Stopped, UniformChains
+from .chain_source import ChainSource
 from .events import Forecast, Sorting, TableDone
 from .file_layout import Layout
 from .partial_table import END_BYTES, PartialTable, bytes_in, folder_of, saved_plan
 from .plan import Plan
+from .runner import RunContext, run_chains
 from .table_file import TableFile
 from .table_writer import TableWriter
 from .walker import Walker
@@ -29,26 +30,26 @@ SPARE_DISK = 16 << 20
 T = TypeVar("T")
 
 
-def forecast(path: str, plan: Plan | None, setting: Setting) -> None:
+def forecast(path: str, plan: Plan | None, context: RunContext) -> None:
     """Writes nothing. The last event is `TableDone`."""
     layout = Layout.expected(_required(path, plan or saved_plan(folder_of(path))))
-    setting.emit(TableDone(**vars(_Walking(path, layout, setting, None).run()), coverage=layout.coverage))
+    context.emit(TableDone(**vars(run_chains(_Build(path, layout, context, None), context)), coverage=layout.coverage))
 
 
-def build(path: str, plan: Plan | None, setting: Setting, session: str | None = None) -> None:
+def build(path: str, plan: Plan | None, context: RunContext, session: str | None = None) -> None:
     """Goes on with what an earlier run left, and without a `plan` needs that. The last event is `TableDone`."""
     saved = saved_plan(folder := folder_of(path))
     if saved and plan and saved != plan:
         raise StorageError(f"{folder} holds a different, unfinished table. Delete it, or finish it: {_restoring(path)}")
     try:
         if _is_taken(path):
-            _accept_existing(path, plan or saved, saved, setting)
+            _accept_existing(path, plan or saved, saved, context)
         else:
             layout = Layout.expected(_required(path, plan or saved))
             _refuse_too_little_disk(path, layout)
             sessions.remember(session, path)
             with contextlib.closing(PartialTable(folder, layout.plan)) as partial_table:
-                _build(path, layout, setting, partial_table)
+                _build(path, layout, context, partial_table)
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -74,7 +75,7 @@ def _is_taken(path: str) -> bool:
     return os.path.lexists(path) and (os.path.islink(path) or not os.path.isfile(path) or os.path.getsize(path) > 0)
 
 
-def _accept_existing(path: str, plan: Plan | None, saved: Plan | None, setting: Setting) -> None:
+def _accept_existing(path: str, plan: Plan | None, saved: Plan | None, context: RunContext) -> None:
     """Asking again for a table that is there is no error."""
     refusal = "keysift overwrites nothing: delete it, or change -o"
     try:
@@ -85,9 +86,9 @@ def _accept_existing(path: str, plan: Plan | None, saved: Plan | None, setting: 
         raise StorageError(f"{path} is a different table, and {refusal}")
     if saved:  # the build was killed just after it had finished
         PartialTable(folder_of(path), saved).discard()
-    setting.notify(f"{path} is built already.")
-    setting.emit(layout.describe(path))
-    setting.emit(TableDone(Outcome.CRACKED, 0, 0, 0, 0, 0.0, [], layout.coverage))
+    context.notify(f"{path} is built already.")
+    context.emit(layout.describe(path))
+    context.emit(TableDone(Outcome.CRACKED, 0, 0, 0, 0, 0.0, [], layout.coverage))
 
 
 def _disk_bytes(layout: Layout) -> int:
@@ -103,39 +104,39 @@ def _refuse_too_little_disk(path: str, layout: Layout) -> None:
         )
 
 
-def _build(path: str, layout: Layout, setting: Setting, partial_table: PartialTable) -> None:
+def _build(path: str, layout: Layout, context: RunContext, partial_table: PartialTable) -> None:
     try:
-        done: Done = _Walking(path, layout, setting, partial_table).run()
+        done = run_chains(_Build(path, layout, context, partial_table), context)
     except BaseException:
         if not bytes_in(partial_table.folder):
             partial_table.discard()
         raise
     try:
         if done.outcome == Outcome.CRACKED:
-            layout = _sort(layout, setting, partial_table)
+            layout = _sort(layout, context, partial_table)
             if _is_taken(path):
                 raise StorageError(f"{path} has appeared during the build. Move it away, then: {_restoring(path)}")
             partial_table.deliver(path)
-            setting.emit(layout.describe(path))
+            context.emit(layout.describe(path))
     except Stopped:
         done = dataclasses.replace(done, outcome=Outcome.INTERRUPTED)
     if done.outcome != Outcome.CRACKED:
-        setting.notify(f"To go on: {_restoring(path)}")
-    setting.emit(TableDone(**vars(done), coverage=layout.coverage))
+        context.notify(f"To go on: {_restoring(path)}")
+    context.emit(TableDone(**vars(done), coverage=layout.coverage))
 
 
 def _sorting_seconds(plan: Plan) -> float:
     return plan.tables * plan.starts * SORTING_SECONDS
 
 
-def _sort(layout: Layout, setting: Setting, partial_table: PartialTable) -> Layout:
+def _sort(layout: Layout, context: RunContext, partial_table: PartialTable) -> Layout:
     def stoppable(items: Iterable[T]) -> Iterator[T]:
         for item in items:
-            if setting.controls.cancelled.is_set():
+            if context.controls.cancelled.is_set():
                 raise Stopped
             yield item
 
-    setting.emit(Sorting(_sorting_seconds(layout.plan)))
+    context.emit(Sorting(_sorting_seconds(layout.plan)))
     with partial_table.new_table() as file:
         writer = TableWriter(file, layout)
         for table in range(layout.plan.tables):
@@ -145,30 +146,31 @@ def _sort(layout: Layout, setting: Setting, partial_table: PartialTable) -> Layo
         return writer.finish()
 
 
-class _Walking(Campaign):
+class _Build(ChainSource):
     """Without a workplace, it only gives the forecast."""
 
     ragged, at_the_end = False, Outcome.CRACKED
 
-    def __init__(self, path: str, layout: Layout, setting: Setting, partial_table: PartialTable | None) -> None:
-        plan = layout.plan
+    def __init__(self, path: str, layout: Layout, context: RunContext, partial_table: PartialTable | None) -> None:
+        plan, self._context = layout.plan, context
         self._path, self._layout, self._partial_table, self._announced = path, layout, partial_table, False
         work = partial_table.missing() if partial_table else map(plan.chains_of, range(plan.tables))
-        super().__init__(plan, setting, work, plan.build_steps)
+        super().__init__(plan, work, plan.build_steps)
 
     def announce(self, rate: float) -> None:
         plan, layout, self._announced = self.plan, self._layout, True
         seconds = self.steps_left() / rate + _sorting_seconds(plan)
         times = seconds, plan.lookup_steps / rate, self.mask_seconds(rate)
-        self.setting.emit(Forecast(layout.describe(self._path), _disk_bytes(layout), self.fraction(), *times))
+        self._context.emit(Forecast(layout.describe(self._path), _disk_bytes(layout), self.fraction(), *times))
 
-    def carry_out(self, piece: range, walker: Walker) -> None:
+    def walk(self, piece: range, walker: Walker) -> None:
         assert self._partial_table is not None
         table, length, size = piece.start // self.plan.starts, self.plan.length, self.plan.keyspace.size
-        self._partial_table.add(piece.start, walker.walk(Fresh(piece, table * length, length, size)))
+        self._partial_table.add(piece.start, walker.walk(UniformChains(piece, table * length, length, size)))
 
     def fraction(self) -> float:
-        return 1 - self.range_queue.left / (self.plan.tables * self.plan.starts)
+        return 1 - self.left / (self.plan.tables * self.plan.starts)
 
-    def needless(self) -> bool:
-        return self._announced and self._partial_table is None
+    def outcome(self) -> Outcome | None:
+        only_forecast = self._partial_table is None
+        return self.at_the_end if only_forecast and self._announced else super().outcome()

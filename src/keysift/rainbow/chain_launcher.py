@@ -20,7 +20,7 @@ class Stopped(Exception):
 
 
 @dataclass(frozen=True)
-class Ragged:
+class VariableChains:
     """Chains that each have their own point, first column and number of steps. The longest come first."""
 
     points: Points
@@ -30,8 +30,8 @@ class Ragged:
     def __len__(self) -> int:
         return len(self.points)
 
-    def chosen(self, places: NDArray[Any]) -> Ragged:
-        return Ragged(self.points[places], self.columns[places], self.counts[places])
+    def chosen(self, places: NDArray[Any]) -> VariableChains:
+        return VariableChains(self.points[places], self.columns[places], self.counts[places])
 
     @property
     def longest(self) -> int:
@@ -52,7 +52,7 @@ class Ragged:
 
 
 @dataclass(frozen=True)
-class Fresh:
+class UniformChains:
     """Chains of consecutive numbers, from their starts."""
 
     numbers: range
@@ -63,9 +63,9 @@ class Fresh:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def chosen(self, places: NDArray[Any]) -> Ragged:
+    def chosen(self, places: NDArray[Any]) -> VariableChains:
         points = (places.astype(np.uint64) + self.numbers.start) % self.keyspace_size
-        return Ragged(points, np.full(len(places), self.column), np.full(len(places), self.longest))
+        return VariableChains(points, np.full(len(places), self.column), np.full(len(places), self.longest))
 
     def unfinished(self, done: int) -> int:
         return len(self)
@@ -77,7 +77,7 @@ class Fresh:
         return {}, {"first": self.numbers.start, "column": self.column}
 
 
-Chains = Ragged | Fresh
+Chains = VariableChains | UniformChains
 
 
 @dataclass(frozen=True)
@@ -87,15 +87,15 @@ class Walked:
     seconds: float  # in launches
 
 
-def walk(launcher: Launcher, kernel: Kernel, keyspace: Keyspace, chains: Chains, *, probe: bool = False) -> Walked:
-    """A `probe` isn't counted as tested, and can't be stopped."""
+def walk(launcher: Launcher, kernel: Kernel, keyspace: Keyspace, chains: Chains, *, is_test: bool = False) -> Walked:
+    """A `is_test` isn't counted as tested, and can't be stopped."""
     room = len(chains) + -len(chains) % kernel.lanes
     arrays, scalars = chains.arguments(room)
     launcher.memory.arrange(arrays | {"symbols": keyspace.symbols}, {"points": 8 * room})
-    pacer, target = launcher.pacers.setdefault((kernel, 0, probe), Pacer(1)), launcher.target
+    pacer, target = launcher.pacers.setdefault((kernel, 0, is_test), Pacer(1)), launcher.target
     done, total, seconds = 0, 0, 0.0
     while done < chains.longest:
-        if not probe and not launcher.may_go_on():
+        if not is_test and not launcher.may_go_on():
             raise Stopped
         active = chains.unfinished(done)
         allowed = pacer.allow((active,), target)
@@ -103,7 +103,7 @@ def walk(launcher: Launcher, kernel: Kernel, keyspace: Keyspace, chains: Chains,
         groups, work = range(-(-active // kernel.lanes)), chains.steps_in(done, steps)
         spent = launcher.launch(kernel, 0, groups, scalars | {"done": done, "steps": steps, "one": 1}, {})
         pacer.record(steps, (work / steps,), spent, target, whole=steps == allowed)
-        launcher.meter.tested += 0 if probe else work
+        launcher.counters.tested += 0 if is_test else work
         done, total, seconds = done + steps, total + work, seconds + spent
     ends = np.frombuffer(launcher.device.read(launcher.memory["points"], 8 * len(chains)), np.uint64)
     return Walked(ends, total, seconds)

@@ -15,7 +15,7 @@ from ..engine.devices.session import DeviceSession
 from ..engine.work.found_targets import FREE_SECONDS, SHARE
 from ..errors import WrongResults
 from ..job import Settings
-from .chain_launcher import Chains, Fresh, Ragged, walk
+from .chain_launcher import Chains, UniformChains, VariableChains, walk
 from .keyspace import Keyspace, Points
 
 TEST_CHAINS, TEST_STEPS, TEST_COLUMN = 32, 4, 0xFFFE
@@ -30,10 +30,10 @@ class Checker:
 
     def __init__(self, keyspace: Keyspace, notify: Callable[[str], None]) -> None:
         self._keyspace, machine = keyspace, Machine()
-        self._device_session = DeviceSession(
+        self._session = DeviceSession(
             machine, machine.devices(["cpu"])[0], Settings(vector_width=1, tune="never"), notify
         )
-        self._device_session.plans.self_test = self.self_test
+        self._session.builder.self_test = self.self_test
         self._random, self._lock = np.random.default_rng(), threading.Lock()
         self._start, self._spent, self._step_seconds = time.monotonic(), 0.0, SLOWEST_STEP
 
@@ -41,17 +41,17 @@ class Checker:
         """In every lane, and over more than one launch."""
         keyspace, size, count = self._keyspace, self._keyspace.size, max(kernel.lanes, TEST_CHAINS) + 1
         places = np.arange(count)
-        chains: Chains = Fresh(range(size - 1, size - 1 + count), TEST_COLUMN, TEST_STEPS, size)
+        chains: Chains = UniformChains(range(size - 1, size - 1 + count), TEST_COLUMN, TEST_STEPS, size)
         if kernel.spec == keyspace.spec(ragged=True):
             points = np.array([(size - 1) * place // (count - 1) for place in range(count)], np.uint64)
-            chains = Ragged(points, TEST_COLUMN + places, TEST_STEPS - places * TEST_STEPS // count)
-        ends = walk(launcher, kernel, keyspace, chains, probe=True).ends
+            chains = VariableChains(points, TEST_COLUMN + places, TEST_STEPS - places * TEST_STEPS // count)
+        ends = walk(launcher, kernel, keyspace, chains, is_test=True).ends
         if wrong := np.count_nonzero(ends != self._independently(chains.chosen(places))):
             raise WrongResults(f"it missed {wrong} of {count} known answers")
 
     def prepare(self) -> None:
         """Compiling in the middle of a job would hold up the threads that feed its devices."""
-        with self._device_session.using() as kernel_set:
+        with self._session.using() as kernel_set:
             kernel_set.general(self._keyspace.spec(ragged=True))
 
     def check(self, chains: Chains, ends: Points) -> None:
@@ -62,14 +62,14 @@ class Checker:
             others = self._random.integers(len(chains), size=min(len(chains) // ONE_IN + 1, LARGEST_SAMPLE))
         places = np.unique([0, *others, len(chains) - 1])
         sample, ends, lone = chains.chosen(places), ends[places], np.searchsorted(places, others[:1])
-        with self._device_session.using() as kernel_set:
+        with self._session.using() as kernel_set:
             kernel = kernel_set.general(self._keyspace.spec(ragged=True))
-            expected = walk(kernel_set.launcher, kernel, self._keyspace, sample, probe=True).ends
+            expected = walk(kernel_set.launcher, kernel, self._keyspace, sample, is_test=True).ends
         if wrong := np.count_nonzero(ends != expected):
             raise WrongResults(f"{wrong} of {len(sample)} chains that the host walked again ended elsewhere")
         self._check_if_time_allows(sample.chosen(lone), ends[lone])
 
-    def _check_if_time_allows(self, chain: Ragged, end: Points) -> None:
+    def _check_if_time_allows(self, chain: VariableChains, end: Points) -> None:
         start = time.monotonic()
         with self._lock:
             seconds = chain.longest * self._step_seconds
@@ -80,7 +80,7 @@ class Checker:
             raise WrongResults("a chain that an independent library walked again ended elsewhere")
         self._step_seconds = (time.monotonic() - start) / chain.longest
 
-    def _independently(self, chains: Ragged) -> Points:
+    def _independently(self, chains: VariableChains) -> Points:
         each = zip(chains.points.tolist(), chains.columns.tolist(), chains.counts.tolist(), strict=True)
         return np.array([self._end_of(point, range(at, at + count)) for point, at, count in each], np.uint64)
 
@@ -91,4 +91,4 @@ class Checker:
         return point
 
     def close(self) -> None:
-        self._device_session.close()
+        self._session.close()

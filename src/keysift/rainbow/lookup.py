@@ -23,18 +23,19 @@ from ..job import Job, Output
 from ..jobs.targets import Targets
 from ..store.potfile import Potfile
 from ..store.results import ResultFiles
-from .campaign import Campaign, Setting
-from .chain_launcher import Ragged
+from .chain_launcher import VariableChains
+from .chain_source import ChainSource
 from .events import LookupForecast, TableDone
+from .runner import RunContext, run_chains
 from .table_file import TableFile
 from .walker import Walker
 
 LARGEST_PIECE = 1 << 19  # it bounds the host's memory
 
 
-def look_up(path: str, job: Job, output: Output, setting: Setting) -> None:
+def look_up(path: str, job: Job, output: Output, context: RunContext) -> None:
     """Reads the job's target as `-m` with the table's format does. The last event is `TableDone`."""
-    file, emit = TableFile(path), setting.emit
+    file, emit = TableFile(path), context.emit
     format_ = file.layout.plan.keyspace.format
     if job.mode is not None and built_in().get(job.mode) is not format_:
         raise InputError(f"-m {job.mode}: {path} is a table for {format_.name}")
@@ -42,7 +43,7 @@ def look_up(path: str, job: Job, output: Output, setting: Setting) -> None:
     _refuse_writing_to([path, job.target], [output.outfile, job.potfile])
     if job.use_potfile:
         Potfile(job.potfile).prepare()
-    result_files, targets = ResultFiles(job, output, ""), Targets(job, setting.notify)
+    result_files, targets = ResultFiles(job, output, ""), Targets(job, context.notify)
 
     def report(events: Sequence[Found | Candidate]) -> None:
         result_files.write([event for event in events if isinstance(event, Found)])
@@ -55,10 +56,10 @@ def look_up(path: str, job: Job, output: Output, setting: Setting) -> None:
             emit(skipped)
         emit(targets.loaded())
         for note in targets.hashes.notes:
-            setting.notify(note)
+            context.notify(note)
         targets.go_live(report)
         (rows,) = (each for each in targets.sets if each.format is format_)
-        done = _Lookup(file, rows, targets.found_targets, setting).run()
+        done = run_chains(_Lookup(file, rows, targets.found_targets, context), context, targets.found_targets)
     emit(TableDone(**vars(done), coverage=file.layout.coverage))
 
 
@@ -68,47 +69,41 @@ def _refuse_writing_to(inputs: Sequence[str], outputs: Sequence[str | None]) -> 
             raise InputError(f"{path} is an input of this lookup, so results can't go there")
 
 
-class _Lookup(Campaign):
+class _Lookup(ChainSource):
     """The queue numbers (steps to the end, table, hash), so the cheap columns come first, for all hashes at once."""
 
     ragged, at_the_end = True, Outcome.EXHAUSTED
 
-    def __init__(self, file: TableFile, targets: TargetSet, found_targets: FoundTargets, setting: Setting) -> None:
-        plan = file.layout.plan
+    def __init__(self, file: TableFile, targets: TargetSet, found_targets: FoundTargets, context: RunContext) -> None:
+        plan, self._context = file.layout.plan, context
         self._file, self._targets, self._found_targets = file, targets, found_targets
         self._rows = np.flatnonzero(~found_targets.found[targets.ids])
         self._size = plan.length * plan.tables * len(self._rows)
-        super().__init__(plan, setting, [range(self._size)], plan.lookup_steps * len(self._rows))
+        super().__init__(plan, [range(self._size)], plan.lookup_steps * len(self._rows))
 
     def announce(self, rate: float) -> None:
-        self.setting.emit(LookupForecast(self.steps / rate, self.mask_seconds(rate)))
+        self._context.emit(LookupForecast(self.steps / rate, self.mask_seconds(rate)))
 
-    def carry_out(self, piece: range, walker: Walker) -> None:
+    def walk(self, piece: range, walker: Walker) -> None:
         plan, keyspace, targets = self.plan, self.plan.keyspace, self._targets
         rest, places = np.divmod(np.arange(piece.start, piece.stop), len(self._rows))
         wanted = ~self._found_targets.found[targets.ids[rows := self._rows[places]]]
         rows, (steps, tables) = rows[wanted], np.divmod(rest[wanted], plan.tables)
         columns = (tables + 1) * plan.length - 1 - steps
         nexts = keyspace.reduce(list(targets.digests[rows].T.astype(np.uint64)), columns.astype(np.uint64))
-        alarms, chains = self._file.find(tables, walker.advance(Ragged(nexts, columns + 1, steps)))
+        alarms, chains = self._file.find(tables, walker.advance(VariableChains(nexts, columns + 1, steps)))
 
         tables, columns = tables[alarms], columns[alarms]
         starts = (chains + tables.astype(np.uint64) * plan.starts) % keyspace.size
-        points = walker.advance(Ragged(starts, tables * plan.length, columns % plan.length))
+        points = walker.advance(VariableChains(starts, tables * plan.length, columns % plan.length))
         # One more step tells nearly every false alarm; the host's check of the whole digest tells the rest.
-        likely = walker.advance(Ragged(points, columns, np.ones_like(columns))) == nexts[alarms]
+        likely = walker.advance(VariableChains(points, columns, np.ones_like(columns))) == nexts[alarms]
         if likely.any():
             self._found_targets.accept(targets, rows[alarms[likely]], keyspace.passwords(points[likely]))
 
     def fraction(self) -> float:
-        return (1 - self.range_queue.left / max(self._size, 1)) ** 2
+        return (1 - self.left / max(self._size, 1)) ** 2
 
-    def portion(self, chains: int) -> int:
-        targets, found = self.tally()
+    def piece_size(self, chains: int) -> int:
+        targets, found = self._found_targets.tally()
         return min(chains * len(self._rows) // max(targets - found, 1), LARGEST_PIECE)
-
-    def needless(self) -> bool:
-        return self._found_targets.all_found.is_set()
-
-    def tally(self) -> tuple[int, int]:
-        return self._found_targets.tally()

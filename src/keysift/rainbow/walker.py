@@ -9,7 +9,7 @@ import numpy as np
 from ..attacks.space import pieces
 from ..engine.devices.session import DeviceSession
 from ..errors import WrongResults
-from .chain_launcher import CHAIN_BYTES, Chains, Fresh, Ragged, walk
+from .chain_launcher import CHAIN_BYTES, Chains, UniformChains, VariableChains, walk
 from .checker import Checker
 from .keyspace import Keyspace, Points
 
@@ -21,78 +21,73 @@ TRIAL_FILLS, TRIAL_SECONDS, LONGEST_TRIAL = 4, 0.03, 1 << 20
 class Walker:
     def __init__(
         self,
-        device_session: DeviceSession,
+        session: DeviceSession,
         keyspace: Keyspace,
         checker: Checker,
         steps_left: Callable[[], float],
         ragged: bool,
-    ):
-        self.device_session, self._keyspace, self._checker, self._steps_left = (
-            device_session,
-            keyspace,
-            checker,
-            steps_left,
-        )
+    ) -> None:
+        self.session, self._keyspace, self._checker, self._steps_left = session, keyspace, checker, steps_left
         self._spec, self._cost = keyspace.spec(ragged=ragged), keyspace.format.cost(())
         self.measured = False
-        device_session.plans.self_test = checker.self_test
+        session.builder.self_test = checker.self_test
 
     @property
     def rate(self) -> float:
         """Steps a second."""
-        return self.device_session.rates.get(self._keyspace.format, 0) / self._cost
+        return self.session.speeds.rates.get(self._keyspace.format, 0) / self._cost
 
     @property
     def _room(self) -> int:
-        return max(min(self.device_session.budget.batch_room // CHAIN_BYTES, MOST_CHAINS), 1)
+        return max(min(self.session.budget.batch_room // CHAIN_BYTES, MOST_CHAINS), 1)
 
     def measure(self) -> None:
         """Once, with ever longer chains, for a small part of the job's time."""
         if self.measured:
             return
         self._checker.prepare()
-        with self.device_session.using() as kernel_set:
+        with self.session.using() as kernel_set:
             kernel, length = kernel_set.general(self._spec), FEWEST_STEPS
             kernel_set.current, fill = kernel, kernel.fill * kernel.lanes
             count = min(TRIAL_FILLS * fill, self._room)
             while not self.measured:
-                fresh = Fresh(range(count), 0, length := 4 * length, self._keyspace.size)
-                chains = fresh.chosen(np.arange(count)) if self._spec.ragged else fresh
-                trial = walk(kernel_set.launcher, kernel, self._keyspace, chains, probe=True)
-                self.device_session.learn(kernel, fill, trial.steps * self._cost, trial.seconds)
-                self.device_session.meter.began = None  # the job's clock starts after this
+                uniform = UniformChains(range(count), 0, length := 4 * length, self._keyspace.size)
+                chains = uniform.chosen(np.arange(count)) if self._spec.ragged else uniform
+                trial = walk(kernel_set.launcher, kernel, self._keyspace, chains, is_test=True)
+                self.session.speeds.learn(kernel, fill, trial.steps * self._cost, trial.seconds)
+                self.session.counters.began = None  # the job's clock starts after this
                 enough = trial.seconds > TRIAL_SECONDS or length >= LONGEST_TRIAL
                 self.measured = enough or 8 * trial.steps > self._steps_left()
 
     def tile_size(self, length: int) -> int:
         """How many chains of this length make a batch."""
-        tile_size = self.device_session.tile_size(self._keyspace.format)
+        tile_size = self.session.speeds.tile_size(self._keyspace.format)
         wanted = min(
-            tile_size.work / self._cost / length, self.rate * self.device_session.launch_seconds / FEWEST_STEPS
+            tile_size.work / self._cost / length, self.rate * self.session.speeds.launch_seconds / FEWEST_STEPS
         )
         fills = max(int(min(wanted, self._room)) // tile_size.fill, 1)
         return min(fills * tile_size.fill, self._room)
 
     def walk(self, chains: Chains) -> Points:
         """The ends of one batch, checked."""
-        device_session, ahead = self.device_session, self._steps_left() / self.rate
-        with device_session.using() as kernel_set:
+        session, ahead = self.session, self._steps_left() / self.rate
+        with session.using() as kernel_set:
             kernel_set.current = kernel = kernel_set.choose(
-                self._spec, self._spec, min(ahead, device_session.plans.settings.runtime or ahead)
+                self._spec, self._spec, min(ahead, session.builder.settings.runtime or ahead)
             )
             walked = walk(kernel_set.launcher, kernel, self._keyspace, chains)
             if len(chains) >= (fill := kernel.fill * kernel.lanes) or len(chains) == self._room:
                 kernel_set.record(kernel, self._spec, walked.steps, walked.seconds)
-                device_session.learn(kernel, fill, walked.steps * self._cost, walked.seconds)
+                session.speeds.learn(kernel, fill, walked.steps * self._cost, walked.seconds)
         try:
             self._checker.check(chains, walked.ends)
         except WrongResults:
             kernel_set.current = kernel  # it gets the blame, even if a rival has had a turn since
             raise
-        device_session.vouch()
+        session.recovery.note_good_work()
         return walked.ends
 
-    def advance(self, chains: Ragged) -> Points:
+    def advance(self, chains: VariableChains) -> Points:
         """The ends of any number of chains, in any order."""
         ends, order = chains.points.copy(), np.argsort(-chains.counts, kind="stable")
         for part in pieces(range(np.count_nonzero(chains.counts)), self.tile_size(1)):

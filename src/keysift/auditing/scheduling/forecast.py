@@ -14,7 +14,7 @@ from ...events import Controls, Event, Notice
 from ...formats.definition import Format
 from ...job import Settings
 from ..result import Coverage
-from .policy import Track, choose
+from .policy import TaskGroup, choose
 from .tasks import Task
 
 MEASURING_SECONDS, SLICES = 0.4, 400
@@ -22,7 +22,7 @@ RULE_WORK, JOIN_WORK = 6, 1  # roughly what making a candidate costs beyond a ma
 
 
 def forecast(
-    tracks: Sequence[Track],
+    groups: Sequence[TaskGroup],
     seconds: float,
     settings: Settings,
     machine: Machine,
@@ -31,22 +31,22 @@ def forecast(
 ) -> tuple[Coverage, ...]:
     """As if nothing were found on the way. No target is attacked."""
     rates: dict[Format, float] = {}
-    for track in (track for track in tracks if track.left and not controls.cancelled.is_set()):
-        if (format_ := track.hash_group.format) not in rates:
+    for group in (group for group in groups if group.left and not controls.cancelled.is_set()):
+        if (format_ := group.hash_group.format) not in rates:
             rates[format_] = _rate(format_, settings, machine, emit, controls)
-        track.usual_speed = rates[format_] / track.hash_group.scheme.work or track.usual_speed
-    return play_through(tracks, seconds)
+        group.usual_speed = rates[format_] / group.hash_group.scheme.work or group.usual_speed
+    return play_through(groups, seconds)
 
 
-def play_through(tracks: Sequence[Track], seconds: float) -> tuple[Coverage, ...]:
-    """At each track's `usual_speed`."""
-    for task in (task for track in tracks for task in track.tasks):
+def play_through(groups: Sequence[TaskGroup], seconds: float) -> tuple[Coverage, ...]:
+    """At each group's `usual_speed`."""
+    for task in (task for group in groups for task in group.tasks):
         task.seconds_before = 0
     left = seconds
-    while left > 0 and (bid := choose(tracks, seconds, left)) is not None:
-        portion = min(max(bid.task.pace.seconds, seconds / SLICES / 100), seconds / SLICES, left)
-        left -= bid.task.pretend(portion, _speed(bid.task, bid.track))
-    return tuple(_expected(track) for track in tracks)
+    while left > 0 and (proposal := choose(groups, seconds, left)) is not None:
+        portion = min(max(proposal.task.pace.seconds, seconds / SLICES / 100), seconds / SLICES, left)
+        left -= proposal.task.pretend(portion, _speed(proposal.task, proposal.group))
+    return tuple(_expected(group) for group in groups)
 
 
 def _rate(
@@ -59,13 +59,13 @@ def _rate(
     return speed * format_.cost(format_.usual)
 
 
-def _speed(task: Task, track: Track) -> float:
-    attack, work = task.step.attack, track.hash_group.scheme.work
+def _speed(task: Task, group: TaskGroup) -> float:
+    attack, work = task.step.attack, group.hash_group.scheme.work
     ruled = isinstance(attack, WordAttack) and isinstance(attack.passes[0], Rules)
     making = 0 if isinstance(attack, MaskAttack) else RULE_WORK if ruled else JOIN_WORK
-    return track.usual_speed * work / (work + making)
+    return group.usual_speed * work / (work + making)
 
 
-def _expected(track: Track) -> Coverage:
-    coverage = track.coverage(lambda task: min(task.dealt / task.size, 1) if task.is_open else 1)
-    return dataclasses.replace(coverage, speed=track.usual_speed if track.left else None)
+def _expected(group: TaskGroup) -> Coverage:
+    coverage = group.coverage(lambda task: min(task.dealt / task.size, 1) if task.is_open else 1)
+    return dataclasses.replace(coverage, speed=group.usual_speed if group.left else None)

@@ -21,7 +21,7 @@ TILE_SECONDS, BUILDING_SECONDS = 0.002, 0.4  # what any tile takes, and one that
 
 
 @dataclass(eq=False)
-class Track:
+class TaskGroup:
     """A hash group with its tasks."""
 
     hash_group: HashGroup
@@ -37,7 +37,7 @@ class Track:
     def pace(self) -> Pace:
         return Pace(sum(task.pace.pairs for task in self.tasks), sum(task.pace.seconds for task in self.tasks))
 
-    def bid(self) -> Bid | None:
+    def propose(self) -> Proposal | None:
         if not self.hash_group.remaining or not (tasks := [task for task in self.tasks if task.is_open]):
             return None
         pace, salts, slow = self.pace, self.hash_group.salts, self.hash_group.format.slow
@@ -58,7 +58,7 @@ class Track:
         luck = (self._left_at_first - self.left + 1) / (self.expected + 1)
         spent = pace.seconds + sum(sum(each.under_way.values()) / speed(each) for each in self.tasks)
         tile_seconds = self.latest[1] / speed(self.latest[0]) if self.latest else BUILDING_SECONDS + 1 / usual
-        return Bid(self, task, speed(task), promise(task) * luck * self.left, spent, tile_seconds)
+        return Proposal(self, task, speed(task), promise(task) * luck * self.left, spent, tile_seconds)
 
     def note(self, task: Task, first: float, pairs: float) -> None:
         """A tile has been dealt, from this candidate on."""
@@ -75,8 +75,8 @@ class Track:
 
 
 @dataclass(frozen=True)
-class Bid:
-    track: Track
+class Proposal:
+    group: TaskGroup
     task: Task
     speed: float  # pairs a second
     promise: float  # passwords a second
@@ -84,19 +84,21 @@ class Bid:
     tile_seconds: float
 
 
-def choose(tracks: Sequence[Track], seconds: float, seconds_left: float) -> Bid | None:
+def choose(groups: Sequence[TaskGroup], seconds: float, seconds_left: float) -> Proposal | None:
     """A hash group whose tiles are long waits until the others have had time, but no longer than a quarter of
     `seconds`."""
-    if not (bids := list(filter(None, (track.bid() for track in tracks)))):
+    if not (proposals := list(filter(None, (group.propose() for group in groups)))):
         return None
-    spent = sum(bid.spent for bid in bids)
-    due = EVEN_SHARE * spent / len(bids)
-    longest_wait = EVEN_SHARE * seconds / len(bids) / 4
-    bids = [bid for bid in bids if bid.tile_seconds <= seconds_left] or [min(bids, key=lambda bid: bid.tile_seconds)]
-    waiting = [bid for bid in bids if not bid.spent and not bid.track.latest]
+    spent = sum(proposal.spent for proposal in proposals)
+    due = EVEN_SHARE * spent / len(proposals)
+    longest_wait = EVEN_SHARE * seconds / len(proposals) / 4
+    proposals = [proposal for proposal in proposals if proposal.tile_seconds <= seconds_left] or [
+        min(proposals, key=lambda proposal: proposal.tile_seconds)
+    ]
+    waiting = [proposal for proposal in proposals if not proposal.spent and not proposal.group.latest]
     if waiting and seconds_left < seconds / 2 and spent > seconds / 50:  # compiling has taken most of the time so far
-        return max(waiting, key=lambda bid: bid.promise)
-    neediest = min(bids, key=lambda bid: bid.spent + min(bid.tile_seconds, longest_wait))
+        return max(waiting, key=lambda proposal: proposal.promise)
+    neediest = min(proposals, key=lambda proposal: proposal.spent + min(proposal.tile_seconds, longest_wait))
     if neediest.spent + min(neediest.tile_seconds, longest_wait) < due:
         return neediest
-    return max(bids, key=lambda bid: bid.promise)
+    return max(proposals, key=lambda proposal: proposal.promise)

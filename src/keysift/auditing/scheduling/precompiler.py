@@ -13,7 +13,7 @@ from ...attacks.words import words_batch
 from ...backends import build, variants
 from ...backends.device import Device
 from ...backends.host import usable_cores
-from ...engine.devices.kernel_set import Plans
+from ...engine.devices.kernel_set import KernelBuilder
 from ...engine.devices.pool import DevicePool
 from ...engine.executor import Executor
 from ...errors import DeviceError
@@ -21,7 +21,7 @@ from ...kernels.search import SearchSpec
 from ...native.strings import Strings
 from ..hash_groups import HashGroup
 from ..plan.word_sources import Listed
-from .policy import Track
+from .policy import TaskGroup
 
 MOST_COMPILERS = 6
 ROOM = 1 << 20
@@ -30,8 +30,8 @@ ROOM = 1 << 20
 class Precompiler:
     """The CPU's compiler does one kernel at a time, and would take cores from the search, so it is left alone."""
 
-    def __init__(self, executor: Executor, tracks: Sequence[Track]) -> None:
-        self._executor, self._tracks = executor, sorted(tracks, key=lambda track: track.hash_group.scheme.work)
+    def __init__(self, executor: Executor, groups: Sequence[TaskGroup]) -> None:
+        self._executor, self._groups = executor, sorted(groups, key=lambda group: group.hash_group.scheme.work)
         self._cold: set[SearchSpec] = set()
         self._waiting: deque[SearchSpec] = deque()
         self._firsts: dict[HashGroup, SearchSpec] | None = None
@@ -42,37 +42,37 @@ class Precompiler:
             self._firsts = {}
             if (
                 isinstance(self._executor, DevicePool)
-                and (plans := self._executor.at_work[0].plans).info.backend != "cpu"
+                and (builder := self._executor.at_work[0].builder).info.backend != "cpu"
             ):
-                self._firsts = self._start(plans)
+                self._firsts = self._start(builder)
         return self._firsts.get(hash_group) not in self._cold
 
-    def _start(self, plans: Plans) -> dict[HashGroup, SearchSpec]:
-        tracks = [track for track in self._tracks if track.hash_group.remaining]
-        firsts = {track.hash_group: _for_words(track.hash_group) for track in tracks}
-        later = (spec for track in tracks if plans.info.kind != "cpu" for spec in _general_kernels(track))
+    def _start(self, builder: KernelBuilder) -> dict[HashGroup, SearchSpec]:
+        groups = [group for group in self._groups if group.hash_group.remaining]
+        firsts = {group.hash_group: _for_words(group.hash_group) for group in groups}
+        later = (spec for group in groups if builder.info.kind != "cpu" for spec in _general_kernels(group))
         specs = dict.fromkeys([*firsts.values(), *later])
-        self._waiting += (spec for spec in specs if build.cached(plans.key(spec, _variant(plans, spec))) is None)
+        self._waiting += (spec for spec in specs if build.cached(builder.key(spec, _variant(builder, spec))) is None)
         self._cold.update(self._waiting)
         for _ in range(min(max(usable_cores() // 2, 1), MOST_COMPILERS, len(self._waiting))):
-            thread = threading.Thread(target=self._compile, args=(plans,), daemon=True)
+            thread = threading.Thread(target=self._compile, args=(builder,), daemon=True)
             thread.start()
             background_threads.leave(thread)
         return firsts
 
-    def _compile(self, plans: Plans) -> None:
+    def _compile(self, builder: KernelBuilder) -> None:
         """What fails here is built again where it is needed, which deals with the fault."""
         try:
-            with contextlib.suppress(DeviceError, IndexError), contextlib.closing(plans.open_device()) as device:
+            with contextlib.suppress(DeviceError, IndexError), contextlib.closing(builder.open_device()) as device:
                 while True:
-                    self._build(plans, self._waiting.popleft(), device)
+                    self._build(builder, self._waiting.popleft(), device)
         finally:
             if self._waiting:
                 self.close()
 
-    def _build(self, plans: Plans, spec: SearchSpec, device: Device) -> None:
+    def _build(self, builder: KernelBuilder, spec: SearchSpec, device: Device) -> None:
         try:
-            plans.build(spec, _variant(plans, spec), device)
+            builder.build(spec, _variant(builder, spec), device)
         finally:
             self._cold.discard(spec)
 
@@ -81,18 +81,18 @@ class Precompiler:
         self._cold.clear()
 
 
-def _variant(plans: Plans, spec: SearchSpec) -> variants.Variant:
-    return variants.usual(plans.info, spec.format.kernel_hints, plans.overrides)
+def _variant(builder: KernelBuilder, spec: SearchSpec) -> variants.Variant:
+    return variants.usual(builder.info, spec.format.kernel_hints, builder.overrides)
 
 
 def _for_words(hash_group: HashGroup) -> SearchSpec:
     return SearchSpec(hash_group.format, words_batch(Strings.of([]), hash_group.format.password_rules).general)
 
 
-def _general_kernels(track: Track) -> Iterator[SearchSpec]:
+def _general_kernels(group: TaskGroup) -> Iterator[SearchSpec]:
     """Those that a corner of each of our own steps needs."""
-    format_ = track.hash_group.format
-    for task in track.tasks:
+    format_ = group.hash_group.format
+    for task in group.tasks:
         ours = task.step.basis is not None and isinstance(task.step.source, Listed | None)
         for window in itertools.islice(task.step.attack.windows(0), int(ours)):
             for items, steps in ((2, 1), (1, 2)):

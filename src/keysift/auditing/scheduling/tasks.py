@@ -11,7 +11,8 @@ import numpy as np
 from ...attacks.words import Unchanged, WordAttack
 from ...engine.work.ledger import Box, Ledger, size_of
 from ...engine.work.pairs import AssociatedTargets
-from ...engine.work.scheduler import Part, Scheduler, Tile, TileSize
+from ...engine.work.scheduler import Scheduler
+from ...engine.work.tiles import Part, Tile, TileSize
 from ...errors import InputError
 from ...store.checkpoint import Left
 from ..hash_groups import HashGroup

@@ -19,11 +19,14 @@ from ...kernels.table import Table
 from ..work.found_targets import FoundTargets
 from ..work.ledger import size_of
 from ..work.pairs import AssociatedTargets, paired_batches, paired_table
-from ..work.scheduler import Scheduler, Tile
+from ..work.source import TileSource
+from ..work.tiles import Tile
 from .kernel_set import KernelSet
 from .launcher import Kernel, Result
-from .planted_answers import Sweep
-from .session import DeviceSession, Finished, Stale
+from .planted_answers import Workload
+from .process import Stale
+from .proofs import UnprovenTile
+from .session import DeviceSession
 
 LONG_JOB, SHORTEST_PART = 8, 0.002  # seconds
 
@@ -41,49 +44,49 @@ class _Load:
 
 @dataclass
 class Feeder:
-    device_session: DeviceSession
-    scheduler: Scheduler
+    session: DeviceSession
+    source: TileSource
     found_targets: FoundTargets
     kernel_set: KernelSet | None = None
     _over: bool = False
 
     def run(self) -> None:
         """Until the job ends or the device is abandoned."""
-        with self.device_session.opening:
-            while not self.device_session.abandoned and not self.device_session.rates and self._next():
+        with self.session.first_tile:
+            while not self.session.process.abandoned and not self.session.speeds.rates and self._next():
                 pass
-        while not self.device_session.abandoned and not self._over:
-            with self.device_session.feeder_limit.taken():
-                while not self.device_session.abandoned and self._next():
+        while not self.session.process.abandoned and not self._over:
+            with self.session.feeder_limit.taken():
+                while not self.session.process.abandoned and self._next():
                     pass
 
     def _next(self) -> bool:
         """Runs a tile, or deals with a fault. False if this thread isn't needed; it then leaves no tile unproven."""
-        device_session, scheduler, tile = self.device_session, self.scheduler, None
+        session, source, tile = self.session, self.source, None
         try:
-            self.kernel_set, spare = device_session.kernel_set, device_session.feeder_limit.crowded
-            tile = None if spare else scheduler.take(device_session.tile_size, wait=False)
-            device_session.prove(scheduler, now=tile is None)
+            self.kernel_set, spare = session.process.kernel_set, session.feeder_limit.crowded
+            tile = None if spare else source.take(session.speeds.tile_size, wait=False)
+            session.proofs.prove(source, now=tile is None)
             if spare:
                 return False
-            if (tile := tile or scheduler.take(device_session.tile_size, wait=True)) is None:
+            if (tile := tile or source.take(session.speeds.tile_size, wait=True)) is None:
                 self._over = True
             elif self._run(tile):
                 tile = None
         except DeviceError as error:
-            device_session.recover(error, self.kernel_set, scheduler)
+            session.recovery.recover(error, self.kernel_set, lambda: session.proofs.give_back(source))
         except Stale:
             pass
         finally:
             if tile is not None:
-                scheduler.settle(tile, done=False)
+                source.settle(tile, done=False)
         return not self._over
 
     def _run(self, tile: Tile) -> bool:
         """Whether the tile was run to its end, and now awaits the device's next proof."""
-        device_session, remaining = self.device_session, tile.part.remaining
-        if (kernel_set := device_session.kernel_set) is None:
-            with device_session.using() as kernel_set:
+        session, remaining = self.session, tile.part.remaining
+        if (kernel_set := session.process.kernel_set) is None:
+            with session.using() as kernel_set:
                 pass
         self.kernel_set = kernel_set
         results: list[tuple[Kernel, Result]] = []
@@ -97,8 +100,8 @@ class Feeder:
                 results += self._launch(tile, load, kernel_set)
                 if not results[-1][1].complete:
                     return False
-            elif not device_session.meter.launches:  # even a job with nothing to test tells whether its device works
-                with device_session.using(kernel_set):
+            elif not session.counters.launches:  # even a job with nothing to test tells whether its device works
+                with session.using(kernel_set):
                     kernel_set.general(SearchSpec(tile.part.format, load.batch.general))
             since = time.thread_time()
         tile.part.seconds += preparing
@@ -107,13 +110,13 @@ class Feeder:
             work = tile.box.candidates * tile.rows.salts * tile.rows.cost * (1 - rejected / (tile.box.candidates + 1))
             seconds = sum(result.seconds for _, result in results)
             # Candidates that the host must make can take longer than the device does to hash them.
-            device_session.learn(kernel, longest.fill, work, max(seconds, preparing))
-            device_session.feeder_limit.learn(preparing + tabling, sum(result.held for _, result in results))
-        device_session.finish(kernel_set, Finished(tile, frozenset(kernel for kernel, _ in results), rejected))
+            session.speeds.learn(kernel, longest.fill, work, max(seconds, preparing))
+            session.feeder_limit.learn(preparing + tabling, sum(result.held for _, result in results))
+        session.proofs.add(kernel_set, UnprovenTile(tile, frozenset(kernel for kernel, _ in results), rejected))
         return True
 
     def _loads(self, tile: Tile) -> Iterator[_Load]:
-        box, rows, format_, room = tile.box, tile.rows, tile.part.format, self.device_session.budget.batch_room
+        box, rows, format_, room = tile.box, tile.rows, tile.part.format, self.session.budget.batch_room
         lone = rows.salts == len(rows.numbers) and not format_.slow and not format_.matches
         most, table = MOST_PAIRS // rows.salts, functools.cache(functools.partial(tile.part.remaining.table, rows))
         for batch in tile.window.batches(
@@ -137,9 +140,7 @@ class Feeder:
         for candidates in tile.window.candidates(box.items, box.steps):
             numbers = np.arange(done, done := done + len(candidates))
             places, rows = remaining.partners(box.items.start + numbers // len(box.steps))
-            for chosen, batch in paired_batches(
-                targets, rows, candidates[places], self.device_session.budget.batch_room
-            ):
+            for chosen, batch in paired_batches(targets, rows, candidates[places], self.session.budget.batch_room):
                 table = functools.cache(functools.partial(paired_table, targets, rows[chosen]))
                 origins = functools.partial(explain, numbers[places[chosen]])
                 yield _Load(batch, SearchSpec(targets.format, batch.general), table, origins, paired=True)
@@ -153,38 +154,36 @@ class Feeder:
 
     def _launch(self, tile: Tile, load: _Load, kernel_set: KernelSet) -> list[tuple[Kernel, Result]]:
         """The parts of a load share their buffers, so no other work comes between them."""
-        parts, swept, ahead = list(self._parts(tile, load)), [], self._seconds_ahead(tile) / load.batch.items
-        with self.device_session.using(kernel_set):
+        parts, results, ahead = list(self._parts(tile, load)), [], self._seconds_ahead(tile) / load.batch.items
+        with self.session.using(kernel_set):
             for part in parts:
-                swept.append(self._sweep(tile, part, kernel_set, ahead * part.batch.items))
-                if not swept[-1][1].complete:
+                results.append(self._run_load(tile, part, kernel_set, ahead * part.batch.items))
+                if not results[-1][1].complete:
                     break
-        for part, (kernel, result) in zip(parts, swept, strict=False):
+        for part, (kernel, result) in zip(parts, results, strict=False):
             self._record(tile, part, part.table(kernel.key), result)
-        return swept
+        return results
 
     def _parts(self, tile: Tile, load: _Load) -> Iterator[_Load]:
         """In a long job, each length of word that keeps the device busy by itself gets a kernel for that length."""
-        device_session, rows, part = self.device_session, tile.rows, tile.part
-        long = (
-            part.seconds + self._seconds_ahead(tile) > LONG_JOB and device_session.plans.settings.specialise != "never"
-        )
-        if load.paired or not long or part.format not in device_session.rates:
+        session, rows, part = self.session, tile.rows, tile.part
+        long = part.seconds + self._seconds_ahead(tile) > LONG_JOB and session.builder.settings.specialise != "never"
+        if load.paired or not long or part.format not in session.speeds.rates:
             yield load
             return
-        enough = max(device_session.fill(part.format), SHORTEST_PART * device_session.rates[part.format] / rows.cost)
+        enough = max(session.speeds.fill(part.format), SHORTEST_PART * session.speeds.rates[part.format] / rows.cost)
         for batch in by_lengths(load.batch, load.batch.buckets[:, 1] * rows.salts >= enough):
             special = load.special if batch is load.batch else replace(load.special, generator=batch.special)
             yield replace(load, batch=batch, special=special, explain=batch.explain)
 
-    def _sweep(self, tile: Tile, load: _Load, kernel_set: KernelSet, seconds_ahead: float) -> tuple[Kernel, Result]:
+    def _run_load(self, tile: Tile, load: _Load, kernel_set: KernelSet, seconds_ahead: float) -> tuple[Kernel, Result]:
         batch = load.batch
         kernel_set.current = kernel = kernel_set.choose(
             SearchSpec(tile.part.format, batch.general), load.special, seconds_ahead
         )
-        sweep = Sweep(kernel, batch, load.table(kernel.key), tile.part.remaining.targets, load.paired)
-        result = self.device_session.planter.run(
-            kernel_set.launcher, sweep, seconds_ahead, self.found_targets.verifier.fits
+        workload = Workload(kernel, batch, load.table(kernel.key), tile.part.remaining.targets, load.paired)
+        result = self.session.planter.run(
+            kernel_set.launcher, workload, seconds_ahead, self.found_targets.verifier.fits
         )
         tile.part.seconds += result.seconds
         if result.complete:
@@ -198,14 +197,15 @@ class Feeder:
         if len(items):
             origins = load.explain(items, steps) if load.explain else None
             start = time.monotonic()
+            self.source.recording(tile)
             self.found_targets.record(targets, table.rows[places], load.batch.recall(items, steps), origins)
             result.seconds += (time.monotonic() - start) * targets.format.weak  # false hits grow with the tile
 
     def _seconds_ahead(self, tile: Tile) -> float:
         """For the rest of this window, whose batches have the same shape."""
         part, window = tile.part, tile.window
-        if (rate := self.device_session.rates.get(part.format)) is None:
+        if (rate := self.session.speeds.rates.get(part.format)) is None:
             return 0
-        items = size_of(range(tile.box.items.start, self.scheduler.end_of(window)))
+        items = size_of(range(tile.box.items.start, self.source.end_of(window)))
         seconds = min(items * window.steps, 10**30) * part.remaining.work_in_all / rate
-        return min(seconds, self.device_session.plans.settings.runtime or seconds)
+        return min(seconds, self.session.builder.settings.runtime or seconds)

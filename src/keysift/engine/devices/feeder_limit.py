@@ -20,7 +20,7 @@ class FeederLimit:
         self._fewest = 2 if info.kind == "cpu" else 3
         cores = info.units if info.backend == "cpu" else usable_cores()
         self.most = max(self._fewest, min(cores // 2, MOST))
-        self._count, self._seated = self._fewest, 0
+        self._count, self._active = self._fewest, 0
         self._host = self._device = 0.0  # seconds of recent tiles
         self._changed = threading.Condition()
 
@@ -31,20 +31,20 @@ class FeederLimit:
             needed = self._fewest + self._host / max(self._device, 1e-6)
             # A seat goes later than it came, as each leaving costs a proof.
             self._count = min(max(self._count, int(needed)), int(needed + 0.5), self.most)
-            self._changed.notify(max(self._count - self._seated, 0))
+            self._changed.notify(max(self._count - self._active, 0))
 
     @property
     def crowded(self) -> bool:
-        return self._seated > self._count
+        return self._active > self._count
 
     @contextlib.contextmanager
     def taken(self) -> Iterator[None]:
         with self._changed:
-            self._changed.wait_for(lambda: self._seated < self._count)
-            self._seated += 1
+            self._changed.wait_for(lambda: self._active < self._count)
+            self._active += 1
         try:
             yield
         finally:
             with self._changed:
-                self._seated -= 1
+                self._active -= 1
                 self._changed.notify()

@@ -16,13 +16,13 @@ from ...job import Settings
 from ...kernels.spec import KernelSpec
 from .launcher import Kernel, Launcher
 from .selftest import check_search
-from .tuning import Contest
+from .tuning import Tuner
 
 WORTH_SPECIALISING, WORTH_TUNING = 1.5, 30  # seconds of work ahead
 
 
 @dataclass(eq=False)
-class Plans:
+class KernelBuilder:
     """Which variants a device may use. It outlives the device's process."""
 
     info: DeviceInfo
@@ -58,23 +58,23 @@ class Plans:
 class KernelSet:
     """The kernels in one device process. Its caller holds the device's lock."""
 
-    def __init__(self, plans: Plans, launcher: Launcher) -> None:
-        self.plans, self.launcher = plans, launcher
+    def __init__(self, builder: KernelBuilder, launcher: Launcher) -> None:
+        self.builder, self.launcher = builder, launcher
         self.current: Kernel | None = None  # the last one that was put to work, a self-test included
         self.failure: DeviceError | None = None  # after which nothing that it did or does is trusted
         self.ready: dict[KernelSpec, Kernel] = {}
         self._spent: dict[KernelSpec, float] = {}  # on general kernels, for batches that this one would have suited
-        self._contests: dict[KernelSpec, Contest] = {}
+        self._tuners: dict[KernelSpec, Tuner] = {}
         self._built: dict[tuple[KernelSpec, Variant], build.Module | None] = {}  # by the background thread
-        self._builder: threading.Thread | None = None
+        self._compiler: threading.Thread | None = None
         self._closed = False
 
     def close(self) -> None:
         """A compile in the background runs to its end, for the cache, but no other begins."""
         self._closed = True
         self.launcher.device.close()
-        if self._builder is not None:
-            background_threads.leave(self._builder)
+        if self._compiler is not None:
+            background_threads.leave(self._compiler)
 
     def settled(self, general: KernelSpec, special: KernelSpec) -> Kernel | None:
         """The kernel to go on with for now. Needs no lock."""
@@ -83,35 +83,39 @@ class KernelSet:
     def choose(self, general: KernelSpec, special: KernelSpec, seconds_ahead: float) -> Kernel:
         kernel = self._special(special, seconds_ahead) if special != general else None
         kernel = kernel or self.general(general)
-        awaited = special != kernel.spec and self.plans.settings.specialise != "never" and self._choices(special)
+        awaited = special != kernel.spec and self.builder.settings.specialise != "never" and self._choices(special)
         return kernel if awaited else self._tuning(kernel, seconds_ahead)
 
     def general(self, spec: KernelSpec) -> Kernel:
         if (kernel := self._first_good(spec, lambda: self._choices(spec, plain=True))) is None:
-            raise DeviceError(f"no {spec.format.name} kernel works on it; the last failure: {self.plans.last_failure}")
+            raise DeviceError(
+                f"no {spec.format.name} kernel works on it; the last failure: {self.builder.last_failure}"
+            )
         return kernel
 
     def record(self, kernel: Kernel, special: KernelSpec, work: float, seconds: float) -> None:
         self._spent[special] = self._spent.get(special, 0) + seconds
-        if (contest := self._contests.get(kernel.spec)) is not None:
-            contest.record(kernel, work, seconds)
+        if (tuner := self._tuners.get(kernel.spec)) is not None:
+            tuner.record(kernel, work, seconds)
 
     def _choices(self, spec: KernelSpec, *, plain: bool = False) -> list[Variant]:
-        plans = self.plans
-        tuned = Contest.saved(plans.tuning_key(spec)) if plans.settings.tune != "never" else None
-        fallbacks = variants.plainest(plans.info, plans.overrides) if plain else []
-        return plans.allowed(spec, [tuned, variants.usual(plans.info, spec.kernel_hints, plans.overrides), *fallbacks])
+        builder = self.builder
+        tuned = Tuner.saved(builder.tuning_key(spec)) if builder.settings.tune != "never" else None
+        fallbacks = variants.plainest(builder.info, builder.overrides) if plain else []
+        return builder.allowed(
+            spec, [tuned, variants.usual(builder.info, spec.kernel_hints, builder.overrides), *fallbacks]
+        )
 
     def _first_good(self, spec: KernelSpec, choices: Callable[[], list[Variant]]) -> Kernel | None:
         for variant in () if spec in self.ready else choices():
             if (kernel := self._adopt(spec, variant)) is not None:
-                kernel.tuned = variant == Contest.saved(self.plans.tuning_key(spec))
+                kernel.tuned = variant == Tuner.saved(self.builder.tuning_key(spec))
                 self.ready[spec] = kernel
                 break
         return self.ready.get(spec)
 
     def _special(self, spec: KernelSpec, seconds_ahead: float) -> Kernel | None:
-        when = self.plans.settings.specialise
+        when = self.builder.settings.specialise
         if spec in self.ready or when == "never":
             return self.ready.get(spec)
         choices = self._choices(spec)[:1]
@@ -123,55 +127,57 @@ class KernelSet:
 
     def _tuning(self, kernel: Kernel, seconds_ahead: float) -> Kernel:
         """Rivals take turns on real tiles, so measuring them wastes no work."""
-        spec, plans = kernel.spec, self.plans
-        if spec not in self._contests:
-            worth = plans.settings.tune == "always" or seconds_ahead > WORTH_TUNING
-            if kernel.tuned or plans.settings.tune == "never" or not worth:
+        spec, builder = kernel.spec, self.builder
+        if spec not in self._tuners:
+            worth = builder.settings.tune == "always" or seconds_ahead > WORTH_TUNING
+            if kernel.tuned or builder.settings.tune == "never" or not worth:
                 return kernel
-            rivals = plans.allowed(spec, variants.rivals(plans.info, spec.kernel_hints, plans.overrides))
-            if plans.settings.tune == "auto" and not all((spec, rival) in self._built for rival in rivals):
+            rivals = builder.allowed(spec, variants.rivals(builder.info, spec.kernel_hints, builder.overrides))
+            if builder.settings.tune == "auto" and not all((spec, rival) in self._built for rival in rivals):
                 self._build_later(spec, rivals)
                 return kernel
             others = (self._adopt(spec, rival) for rival in rivals if rival != kernel.variant)
-            self._contests[spec] = Contest(plans.tuning_key(spec), [kernel, *filter(None, others)])
-        self.ready[spec] = self._contests[spec].next()
+            self._tuners[spec] = Tuner(builder.tuning_key(spec), [kernel, *filter(None, others)])
+        self.ready[spec] = self._tuners[spec].next()
         return self.ready[spec]
 
     def _at_hand(self, spec: KernelSpec, variant: Variant) -> bool:
-        return (spec, variant) in self._built or build.cached(self.plans.key(spec, variant)) is not None
+        return (spec, variant) in self._built or build.cached(self.builder.key(spec, variant)) is not None
 
     def _build_later(self, spec: KernelSpec, choices: list[Variant]) -> None:
         """In a second process, while this one goes on launching."""
 
         def work() -> None:
             modules: dict[Variant, build.Module | None] = dict.fromkeys(choices)
-            with contextlib.suppress(DeviceError), contextlib.closing(self.plans.open_device()) as device:
+            with contextlib.suppress(DeviceError), contextlib.closing(self.builder.open_device()) as device:
                 for variant in (variant for variant in choices if not self._closed):
                     try:
-                        modules[variant] = self.plans.build(spec, variant, device)
+                        modules[variant] = self.builder.build(spec, variant, device)
                     except BuildError as error:
-                        self.plans.ban(spec, variant, str(error))
+                        self.builder.ban(spec, variant, str(error))
             self._built |= {(spec, variant): module for variant, module in modules.items()}
 
-        if not self._closed and (self._builder is None or not self._builder.is_alive()):
-            self._builder = threading.Thread(target=work, daemon=True)
-            self._builder.start()
+        if not self._closed and (self._compiler is None or not self._compiler.is_alive()):
+            self._compiler = threading.Thread(target=work, daemon=True)
+            self._compiler.start()
 
     def _adopt(self, spec: KernelSpec, variant: Variant) -> Kernel | None:
-        plans, device = self.plans, self.launcher.device
+        builder, device = self.builder, self.launcher.device
         try:
-            module = self._built.get((spec, variant)) or plans.build(spec, variant, device)
+            module = self._built.get((spec, variant)) or builder.build(spec, variant, device)
             try:
                 stages = device.load(module.binary, module.entries)
             except BuildError as error:
-                cache.forget(plans.key(spec, variant))
-                raise BuildError(f"a kernel didn't load on {plans.info}, driver {plans.info.driver}: {error}") from None
+                cache.forget(builder.key(spec, variant))
+                raise BuildError(
+                    f"a kernel didn't load on {builder.info}, driver {builder.info.driver}: {error}"
+                ) from None
             self.current = kernel = Kernel(spec, variant, module, stages)
-            plans.self_test(self.launcher, kernel)
+            builder.self_test(self.launcher, kernel)
         except BuildError as error:
-            plans.ban(spec, variant, str(error))
+            builder.ban(spec, variant, str(error))
         except WrongResults as error:
-            plans.ban(spec, variant, f"{plans.info} failed a self-test: {error}")
+            builder.ban(spec, variant, f"{builder.info} failed a self-test: {error}")
         else:
             return kernel
         return None

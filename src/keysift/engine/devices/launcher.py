@@ -70,7 +70,7 @@ class Kernel:
 
 
 @dataclass
-class Meter:
+class Counters:
     """What a device has done, over all its processes."""
 
     launches: int = 0
@@ -110,12 +110,12 @@ class Result:
 
 @dataclass
 class Planted:
-    """A table that has known answers among the real targets, and what a sweep reported of those."""
+    """A table that has known answers among the real targets, and what a run reported of those."""
 
     table: Table
     places: list[int]  # of the answers' digests
     found: set[tuple[int, ...]] = field(default_factory=set)  # of item, step and number of the answer
-    crowded: bool = False  # there were too many hits, so the sweep went on without the answers
+    crowded: bool = False  # there were too many hits, so the run went on without the answers
 
     def sift(self, hits: NDArray[np.uint32]) -> NDArray[np.uint32]:
         """Take the answers' hits out, and return the others with their places in the real table."""
@@ -135,7 +135,7 @@ class Launcher:
     device: Device
     info: DeviceInfo
     budget: Budget
-    meter: Meter
+    counters: Counters
     target: float  # seconds for one launch
     may_go_on: Callable[[], bool] = lambda: True  # asked before each launch of real work; it may wait
 
@@ -150,18 +150,18 @@ class Launcher:
         table: Table,
         *,
         paired: bool = False,
-        probe: bool = False,
+        is_test: bool = False,
         planted: Planted | None = None,
     ) -> Result:
-        """A `probe` has buffers of its own, so that it doesn't displace a large table, and isn't counted as tested."""
-        start, sweep = time.monotonic(), _Sweep(self, kernel, batch, table, paired, probe, planted)
+        """Run a batch against a table. A test isn't counted, and has its own buffers so as to displace no table."""
+        start, run = time.monotonic(), _BatchRun(self, kernel, batch, table, paired, is_test, planted)
         try:
-            sweep.run()
-            sweep.result.complete = True
+            run.run()
+            run.result.complete = True
         except _Stopped:
             pass
-        sweep.result.held = time.monotonic() - start
-        return sweep.result
+        run.result.held = time.monotonic() - start
+        return run.result
 
     def repeat(
         self,
@@ -174,7 +174,7 @@ class Launcher:
         paired: bool,
         whole: bool,
     ) -> bool | None:
-        """Run a part of a sweep again, against a table with one row for each of the same salts.
+        """Run a part of a run again, against a table with one row for each of the same salts.
 
         The part is the group that should give `hit`, or if `whole`, a launch of the real size that ends with it.
         Return whether it gave that hit, or None if there were too many to tell.
@@ -185,19 +185,23 @@ class Launcher:
         self, kernel: Kernel, stage: int, groups: range, scalars: Mapping[str, int], names: Mapping[str, str]
     ) -> float:
         """One launch, metered. `names` has the buffers that `memory` holds under another name."""
-        meter, entry = self.meter, kernel.module.entries[stage]
+        counters, entry = self.counters, kernel.module.entries[stage]
         buffers = [self.memory[names.get(name, name)] for name in entry.buffers]
         values = [scalars[name] for name, _ in entry.scalars]
-        meter.began = meter.began or time.monotonic()
-        if meter.proven and meter.steady is None:
-            meter.steady = time.monotonic(), meter.tested
+        counters.began = counters.began or time.monotonic()
+        if counters.proven and counters.steady is None:
+            counters.steady = time.monotonic(), counters.tested
         work_group = kernel.work_group_for(stage, len(groups), self.info.units)
         seconds = self.device.launch(kernel.stages[stage].handle, groups, work_group, buffers, values)
-        meter.launches, meter.longest, meter.ended = meter.launches + 1, max(meter.longest, seconds), time.monotonic()
+        counters.launches, counters.longest, counters.ended = (
+            counters.launches + 1,
+            max(counters.longest, seconds),
+            time.monotonic(),
+        )
         return seconds
 
 
-class _Sweep:
+class _BatchRun:
     def __init__(
         self,
         launcher: Launcher,
@@ -205,10 +209,10 @@ class _Sweep:
         batch: Batch,
         table: Table,
         paired: bool,
-        probe: bool,
+        is_test: bool,
         planted: Planted | None = None,
     ) -> None:
-        self.launcher, self.kernel, self.batch, self.table, self.probe = launcher, kernel, batch, table, probe
+        self.launcher, self.kernel, self.batch, self.table, self.is_test = launcher, kernel, batch, table, is_test
         self.hit_room = max(launcher.budget.hit_room // (4 * HIT_WORDS), kernel.lanes)
         self.cost = kernel.spec.format.cost(tuple(table.runs[-1, 3:].tolist()))  # of the dearest
         self.chunk = self._chunk()
@@ -221,12 +225,12 @@ class _Sweep:
     def _name_arrays(self, table: Table) -> None:
         arrays, self.row_count = self.batch.buffers | table.buffers | self.grid.buffers, len(table.rows)
         used = {name for entry in self.kernel.module.entries for name in entry.buffers}
-        self.names = {name: "probe " * self._is_apart(name) + name for name in arrays if name in used}
+        self.names = {name: "test " * self._is_apart(name) + name for name in arrays if name in used}
         self.arrays = {place: arrays[name] for name, place in self.names.items()}
 
     def _is_apart(self, name: str) -> bool:
         """Say whether this array must leave the real work's buffer as it is."""
-        return self.probe
+        return self.is_test
 
     def _chunk(self) -> int:
         kernel, steps = self.kernel, self.batch.steps
@@ -270,7 +274,7 @@ class _Sweep:
         self._clear("hit_count")
         for groups in pieces(range(self.grid.size), at_once):
             self.scalars["state_first"] = groups.start
-            launches = self._cross(self._run_long_loops(groups), groups, self._collect)
+            launches = self._run_stage(self._run_long_loops(groups), groups, self._collect)
             result.parts += launches if len(self.kernel.stages) == 1 else [groups]
         result.sizes, result.scratch_bytes = self.sizes, self.scalars.get("scratch_bytes", 0)
 
@@ -279,7 +283,7 @@ class _Sweep:
         last = len(self.kernel.stages) - 1
         for stage in range(0, last, 2):
             self._clear("step_counts")
-            self._cross(stage, groups, self._launch)
+            self._run_stage(stage, groups, self._launch)
             self._iterate(stage + 1, groups)
         return last
 
@@ -293,12 +297,12 @@ class _Sweep:
         return np.frombuffer(self.launcher.device.read(self.launcher.memory[name], 4 * count), np.uint32)
 
     def _pacer(self, stage: int, first: int) -> Pacer:
-        return self.launcher.pacers.setdefault((self.kernel, stage, self.probe), Pacer(first))
+        return self.launcher.pacers.setdefault((self.kernel, stage, self.is_test), Pacer(first))
 
     def _weight(self, groups: range) -> float:
         return 1 + (self.grid.longest(groups) + self.batch.growth) / 24
 
-    def _cross(self, stage: int, groups: range, launch: Callable[[int, range], float]) -> list[range]:
+    def _run_stage(self, stage: int, groups: range, launch: Callable[[int, range], float]) -> list[range]:
         """Run a stage over the groups, so many at a time, and return the groups of each launch."""
         parts = []
         fill, target = self.kernel.fill_of(stage), self.launcher.target
@@ -328,8 +332,8 @@ class _Sweep:
             if end <= not_fewest ^ 0xFFFFFFFF or seconds > target:  # later, some groups have nothing to do
                 pacer.record(end - done, load, seconds, target, whole=end - done == count)
             done = end
-            if not self.probe:
-                self.launcher.meter.under_way = pairs * (stage // 2 + done / most) / (len(self.kernel.stages) // 2)
+            if not self.is_test:
+                self.launcher.counters.under_way = pairs * (stage // 2 + done / most) / (len(self.kernel.stages) // 2)
 
     def _collect(self, stage: int, groups: range) -> float:
         """Launch the last stage. If the hits don't fit, launch it again in halves."""
@@ -351,9 +355,9 @@ class _Sweep:
         if count:
             hits = self._hits(count)
             self.result.hits.append(self.planted.sift(hits) if self.planted else hits)
-        if not self.probe:
-            meter, pairs = self.launcher.meter, self._pairs(groups)
-            meter.tested, meter.under_way = meter.tested + pairs, max(meter.under_way - pairs, 0)
+        if not self.is_test:
+            counters, pairs = self.launcher.counters, self._pairs(groups)
+            counters.tested, counters.under_way = counters.tested + pairs, max(counters.under_way - pairs, 0)
         return seconds
 
     def _hits(self, count: int) -> NDArray[np.uint32]:
@@ -370,21 +374,21 @@ class _Sweep:
         self.launcher.memory.enlarge("hits", self.sizes["hits"])
 
     def _launch(self, stage: int, groups: range) -> float:
-        if not self.probe and not self.launcher.may_go_on():
+        if not self.is_test and not self.launcher.may_go_on():
             raise _Stopped
         seconds = self.launcher.launch(self.kernel, stage, groups, self.scalars, self.names)
         self.result.seconds += seconds
         return seconds
 
 
-class _Repeat(_Sweep):
-    """A part of an earlier sweep, with its batch, its numbering of groups and its use of memory, but another table."""
+class _Repeat(_BatchRun):
+    """A part of an earlier run, with its batch, its numbering of groups and its use of memory, but another table."""
 
     def __init__(
         self, launcher: Launcher, kernel: Kernel, batch: Batch, table: Table, paired: bool, like: Result
     ) -> None:
         self.like = like
-        super().__init__(launcher, kernel, batch, table, paired, probe=True)
+        super().__init__(launcher, kernel, batch, table, paired, is_test=True)
         self.sizes = like.sizes
         self.scalars |= {"scratch_bytes": like.scratch_bytes, "hit_room": like.sizes["hits"] // (4 * HIT_WORDS)}
 
@@ -407,7 +411,7 @@ class _Repeat(_Sweep):
         self._clear("hit_count")
         last = self._run_long_loops(groups)
         if last:
-            self._cross(last, groups, self._launch)
+            self._run_stage(last, groups, self._launch)
         else:
             self._launch(last, groups)
         if (count := int(self._read("hit_count", 1)[0])) > self.scalars["hit_room"]:

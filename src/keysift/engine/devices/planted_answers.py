@@ -33,7 +33,7 @@ from .launcher import Kernel, Launcher, Planted, Result
 SHARE = 0.004  # of a device's time, for each of the two allowances
 MOST_SAVED, MOST_AHEAD = 1.0, 30  # seconds: of an allowance, so also for a reference; and of work to borrow against
 UNNOTICED, NEW_SIZE_SHARE = 0.005, 0.05  # a new size is checked in any case, if that takes these seconds or this share
-GROWTH = 1.25  # a sweep is of a new size if it is so much larger on some axis than any that was checked
+GROWTH = 1.25  # a workload is of a new size if it is so much larger on some axis than any that was checked
 SECONDS_EACH, SECONDS_PER_BYTE = 3e-4, 1e-9  # for any check; and to copy a table, or to send it there and back
 FEWEST_GROUPS = 2  # the self-test is as large as that
 MOST_ANSWERS, NEAR_THE_END = 4, 4
@@ -43,7 +43,7 @@ SecondOpinion = Callable[[Format, Record, bytes], bool]
 
 
 @dataclass(frozen=True)
-class Sweep:
+class Workload:
     """One batch against one table, on one kernel."""
 
     kernel: Kernel
@@ -83,7 +83,7 @@ class Allowance:
 
 
 class Planter:
-    """Decides which of a device's sweeps get known answers, and checks them. Its caller holds the device."""
+    """Decides which of a device's workloads get known answers, and checks them. Its caller holds the device."""
 
     def __init__(self, notify: Callable[[str], None]) -> None:
         self._notify, self._random = notify, random.Random()
@@ -93,21 +93,21 @@ class Planter:
         self._suspect = False  # the device has missed an answer, so time is no reason to trust it
         self._disputed: set[Format] = set()
 
-    def run(self, launcher: Launcher, sweep: Sweep, seconds_ahead: float, fits: SecondOpinion) -> Result:
-        """Run the sweep, and raise WrongResults if it misses a known answer. The result has only real hits.
+    def run(self, launcher: Launcher, workload: Workload, seconds_ahead: float, fits: SecondOpinion) -> Result:
+        """Run the workload, and raise WrongResults if it misses a known answer. The result has only real hits.
 
         `fits` is a second opinion on an answer that was missed.
         """
-        checked = self._checked.get(sweep.kernel, (0, 0, 0, 0))
-        new = any(now > GROWTH * before for now, before in zip(sweep.size, checked, strict=True))
-        worth = sweep.size[-1] > FEWEST_GROUPS * sweep.kernel.lanes
+        checked = self._checked.get(workload.kernel, (0, 0, 0, 0))
+        new = any(now > GROWTH * before for now, before in zip(workload.size, checked, strict=True))
+        worth = workload.size[-1] > FEWEST_GROUPS * workload.kernel.lanes
         room = self._thorough.seconds
         if new:
             room = MOST_SAVED if self._suspect else max(room + SHARE * min(seconds_ahead, MOST_AHEAD), UNNOTICED)
-        cost = _cost_of_joining(sweep, launcher)
-        answers, planted = self._join(sweep, new) if worth and cost <= min(room, MOST_SAVED) else ([], None)
+        cost = _cost_of_joining(workload, launcher)
+        answers, planted = self._join(workload, new) if worth and cost <= min(room, MOST_SAVED) else ([], None)
 
-        result = launcher.run(sweep.kernel, sweep.batch, sweep.table, paired=sweep.paired, planted=planted)
+        result = launcher.run(workload.kernel, workload.batch, workload.table, paired=workload.paired, planted=planted)
         self._thorough.earn(result.held)
         self._routine.earn(result.held)
         if not worth or not result.complete:
@@ -118,30 +118,34 @@ class Planter:
         elif planted is not None:
             missed = [answer for n, answer in enumerate(answers) if (answer.item, answer.step, n) not in planted.found]
         if missed is None:
-            missed = self._repeat(launcher, sweep, result, new, room if cost > MOST_SAVED else 0)
+            missed = self._repeat(launcher, workload, result, new, room if cost > MOST_SAVED else 0)
         if missed is not None:
-            self._judge(sweep.format, missed, fits)
-            self._checked[sweep.kernel] = tuple(map(max, sweep.size, checked))
+            self._judge(workload.format, missed, fits)
+            self._checked[workload.kernel] = tuple(map(max, workload.size, checked))
         return result
 
-    def _join(self, sweep: Sweep, new: bool) -> tuple[list[Answer], Planted | None]:
+    def _join(self, workload: Workload, new: bool) -> tuple[list[Answer], Planted | None]:
         """Choose answers, and make a table that has their digests too."""
         start, planted = time.perf_counter(), None
-        count = MOST_ANSWERS if reference_seconds(sweep.format, _numbers(sweep)[-1]) < SECONDS_EACH else 1
-        if answers := self._answers(sweep, 1 if sweep.format.matches else count, new, lambda numbers: numbers):
-            digests = np.array([_words(sweep.format, answer) for answer in answers])
-            planted = Planted(*sweep.table.with_more([answer.salt for answer in answers], digests, sweep.kernel.key))
-        self._thorough.seconds -= time.perf_counter() - start + sweep.table.bytes * SECONDS_PER_BYTE
+        count = MOST_ANSWERS if reference_seconds(workload.format, _numbers(workload)[-1]) < SECONDS_EACH else 1
+        if answers := self._answers(workload, 1 if workload.format.matches else count, new, lambda numbers: numbers):
+            digests = np.array([_words(workload.format, answer) for answer in answers])
+            planted = Planted(
+                *workload.table.with_more([answer.salt for answer in answers], digests, workload.kernel.key)
+            )
+        self._thorough.seconds -= time.perf_counter() - start + workload.table.bytes * SECONDS_PER_BYTE
         return answers, planted
 
-    def _repeat(self, launcher: Launcher, sweep: Sweep, result: Result, new: bool, room: float) -> list[Answer] | None:
+    def _repeat(
+        self, launcher: Launcher, workload: Workload, result: Result, new: bool, room: float
+    ) -> list[Answer] | None:
         """Repeat a launch or a group, if there is time. Return the answers that it missed, or None if it says nothing.
 
         `room` is the seconds that a whole launch may take of the thorough allowance.
         """
         if not new and not self._suspect and max(room, self._routine.seconds) < SECONDS_EACH:
             return None
-        format_, table, dearest = sweep.format, sweep.table, _numbers(sweep)[-1]
+        format_, table, dearest = workload.format, workload.table, _numbers(workload)[-1]
 
         def cheaper(numbers: Numbers) -> Numbers:
             fits = format_.memory is None or format_.memory(format_.cheapest) <= format_.memory(numbers)
@@ -152,7 +156,7 @@ class Planter:
         host += table.salt_count * 8 * (format_.digest_words + table.scalars["salt_stride"]) * SECONDS_PER_BYTE
         groups = result.parts[-1].stop
         each = result.seconds / groups * format_.cost(cheaper(dearest)) / format_.cost(dearest)
-        launch, group = host + each * max(map(len, result.parts)), host + each * min(sweep.kernel.fill, groups)
+        launch, group = host + each * max(map(len, result.parts)), host + each * min(workload.kernel.fill, groups)
         spare = self._routine.seconds
         if new:
             spare = max(spare, UNNOTICED, NEW_SIZE_SHARE * result.seconds)
@@ -164,38 +168,44 @@ class Planter:
             return None
 
         start, missed = time.perf_counter(), None
-        for answer in self._answers(sweep, 1, new, cheaper):
+        for answer in self._answers(workload, 1, new, cheaper):
             runs = table.runs.copy()
-            runs[:, 3:] = [cheaper(numbers) for numbers in _numbers(sweep)]
-            decoy = replace(table.with_only(answer.salt, _words(format_, answer), sweep.kernel.key), runs=runs)
+            runs[:, 3:] = [cheaper(numbers) for numbers in _numbers(workload)]
+            decoy = replace(table.with_only(answer.salt, _words(format_, answer), workload.kernel.key), runs=runs)
             place = answer.item, answer.step, answer.salt
-            found = launcher.repeat(sweep.kernel, sweep.batch, decoy, result, place, paired=sweep.paired, whole=whole)
+            found = launcher.repeat(
+                workload.kernel, workload.batch, decoy, result, place, paired=workload.paired, whole=whole
+            )
             missed = None if found is None else [answer] * (not found)
         allowance.seconds -= time.perf_counter() - start
         return missed
 
-    def _answers(self, sweep: Sweep, count: int, new: bool, cheaper: Callable[[Numbers], Numbers]) -> list[Answer]:
+    def _answers(
+        self, workload: Workload, count: int, new: bool, cheaper: Callable[[Numbers], Numbers]
+    ) -> list[Answer]:
         """Hash up to `count` candidates. The first is at the end of every axis, but a lone one only half the time."""
         ends = [True, *[False] * (count - 1)] if new or count > 1 else [self._random.random() < 0.5]
-        answers = (next(self._hashed(sweep, self._places(sweep, end), cheaper), None) for end in ends)
+        answers = (next(self._hashed(workload, self._places(workload, end), cheaper), None) for end in ends)
         return [answer for answer in answers if answer is not None]
 
-    def _places(self, sweep: Sweep, at_the_end: bool) -> Iterator[tuple[int, int, int]]:
+    def _places(self, workload: Workload, at_the_end: bool) -> Iterator[tuple[int, int, int]]:
         """Yield an item, a step and a salt, and then others in case that candidate is of no use."""
-        sizes = sweep.size[:3]
+        sizes = workload.size[:3]
         for reach in (1, NEAR_THE_END, NEAR_THE_END**3, None, None) if at_the_end else (None, None):
             item, step, salt = (size - 1 - self._random.randrange(min(reach or size, size)) for size in sizes)
-            yield item, step, item if sweep.paired else salt
+            yield item, step, item if workload.paired else salt
 
     def _hashed(
-        self, sweep: Sweep, places: Iterator[tuple[int, int, int]], cheaper: Callable[[Numbers], Numbers]
+        self, workload: Workload, places: Iterator[tuple[int, int, int]], cheaper: Callable[[Numbers], Numbers]
     ) -> Iterator[Answer]:
         for item, step, salt in places:
-            if (password := _plain_password(sweep, item, step)) is None or _is_common(sweep, password, self._random):
+            if (password := _plain_password(workload, item, step)) is None or _is_common(
+                workload, password, self._random
+            ):
                 continue
-            real = sweep.targets.record(int(sweep.table.rows[sweep.table.first_row(salt)]))
+            real = workload.targets.record(int(workload.table.rows[workload.table.first_row(salt)]))
             try:
-                digests = digests_of(sweep.format, password, real.salt, numbers := cheaper(real.numbers))
+                digests = digests_of(workload.format, password, real.salt, numbers := cheaper(real.numbers))
             except ValueError:
                 continue
             yield Answer(item, step, salt, password, Record(digests[0], real.salt, numbers))
@@ -216,42 +226,45 @@ def _words(format_: Format, answer: Answer) -> NDArray[np.uint32]:
     return np.frombuffer(answer.record.digest.ljust(4 * format_.digest_words, b"\0"), np.uint32)
 
 
-def _numbers(sweep: Sweep) -> list[Numbers]:
+def _numbers(workload: Workload) -> list[Numbers]:
     """Return the numbers of each run of salts. The dearest are last."""
-    return list(map(tuple, sweep.table.runs[:, 3:].tolist()))
+    return list(map(tuple, workload.table.runs[:, 3:].tolist()))
 
 
-def _cost_of_joining(sweep: Sweep, launcher: Launcher) -> float:
+def _cost_of_joining(workload: Workload, launcher: Launcher) -> float:
     """Estimate the seconds that it takes to add a digest to the real table. They are infinite if that can't be done."""
-    format_, spec = sweep.format, sweep.kernel.spec
+    format_, spec = workload.format, workload.kernel.spec
     assert isinstance(spec, SearchSpec)
     per_target = format_.matches is not None and not format_.slow  # another target would double the work
     if spec.lone or per_target or 32 * format_.digest_words > launcher.budget.table_room:
         return float("inf")
-    dearest = tuple(sweep.table.runs[-1, 3:].tolist())
-    return SECONDS_EACH + reference_seconds(format_, dearest) + 2 * sweep.table.bytes * SECONDS_PER_BYTE
+    dearest = tuple(workload.table.runs[-1, 3:].tolist())
+    return SECONDS_EACH + reference_seconds(format_, dearest) + 2 * workload.table.bytes * SECONDS_PER_BYTE
 
 
-def _plain_password(sweep: Sweep, item: int, step: int) -> bytes | None:
+def _plain_password(workload: Workload, item: int, step: int) -> bytes | None:
     """Return what is hashed of a candidate, or None if a reference may read it otherwise than a kernel does."""
-    password_rules, candidate = sweep.format.password_rules, sweep.batch.recall(np.array([item]), np.array([step]))
+    password_rules, candidate = (
+        workload.format.password_rules,
+        workload.batch.recall(np.array([item]), np.array([step])),
+    )
     if not password_rules.shortest <= candidate.longest <= password_rules.longest:
         return None
     text = candidate.item(0)
     by_guess = password_rules.code_page or (
-        password_rules.utf16 and isinstance(sweep.batch.general, Ruled)
+        password_rules.utf16 and isinstance(workload.batch.general, Ruled)
     )  # whether it is UTF-8
     if b"\0" in text or (by_guess and not text.isascii()):
         return None
-    return sweep.format.hashed(candidate)[1].item(0)
+    return workload.format.hashed(candidate)[1].item(0)
 
 
-def _is_common(sweep: Sweep, password: bytes, pick: random.Random) -> bool:
+def _is_common(workload: Workload, password: bytes, pick: random.Random) -> bool:
     """Say whether a sample has another candidate with the same digest, as the format reads only a part of each.
 
     All of `password?d?d?d?d` are one to descrypt, and a hit in every lane would make a launch many times as long.
     """
-    format_, batch = sweep.format, sweep.batch
+    format_, batch = workload.format, workload.batch
     size = format_.truncates or (format_.parts.size if format_.parts else None)
     if size is None or len(password) < size or batch.items * batch.steps < FEW_HITS:
         return False

@@ -19,7 +19,7 @@ from .launcher import Kernel, Launcher
 
 
 @dataclass(frozen=True)
-class Probe:
+class KnownAnswers:
     """A few different passwords fill every lane, and each has a salt of its own with its digest.
 
     So every lane must find its password under one salt, and nothing under the others.
@@ -30,12 +30,12 @@ class Probe:
     hits: Counter[tuple[int, ...]]  # of item, step and row
 
     @staticmethod
-    def of(kernel: Kernel) -> Probe:
+    def of(kernel: Kernel) -> KnownAnswers:
         assert isinstance(kernel.spec, SearchSpec)
-        return _probe(kernel.spec, kernel.lanes, kernel.key)
+        return _known_answers(kernel.spec, kernel.lanes, kernel.key)
 
     def check(self, launcher: Launcher, kernel: Kernel) -> None:
-        found = launcher.run(kernel, self.batch, self.table, probe=True).all_hits().tolist()
+        found = launcher.run(kernel, self.batch, self.table, is_test=True).all_hits().tolist()
         hits = Counter(map(tuple, found))
         if missed := (self.hits - hits).total():
             raise WrongResults(f"it missed {missed} of {self.hits.total()} known answers")
@@ -44,7 +44,7 @@ class Probe:
 
 
 def check_search(launcher: Launcher, kernel: Kernel) -> None:
-    Probe.of(kernel).check(launcher, kernel)
+    KnownAnswers.of(kernel).check(launcher, kernel)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -54,7 +54,7 @@ def _digests(format_: Format, password: bytes, salt: bytes) -> tuple[bytes, ...]
 
 
 @functools.lru_cache(maxsize=256)
-def _probe(spec: SearchSpec, lanes: int, key: int) -> Probe:
+def _known_answers(spec: SearchSpec, lanes: int, key: int) -> KnownAnswers:
     format_, salt = spec.format, spec.format.sample_salt
     if spec.salt_length is not None and spec.salt_length != len(salt):
         salt = (salt * spec.salt_length)[: spec.salt_length]
@@ -72,7 +72,9 @@ def _probe(spec: SearchSpec, lanes: int, key: int) -> Probe:
     table = Table.of(TargetSet.of_records(format_, records), np.arange(len(records)), key, np.array(labels))
     places = {records[row].digest: place for place, row in enumerate(table.rows.tolist())}
     cases = zip(items[owners].tolist(), steps[owners].tolist(), answers, strict=True)
-    return Probe(batch, table, Counter((item, step, places[each]) for item, step, digests in cases for each in digests))
+    return KnownAnswers(
+        batch, table, Counter((item, step, places[each]) for item, step, digests in cases for each in digests)
+    )
 
 
 def _altered(digest: bytes, word: int) -> bytes:

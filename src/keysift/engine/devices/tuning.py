@@ -14,7 +14,7 @@ MARGIN = 1.015  # a rival must beat the first kernel by more than noise
 SHORTEST = 0.02  # seconds; a shorter tile says little
 
 
-class Contest:
+class Tuner:
     def __init__(self, key: str, kernels: list[Kernel]) -> None:
         self._key = key
         self._rates: dict[Kernel, list[float]] = {kernel: [] for kernel in kernels}

@@ -40,7 +40,7 @@ class Verifier:
         """`provers` are the exact checks of those targets that have one of their own."""
         self._text_of, self._notify, self._provers = text_of, notify, provers or {}
         self._start, self._spent = time.monotonic(), 0.0
-        self._device_session: DeviceSession | None = None
+        self._session: DeviceSession | None = None
         self._closed = False
         self._lock = threading.Lock()
 
@@ -91,13 +91,13 @@ class Verifier:
     def by_kernel(self, targets: TargetSet, rows: NDArray[Any], passwords: Strings) -> NDArray[np.intp]:
         """The places of the right ones."""
         with self._lock:
-            if self._device_session is None:
+            if self._session is None:
                 machine = Machine()
-                self._device_session = DeviceSession(machine, machine.devices(["cpu"])[0], Settings(), self._notify)
+                self._session = DeviceSession(machine, machine.devices(["cpu"])[0], Settings(), self._notify)
         right = []
-        for places, batch in paired_batches(targets, rows, passwords, self._device_session.budget.batch_room):
+        for places, batch in paired_batches(targets, rows, passwords, self._session.budget.batch_room):
             if batch.items:
-                with self._device_session.using() as kernel_set:
+                with self._session.using() as kernel_set:
                     kernel = kernel_set.general(SearchSpec(targets.format, batch.general))
                     table = paired_table(targets, rows[places], kernel.key)
                     right.append(places[kernel_set.launcher.run(kernel, batch, table, paired=True).all_hits()[:, 0]])
@@ -110,8 +110,8 @@ class Verifier:
 
     def close(self) -> None:
         self._closed = True
-        if self._device_session is not None:
-            self._device_session.close()
+        if self._session is not None:
+            self._session.close()
 
 
 class FoundTargets:

@@ -2,64 +2,18 @@
 
 from __future__ import annotations
 
-import bisect
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
-from dataclasses import dataclass
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ...attacks.space import Attack, Window
-from ...backends.variants import WARP
 from ...errors import InputError
+from ...events import Outcome
 from ...formats.definition import Format
-from ...kernels.grid import MOST_PAIRS
-from .ledger import Box, Ledger, size_of
-from .remaining import RemainingTargets, Rows
-
-MOST_STEPS = 1 << 30
-FEW_ITEMS = 4096  # a tile takes at least this many, if there are, before it takes more steps or salts
-
-
-@dataclass(eq=False)
-class Part:
-    """One format's share of a job."""
-
-    remaining: RemainingTargets
-    ledger: Ledger
-    seconds: float = 0  # that devices and their threads have spent on it
-    rejected: int = 0
-    too_large: int | None = None  # hashes that need this much memory or more were left out of what the ledger has done
-
-    @property
-    def format(self) -> Format:
-        return self.remaining.targets.format
-
-
-@dataclass(frozen=True)
-class TileSize:
-    work: float  # in MD5 blocks
-    fill: int  # the pairs that keep the device busy; a tile has a multiple of them
-    table_room: int  # bytes
-
-
-@dataclass(frozen=True, eq=False)
-class Tile:
-    part: Part
-    box: Box
-    window: Window
-    rows: Rows
-
-
-@dataclass(frozen=True)
-class Progress:
-    pairs: tuple[int, int]  # done, and all
-    salts: tuple[int, int]
-    restore_point: int
-    work: float  # in MD5 blocks, for the targets that are left
-    work_left: float | None  # None if the attack can't tell
+from .ledger import Box, Ledger
+from .remaining import RemainingTargets
+from .source import LeftOut, Progress
+from .tiles import Part, Tile, TileSize, cut_tile, rejected_candidates, settle_tile
 
 
 class Scheduler:
@@ -76,30 +30,28 @@ class Scheduler:
         self._source: Iterator[Window] = iter(())
         self._windows: dict[Part, list[Window]] = {part: [] for part in parts}  # that boxes still lie in
         self._unread = set(parts)
-        self.cheapest = min((part.format.cost(part.remaining.targets.numbers[0]) for part in parts), default=0)
+        self._cheapest = min((part.format.cost(part.remaining.targets.numbers[0]) for part in parts), default=0)
         self._reading = self._closed = False
         self.failure: InputError | None = None  # of a damaged wordlist, whose good part is tried all the same
+        # It guards the ledgers and all of the above. It is released while a window is read.
         self._changed = threading.Condition()
 
     def take(self, tile_size: Callable[[Format], TileSize], *, wait: bool) -> Tile | None:
-        """None if there is nothing now; or with `wait`, if there never will be."""
         with self._changed:
             while not self._closed:
                 if ready := [part for part in self.parts if part.ledger.ready]:
-                    part = self._next_of(ready)
-                    if (tile := self._carve(part, tile_size(part.format))) is not None:
+                    part = min(ready, key=lambda part: part.seconds)
+                    part.remaining.refresh(self._found_count())
+                    if (tile := cut_tile(part, self._windows[part], tile_size(part.format))) is not None:
                         return tile
                 elif self._unread and not self._reading and (wait or self._attack.repeatable):
                     self._read()
-                elif wait and not self.finished:
+                elif wait and not self._finished:
                     self._changed.wait()
                 else:
                     break
             self._changed.notify_all()
             return None
-
-    def _next_of(self, ready: list[Part]) -> Part:
-        return min(ready, key=lambda part: part.seconds)
 
     def end_of(self, window: Window) -> int:
         return window.stop if self._stop is None else min(window.stop, self._stop)
@@ -158,67 +110,41 @@ class Scheduler:
             raise CancelledError
         return coming.result()
 
-    def _carve(self, part: Part, tile_size: TileSize) -> Tile | None:
-        part.remaining.refresh(self._found_count())
-        box = part.ledger.earliest()
-        items, steps = size_of(box.items), size_of(box.steps)
-        wave = tile_size.fill * part.remaining.work(box.rows[:1]) or 1
-        few = items * steps if items * steps < 2 * FEW_ITEMS else FEW_ITEMS  # so that no scrap is left over
-        row_count, rows = part.remaining.take(
-            box.rows, max(tile_size.work // wave, 1) * wave / few, tile_size.table_room
-        )
-        windows = self._windows[part]
-        window = windows[bisect.bisect_right(windows, box.items.start, key=lambda window: window.stop)]
-        if rows is None or window.beyond(part.format.password_rules):
-            part.ledger.ready.remove(box)
-            part.rejected += box.candidates if rows is not None and box.rows.start == 0 else 0
-            return None
-        pairs = max(int(tile_size.work / rows.cost) // tile_size.fill, 1) * tile_size.fill
-        candidates = max(pairs // rows.salts, 1)
-        steps = min(steps, MOST_STEPS, max(candidates // min(items, FEW_ITEMS), 1))
-        items = min(max(candidates // steps, 1), MOST_PAIRS // rows.salts)
-        if part.format.slow:  # every step has groups of its own
-            items = min(items, max(MOST_PAIRS // rows.salts // steps, 1))
-        if FEW_ITEMS < items < size_of(box.items) - FEW_ITEMS:
-            items -= items % WARP  # or each step's padding would spill into another wave
-        return Tile(part, part.ledger.issue(box, items, steps, row_count), window, rows)
+    @property
+    def remaining(self) -> list[RemainingTargets]:
+        return [part.remaining for part in self.parts]
 
-    def leave_out(self, most_memory: int) -> list[tuple[Format, NDArray[np.int32], int]]:
-        """Give up the targets that need more memory than this. Returns them, by format and by what they need."""
+    def leave_out(self, most_memory: int, notify: Callable[[str], None]) -> list[LeftOut]:
+        """Give up the targets that need more memory, and make up for those that an earlier run gave up."""
+        for part in self.parts:
+            if part.too_large is not None and part.too_large <= most_memory:
+                notify(f"{part.format.name}: hashes that were left out for lack of memory fit now. Starting again.")
+                part.ledger, part.too_large = Ledger(self._start), None
         with self._changed:
             groups = [(part, *group) for part in self.parts for group in part.remaining.leave_out(most_memory)]
             for part, _, need in groups:
                 part.too_large = min(need, part.too_large or need)
             return [(part.format, ids, need) for part, ids, need in groups]
 
-    def start_again(self, part: Part) -> None:
-        """Before any tile is taken."""
-        part.ledger, part.too_large = Ledger(self._start), None
-
     def recording(self, tile: Tile) -> None:
-        """A thread that has several tiles out is about to record this one's hits."""
+        """Do nothing: one attack needn't know which tile a hit is from."""
 
     def settle(self, tile: Tile, *, done: bool, rejected: int = 0) -> None:
-        """A tile that isn't done is dealt out again."""
         with self._changed:
-            tile.part.ledger.issued.remove(tile.box)
-            if not done:
-                tile.part.ledger.ready.append(tile.box)
-            elif tile.box.rows.start == 0:  # so that each candidate counts once
-                tile.part.rejected += rejected
+            settle_tile(tile, done=done, rejected=rejected)
             self._changed.notify_all()
 
     @property
-    def finished(self) -> bool:
+    def _finished(self) -> bool:
         with self._changed:
             return not self._unread and not any(part.ledger.ready or part.ledger.issued for part in self.parts)
 
-    @property
-    def rejected(self) -> int:
-        """Among the formats that take the most lengths: a word too long for LM was still tried as the NT hash."""
-        return max(
-            (p.format.password_rules.longest - p.format.password_rules.shortest, p.rejected) for p in self.parts
-        )[1]
+    def outcome(self) -> Outcome | None:
+        if not self._finished:
+            return None
+        if self.failure is not None:
+            raise self.failure
+        return Outcome.EXHAUSTED
 
     def progress(self) -> Progress:
         with self._changed:
@@ -247,6 +173,8 @@ class Scheduler:
                 min(points),
                 work,
                 work_left if known else None,
+                self._cheapest,
+                rejected_candidates((part.format, part.rejected) for part in self.parts),
             )
 
     def snapshot(self) -> dict[str, tuple[int, list[Box]]]:

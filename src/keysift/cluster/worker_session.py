@@ -12,43 +12,42 @@ import time
 import traceback
 import weakref
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NoReturn
 
 from ..backends.machine import Machine
-from ..engine.executor import Assignment
+from ..engine.executor import SearchContext
 from ..engine.local import LocalExecutor
 from ..errors import DeviceError, KeysiftError
 from ..formats.definition import Format
-from ..formats.registry import built_in
-from .messages import ANSWER_SECONDS, Opening, Order, Pace, Reply
-from .offer import Offer
+from .messages import ANSWER_SECONDS, Opening, Order, Reply, Speed
 from .packer import Unpacker
 from .range_queue import RangeQueue
 from .transport import load_dask
+from .worker_options import WorkerOptions
 
 TICK = 0.05
 
 
-class Seat:
+class Endpoint:
     """The result of a Dask task. Dask drops it when its client lets go or dies, and that frees the devices.
 
     Orders and replies travel as `BytesIO`, whose `repr` gives nothing away in Dask's logs.
     """
 
     def __init__(self) -> None:
-        self._node = Node(Offer.of(load_dask().get_worker()))
+        self._session = WorkerSession(WorkerOptions.of(load_dask().get_worker()))
         self._serials = itertools.count()
-        weakref.finalize(self, self._node.close).atexit = False
+        weakref.finalize(self, self._session.close).atexit = False
 
     def __call__(self, serial: int, *parts: io.BytesIO) -> io.BytesIO | None:
-        """None if an order was missed, as when Dask has made the seat anew on a worker that started again."""
+        """None if an order was missed, as when Dask has made the endpoint anew on a worker that started again."""
         if serial != next(self._serials):
             return None
         try:
-            reply = self._node.exchange(b"".join(part.getvalue() for part in parts))
+            reply = self._session.exchange(b"".join(part.getvalue() for part in parts))
         except Exception as error:
-            self._node.close()
+            self._session.close()
             reply = Reply(failure=_harmless(error))
         return io.BytesIO(pickle.dumps(reply, pickle.HIGHEST_PROTOCOL))
 
@@ -64,12 +63,12 @@ def _harmless(error: Exception) -> str:
     return f"{type(error).__name__} at {os.path.basename(place.filename)}:{place.lineno}"
 
 
-class Node:
-    def __init__(self, offer: Offer, machine: Machine | None = None) -> None:
-        self._offer, self._executor = offer, LocalExecutor(machine or Machine(), offer.share)
+class WorkerSession:
+    def __init__(self, options: WorkerOptions, machine: Machine | None = None) -> None:
+        self._options, self._executor = options, LocalExecutor(machine or Machine(), options.share)
         self._unpacker, self._paused = Unpacker(), threading.Event()
         self._notices: deque[str] = deque()
-        self._formats: set[Format] = set()  # that have run here
+        self._formats: Sequence[Format] = ()  # of this search
         self._range_queue: RangeQueue | None = None
 
     def exchange(self, data: bytes) -> Reply:
@@ -82,25 +81,25 @@ class Node:
         elif not order.opening:
             self._wait(range_queue, 0 if order.more else ANSWER_SECONDS)
         notices = [self._notices.popleft() for _ in range(len(self._notices))]
-        paces = self._paces(built_in().formats if order.opening else self._formats)
         executor = self._executor
         return Reply(
             None,
             *range_queue.collect(),
             notices,
-            paces,
+            {format_.name: self._speed(format_) for format_ in self._formats},
             executor.most_memory,
-            executor.gauge(),
+            executor.activity(),
             executor.started,
             time.monotonic(),
         )
 
     def _open(self, opening: Opening) -> RangeQueue:
         self._stop(0)
+        self._formats = opening.formats
         self._range_queue = range_queue = RangeQueue(opening.targets, self._notices.append)
-        settings = self._offer.settle(opening.settings)
+        settings = self._options.combine(opening.settings)
         self._executor.start(
-            Assignment(range_queue, range_queue.found_targets, settings, self._notices.append, self._paused)
+            SearchContext(range_queue, range_queue.found_targets, settings, self._notices.append, self._paused)
         )
         return range_queue
 
@@ -108,28 +107,19 @@ class Node:
         (self._paused.set if order.paused else self._paused.clear)()
         range_queue.found_targets.close(order.found)
         for range_ in order.ranges:
-            self._formats.add(range_.wanted.targets.format)
-            range_queue.add(range_, self._executor.most_memory)
+            range_queue.add(range_)
 
     def _wait(self, range_queue: RangeQueue, seconds: float) -> None:
         deadline = time.monotonic() + seconds
-        while self._executor.tend():
+        while self._executor.poll():
             if time.monotonic() >= deadline or range_queue.wait_for_news(TICK):
                 return
         raise DeviceError(self._notices.pop().removesuffix(". Stopping."))
 
-    def _paces(self, formats: Iterable[Format]) -> dict[str, Pace]:
-        device_sessions = self._executor.at_work
-        return {
-            format_.name: Pace(
-                max(
-                    (device_session.tile_size(format_) for device_session in device_sessions),
-                    key=lambda tile_size: tile_size.work,
-                ),
-                sum(device_session.rates.get(format_, 0) for device_session in device_sessions),
-            )
-            for format_ in formats
-        }
+    def _speed(self, format_: Format) -> Speed:
+        devices = [session.speeds for session in self._executor.at_work]
+        largest = max((speeds.tile_size(format_) for speeds in devices), key=lambda tile_size: tile_size.work)
+        return Speed(largest, sum(speeds.rates.get(format_, 0) for speeds in devices))
 
     def _stop(self, grace: float) -> None:
         if (range_queue := self._range_queue) is not None:

@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..attacks.words import WordWindow
-from ..engine.executor import Assignment, Gauge
-from ..engine.work.scheduler import Tile
+from ..engine.executor import Activity, SearchContext
+from ..engine.work.tiles import Tile
 from ..errors import WrongResults
 from ..events import DeviceReport
 from .channel import Channel, Lost, Unfit
-from .messages import Hits, Opening, Order, Pace, Range, Reply
+from .messages import Hits, Opening, Order, Range, Reply, Speed
 
 AHEAD = 2.0  # seconds of work that a worker holds, so that its devices never wait for the client
 LONG_RANGE = 10.0  # seconds; a device gets the next one early unless a range is this long
@@ -26,33 +26,34 @@ MOST_WORDS = 1 << 19  # an order takes no further range once it carries so many
 STALL = 600  # answers in a row, of half a second each, without a launch. The longest compile takes less
 
 
-class Outgrown(Unfit):
+class TooLittleMemory(Unfit):
     """Only for this search."""
 
 
-class Member:
+class RemoteWorker:
     """`run` is its thread."""
 
-    def __init__(self, name: str, channel: Channel, assignment: Assignment, go: threading.Event) -> None:
+    def __init__(self, name: str, channel: Channel, context: SearchContext, go: threading.Event) -> None:
         """It takes no range before `go` is set."""
-        self.name, self.channel, self._assignment, self._go = name, channel, assignment, go
+        self.name, self.channel, self._context, self._go = name, channel, context, go
         self.grace: float | None = None  # set to end the search
         self.end: BaseException | None = None  # why its thread ended early
         self.most_memory: int | None = None  # known once its devices are
-        self.gauge, self.started = Gauge(), math.inf  # by our clock
+        self.activity, self.started = Activity(), math.inf  # by our clock
         self._held: dict[int, Tile] = {}
         self._numbers = itertools.count()
-        self._paces: dict[str, Pace] = {}
-        self._told, self._told_count = np.zeros_like(assignment.found_targets.found), 0
+        self._speeds: dict[str, Speed] = {}
+        self._told, self._told_count = np.zeros_like(context.found_targets.found), 0
         self._clock_offset, self._stalled = math.inf, 0
 
     def run(self) -> None:
-        assignment = self._assignment
+        context = self._context
         try:
-            self._exchange(Order(Opening(assignment.settings, len(self._told))))
+            formats = [each.targets.format for each in context.source.remaining]
+            self._exchange(Order(Opening(context.settings, len(self._told), formats)))
             self._go.wait()
-            while self.grace is None and not assignment.found_targets.all_found.is_set():
-                ranges = [] if (paused := assignment.paused.is_set()) else self._deal()
+            while self.grace is None and not context.found_targets.all_found.is_set():
+                ranges = [] if (paused := context.paused.is_set()) else self._deal()
                 if not self._held and not paused:
                     break
                 self._exchange(Order(None, self._newly_found(), ranges, paused, more=_is_large(ranges)))
@@ -61,34 +62,36 @@ class Member:
             self.end = error.with_traceback(None) if isinstance(error, Lost | Unfit) else error
         finally:
             while self._held:
-                assignment.scheduler.settle(self._held.popitem()[1], done=False)
-            assignment.wake.set()
+                context.source.settle(self._held.popitem()[1], done=False)
+            context.wake.set()
 
     def _deal(self) -> list[Range]:
         """With nothing held, it waits until there is work, or never will be."""
-        scheduler, ranges = self._assignment.scheduler, list[Range]()
+        source, ranges = self._context.source, list[Range]()
         while self._has_room() and not _is_large(ranges):
-            tile = scheduler.take(lambda format_: self._paces[format_.name].tile_size, wait=not self._held)
+            tile = source.take(lambda format_: self._speeds[format_.name].tile_size, wait=not self._held)
             if tile is None:
                 break
             self._held[number := next(self._numbers)] = tile
             if (need := _memory_for(tile)) > (self.most_memory or 0):
-                raise Outgrown(f"one {tile.part.format.name} guess needs {need / 2**20:,.1f} MiB, which it can't give")
-            ranges.append(self.channel.packer.range_of(number, tile, scheduler.end_of(tile.window)))
+                raise TooLittleMemory(
+                    f"one {tile.part.format.name} guess needs {need / 2**20:,.1f} MiB, which it can't give"
+                )
+            ranges.append(self.channel.packer.range_of(number, tile, source.end_of(tile.window)))
         return ranges
 
     def _has_room(self) -> bool:
-        devices, count = len(self.gauge.at_work), len(self._held)
+        devices, count = len(self.activity.at_work), len(self._held)
         seconds = sum(map(self._seconds_for, self._held.values()))
         wanted = count < devices or seconds < (LONG_RANGE if count < 2 * devices else AHEAD)
         return wanted and count < MOST_HELD * devices
 
     def _seconds_for(self, tile: Tile) -> float:
-        rate = self._paces[tile.part.format.name].rate
+        rate = self._speeds[tile.part.format.name].rate
         return tile.box.candidates * tile.rows.salts * tile.rows.cost / rate if rate else math.inf
 
     def _newly_found(self) -> NDArray[np.int32]:
-        found_targets = self._assignment.found_targets
+        found_targets = self._context.found_targets
         if found_targets.count == self._told_count:
             return np.empty(0, np.int32)
         self._told_count = found_targets.count
@@ -101,35 +104,35 @@ class Member:
             raise Lost("has left")
         self._watch(reply, idle=order.paused or not self._held)
         for text in reply.notices:
-            self._assignment.notify(f"Worker {self.name}: {text}")
+            self._context.notify(f"Worker {self.name}: {text}")
         for hits in reply.hits:
             self._confirm(hits)
         for finished in reply.finished:
             tile = self._tile(finished.number)
             del self._held[finished.number]
             tile.part.seconds += finished.seconds
-            self._assignment.scheduler.settle(tile, done=True, rejected=finished.rejected)
+            self._context.source.settle(tile, done=True, rejected=finished.rejected)
         if reply.hits or order.opening:
-            self._assignment.wake.set()
+            self._context.wake.set()
 
     def _watch(self, reply: Reply, *, idle: bool) -> None:
         """Take in its measurements."""
-        gauge, launches = reply.gauge, sum(device.launches for device in self.gauge.devices)
-        moved = reply.finished or sum(device.launches for device in gauge.devices) != launches
+        activity, launches = reply.activity, sum(device.launches for device in self.activity.devices)
+        moved = reply.finished or sum(device.launches for device in activity.devices) != launches
         self._stalled = 0 if moved or idle else self._stalled + 1
         if self._stalled > STALL:
             raise Lost("makes no progress")
         offset = self._clock_offset = min(self._clock_offset, time.monotonic() - reply.now)
-        self.gauge = dataclasses.replace(
-            gauge,
-            devices=self._named(gauge.devices),
-            at_work=self._named(gauge.at_work),
-            began=gauge.began + offset,
-            ended=gauge.ended + offset,
+        self.activity = dataclasses.replace(
+            activity,
+            devices=self._named(activity.devices),
+            at_work=self._named(activity.at_work),
+            began=activity.began + offset,
+            ended=activity.ended + offset,
         )
         if reply.started is not None:
             self.started = min(self.started, reply.started + offset)
-        self._paces |= reply.paces
+        self._speeds = reply.speeds
         self.most_memory = reply.most_memory
 
     def _named(self, devices: list[DeviceReport]) -> list[DeviceReport]:
@@ -141,12 +144,12 @@ class Member:
         return self._held[number]
 
     def _confirm(self, hits: Hits) -> None:
-        tile, found_targets = self._tile(hits.number), self._assignment.found_targets
+        tile, found_targets = self._tile(hits.number), self._context.found_targets
         targets, rows, origins = tile.part.remaining.targets, hits.rows, hits.origins
         if len(rows) != len(hits.passwords) or not ((rows >= 0) & (rows < len(targets))).all():
             raise Unfit("it reported a hit that is out of range")
         if len(news := found_targets.news(targets, rows)):
-            self._assignment.scheduler.recording(tile)
+            self._context.source.recording(tile)
             try:
                 found_targets.record(
                     targets, rows[news], hits.passwords[news], origins and [origins[i] for i in news.tolist()]

@@ -14,7 +14,7 @@ PLACE = "keysift"  # among the extensions of Dask's worker
 
 
 @dataclass(frozen=True)
-class Offer:
+class WorkerOptions:
     settings: Settings
     share: Share = ALL
 
@@ -22,12 +22,12 @@ class Offer:
         worker.extensions[PLACE] = self
 
     @staticmethod
-    def of(worker: Any) -> Offer:
+    def of(worker: Any) -> WorkerOptions:
         """A worker that keysift didn't start gives as many cores as it has threads."""
-        offer: Offer = worker.extensions.get(PLACE) or Offer(Settings(threads=worker.state.nthreads))
-        return offer
+        options: WorkerOptions = worker.extensions.get(PLACE) or WorkerOptions(Settings(threads=worker.state.nthreads))
+        return options
 
-    def settle(self, wanted: Settings) -> Settings:
+    def combine(self, wanted: Settings) -> Settings:
         """The worker's options go before the client's, but limits that either sets are kept."""
         own = self.settings
         if own.backend and wanted.backend not in (None, own.backend):

@@ -1,0 +1,52 @@
+"""What is known of a device's speed, and the sizes of tiles and launches that follow from it."""
+
+from __future__ import annotations
+
+from ...backends import variants
+from ...formats.definition import Format
+from ..work.tiles import TileSize
+from .kernel_set import KernelBuilder
+from .launcher import Kernel
+from .memory import Budget
+
+LAUNCH_MS, WATCHDOG_LAUNCH_MS = 100, 20
+TILE_SECONDS = 0.35  # with the intervals of proofs and checkpoints, it bounds the work that a kill loses
+
+
+class Speeds:
+    """One device's speed on each format. It needs no lock: each value is an estimate, and is replaced whole."""
+
+    def __init__(self, builder: KernelBuilder, budget: Budget) -> None:
+        self._info, self._builder, self._budget = builder.info, builder, budget
+        usual_ms = WATCHDOG_LAUNCH_MS if builder.info.watchdog else LAUNCH_MS
+        self.launch_seconds = (builder.settings.launch_ms or usual_ms) / 1000
+        self.rates: dict[Format, float] = {}  # MD5 blocks a second
+        self.kernel: Kernel | None = None  # that last ran a tile
+        self._fills: dict[Format, int] = {}
+
+    def fill(self, format_: Format) -> int:
+        """Return how many pairs keep the device busy."""
+        if (fill := self._fills.get(format_)) is None:
+            fill = self._info.units * (1 if format_.memory else self._lanes_per_unit(format_))
+        if format_.password_rules.by_length and self._info.kind == "cpu":
+            fill *= 16  # each length pads out its last group
+        return fill
+
+    def _lanes_per_unit(self, format_: Format) -> int:
+        width = variants.usual(self._info, format_.kernel_hints, self._builder.overrides).width
+        if self._info.backend == "cpu":
+            return width
+        few_threads = format_.kernel_hints.shared_bytes or self._info.kind == "cpu"
+        return width * (32 if few_threads else 512)
+
+    def tile_size(self, format_: Format) -> TileSize:
+        first = 0 if format_ in self.rates else 1e6 * self._info.units
+        work = self.rates.get(format_, 0) * max(TILE_SECONDS, self.launch_seconds) + first
+        return TileSize(work, self.fill(format_), self._budget.table_room)
+
+    def learn(self, kernel: Kernel, fill: int, work: float, seconds: float) -> None:
+        format_ = kernel.spec.format
+        self.kernel, self._fills[format_] = kernel, fill
+        rate, old = work / max(seconds, 1e-6), self.rates.get(format_, 0)
+        if rate > old or seconds > TILE_SECONDS / 4:  # a scrap of work says nothing against the rate
+            self.rates[format_] = rate
