@@ -62,10 +62,13 @@ def audit(
     began: float | None = None,
     registry: Registry | None = None,
 ) -> Generator[AuditEvent, None, None]:
-    """Ends with `Done` and `Audited`, also if cancelled; or with `Planned`. Closing the iterator stops the audit.
+    """Run an audit, and yield its events.
+
+    They end with `Done` and `Audited`, also if cancelled; or with `Planned`. Closing the iterator stops the audit.
 
     `seconds` count from `began`, of the monotonic clock. `session` is where the state goes: True for a name of our
-    choosing, False for nowhere. `reporting` is only kept there, and allowed time for.
+    choosing, False for nowhere. `reporting` is only kept there, and allowed time for. `registry` has the formats, by
+    default the built-in ones.
     """
     if not request.targets:
         raise InputError("name a file of hashes, or a locked file")
@@ -89,6 +92,8 @@ def audit(
 
 
 class _Run:
+    """One run of an audit, on the job's own thread."""
+
     def __init__(
         self,
         state: State,
@@ -111,6 +116,7 @@ class _Run:
         self.send([Notice(text)])
 
     def load(self, registry: Registry | None, *, session: Path | bool, store: bool) -> None:
+        """Read the inputs, take up the state, and make the plan's tasks."""
         request, job = self.request, self.request.job
         read_since = time.time_ns()
         plan_inputs = load_plan_inputs(request, self.notify)
@@ -153,11 +159,13 @@ class _Run:
             self.notify("--time is too short to load, search and report on so many accounts, and will be overrun.")
 
     def foresee(self, machine: Machine) -> None:
+        """Send the forecast of a dry run."""
         seconds, emit = self.clock.allowed, lambda event: self.send([event])
         coverage = forecast(self.groups, seconds, self.state.settings, machine, emit, self.controls)
         self.send([*map(Notice, self._warnings()), Planned(seconds, coverage)])
 
     def search(self, executor: Executor, cluster: ClusterChoice) -> None:
+        """Run the plan, save the state, and send the result."""
         self._keep_time_for_report()
         found_targets = self.targets.found_targets
         self.scheduler = AuditScheduler(
@@ -206,7 +214,10 @@ class _Run:
         self.send([*map(Notice, self.targets.hints()), done, Audited(result)])
 
     def _find_empty_passwords(self) -> None:
-        """Without a salt, the empty password has one digest, which is known without a device."""
+        """Crack the unsalted hashes of the empty password.
+
+        Without a salt, the empty password has one digest, which is known without a device.
+        """
         for task in (task for task in self.scheduler.tasks.values() if task.step.key == EMPTY_STEP):
             format_, targets = task.hash_group.format, task.hash_group.targets
             if not (format_.slow or format_.longest_salt or format_.matches or task.hash_group.format.parts):
@@ -240,7 +251,10 @@ class _Run:
         self.send([event])
 
     def _save(self, *, now: bool = False) -> None:
-        """Work that passed over hashes for want of memory is not kept: another device may have enough."""
+        """Save the state.
+
+        Work that passed over hashes for want of memory is not kept: another device may have enough.
+        """
         refused = list(self.refused)
         tasks = [task for group in self.groups if not group.hash_group.members[refused].any() for task in group.tasks]
         self.checkpointer.save(

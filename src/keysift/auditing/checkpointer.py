@@ -32,6 +32,8 @@ SAVING_SHARE = 0.02  # of the time, at most
 
 
 class Checkpointer:
+    """Reads and writes one audit's state. Only the job's own thread calls it, but for `crack`."""
+
     def __init__(self, state: State, notify: Callable[[str], None]) -> None:
         """`state` is the one that was restored, or a new one."""
         self.state, self._notify = state, notify
@@ -45,7 +47,10 @@ class Checkpointer:
         self._progress: tuple[dict[str, Work], dict[str, tuple[int, ...]]] = {}, {}  # the last before any input changed
 
     def open(self, where: Path | bool, files: Sequence[str]) -> None:
-        """What comes from a pipe can't be read again, so such an audit has no state."""
+        """Claim the state's file, and refuse a restore whose inputs have changed.
+
+        What comes from a pipe can't be read again, so such an audit has no state.
+        """
         if not where or any(isinstance(path, MemoryFile) or not os.path.isfile(path) for path in files):
             if isinstance(where, Path):
                 self._notify("An input is not a file, and can't be read again, so this audit can't be restored.")
@@ -67,7 +72,7 @@ class Checkpointer:
             self._watch = InputWatch(files, read_since, self._notify)
 
     def take_up(self, targets: Targets, hash_groups: Sequence[HashGroup], cracked_passwords: CrackedPasswords) -> None:
-        """Put what the potfile holds into the harvest, in the order and with the times of the earlier runs."""
+        """Add what the potfile holds to the cracked passwords, in the order and with the times of the earlier runs."""
         self._rows = {hash_group: hash_group.targets.fingerprint() for hash_group in hash_groups}
         numbering = fingerprint(" ".join(self._rows.values()).encode() + targets.hashes.first_lines.tobytes())
         finds, work = self.state.finds, self.state.work
@@ -98,12 +103,12 @@ class Checkpointer:
         return searched
 
     def crack(self, target: int, password: bytes, seconds: float, step: str) -> Crack:
-        """What falls again keeps the time at which it first fell."""
+        """Return the record of a cracked password. What falls again keeps the time at which it first fell."""
         earlier, earlier_step = self._before.get(target, (seconds, step))
         return Crack(password, earlier if earlier_step else seconds, step or earlier_step, not (step or earlier_step))
 
     def tasks(self, hash_group: HashGroup, steps: Sequence[Step]) -> list[Task]:
-        """Whatever the state can't vouch for is done again."""
+        """Return a group's tasks, as the state left them. Work that the state doesn't surely cover is redone."""
         again = {step for target, step in self._lost.items() if hash_group.members[target]}
         everything = "" in again or (
             hash_group.format.parts and self._anything_lost
@@ -130,7 +135,10 @@ class Checkpointer:
         *,
         now: bool,
     ) -> None:
-        """The work first, then the finds, so that no work is saved without what it found."""
+        """Write the state, `now` or if it is due.
+
+        The work is read before the finds, so that no work is saved without what it found.
+        """
         if self.session is None or not (now or time.monotonic() >= self._due):
             return
         start, old = time.thread_time(), self.state
@@ -163,6 +171,7 @@ class Checkpointer:
         self._due = time.monotonic() + (time.thread_time() - start) / SAVING_SHARE
 
     def allowed(self, clock: Clock) -> float:
+        """Return the seconds allowed over all runs, less those that the last one left unused."""
         return max(self.state.allowed - self.state.unused, 0) + clock.allowed
 
     def _work(self, task: Task) -> Work:
@@ -172,7 +181,7 @@ class Checkpointer:
         )
 
     def option(self) -> str | None:
-        """What names the state on a command line, if there is one."""
+        """Return the option that names the state on a command line, if there is a state."""
         if self.session is None:
             return None
         path = self.session.path

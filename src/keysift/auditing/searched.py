@@ -22,7 +22,10 @@ SURELY_LONG_ENOUGH = 100  # among so many of the built-in words, one is as long 
 
 
 class Searched:
-    """A guess counts once its tile is proven, unless the format rejected it or it is only the empty password."""
+    """The hashes that have met a guess.
+
+    A guess counts once its tile is proven, unless the format rejected it or it is only the empty password.
+    """
 
     def __init__(self, hash_groups: Sequence[HashGroup]) -> None:
         self._rows = {hash_group: np.zeros(len(hash_group.targets), bool) for hash_group in hash_groups}

@@ -17,11 +17,14 @@ SYNTAX = re.compile(
 
 @dataclass(frozen=True)
 class Address:
+    """A host and a port."""
+
     host: str = LOOPBACK
     port: int = PORT
 
     @staticmethod
     def parse(text: str, port: int = PORT) -> Address:
+        """Read HOST, HOST:PORT or [IPv6]:PORT. An address that means every interface is refused."""
         match = SYNTAX.fullmatch(text.strip())
         if match is None or int(match["port"] or 0) > 65535:
             raise InputError(f"{text!r} is no address; write HOST, HOST:PORT or [IPv6]:PORT")
@@ -38,7 +41,7 @@ class Address:
         return f"tls://{self}"
 
     def route(self) -> str:
-        """This machine's own address on the way to this one. Nothing is sent."""
+        """Return this machine's own address on the way to this one. Nothing is sent."""
         family, kind, _, _, place = socket.getaddrinfo(self.host, self.port, type=socket.SOCK_DGRAM)[0]
         with socket.socket(family, kind) as probe:
             probe.connect(place)
@@ -46,7 +49,7 @@ class Address:
 
 
 def is_private(url: str) -> bool:
-    """Whether what is sent to this address of Dask's is encrypted, or else stays on the machine."""
+    """Return whether what is sent to this address of Dask's is encrypted, or else stays on the machine."""
     scheme, _, place = url.rpartition("://")
     host = place.rpartition(":")[0].strip("[]")
     try:

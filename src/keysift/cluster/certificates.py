@@ -48,6 +48,8 @@ def _draft(name: x509.Name, key: ec.EllipticCurvePrivateKey, days: int, *, autho
 
 @dataclass(frozen=True, repr=False)
 class Authority:
+    """The key and the self-signed certificate that a cluster's machines trust."""
+
     key: ec.EllipticCurvePrivateKey
     certificate: x509.Certificate
 
@@ -58,7 +60,7 @@ class Authority:
         return Authority(key, draft.sign(key, hashes.SHA256()))
 
     def issue(self, role: str, days: int) -> str:
-        """A new key and its certificate, as PEM."""
+        """Return a new key for a role and its certificate, as PEM."""
         key = ec.generate_private_key(ec.SECP256R1())
         draft = _draft(_name(f"keysift {role}"), key, days, authority=False).issuer_name(self.certificate.subject)
         draft = draft.add_extension(x509.ExtendedKeyUsage(ROLES[role]), critical=False)

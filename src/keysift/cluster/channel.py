@@ -41,6 +41,8 @@ class Lost(Exception):
 
 
 class Channel:
+    """The connection to one worker. It outlasts a search. One thread exchanges messages, and any may close it."""
+
     def __init__(self, client: DaskClient, address: str) -> None:
         self._client, self._address = client, address
         self.packer = Packer()
@@ -49,6 +51,7 @@ class Channel:
         self._serials = itertools.count()
 
     def exchange(self, order: Order) -> Reply:
+        """Send an order, and return the worker's reply. Raise `Lost` or `Unfit` if there is none."""
         self._endpoint = endpoint = self._endpoint or self._open_endpoint()
         data = self.packer.pack(order)
         *first, last = (io.BytesIO(data[start : start + PART]) for start in range(0, len(data), PART))
@@ -63,6 +66,7 @@ class Channel:
         return reply
 
     def _open_endpoint(self) -> Any:
+        """Check the worker's encryption and version, and return the task that holds its `Endpoint`."""
         if not is_private(self._address):
             raise Unfit("it is reached without TLS")
         try:
@@ -80,7 +84,7 @@ class Channel:
             raise Lost("can't be reached") from None
 
     def _result(self, task: Any, seconds: float) -> Any:
-        """A task that is pinned to a worker that has left would wait for ever."""
+        """Wait so long for a task's result. One that is pinned to a worker that has left would wait for ever."""
         ended, waited = threading.Event(), 0.0
         task.add_done_callback(lambda _: ended.set())
         try:
@@ -99,7 +103,7 @@ class Channel:
             task.release()
 
     def close(self) -> None:
-        """The worker frees its devices and forgets the targets."""
+        """Let go of the worker, which then frees its devices and forgets the targets."""
         self.closed.set()
         if self._endpoint is not None:
             self._endpoint.release()

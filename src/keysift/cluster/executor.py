@@ -20,6 +20,11 @@ START_WAIT, LOCAL_START_WAIT = 3.0, 30.0  # seconds that the first worker to be 
 
 
 class ClusterExecutor:
+    """The `Executor` that runs a `RemoteWorker` thread for each of a cluster's workers.
+
+    It has no lock: the supervisor's thread keeps the lists, and other threads only replace single values.
+    """
+
     _context: SearchContext
 
     def __init__(self, link: Link) -> None:
@@ -52,7 +57,10 @@ class ClusterExecutor:
             self._lister.start()
 
     def _list_workers(self, over: threading.Event) -> None:
-        """Its own thread, as connecting or asking can take long, and the search must stay interruptible."""
+        """Keep asking for the workers' addresses.
+
+        It has its own thread, as connecting or asking can take long, and the search must stay interruptible.
+        """
         try:
             while not over.is_set():
                 self._addresses = self._link.workers()
@@ -83,6 +91,7 @@ class ClusterExecutor:
         return True
 
     def _follow(self, addresses: set[str]) -> None:
+        """Forget the workers that have left, and start a thread for each new one."""
         for address in self._channels.keys() - addresses:
             self._channels.pop(address).close()
         for reasons in (self._unfit, self._too_small):
@@ -96,6 +105,7 @@ class ClusterExecutor:
             thread.start()
 
     def _release_ended(self) -> None:
+        """Let go of the workers whose threads have failed, and note why."""
         for address, (worker, thread) in list(self._workers.items()):
             if thread.is_alive() or (end := worker.end) is None:
                 continue
@@ -114,7 +124,10 @@ class ClusterExecutor:
             self._channels.pop(address).close()
 
     def _start_together(self, ready: list[RemoteWorker]) -> None:
-        """They start together: so a short job is shared too, and targets are given up only if no worker has room."""
+        """Let the workers begin once all are ready, or the wait is over.
+
+        So a short job is shared too, and targets are given up only if no worker has room.
+        """
         now, expected = time.monotonic(), self._link.workers_expected
         self._first_ready = self._first_ready or now
         everyone = len(ready) == len(self._workers) and len(ready) + len(self._unfit) >= (expected or 0)

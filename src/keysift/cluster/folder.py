@@ -32,13 +32,14 @@ class Credentials:
 
 
 def fixed_address(text: str) -> Address:
+    """Read a scheduler's address, whose port can't be left to the system."""
     if not (address := Address.parse(text)).port:
         raise InputError(f"{text}: the others must know the scheduler's port, so it can't be 0")
     return address
 
 
 def create(folder: Path, address: Address, days: int) -> None:
-    """Never overwrites: that would shut out every machine that has the old credentials."""
+    """Make a cluster's folder. It never overwrites: that would shut out every machine with the old credentials."""
     for name in (AUTHORITY_KEY, AUTHORITY, DESCRIPTION, *(f"{role}.pem" for role in ROLES)):
         if os.path.lexists(folder / name):
             raise InputError(
@@ -52,6 +53,7 @@ def create(folder: Path, address: Address, days: int) -> None:
 
 
 def renew(folder: Path, address: Address | None, days: int) -> None:
+    """Issue new credentials for every role, under the same authority."""
     address = address or address_in(folder)
     path, certificate = folder / AUTHORITY_KEY, _certificate(folder / AUTHORITY)
     if not path.exists():
@@ -83,6 +85,7 @@ def _read(path: Path) -> bytes:
 
 
 def address_in(folder: Path) -> Address:
+    """Return the scheduler's address from a cluster's description."""
     if not (path := folder / DESCRIPTION).is_file():
         raise InputError(f"{folder} is no cluster's folder: it has no {DESCRIPTION}. `keysift cluster init` makes one")
     try:
@@ -97,7 +100,10 @@ def address_in(folder: Path) -> Address:
 
 
 def credentials_in(folder: Path, role: str) -> Credentials:
-    """Whatever the other side would refuse them for is said here, where the cause is known."""
+    """Return a role's credentials.
+
+    Whatever the other side would refuse them for is said here, where the cause is known.
+    """
     path = folder / f"{role}.pem"
     authority, own = _certificate(folder / AUTHORITY), _certificate(path)
     try:

@@ -11,7 +11,7 @@ NAME = f"{__name__}:IDENTITY"
 
 
 def _source_digest() -> str:
-    """Two builds of one version could number the candidates differently."""
+    """Return a digest of the package's source. Two builds of one version could number the candidates differently."""
     package, digest = Path(__file__).parent.parent, hashlib.sha256()
     for path in sorted(package.rglob("*.py"), key=Path.as_posix):
         digest.update(path.read_bytes().replace(b"\r\n", b"\n"))

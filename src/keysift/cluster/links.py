@@ -22,14 +22,17 @@ CLOSING_SECONDS, SCHEDULER_SILENCE = 2, 60
 
 
 class Link(ABC):
-    """Made at once, so that a wrong choice is refused before any work. It connects when it is first asked to."""
+    """A way to a Dask scheduler.
+
+    It is made at once, so that a wrong choice is refused before any work, and connects when it is first asked to.
+    """
 
     warning: str | None = None
 
     def __init__(self) -> None:
         self._client: DaskClient | None = None
         self._closed = False
-        self._connecting = threading.Lock()
+        self._connecting = threading.Lock()  # so that one thread connects; `close` doesn't wait for it
 
     @abstractmethod
     def _connect(self) -> DaskClient: ...
@@ -43,7 +46,7 @@ class Link(ABC):
         return self._client
 
     def workers(self) -> set[str]:
-        """Their addresses."""
+        """Return the workers' addresses."""
         client = self.client()
         try:
             if client.status == "running":
@@ -56,7 +59,7 @@ class Link(ABC):
 
     @property
     def workers_expected(self) -> int | None:
-        """None if any number may join."""
+        """Return how many workers there will be, or None if any number may join."""
         return None
 
     def close(self) -> None:
@@ -67,6 +70,8 @@ class Link(ABC):
 
 
 class FolderLink(Link):
+    """The scheduler that a cluster's folder describes."""
+
     def __init__(self, path: Path) -> None:
         super().__init__()
         self._address, self._credentials = folder.address_in(path), folder.credentials_in(path, "client")
@@ -76,6 +81,8 @@ class FolderLink(Link):
 
 
 class LocalLink(Link):
+    """A scheduler and workers that run as this process's children."""
+
     def __init__(self, count: int) -> None:
         super().__init__()
         self._processes = Processes(count)  # they start while the inputs load
@@ -94,6 +101,8 @@ class LocalLink(Link):
 
 
 class BorrowedLink(Link):
+    """The scheduler of a Dask client that the caller made."""
+
     def __init__(self, client: DaskClient) -> None:
         super().__init__()
         if client.asynchronous or client.status != "running":
@@ -108,10 +117,11 @@ class BorrowedLink(Link):
         return self._borrowed
 
     def close(self) -> None:
-        """The client is the caller's to close."""
+        """Do nothing: the client is the caller's to close."""
 
 
 def link_to(cluster: object) -> Link:
+    """Return the link for `local:N`, a folder or a Dask client."""
     transport.require_dask()
     if isinstance(cluster, str) and cluster.startswith("local:"):
         if not re.fullmatch(r"local:[0-9]{1,4}", cluster) or not 1 <= (count := int(cluster[6:])) <= MOST_LOCAL:

@@ -44,6 +44,8 @@ class Range:
 
 @dataclass(frozen=True)
 class Opening:
+    """What a worker must know at the start of a search."""
+
     settings: Settings
     targets: int
     formats: Sequence[Format] = ()  # those whose speeds the client will need
@@ -51,6 +53,8 @@ class Opening:
 
 @dataclass(frozen=True, repr=False)
 class Order:
+    """A message from the client to a worker."""
+
     opening: Opening | None = None  # begins a search
     found: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))  # since the last order
     ranges: Sequence[Range] = ()
@@ -61,6 +65,8 @@ class Order:
 
 @dataclass(frozen=True, repr=False)
 class Hits:
+    """Passwords that a worker found in a range, which the client has yet to confirm."""
+
     number: int  # of the range
     rows: NDArray[Any]
     passwords: Strings
@@ -86,6 +92,8 @@ class Speed:
 
 @dataclass(frozen=True, repr=False)
 class Reply:
+    """A worker's answer to an order."""
+
     failure: str | None = None  # the worker is of no more use, and why
     hits: Sequence[Hits] = ()
     finished: Sequence[Finished] = ()

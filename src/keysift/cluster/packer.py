@@ -41,7 +41,7 @@ Recipe = tuple[Callable[..., Any], tuple[Any, ...]]
 
 
 def _sizes(lengths: NDArray[np.int32]) -> NDArray[np.int32]:
-    """A word that is too long has no text."""
+    """Return the bytes that travel of each word. A word that is too long has no text."""
     return np.where(lengths > LONGEST_PASSWORD, np.int32(0), lengths)
 
 
@@ -52,7 +52,7 @@ def _unpack_words(text: NDArray[np.uint8], lengths: NDArray[np.uint16]) -> Strin
 
 @dataclass(frozen=True, eq=False, repr=False)
 class _Words:
-    """Arrives as these strings, without the rest of the text that they lie in."""
+    """Words that arrive as `Strings`, without the rest of the text that they lie in."""
 
     words: Strings
 
@@ -64,13 +64,15 @@ class _Words:
 
 @dataclass(frozen=True, eq=False)
 class _Page:
+    """One chunk of a second wordlist."""
+
     indexed_words: IndexedWords
     numbers: range
 
 
 @dataclass(frozen=True, repr=False)
 class IndexedWordsPiece:
-    """Stands for a `IndexedWords` on a worker, with some of its pages."""
+    """Stands for an `IndexedWords` on a worker, with some of its pages."""
 
     runs: list[range]
     pages: list[Strings]
@@ -89,7 +91,7 @@ Kept = Format | TargetSet | RemainingTargets | Rules | Mask | _Page
 
 
 def _recipe(value: Kept) -> Recipe:
-    """How a worker makes its copy."""
+    """Return the function and arguments with which a worker makes its copy."""
     match value:
         case Format():
             return format_recipe(value)
@@ -106,7 +108,7 @@ def _recipe(value: Kept) -> Recipe:
 
 
 class Packer:
-    """For one worker. What it has sent stays there for as long as the original lives here."""
+    """Pickles the orders for one worker. What it has sent stays there for as long as the original lives here."""
 
     def __init__(self) -> None:
         self._tokens: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
@@ -116,6 +118,7 @@ class Packer:
         self._page = functools.lru_cache(PAGES_KEPT)(_Page)
 
     def range_of(self, number: int, tile: Tile, end: int) -> Range:
+        """Return a tile as it travels, with only its own words."""
         wanted: Any = tile.part.remaining  # it arrives as a `TargetSpec`
         return Range(number, wanted, tile.box, self._piece(tile.window, tile.box), end, tile.part.seconds)
 
@@ -139,7 +142,7 @@ class Packer:
         return file.getvalue()
 
     def _reference(self, value: object) -> tuple[int, Recipe | None] | None:
-        """With the recipe, the first time."""
+        """Return the token of a value that workers keep, with its recipe the first time."""
         if not isinstance(value, Kept):
             return None
         if (token := self._tokens.get(value)) is not None:

@@ -27,7 +27,10 @@ EXIT_SECONDS = 2
 
 
 class Processes:
-    """Each child reads its orders from standard input, and exits when that closes: however this process ends."""
+    """The child processes of a local cluster.
+
+    Each child reads its orders from standard input, and exits when that closes: however this process ends.
+    """
 
     def __init__(self, count: int) -> None:
         self._authority = Authority.new()
@@ -77,7 +80,7 @@ class Processes:
 
 
 def run() -> None:
-    """The inside of a child."""
+    """Be a local cluster's scheduler or worker. It is the entry point of a child process."""
     scratch, orders, told = tempfile.mkdtemp(prefix="keysift-"), dict[str, Any](), threading.Event()
 
     def leave() -> None:

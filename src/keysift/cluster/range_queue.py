@@ -1,4 +1,4 @@
-"""The ranges that a worker holds, as the scheduler and the findings of its devices."""
+"""The ranges that a worker holds, and the hits that its devices find in them."""
 
 from __future__ import annotations
 
@@ -40,6 +40,7 @@ class RangeQueue:
         self._thread = threading.local()
 
     def add(self, range_: Range) -> None:
+        """Queue a range from the client."""
         if (remaining := self._remaining.get(wanted := range_.wanted)) is None:
             targets, found = wanted.targets, self.found_targets.found
             remaining = (
@@ -108,7 +109,10 @@ class RangeQueue:
             self._changed.notify_all()
 
     def wait_for_news(self, seconds: float) -> bool:
-        """Whether the client should hear from us now: there are hits, or the devices are running out of ranges."""
+        """Wait until the client should hear from us, and return whether it should.
+
+        It should when there are hits, or the devices are running out of ranges.
+        """
 
         def news() -> bool:
             any_finished = not all(part.ledger.boxes() for part in self._ranges)
@@ -118,7 +122,10 @@ class RangeQueue:
             return self._changed.wait_for(news, seconds)
 
     def collect(self) -> tuple[list[Hits], list[Finished]]:
-        """Under one lock, so that no range is called finished before its hits are sent."""
+        """Remove and return the hits and the finished ranges.
+
+        Both go under one lock, so that no range is called finished before its hits are sent.
+        """
         with self._changed:
             hits, self._hits, finished = self._hits, [], []
             for part in [part for part in self._ranges if not part.ledger.boxes()]:
@@ -135,7 +142,10 @@ class _Relay(FoundTargets):
         self._send = send
 
     def record(self, targets: TargetSet, rows: NDArray[Any], passwords: Strings, origins: Origins) -> None:
-        """A false hit is caught here if it can be, so that it costs a device its kernel, not the cluster a worker."""
+        """Send a device's hits to the client.
+
+        A false hit is caught here if it can be, so that it costs a device its kernel, not the cluster a worker.
+        """
         if not self.verifier.may_refuse(targets.format):
             super().record(targets, rows, passwords, None)
         self._send(rows, passwords, origins)

@@ -27,14 +27,14 @@ STALL = 600  # answers in a row, of half a second each, without a launch. The lo
 
 
 class TooLittleMemory(Unfit):
-    """Only for this search."""
+    """This worker can't hold one of this search's hashes. It may serve the next search."""
 
 
 class RemoteWorker:
-    """`run` is its thread."""
+    """The client's stand-in for one worker. Its own thread changes it; others only read it, and set `grace`."""
 
     def __init__(self, name: str, channel: Channel, context: SearchContext, go: threading.Event) -> None:
-        """It takes no range before `go` is set."""
+        """Prepare to serve a search. It takes no range before `go` is set."""
         self.name, self.channel, self._context, self._go = name, channel, context, go
         self.grace: float | None = None  # set to end the search
         self.end: BaseException | None = None  # why its thread ended early
@@ -47,6 +47,7 @@ class RemoteWorker:
         self._clock_offset, self._stalled = math.inf, 0
 
     def run(self) -> None:
+        """Exchange messages until the search ends, and then give back the tiles that are still held."""
         context = self._context
         try:
             formats = [each.targets.format for each in context.source.remaining]
@@ -66,7 +67,7 @@ class RemoteWorker:
             context.wake.set()
 
     def _deal(self) -> list[Range]:
-        """With nothing held, it waits until there is work, or never will be."""
+        """Take tiles for the worker. With none held, wait until there is work, or never will be."""
         source, ranges = self._context.source, list[Range]()
         while self._has_room() and not _is_large(ranges):
             tile = source.take(lambda format_: self._speeds[format_.name].tile_size, wait=not self._held)
@@ -81,6 +82,7 @@ class RemoteWorker:
         return ranges
 
     def _has_room(self) -> bool:
+        """Return whether the worker needs another range to stay busy."""
         devices, count = len(self.activity.at_work), len(self._held)
         seconds = sum(map(self._seconds_for, self._held.values()))
         wanted = count < devices or seconds < (LONG_RANGE if count < 2 * devices else AHEAD)
@@ -116,7 +118,7 @@ class RemoteWorker:
             self._context.wake.set()
 
     def _watch(self, reply: Reply, *, idle: bool) -> None:
-        """Take in its measurements."""
+        """Take in a reply's measurements. Raise `Lost` if the worker has stalled."""
         activity, launches = reply.activity, sum(device.launches for device in self.activity.devices)
         moved = reply.finished or sum(device.launches for device in activity.devices) != launches
         self._stalled = 0 if moved or idle else self._stalled + 1
@@ -163,7 +165,7 @@ def _is_large(ranges: list[Range]) -> bool:
 
 
 def _memory_for(tile: Tile) -> int:
-    """What the largest of its hashes needs."""
+    """Return the bytes that the largest of a tile's hashes needs."""
     targets = tile.part.remaining.targets
     if targets.format.memory is None:
         return 0

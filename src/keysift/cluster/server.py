@@ -43,7 +43,10 @@ def serve(
     announce: Announce,
     say: Callable[[str], None] = lambda _: None,
 ) -> None:
-    """Until `stop` is set. `scratch` is the folder that Dask insists on; nothing of a job goes there."""
+    """Run a scheduler until `stop` is set.
+
+    `scratch` is the folder that Dask insists on; nothing of a job goes there.
+    """
     security = security_of(credentials)
 
     async def main() -> None:
@@ -63,7 +66,7 @@ def serve(
 
 
 def check_scheduler(scheduler: Address, credentials: Credentials) -> None:
-    """So that whoever starts a worker of another version hears of it, and not only the clients."""
+    """Refuse a scheduler of another version, so that whoever starts a worker hears of it, and not only the clients."""
     with contextlib.closing(connect(scheduler, credentials)) as client:
         theirs = client.run_on_scheduler(pkgutil.resolve_name, identity.NAME)
     if theirs != identity.IDENTITY:
@@ -82,7 +85,7 @@ def work(
     stop: threading.Event,
     announce: Announce,
 ) -> None:
-    """Until `stop` is set. Raises if the scheduler goes away first."""
+    """Run a worker until `stop` is set. Raise if the scheduler goes away first."""
     security = security_of(credentials)
 
     async def main() -> None:

@@ -26,7 +26,10 @@ def require_dask() -> None:
 
 
 def load_dask() -> Any:
-    """Its log would only repeat our messages as tracebacks. A program that loaded it first keeps its own settings."""
+    """Import Dask, and silence it.
+
+    Its log would only repeat our messages as tracebacks. A program that loaded it first keeps its own settings.
+    """
     require_dask()
     first, distributed = "distributed" not in sys.modules, importlib.import_module("distributed")
     if first:
@@ -37,7 +40,10 @@ def load_dask() -> Any:
 
 
 def security_of(credentials: Credentials) -> Any:
-    """Dask takes a role's files by the kind of object that uses them; here they are all one's own."""
+    """Return Dask's settings for mutual TLS.
+
+    Dask takes a role's files by the kind of object that uses them; here they are all one's own.
+    """
     own = {
         f"tls_{role}_{part}": credentials.own for role in ("scheduler", "worker", "client") for part in ("cert", "key")
     }
@@ -52,6 +58,7 @@ def security_of(credentials: Credentials) -> Any:
 
 
 def connect(address: Address, credentials: Credentials) -> DaskClient:
+    """Return a Dask client of the scheduler, or raise a `ClusterError` that says why there is none."""
     security = security_of(credentials)
     _try_handshake(address, security.get_connection_args("client")["ssl_context"])
     try:
@@ -63,7 +70,7 @@ def connect(address: Address, credentials: Credentials) -> DaskClient:
 
 
 def _try_handshake(address: Address, context: ssl.SSLContext) -> None:
-    """A handshake of our own tells why there is no connection, which Dask doesn't."""
+    """Make a TLS handshake of our own. It tells why there is no connection, which Dask doesn't."""
     deadline, scheduler = time.monotonic() + PATIENCE, f"the scheduler at {address}"
     while True:
         try:

@@ -15,20 +15,26 @@ PLACE = "keysift"  # among the extensions of Dask's worker
 
 @dataclass(frozen=True)
 class WorkerOptions:
+    """The settings that a worker was started with, and its share of the machine."""
+
     settings: Settings
     share: Share = ALL
 
     def attach(self, worker: Any) -> None:
+        """Keep these options on Dask's worker, where `of` finds them."""
         worker.extensions[PLACE] = self
 
     @staticmethod
     def of(worker: Any) -> WorkerOptions:
-        """A worker that keysift didn't start gives as many cores as it has threads."""
+        """Return the options of Dask's worker. One that keysift didn't start gives as many cores as it has threads."""
         options: WorkerOptions = worker.extensions.get(PLACE) or WorkerOptions(Settings(threads=worker.state.nthreads))
         return options
 
     def combine(self, wanted: Settings) -> Settings:
-        """The worker's options go before the client's, but limits that either sets are kept."""
+        """Return the settings of a job on this worker.
+
+        The worker's options go before the client's, but limits that either sets are kept.
+        """
         own = self.settings
         if own.backend and wanted.backend not in (None, own.backend):
             raise DeviceError(f"it joined with --backend {own.backend}, and the job has --backend {wanted.backend}")

@@ -30,7 +30,9 @@ TICK = 0.05
 
 
 class Endpoint:
-    """The result of a Dask task. Dask drops it when its client lets go or dies, and that frees the devices.
+    """What a client's tasks call on a worker.
+
+    It is itself the result of a Dask task. Dask drops it when its client lets go or dies, and that frees the devices.
 
     Orders and replies travel as `BytesIO`, whose `repr` gives nothing away in Dask's logs.
     """
@@ -41,7 +43,10 @@ class Endpoint:
         weakref.finalize(self, self._session.close).atexit = False
 
     def __call__(self, serial: int, *parts: io.BytesIO) -> io.BytesIO | None:
-        """None if an order was missed, as when Dask has made the endpoint anew on a worker that started again."""
+        """Answer an order.
+
+        Return None if one was missed, as when Dask has made the endpoint anew on a worker that started again.
+        """
         if serial != next(self._serials):
             return None
         try:
@@ -56,7 +61,7 @@ class Endpoint:
 
 
 def _harmless(error: Exception) -> str:
-    """The text of an error that isn't ours may quote a hash or a password."""
+    """Describe an error for the client. The text of an error that isn't ours may quote a hash or a password."""
     if isinstance(error, KeysiftError):
         return str(error)
     place = traceback.extract_tb(error.__traceback__)[-1]
@@ -64,6 +69,8 @@ def _harmless(error: Exception) -> str:
 
 
 class WorkerSession:
+    """Runs one client's orders on this machine's devices. Orders come one at a time, so it has no lock."""
+
     def __init__(self, options: WorkerOptions, machine: Machine | None = None) -> None:
         self._options, self._executor = options, LocalExecutor(machine or Machine(), options.share)
         self._unpacker, self._paused = Unpacker(), threading.Event()
@@ -72,6 +79,7 @@ class WorkerSession:
         self._range_queue: RangeQueue | None = None
 
     def exchange(self, data: bytes) -> Reply:
+        """Carry out a packed order, wait a moment for news, and return the reply."""
         order = self._unpacker.unpack(data)
         range_queue = self._open(order.opening) if order.opening else self._range_queue
         assert range_queue is not None

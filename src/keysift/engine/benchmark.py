@@ -28,7 +28,10 @@ OUTSIDE = b"\x01 not in the mask"
 def benchmark(
     format_: Format, settings: Settings, machine: Machine, emit: Callable[[Event], None], controls: Controls
 ) -> tuple[Done, float]:
-    """With the hashes a second. Generation, comparison and self-tests all count; the first tile doesn't."""
+    """Return the job's result and its hashes a second.
+
+    Generation, comparison and self-tests all count; the first tile doesn't.
+    """
     digest = format_.reference(OUTSIDE[: format_.password_rules.longest], format_.sample_salt, format_.cheapest)
     targets = TargetSet.of_records(format_, [Record(digest, format_.sample_salt, format_.usual)])
     found_targets = FoundTargets(1, Verifier(lambda _: b"", lambda _: None), lambda *_: None)

@@ -12,7 +12,10 @@ TICK = 0.05
 
 
 class Clock:
-    """It runs from the first launch, which `started` gives by the monotonic clock, and stands still in a pause."""
+    """A job's running time.
+
+    It runs from the first launch, which `started` gives by the monotonic clock, and stands still in a pause.
+    """
 
     def __init__(self, started: Callable[[], float | None], controls: Controls, runtime: float | None) -> None:
         self._started, self._controls, self._runtime = started, controls, runtime
@@ -24,7 +27,7 @@ class Clock:
         return 0 if started is None else max(time.monotonic() - started - self._paused_for, 0)
 
     def tick(self, wake: threading.Event) -> bool:
-        """Waits a moment, or until `wake` is set. Says whether the clock stood still."""
+        """Wait a moment, or until `wake` is set. Return whether the clock stood still."""
         wake.wait(TICK)
         wake.clear()
         before, self._last_tick = self._last_tick, time.monotonic()
@@ -33,6 +36,7 @@ class Clock:
         return paused
 
     def early_end(self) -> Outcome | None:
+        """Return the outcome if the job is cancelled or out of time."""
         if self._controls.cancelled.is_set():
             return Outcome.INTERRUPTED
         return Outcome.TIME_LIMIT if self._runtime is not None and self.seconds >= self._runtime else None

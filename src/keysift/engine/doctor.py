@@ -19,6 +19,8 @@ from .devices.session import DeviceSession
 
 @dataclass(frozen=True)
 class SelfTest:
+    """The result of one format's self-test on one device."""
+
     format: str
     passed: bool
     variant: str | None  # that passed
@@ -27,7 +29,7 @@ class SelfTest:
 
 
 def typical_formats() -> list[Format]:
-    """The cheapest of each kind of kernel."""
+    """Return the cheapest format of each kind of kernel."""
     kinds: dict[object, Format] = {}
     for format_ in sorted(built_in().formats, key=lambda format_: format_.cost(format_.cheapest)):
         kinds.setdefault((format_.slow, dataclasses.replace(format_.kernel_hints, chains=1)), format_)
@@ -35,6 +37,7 @@ def typical_formats() -> list[Format]:
 
 
 def self_tests(machine: Machine, info: DeviceInfo, settings: Settings, formats: Sequence[Format]) -> Iterator[SelfTest]:
+    """Build and self-test each format's general kernel on a device, and yield how it went."""
     failures: list[str] = []
     session = DeviceSession(machine, info, settings, failures.append)
     try:

@@ -1,4 +1,4 @@
-"""What a search needs of those who do its work: this machine's devices, or a cluster's."""
+"""What a job needs of the threads that do its work, on this machine's devices or a cluster's."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ class SearchContext:
 
 @dataclass(frozen=True)
 class Activity:
-    """What an executor has done in this search."""
+    """What a runner's devices have done in this job."""
 
     devices: list[DeviceReport] = field(default_factory=list)  # those that have failed too
     at_work: list[DeviceReport] = field(default_factory=list)

@@ -10,6 +10,8 @@ from .executor import SearchContext
 
 
 class LocalExecutor(DevicePool):
+    """The `Executor` that runs `Feeder` threads on this machine's devices."""
+
     most_memory = 0  # that one hash may need on any of its devices
 
     def start(self, context: SearchContext) -> None:

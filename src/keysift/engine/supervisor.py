@@ -81,6 +81,7 @@ class Supervisor:
         return self._clock.early_end() if outcome is None else outcome
 
     def _status(self, outcome: Outcome | None) -> Status:
+        """Return the status, with the speed and the time left over the last few seconds."""
         now, progress, activity = time.monotonic(), self._source.progress(), self._runner.activity()
         left, tested = progress.work_left, activity.tested + activity.under_way  # a slow hash may finish none for long
         if self._runner.started is not None and not self._history:

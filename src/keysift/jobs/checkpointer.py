@@ -23,7 +23,7 @@ from .input_watch import InputWatch
 
 
 class Checkpointer:
-    """`state` is the checkpoint that was restored, or a new one with no inputs yet."""
+    """Reads and writes one job's checkpoint. `state` is the one that was restored, or a new one with no inputs yet."""
 
     def __init__(self, state: Checkpoint, where: Path | bool, files: Sequence[str], *, restoring: bool) -> None:
         self._state, self._restoring, self._files = state, restoring, [os.path.abspath(path) for path in files]
@@ -37,6 +37,7 @@ class Checkpointer:
             self.session = Session.claim(where) if isinstance(where, Path) else Session.unnamed(state.job, state.folder)
 
     def check_inputs(self) -> None:
+        """Fingerprint the inputs, and refuse a restore if they differ from the checkpoint's."""
         if not self.session and not self._restoring:
             return
         before = self._state.inputs
@@ -63,13 +64,14 @@ class Checkpointer:
             self._state = dataclasses.replace(self._state, inputs=inputs)
 
     def part(self, remaining: RemainingTargets, attack: Attack, notify: Callable[[str], None]) -> Part:
+        """Return a format's share of the job, as the checkpoint left it."""
         left = self._state.left.get(remaining.targets.format.name)
         return Part(
             remaining, self._ledger(remaining.targets, attack, notify), too_large=left.too_large if left else None
         )
 
     def _ledger(self, targets: TargetSet, attack: Attack, notify: Callable[[str], None]) -> Ledger:
-        """Whatever the checkpoint can't vouch for is done again."""
+        """Return a format's ledger. Work that the checkpoint doesn't surely cover is done again."""
         name, start = targets.format.name, self._state.job.skip
         self._orders[name] = order, rows = attack.order, targets.fingerprint()
         if (left := self._state.left.get(name)) is None:

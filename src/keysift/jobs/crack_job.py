@@ -58,10 +58,13 @@ def crack(
     flush: Callable[[], None] = lambda: None,
     registry: Registry | None = None,
 ) -> Generator[Event, None, None]:
-    """Ends with `Done`, or raises a `KeysiftError`. Closing the iterator stops the job.
+    """Run a cracking job, and yield its events.
 
-    `session` is where the checkpoint goes: True for a name of our choosing, False for nowhere.
-    `flush` writes out what the consumer has buffered, or raises. It is called before any result is forgotten.
+    They end with `Done`, unless a `KeysiftError` is raised. Closing the iterator stops the job.
+
+    `session` is where the checkpoint goes: True for a name of our choosing, False for nowhere. `flush` writes out what
+    the consumer has buffered, or raises. It is called before any result is forgotten. `registry` has the formats, by
+    default the built-in ones.
     """
     state = restored or Checkpoint(os.getcwd(), job, settings, {}, {}, output or Output())
     state, steering = dataclasses.replace(state, settings=settings), controls or Controls()
@@ -75,6 +78,8 @@ def crack(
 
 @dataclasses.dataclass
 class _Run:
+    """One run of a cracking job, on the job's own thread."""
+
     state: Checkpoint
     restoring: bool
     controls: Controls
@@ -165,7 +170,10 @@ class _Run:
         return delivery.wait()
 
     def _checkpointer(self, where: Path | bool, files: list[str]) -> Checkpointer:
-        """Hashes that come from a pipe can't be read again, so they get no checkpoint."""
+        """Return the job's checkpointer.
+
+        Hashes that come from a pipe can't be read again, so they get no checkpoint.
+        """
         job = self.job
         is_file = os.path.isfile(job.target)
         is_stream = job.target == textfile.STANDARD_INPUT or (os.path.exists(job.target) and not is_file)
@@ -173,7 +181,7 @@ class _Run:
         return Checkpointer(self.state, not is_stream and where, inputs, restoring=self.restoring)
 
     def _go_live(self, targets: Targets, result_files: ResultFiles, delivery: Delivery) -> list[bytes]:
-        """Gives the list that collects the passwords for `--loopback`."""
+        """Start to store and deliver results. Return the list that collects the passwords for `--loopback`."""
         loopback = self.job.loopback
         fresh = [event.password for event in targets.known_events()] if loopback and self.restoring else []
 
@@ -194,7 +202,10 @@ class _Run:
         return Scheduler(parts, attack, job.skip, job.stop, lambda: targets.found_targets.count)
 
     def _loop_back(self, targets: Targets, attack: WordAttack, fresh: list[bytes], done: Done) -> Done:
-        """Until a round finds nothing. The checkpoint has no part in this: a restore feeds every password again."""
+        """Attack with the passwords found, until a round finds nothing.
+
+        The checkpoint has no part in this: a restore feeds every password again.
+        """
         settings = self.state.settings
         while fresh and done.outcome == Outcome.EXHAUSTED:
             again = attack.over(Passwords(list(dict.fromkeys(fresh))))
@@ -217,7 +228,7 @@ class _Run:
 
 
 def _needs_potfile(job: Job, targets: Targets, format_: Format) -> bool:
-    """Whether a restore could miss a password of this format, for not knowing what is found so far."""
+    """Return whether a restore could miss a password of this format, for not knowing what is found so far."""
     if job.loopback and targets.found_targets.count:
         return True
     return targets.in_parts is not None and format_ is targets.in_parts.format and targets.in_parts.has_lone_part()

@@ -17,7 +17,10 @@ ClusterChoice: TypeAlias = "str | os.PathLike[str] | Client | None"
 
 
 def open_executor(cluster: ClusterChoice, machine: Machine | None = None) -> Executor:
-    """`cluster` is `local:N`, a folder of credentials, or the caller's own client, which is left open."""
+    """Return this machine's executor, or a cluster's.
+
+    `cluster` is `local:N`, a folder of credentials, or the caller's own client, which is left open.
+    """
     if cluster is None:
         return LocalExecutor(machine or Machine())
     from ..cluster.executor import ClusterExecutor
@@ -27,5 +30,5 @@ def open_executor(cluster: ClusterChoice, machine: Machine | None = None) -> Exe
 
 
 def cluster_option(cluster: ClusterChoice) -> str:
-    """What names it on a command line, after a space. No checkpoint holds it."""
+    """Return the option that names a cluster on a command line, after a space. No checkpoint holds it."""
     return f" --cluster={shlex.quote(os.fspath(cluster))}" if isinstance(cluster, str | os.PathLike) else ""

@@ -31,13 +31,16 @@ T = TypeVar("T")
 
 
 def forecast(path: str, plan: Plan | None, context: RunContext) -> None:
-    """Writes nothing. The last event is `TableDone`."""
+    """Time the devices and emit a build's forecast, without writing anything. The last event is `TableDone`."""
     layout = Layout.expected(_required(path, plan or saved_plan(folder_of(path))))
     context.emit(TableDone(**vars(run_chains(_Build(path, layout, context, None), context)), coverage=layout.coverage))
 
 
 def build(path: str, plan: Plan | None, context: RunContext, session: str | None = None) -> None:
-    """Goes on with what an earlier run left, and without a `plan` needs that. The last event is `TableDone`."""
+    """Build a table, going on with what an earlier run left.
+
+    Without a `plan` it needs that. The last event is `TableDone`.
+    """
     saved = saved_plan(folder := folder_of(path))
     if saved and plan and saved != plan:
         raise StorageError(f"{folder} holds a different, unfinished table. Delete it, or finish it: {_restoring(path)}")
@@ -71,12 +74,15 @@ def _restoring(path: str) -> str:
 
 
 def _is_taken(path: str) -> bool:
-    """An empty file, such as mktemp makes, holds nothing to lose."""
+    """Return whether writing to this path would destroy something.
+
+    An empty file, such as mktemp makes, holds nothing to lose.
+    """
     return os.path.lexists(path) and (os.path.islink(path) or not os.path.isfile(path) or os.path.getsize(path) > 0)
 
 
 def _accept_existing(path: str, plan: Plan | None, saved: Plan | None, context: RunContext) -> None:
-    """Asking again for a table that is there is no error."""
+    """Report the table that is there already, if it is the one asked for. Refuse any other file."""
     refusal = "keysift overwrites nothing: delete it, or change -o"
     try:
         layout = TableFile(path).layout
@@ -147,7 +153,7 @@ def _sort(layout: Layout, context: RunContext, partial_table: PartialTable) -> L
 
 
 class _Build(ChainSource):
-    """Without a workplace, it only gives the forecast."""
+    """The chains of a build. Without a partial table, it only gives the forecast."""
 
     ragged, at_the_end = False, Outcome.CRACKED
 

@@ -38,14 +38,15 @@ class VariableChains:
         return int(self.counts[0])
 
     def unfinished(self, done: int) -> int:
-        """How many have more than `done` steps."""
+        """Return how many chains have more than `done` steps."""
         return len(self) - int(np.searchsorted(self.counts[::-1], done, "right"))
 
     def steps_in(self, done: int, steps: int) -> int:
+        """Return the steps that all chains take in a launch of `steps`, after `done`."""
         return int((np.minimum(self.counts[: self.unfinished(done)], done + steps) - done).sum())
 
     def arguments(self, room: int) -> tuple[dict[str, NDArray[Any]], dict[str, int]]:
-        """The kernel's buffers, for `room` lanes, and its scalars."""
+        """Return the kernel's buffers, for `room` lanes, and its scalars."""
         padding = 0, room - len(self)
         columns, counts = (np.pad(each.astype(np.uint32), padding) for each in (self.columns, self.counts))
         return {"points": np.pad(self.points, padding), "columns": columns, "counts": counts}, {}
@@ -53,7 +54,7 @@ class VariableChains:
 
 @dataclass(frozen=True)
 class UniformChains:
-    """Chains of consecutive numbers, from their starts."""
+    """Chains of consecutive numbers and one length, from their starts."""
 
     numbers: range
     column: int
@@ -82,13 +83,15 @@ Chains = VariableChains | UniformChains
 
 @dataclass(frozen=True)
 class Walked:
+    """The ends of a batch of chains, and what walking them took."""
+
     ends: Points
     steps: int
     seconds: float  # in launches
 
 
 def walk(launcher: Launcher, kernel: Kernel, keyspace: Keyspace, chains: Chains, *, is_test: bool = False) -> Walked:
-    """A `is_test` isn't counted as tested, and can't be stopped."""
+    """Walk chains to their ends. A test isn't counted, and can't be stopped."""
     room = len(chains) + -len(chains) % kernel.lanes
     arrays, scalars = chains.arguments(room)
     launcher.memory.arrange(arrays | {"symbols": keyspace.symbols}, {"points": 8 * room})

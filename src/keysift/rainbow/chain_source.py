@@ -49,6 +49,7 @@ class ChainSource(abc.ABC):
         return self.steps * (1 - self.fraction())
 
     def mask_seconds(self, rate: float) -> float:
+        """Estimate the seconds that a mask attack would take over the same keyspace."""
         return self.plan.keyspace.size / (MASK_SPEED * rate)
 
     def outcome(self) -> Outcome | None:
@@ -59,6 +60,7 @@ class ChainSource(abc.ABC):
         return Progress((round(self.steps - left), self.steps), (0, 1), work=self.steps * cost, work_left=left * cost)
 
     def open(self) -> None:
+        """Begin to hand out work."""
         with self._change:
             self.opened = True
             self._change.notify_all()
@@ -69,7 +71,7 @@ class ChainSource(abc.ABC):
             self._change.notify_all()
 
     def take(self, most: int) -> range | None:
-        """Waits for as long as work may yet come back. None at the end."""
+        """Return a piece of at most so many numbers, or None at the end. It waits while work may yet come back."""
         with self._change:
             self._change.wait_for(lambda: self._closed or not self.left or (self.opened and self._waiting))
             if self._closed or not self.left:
@@ -80,6 +82,7 @@ class ChainSource(abc.ABC):
             return whole[:most]
 
     def settle(self, piece: range, *, done: bool) -> None:
+        """Take a piece back. One that isn't done is handed out again."""
         with self._change:
             if done:
                 self.left -= len(piece)

@@ -25,8 +25,11 @@ SLOWEST_STEP = 1e-4  # seconds, for the independent library, until it has been t
 
 
 class Checker:
-    """The CPU's scalar kernel walks the sample again. That shares its source with every other kernel, so an
-    independent library gives the known answers, and walks one chain of a sample as often as time allows."""
+    """Checks a device's chains on the host.
+
+    The CPU's scalar kernel walks a sample again. That shares its source with every other kernel, so an independent
+    library gives the known answers, and walks one chain of a sample as often as time allows.
+    """
 
     def __init__(self, keyspace: Keyspace, notify: Callable[[str], None]) -> None:
         self._keyspace, machine = keyspace, Machine()
@@ -34,11 +37,12 @@ class Checker:
             machine, machine.devices(["cpu"])[0], Settings(vector_width=1, tune="never"), notify
         )
         self._session.builder.self_test = self.self_test
-        self._random, self._lock = np.random.default_rng(), threading.Lock()
+        self._random = np.random.default_rng()
+        self._lock = threading.Lock()  # guards `_random` and `_spent`; no other lock is taken under it
         self._start, self._spent, self._step_seconds = time.monotonic(), 0.0, SLOWEST_STEP
 
     def self_test(self, launcher: Launcher, kernel: Kernel) -> None:
-        """In every lane, and over more than one launch."""
+        """Raise `WrongResults` unless a kernel gives known answers in every lane, over more than one launch."""
         keyspace, size, count = self._keyspace, self._keyspace.size, max(kernel.lanes, TEST_CHAINS) + 1
         places = np.arange(count)
         chains: Chains = UniformChains(range(size - 1, size - 1 + count), TEST_COLUMN, TEST_STEPS, size)
@@ -50,12 +54,18 @@ class Checker:
             raise WrongResults(f"it missed {wrong} of {count} known answers")
 
     def prepare(self) -> None:
-        """Compiling in the middle of a job would hold up the threads that feed its devices."""
+        """Compile the host's kernel.
+
+        Compiling in the middle of a job would hold up the threads that feed its devices.
+        """
         with self._session.using() as kernel_set:
             kernel_set.general(self._keyspace.spec(ragged=True))
 
     def check(self, chains: Chains, ends: Points) -> None:
-        """The first chain is the longest, so it has been in every launch."""
+        """Walk a sample again, and raise `WrongResults` if it ends elsewhere.
+
+        The first chain is the longest, so it has been in every launch.
+        """
         if int(ends.max()) >= self._keyspace.size:
             raise WrongResults("a chain ended outside the keyspace")
         with self._lock:

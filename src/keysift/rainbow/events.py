@@ -9,7 +9,7 @@ from ..events import Done, Event
 
 @dataclass(frozen=True)
 class Description:
-    """Of a file of tables, or of the one that a plan is expected to give."""
+    """The facts of a file of tables, or of the one that a plan is expected to give."""
 
     file: str
     format: str
@@ -24,7 +24,7 @@ class Description:
 
 @dataclass(frozen=True)
 class Forecast:
-    """Comes before a build's first chain. The times are for the devices at hand."""
+    """What a build will take. It comes before the first chain, and its times are for the devices at hand."""
 
     table: Description
     disk_bytes: int  # at the build's peak
@@ -43,13 +43,15 @@ class Sorting:
 
 @dataclass(frozen=True)
 class LookupForecast:
+    """What a lookup will take on the devices at hand."""
+
     seconds: float  # if nothing is found
     mask_seconds: float
 
 
 @dataclass(frozen=True)
 class TableDone(Done):
-    """`tested` counts the steps of chains."""
+    """The last event of a build or a lookup. `tested` counts the steps of chains."""
 
     coverage: float  # predicted, if a build didn't finish
 

@@ -30,7 +30,10 @@ def checksum(block: int, first: int, count: int, records: Any) -> int:
 
 @dataclass(frozen=True)
 class Layout:
-    """A block holds the chains of one table whose ends agree above the low `shift` bits."""
+    """The dimensions of a file of tables.
+
+    A block holds the chains of one table whose ends agree above the low `shift` bits.
+    """
 
     plan: Plan
     shift: int
@@ -39,13 +42,17 @@ class Layout:
 
     @staticmethod
     def expected(plan: Plan) -> Layout:
-        """The header has room for whatever the numbers of chains turn out to be."""
+        """Return the layout that a plan should give.
+
+        The header has room for whatever the numbers of chains turn out to be.
+        """
         span = min(BLOCK_CHAINS * plan.keyspace.size // plan.expected_chains[0], plan.keyspace.size)
         widest = Layout(plan, max(span.bit_length() - 1, 1), (plan.starts,) * plan.tables, 0)
         return replace(widest, chains=tuple(plan.expected_chains), json_size=(len(widest._json()) | 63) + 9)
 
     @staticmethod
     def read(file: BinaryIO, name: str) -> Layout:
+        """Read and check a file's header."""
         prefix = file.read(PREFIX.size)
         if not prefix or not prefix.startswith(MAGIC[: len(prefix)]):
             raise StorageError(f"{name}: not a keysift table")
@@ -75,7 +82,7 @@ class Layout:
 
     @property
     def blocks(self) -> int:
-        """In each table."""
+        """Return how many blocks each table has."""
         return (self.plan.keyspace.size - 1 >> self.shift) + 1
 
     @property

@@ -35,7 +35,7 @@ Number = TypeVar("Number", int, Points)
 
 @dataclass(frozen=True)
 class Keyspace:
-    """The last position varies fastest."""
+    """A mask's passwords, numbered as points. The last position varies fastest."""
 
     format: Format
     positions: tuple[Position, ...]
@@ -70,7 +70,7 @@ class Keyspace:
 
     @functools.cached_property
     def parts(self) -> dict[range, int]:
-        """Runs of positions, with the number of their values."""
+        """Return runs of positions, with the number of their values."""
         parts, first, size = {}, 0, 1
         for place, position in enumerate(self.positions):
             if size * len(position) > LARGEST_PART:
@@ -91,14 +91,14 @@ class Keyspace:
         return concatenate([Strings.of(position)[digits] for position, digits in pairs])
 
     def reduce(self, words: Sequence[Number], column: Number) -> Number:
-        """A digest's little-endian words, to the point that follows in a chain. Columns count on through the tables."""
+        """Reduce a digest's little-endian words to the next point of a chain. Columns count on through the tables."""
         point = column * 0
         for index, size in zip(DIGEST_WORDS, self.parts.values(), strict=False):
             point = point * size + ((words[index] + column * STRIDE & 0xFFFFFFFF) * size >> 32)
         return point
 
     def walk(self, point: int, columns: range) -> int:
-        """Slowly, with an independent library's hash."""
+        """Walk a chain over these columns: slowly, with an independent library's hash."""
         for column in columns:
             password = b"".join(map(tuple.__getitem__, self.positions, self._digits(point)))
             point = self.reduce(struct.unpack_from("<4I", self.format.reference(password, b"", ())), column)
@@ -111,7 +111,7 @@ class Keyspace:
 
     @property
     def symbols(self) -> NDArray[np.uint32]:
-        """The kernel's buffer of that name."""
+        """Return the kernel's buffer of that name."""
         return self._layout[1]
 
     def spec(self, *, ragged: bool) -> ChainSpec:

@@ -34,7 +34,7 @@ LARGEST_PIECE = 1 << 19  # it bounds the host's memory
 
 
 def look_up(path: str, job: Job, output: Output, context: RunContext) -> None:
-    """Reads the job's target as `-m` with the table's format does. The last event is `TableDone`."""
+    """Look up the job's target, read as `-m` with the table's format reads it. The last event is `TableDone`."""
     file, emit = TableFile(path), context.emit
     format_ = file.layout.plan.keyspace.format
     if job.mode is not None and built_in().get(job.mode) is not format_:
@@ -70,7 +70,10 @@ def _refuse_writing_to(inputs: Sequence[str], outputs: Sequence[str | None]) -> 
 
 
 class _Lookup(ChainSource):
-    """The queue numbers (steps to the end, table, hash), so the cheap columns come first, for all hashes at once."""
+    """The chains of a lookup.
+
+    It numbers (steps to the end, table, hash), so the cheap columns come first, for all hashes at once.
+    """
 
     ragged, at_the_end = True, Outcome.EXHAUSTED
 

@@ -36,7 +36,7 @@ def folder_of(path: str) -> Path:
 
 
 def saved_plan(folder: Path) -> Plan | None:
-    """None if no build has begun here."""
+    """Return the plan of an unfinished build, or None if no build has begun here."""
     if not os.path.lexists(folder) or (folder.is_dir() and not any(map(_is_content, folder.iterdir()))):
         return None
     try:
@@ -53,7 +53,7 @@ def saved_plan(folder: Path) -> Plan | None:
 
 
 def _is_content(path: Path) -> bool:
-    """Not what a kill leaves before the plan is written."""
+    """Return whether a file is more than what a kill leaves before the plan is written."""
     return not path.name.startswith(".new-") and not (path.name == JOURNAL and not path.stat().st_size)
 
 
@@ -70,10 +70,11 @@ def _checksum(first: int, count: int, ends: bytes | memoryview) -> int:
 
 
 class PartialTable:
-    """Making one claims the folder."""
+    """The folder of an unfinished build. Making one claims the folder."""
 
     def __init__(self, folder: Path, plan: Plan) -> None:
-        self.folder, self._plan, self._lock = folder, plan, threading.Lock()
+        self.folder, self._plan = folder, plan
+        self._lock = threading.Lock()  # guards appending; the journal is read only while no thread walks
         folder.mkdir(0o700, exist_ok=True)
         self._journal = open(folder / JOURNAL, "a+b", opener=_private)  # noqa: SIM115
         if not lock(self._journal.fileno(), wait=False) or saved_plan(folder) not in (None, plan):
@@ -83,7 +84,7 @@ class PartialTable:
         replace_file(folder / PLAN, json.dumps(content).encode() + b"\n", durable=True)
 
     def missing(self) -> list[range]:
-        """The chains that are still to be walked. Cuts off what a crash left of a last record."""
+        """Return the chains that are still to be walked, and cut off what a crash left of a last record."""
         whole, done = 0, dict[int, int]()  # the starts of runs of chains, by their ends
         for numbers, _ in self._records(range(self._plan.tables * self._plan.starts)):
             done[numbers.stop], whole = done.pop(numbers.start, numbers.start), self._journal.tell()
@@ -94,6 +95,7 @@ class PartialTable:
         return [range(max(low, table.start), min(high, table.stop)) for table in tables for low, high in gaps]
 
     def add(self, first: int, ends: Points) -> None:
+        """Append the ends of consecutive chains to the journal."""
         data = np.asarray(ends, "<u8").data
         head = HEAD.pack(first, len(ends), _checksum(first, len(ends), data))
         with self._lock:
@@ -101,6 +103,7 @@ class PartialTable:
             self._journal.flush()
 
     def chains(self, table: int) -> Iterator[Pairs]:
+        """Yield one table's chains from the journal. Raise if any is missing."""
         wanted, count = self._plan.chains_of(table), 0
         for numbers, ends in self._records(wanted):
             first, count = numbers.start - wanted.start, count + len(numbers)
@@ -109,7 +112,7 @@ class PartialTable:
             raise StorageError(f"{self.folder}: some chains were damaged on the disk. Restoring walks them again")
 
     def _records(self, wanted: range) -> Iterator[tuple[range, bytes]]:
-        """Up to the first that is torn or damaged."""
+        """Yield the journal's wanted records, up to the first that is torn or damaged."""
         self._journal.seek(0)
         while len(head := self._journal.read(HEAD.size)) == HEAD.size:
             first, count, expected = HEAD.unpack(head)
@@ -126,6 +129,7 @@ class PartialTable:
         return open(self.folder / TABLE, "wb", opener=_private)
 
     def deliver(self, path: str) -> None:
+        """Move the finished table to its place, and remove the folder."""
         os.replace(self.folder / TABLE, path)
         self.discard()
 

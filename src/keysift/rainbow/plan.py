@@ -21,7 +21,10 @@ SHORTEST_CHAIN, LONGEST_CHAIN, MOST_TABLES = 16, 1 << 22, 64
 
 @dataclass(frozen=True)
 class Plan:
-    """Chains are numbered on through the tables. Each starts at the point of its number, modulo the keyspace."""
+    """The dimensions of a set of tables.
+
+    Chains are numbered on through the tables. Each starts at the point of its number, modulo the keyspace.
+    """
 
     keyspace: Keyspace
     length: int
@@ -31,7 +34,10 @@ class Plan:
 
     @staticmethod
     def choose(keyspace: Keyspace, mask: str, coverage: float = COVERAGE, length: int | None = None) -> Plan:
-        """As many tables as keep the merged chains to about half; fewer would take far longer to build."""
+        """Plan for a coverage, with as many tables as keep the merged chains to about half.
+
+        Fewer would take far longer to build.
+        """
         size, longest = keyspace.size, min(math.isqrt(keyspace.size), LONGEST_CHAIN)
         if size <= LISTED_WHOLE:
             if length is not None:
@@ -47,7 +53,7 @@ class Plan:
 
     @staticmethod
     def of_fields(fields: dict[str, Any]) -> Plan:
-        """Raises ValueError, KeyError, TypeError or InputError if they make no sense."""
+        """Read a plan from `fields`. Raise ValueError, KeyError, TypeError or InputError if they make no sense."""
         charsets = [[bytes.fromhex(symbol) for symbol in charset] for charset in fields["charsets"]]
         keyspace = Keyspace.of(str(fields["format"]), charsets)
         limits = {"chain_length": LONGEST_CHAIN, "tables": MOST_TABLES, "starts": keyspace.size}
@@ -55,7 +61,7 @@ class Plan:
         return Plan(keyspace, length, tables, starts, str(fields["mask"]))
 
     def fields(self) -> dict[str, Any]:
-        """For JSON."""
+        """Return the plan as it is stored in JSON."""
         charsets = [[symbol.hex() for symbol in position] for position in self.keyspace.positions]
         named = {"format": self.keyspace.format.name, "mask": self.mask, "charsets": charsets}
         return named | {"chain_length": self.length, "tables": self.tables, "starts": self.starts}
@@ -65,12 +71,12 @@ class Plan:
 
     @property
     def merges(self) -> bool:
-        """Chains of one step that end alike share no password, so all are kept."""
+        """Return whether chains that end alike are dropped. Those of one step share no password, so all are kept."""
         return self.length > 1
 
     @property
     def expected_chains(self) -> list[int]:
-        """Those that each table will keep."""
+        """Return how many chains each table should keep."""
         return [round(1 / (1 / self.starts + self.merges * _merging(self.length) / self.keyspace.size))] * self.tables
 
     def coverage(self, chains: Iterable[int]) -> float:
@@ -82,13 +88,15 @@ class Plan:
 
     @property
     def lookup_steps(self) -> int:
-        """For a hash that isn't found: a walk to the end from each column, and one from the start for each alarm."""
+        """Return the steps for a hash that isn't found: a walk to the end from each column, and one from the start for
+        each alarm.
+        """
         density = self.expected_chains[0] * self.length / self.keyspace.size
         return round(self.tables * self.length**2 * (1 / 2 + density / 6))
 
 
 def _merging(length: int) -> float:
-    """The t / 2 above, with the next term of its series, which shows in short chains."""
+    """Return the t / 2 above, with the next term of its series, which shows in short chains."""
     return length / 2 + 1 / 8
 
 

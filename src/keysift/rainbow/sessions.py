@@ -15,7 +15,7 @@ def _pointer(session: str | None) -> Path:
 
 
 def table_of(session: str | None) -> str | None:
-    """With no name, that of the last build that had none."""
+    """Return the path of a session's table. With no name, it is that of the last build that had none."""
     try:
         return os.fsdecode(_pointer(session).read_bytes())
     except OSError:

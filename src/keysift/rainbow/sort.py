@@ -23,17 +23,18 @@ Pairs = tuple[Points, Points]  # ends, and the chains' numbers within their tabl
 
 
 def run_size(chains: int) -> int:
-    """Growing with the root keeps each read of a run large."""
+    """Return how many chains are sorted at a time. Growing with the root keeps each read of a run large."""
     return max(min(256 * math.isqrt(chains), usable_memory() // (4 * WORKING_BYTES)), RUN_CHAINS)
 
 
 def spill_bytes(layout: Layout) -> int:
+    """Return the disk space that the sorted runs take."""
     starts = layout.plan.starts
     return starts * RUN_BYTES * (starts > run_size(starts))
 
 
 def in_order(batches: Iterable[Pairs], layout: Layout, folder: Path) -> Iterator[tuple[range, Pairs]]:
-    """Ranges of blocks, from the first to the last, each with its chains.
+    """Yield ranges of blocks, from the first to the last, each with its chains.
 
     If the chains are too many for memory, sorted runs go to a file in `folder`. Ends are spread evenly, so a range of
     blocks then takes an equal slice of each run.
@@ -75,7 +76,10 @@ def _slice(file: BinaryIO, at: int, count: int, low: int, high: int) -> Pairs:
 
 
 def _sorted(parts: list[Pairs], merges: bool) -> Pairs:
-    """Of chains that merged, the first stays, so the result doesn't depend on their order here. Empties `parts`."""
+    """Sort chains by their ends, and empty `parts`.
+
+    Of chains that merged, the first stays, so the result doesn't depend on their order here.
+    """
     ends, starts = (np.concatenate(column) for column in zip(*parts, strict=True))
     parts.clear()
     if not len(ends):

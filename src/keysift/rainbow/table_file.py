@@ -22,6 +22,8 @@ Indices = NDArray[np.int64]
 
 
 class TableFile:
+    """An open file of tables. Any thread may search it."""
+
     def __init__(self, path: str) -> None:
         self.path = path
         try:
@@ -44,12 +46,13 @@ class TableFile:
             self.verify()
 
     def verify(self) -> None:
+        """Check every block against its checksum."""
         for blocks in pieces(range(len(self._directory)), self._stretch):
             self._check(np.arange(blocks.start, blocks.stop))
             self._release(blocks.start, blocks.stop - 1)
 
     def find(self, tables: Indices, ends: Points) -> tuple[Indices, Points]:
-        """The chains that end so: for each, its place in `ends`, and its number within its table."""
+        """Return the chains that end so: for each, its place in `ends`, and its number within its table."""
         blocks = tables * self.layout.blocks + (ends >> self.layout.shift).astype(np.int64)
         places, starts = [np.empty(0, np.int64)], [np.empty(0, np.uint64)]
         self._advise("MADV_RANDOM", 0, self.layout.size)
@@ -62,12 +65,12 @@ class TableFile:
         return np.concatenate(places), np.concatenate(starts)
 
     def _by_stretch(self, blocks: Indices) -> list[Indices]:
-        """Their places, in the order of the file."""
+        """Return the places of these blocks in the order of the file, split by the stretch that they lie in."""
         order = np.argsort(blocks)
         return np.split(order, np.flatnonzero(np.diff(blocks[order] // self._stretch)) + 1) if len(order) else []
 
     def _search(self, blocks: Indices, keys: Points) -> Iterator[tuple[Indices, Indices]]:
-        """Places in `keys`, and records that have those keys. Several can, if no merged chains were removed."""
+        """Yield places in `keys`, and records that have those keys. Several can, if merged chains were kept."""
         entries, width = self._directory[blocks], self.layout.end_bytes
         at, count = entries["first"].astype(np.int64), entries["count"].astype(np.int64)
         stop, last = at + count, sum(self.layout.chains) - 1

@@ -36,7 +36,7 @@ class TableWriter:
         self._chains[table] += len(ends)
 
     def finish(self) -> Layout:
-        """Returns once it is all on the disk."""
+        """Write the header, and return the final layout once all is on the disk."""
         layout = dataclasses.replace(self._layout, chains=tuple(self._chains))
         self._put(layout.size - TAIL, bytes(TAIL))
         self._put(0, layout.header())

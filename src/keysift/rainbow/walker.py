@@ -19,6 +19,8 @@ TRIAL_FILLS, TRIAL_SECONDS, LONGEST_TRIAL = 4, 0.03, 1 << 20
 
 
 class Walker:
+    """Walks chains on one device, and has them checked. The device's threads share it."""
+
     def __init__(
         self,
         session: DeviceSession,
@@ -34,7 +36,7 @@ class Walker:
 
     @property
     def rate(self) -> float:
-        """Steps a second."""
+        """Return the device's steps a second."""
         return self.session.speeds.rates.get(self._keyspace.format, 0) / self._cost
 
     @property
@@ -42,7 +44,7 @@ class Walker:
         return max(min(self.session.budget.batch_room // CHAIN_BYTES, MOST_CHAINS), 1)
 
     def measure(self) -> None:
-        """Once, with ever longer chains, for a small part of the job's time."""
+        """Time the device once, with ever longer chains, for a small part of the job's time."""
         if self.measured:
             return
         self._checker.prepare()
@@ -60,7 +62,7 @@ class Walker:
                 self.measured = enough or 8 * trial.steps > self._steps_left()
 
     def tile_size(self, length: int) -> int:
-        """How many chains of this length make a batch."""
+        """Return how many chains of this length make a batch."""
         tile_size = self.session.speeds.tile_size(self._keyspace.format)
         wanted = min(
             tile_size.work / self._cost / length, self.rate * self.session.speeds.launch_seconds / FEWEST_STEPS
@@ -69,7 +71,7 @@ class Walker:
         return min(fills * tile_size.fill, self._room)
 
     def walk(self, chains: Chains) -> Points:
-        """The ends of one batch, checked."""
+        """Return the ends of one batch, checked."""
         session, ahead = self.session, self._steps_left() / self.rate
         with session.using() as kernel_set:
             kernel_set.current = kernel = kernel_set.choose(
@@ -88,7 +90,7 @@ class Walker:
         return walked.ends
 
     def advance(self, chains: VariableChains) -> Points:
-        """The ends of any number of chains, in any order."""
+        """Return the ends of any number of chains, which may be in any order."""
         ends, order = chains.points.copy(), np.argsort(-chains.counts, kind="stable")
         for part in pieces(range(np.count_nonzero(chains.counts)), self.tile_size(1)):
             places = order[part.start : part.stop]

@@ -1,4 +1,4 @@
-"""The dry run: measures each format, and plays the plan through on paper."""
+"""The dry run: measures each format, and simulates the plan."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def forecast(
     emit: Callable[[Event], None],
     controls: Controls,
 ) -> tuple[Coverage, ...]:
-    """As if nothing were found on the way. No target is attacked."""
+    """Return how far the plan would get in so many seconds, if nothing were found. No target is attacked."""
     rates: dict[Format, float] = {}
     for group in (group for group in groups if group.left and not controls.cancelled.is_set()):
         if (format_ := group.hash_group.format) not in rates:
@@ -39,7 +39,7 @@ def forecast(
 
 
 def play_through(groups: Sequence[TaskGroup], seconds: float) -> tuple[Coverage, ...]:
-    """At each group's `usual_speed`."""
+    """Simulate the plan at each group's `usual_speed`, and return how far it gets."""
     for task in (task for group in groups for task in group.tasks):
         task.seconds_before = 0
     left = seconds
@@ -52,7 +52,7 @@ def play_through(groups: Sequence[TaskGroup], seconds: float) -> tuple[Coverage,
 def _rate(
     format_: Format, settings: Settings, machine: Machine, emit: Callable[[Event], None], controls: Controls
 ) -> float:
-    """In MD5 blocks a second."""
+    """Measure a format's speed, in MD5 blocks a second."""
     specialise = "never" if format_.slow else settings.specialise
     settings = dataclasses.replace(settings, runtime=MEASURING_SECONDS, specialise=specialise)
     _, speed = benchmark(format_, settings, machine, lambda e: emit(e) if isinstance(e, Notice) else None, controls)
@@ -60,6 +60,7 @@ def _rate(
 
 
 def _speed(task: Task, group: TaskGroup) -> float:
+    """Estimate a task's pairs a second, with the cost of making its candidates."""
     attack, work = task.step.attack, group.hash_group.scheme.work
     ruled = isinstance(attack, WordAttack) and isinstance(attack.passes[0], Rules)
     making = 0 if isinstance(attack, MaskAttack) else RULE_WORK if ruled else JOIN_WORK

@@ -1,6 +1,8 @@
-"""Decides whose turn it is. Half of the time is shared evenly among the hash groups, so that slow formats get theirs;
-the
-rest goes to the task that promises the most passwords a second."""
+"""Decides which task gets the next tile.
+
+Half of the time is shared evenly among the hash groups, so that slow formats get theirs. The rest goes to the task that
+promises the most passwords a second.
+"""
 
 from __future__ import annotations
 
@@ -38,6 +40,7 @@ class TaskGroup:
         return Pace(sum(task.pace.pairs for task in self.tasks), sum(task.pace.seconds for task in self.tasks))
 
     def propose(self) -> Proposal | None:
+        """Return the group's most promising task, or None if it has no work now."""
         if not self.hash_group.remaining or not (tasks := [task for task in self.tasks if task.is_open]):
             return None
         pace, salts, slow = self.pace, self.hash_group.salts, self.hash_group.format.slow
@@ -45,11 +48,11 @@ class TaskGroup:
         built = {task.kernel for task in self.tasks if task.scheduler or task.pace.seconds}
 
         def speed(task: Task) -> float:
-            """Beside a slow hash, the making of candidates doesn't count."""
+            """Return a task's pairs a second. Beside a slow hash, the making of candidates doesn't count."""
             return usual if slow else task.pace.speed(usual)
 
         def promise(task: Task) -> float:
-            """For one hash, over the task's next stretch of work."""
+            """Return the chance a second of cracking a given hash, over the task's next stretch of work."""
             count = min(max(task.size - task.dealt, 1), STRETCH * speed(task) / salts)
             overhead = TILE_SECONDS if task.kernel in built else BUILDING_SECONDS
             return task.chance(task.dealt, count) / (count * salts / speed(task) + overhead)
@@ -61,12 +64,15 @@ class TaskGroup:
         return Proposal(self, task, speed(task), promise(task) * luck * self.left, spent, tile_seconds)
 
     def note(self, task: Task, first: float, pairs: float) -> None:
-        """A tile has been dealt, from this candidate on."""
+        """Note that a tile has been dealt, from this candidate on."""
         self.latest, chance = (task, pairs), task.chance(max(first, 0), max(task.dealt - first, 0))
         self.expected = min(self.expected + chance * self.left, self._left_at_first)
 
     def coverage(self, share: Callable[[Task], float], met: NDArray[np.bool_] | None = None) -> Coverage:
-        """Without the steps that have no candidates for this hash group. `met` says which targets have met a guess."""
+        """Return how far each step got.
+
+        Steps with no candidates for this hash group are left out. `met` says which targets have met a guess.
+        """
         pace, tasks = self.pace, sorted(self.tasks, key=lambda task: -task.chance(0, 1))
         steps = [task.tried(share(task)) for task in tasks if task.size]
         speed = pace.pairs / pace.seconds if pace.pairs and pace.seconds else None
@@ -76,6 +82,8 @@ class TaskGroup:
 
 @dataclass(frozen=True)
 class Proposal:
+    """The task that a hash group would run next, with what `choose` judges it by."""
+
     group: TaskGroup
     task: Task
     speed: float  # pairs a second
@@ -85,8 +93,10 @@ class Proposal:
 
 
 def choose(groups: Sequence[TaskGroup], seconds: float, seconds_left: float) -> Proposal | None:
-    """A hash group whose tiles are long waits until the others have had time, but no longer than a quarter of
-    `seconds`."""
+    """Return the proposal to run next.
+
+    A hash group whose tiles are long waits until the others have had time, but no longer than a quarter of `seconds`.
+    """
     if not (proposals := list(filter(None, (group.propose() for group in groups)))):
         return None
     spent = sum(proposal.spent for proposal in proposals)
@@ -96,9 +106,14 @@ def choose(groups: Sequence[TaskGroup], seconds: float, seconds_left: float) -> 
         min(proposals, key=lambda proposal: proposal.tile_seconds)
     ]
     waiting = [proposal for proposal in proposals if not proposal.spent and not proposal.group.latest]
-    if waiting and seconds_left < seconds / 2 and spent > seconds / 50:  # compiling has taken most of the time so far
+    running_late = seconds_left < seconds / 2 and spent > seconds / 50  # compiling has taken most of the time so far
+    if waiting and running_late:
         return max(waiting, key=lambda proposal: proposal.promise)
-    neediest = min(proposals, key=lambda proposal: proposal.spent + min(proposal.tile_seconds, longest_wait))
-    if neediest.spent + min(neediest.tile_seconds, longest_wait) < due:
+
+    def spent_after_next_tile(proposal: Proposal) -> float:
+        return proposal.spent + min(proposal.tile_seconds, longest_wait)
+
+    neediest = min(proposals, key=spent_after_next_tile)
+    if spent_after_next_tile(neediest) < due:
         return neediest
     return max(proposals, key=lambda proposal: proposal.promise)

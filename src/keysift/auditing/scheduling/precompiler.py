@@ -28,7 +28,10 @@ ROOM = 1 << 20
 
 
 class Precompiler:
-    """The CPU's compiler does one kernel at a time, and would take cores from the search, so it is left alone."""
+    """Compiles for a card in the background.
+
+    The CPU's compiler does one kernel at a time, and would take cores from the search, so it is left alone.
+    """
 
     def __init__(self, executor: Executor, groups: Sequence[TaskGroup]) -> None:
         self._executor, self._groups = executor, sorted(groups, key=lambda group: group.hash_group.scheme.work)
@@ -37,7 +40,10 @@ class Precompiler:
         self._firsts: dict[HashGroup, SearchSpec] | None = None
 
     def is_ready(self, hash_group: HashGroup) -> bool:
-        """Whether its first kernel is at hand, or not being compiled here. The first call starts the compilers."""
+        """Return whether a group's first kernel is at hand, or not being compiled here.
+
+        The first call starts the compilers.
+        """
         if self._firsts is None:
             self._firsts = {}
             if (
@@ -61,7 +67,10 @@ class Precompiler:
         return firsts
 
     def _compile(self, builder: KernelBuilder) -> None:
-        """What fails here is built again where it is needed, which deals with the fault."""
+        """Build kernels until none is waiting.
+
+        What fails here is built again where it is needed, which deals with the fault.
+        """
         try:
             with contextlib.suppress(DeviceError, IndexError), contextlib.closing(builder.open_device()) as device:
                 while True:
@@ -86,11 +95,12 @@ def _variant(builder: KernelBuilder, spec: SearchSpec) -> variants.Variant:
 
 
 def _for_words(hash_group: HashGroup) -> SearchSpec:
+    """Return the kernel that tries plain words on a hash group."""
     return SearchSpec(hash_group.format, words_batch(Strings.of([]), hash_group.format.password_rules).general)
 
 
 def _general_kernels(group: TaskGroup) -> Iterator[SearchSpec]:
-    """Those that a corner of each of our own steps needs."""
+    """Yield the kernels that a corner of each built-in step needs."""
     format_ = group.hash_group.format
     for task in group.tasks:
         ours = task.step.basis is not None and isinstance(task.step.source, Listed | None)

@@ -46,12 +46,15 @@ class Clock:
 
     @property
     def left(self) -> float:
-        """For the search."""
+        """Return the seconds that are left for the search."""
         return self.allowed - self.kept_back - self.this_run
 
 
 class AuditScheduler:
-    """Each task has an ordinary scheduler. This one only picks which of them gives the next tile."""
+    """The `TileSource` of an audit.
+
+    Each task has an ordinary scheduler, and this picks which of them gives the next tile.
+    """
 
     def __init__(
         self,
@@ -75,7 +78,7 @@ class AuditScheduler:
 
     @property
     def at_work(self) -> Task | None:
-        """The task whose hits the calling thread is recording."""
+        """Return the task whose hits the calling thread is recording."""
         return getattr(self._thread, "task", None)
 
     def recording(self, tile: Tile) -> None:
@@ -110,6 +113,7 @@ class AuditScheduler:
         return None
 
     def _refresh(self) -> None:
+        """Bring the tasks and groups up to date with what has been found, and with the time spent."""
         changed, self._counted = self._counted != self._found_targets.count, self._found_targets.count
         if self._cracked_passwords.catch_up():
             for task in (task for task in self.tasks.values() if task.step.basis is None):
@@ -163,8 +167,11 @@ class AuditScheduler:
 
 
 def _portion(tile_size: TileSize, proposal: Proposal, seconds_left: float) -> TileSize:
-    """The device sizes a tile by the format's last, which may have been of a much quicker kind of step. And a tile
-    that fills it with very slow hashes might not end in time."""
+    """Shrink the tile that a device asks for.
+
+    The device sizes it by the format's last tile, which may have been of a much quicker kind of step. And a tile that
+    fills it with very slow hashes might not end in time.
+    """
     work, hash_group = tile_size.work * min(seconds_left, 1), proposal.group.hash_group
     if not hash_group.format.slow:
         work = min(

@@ -31,12 +31,17 @@ class Pace:
     seconds: float = 0
 
     def speed(self, expected: float) -> float:
-        """The first scraps of work say little, so they move it only a little from what was expected."""
+        """Return the pairs a second.
+
+        The first scraps of work say little, so they move it only a little from what was expected.
+        """
         return (self.pairs + expected * DOUBT) / (self.seconds + DOUBT)
 
 
 @dataclass(eq=False)
 class Task:
+    """One step of the plan for one hash group. The `AuditScheduler`'s lock guards it."""
+
     step: Step
     hash_group: HashGroup
     ledger: Ledger = field(default_factory=lambda: Ledger(0))
@@ -62,7 +67,10 @@ class Task:
         return f"{self.hash_group.key} {self.step.key}"
 
     def _kernel(self) -> type:
-        """Tasks of a hash group that agree in this mostly share a kernel. The host makes the candidates of the rest."""
+        """Return the kind of kernel that it needs.
+
+        Tasks of a hash group that agree in this mostly share a kernel. The host makes the candidates of the rest.
+        """
         attack = self.step.attack
         if not isinstance(attack, WordAttack):
             return type(attack)
@@ -70,10 +78,11 @@ class Task:
 
     @property
     def salts(self) -> int:
-        """The pairs that it takes to try one more candidate on each of its hashes."""
+        """Return the pairs that it takes to try one more candidate on each of its hashes."""
         return self._owners if self._personal else self.hash_group.salts
 
     def measure(self) -> None:
+        """Update `size` and `dealt` from the attack and the ledger."""
         self._owners = max(len(self._personal.served), 1) if self._personal else 1
         self.size = (self.step.attack.estimate(0, None) or 0) / self._owners
         self.dealt = self._covered([*self.ledger.waiting, *self.ledger.ready])
@@ -95,28 +104,30 @@ class Task:
 
     @property
     def failure(self) -> InputError | None:
-        """Of a damaged wordlist."""
+        """Return the error of a damaged wordlist, if it has met one."""
         return self.scheduler.failure if self.scheduler else None
 
     @property
     def is_open(self) -> bool:
-        """Whether it may have a tile to give now."""
+        """Return whether it may have a tile to give now."""
         if self.ledger.ready or (self.size and not self._drained):
             return True
         return self._has_grown and not self.ledger.issued
 
     def share(self) -> float:
+        """Return the share of its work that is done. It is 1 only when the task is finished."""
         if self.finished:
             return 1.0
         return min(max(self._covered(list(self.ledger.boxes())) / (self.size or 1), 0), 0.9999)
 
     def chance(self, first: float, count: float) -> float:
-        """That a given hash's password is among so many candidates, from this one on."""
+        """Return the chance that a given hash's password is among so many candidates, from this one on."""
         head, size = self.step.head * self._each, max(self.size, 1)
         share = count / size if math.isinf(head) else math.log1p(count / (first + head)) / math.log1p(size / head)
         return self.step.chance * share
 
     def take(self, tile_size: TileSize, found_count: Callable[[], int]) -> Tile | None:
+        """Return its next tile, or None if it has none now."""
         if self.scheduler is None or (self._drained and self._has_grown and not any(self.ledger.boxes())):
             self.scheduler = self._schedule(tile_size, found_count)
         tile = self.scheduler.take(lambda _: tile_size, wait=False)
@@ -127,7 +138,7 @@ class Task:
         return tile
 
     def _is_dealt_out(self, scheduler: Scheduler, tile_size: TileSize) -> bool:
-        """The size of a wordlist is an estimate, so only reading on can tell."""
+        """Return whether no candidate is left. A wordlist's size is an estimate, so only reading on can tell."""
         if self.ledger.ready or self.ledger.waiting or self.step.attack.estimate(self.ledger.cursor, None):
             return False
         if (more := scheduler.take(lambda _: tile_size, wait=False)) is not None:
@@ -148,17 +159,21 @@ class Task:
         return Scheduler([self.part], attack, 0, None, found_count)
 
     def observe(self) -> None:
-        """The engine adds a tile's time when it has run it, which is well before it settles it."""
+        """Credit the oldest tile if time has been added.
+
+        The engine adds a tile's time when it has run it, which is well before it settles it.
+        """
         if self.part.seconds > self.pace.seconds:
             self.pace.seconds = self.part.seconds
             if self.under_way:
                 self.credit(next(iter(self.under_way)))
 
     def credit(self, tile: Tile, *, done: bool = True) -> None:
+        """Count a tile's pairs towards the speed, once."""
         self.pace.pairs += self.under_way.pop(tile, 0) * done
 
     def pretend(self, seconds: float, speed: float) -> float:
-        """For a dry run: go on for at most so long. Returns the seconds that it would take."""
+        """Simulate at most so many seconds of work, for a dry run. Return the seconds that it would take."""
         salts = self.salts
         needed = max(self.size - self.dealt, 0) * salts / speed
         seconds, self._drained = min(seconds, needed), needed <= seconds
@@ -169,12 +184,13 @@ class Task:
         return seconds
 
     def tried(self, share: float) -> Tried:
+        """Return its line of the report."""
         step, seconds = self.step, self.seconds_before + self.pace.seconds
         recipe = "" if step.basis is None else step.order
         return Tried(step.key, step.title, math.ceil(self.size), share, seconds, self.cracked, recipe)
 
     def left(self, rows: str) -> Left:
-        """For a restore."""
+        """Return the work that is left, for a restore."""
         if self.scheduler is None:
             cursor, boxes = self.ledger.cursor, list(self.ledger.boxes())
         else:

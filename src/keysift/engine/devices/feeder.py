@@ -44,6 +44,8 @@ class _Load:
 
 @dataclass
 class Feeder:
+    """Takes tiles from a source, runs them on a device, and records their hits."""
+
     session: DeviceSession
     source: TileSource
     found_targets: FoundTargets
@@ -51,7 +53,7 @@ class Feeder:
     _over: bool = False
 
     def run(self) -> None:
-        """Until the job ends or the device is abandoned."""
+        """Feed the device until the job ends or the device is abandoned."""
         with self.session.first_tile:
             while not self.session.process.abandoned and not self.session.speeds.rates and self._next():
                 pass
@@ -61,7 +63,10 @@ class Feeder:
                     pass
 
     def _next(self) -> bool:
-        """Runs a tile, or deals with a fault. False if this thread isn't needed; it then leaves no tile unproven."""
+        """Run a tile, or deal with a fault.
+
+        Return False if this thread isn't needed; it then leaves no tile unproven.
+        """
         session, source, tile = self.session, self.source, None
         try:
             self.kernel_set, spare = session.process.kernel_set, session.feeder_limit.crowded
@@ -83,7 +88,7 @@ class Feeder:
         return not self._over
 
     def _run(self, tile: Tile) -> bool:
-        """Whether the tile was run to its end, and now awaits the device's next proof."""
+        """Run a tile. Return whether it ran to its end, and now awaits the device's next proof."""
         session, remaining = self.session, tile.part.remaining
         if (kernel_set := session.process.kernel_set) is None:
             with session.using() as kernel_set:
@@ -146,14 +151,14 @@ class Feeder:
                 yield _Load(batch, SearchSpec(targets.format, batch.general), table, origins, paired=True)
 
     def _make_table(self, tile: Tile, load: _Load, kernel_set: KernelSet) -> float:
-        """Before the device is held up for it. Returns the seconds that it took."""
+        """Make a load's table before the device is held up for it. Return the seconds that it took."""
         start = time.thread_time()
         if (likely := kernel_set.settled(SearchSpec(tile.part.format, load.batch.general), load.special)) is not None:
             load.table(likely.key)
         return time.thread_time() - start
 
     def _launch(self, tile: Tile, load: _Load, kernel_set: KernelSet) -> list[tuple[Kernel, Result]]:
-        """The parts of a load share their buffers, so no other work comes between them."""
+        """Run a load, and record its hits. Its parts share their buffers, so no other work comes between them."""
         parts, results, ahead = list(self._parts(tile, load)), [], self._seconds_ahead(tile) / load.batch.items
         with self.session.using(kernel_set):
             for part in parts:
@@ -165,7 +170,10 @@ class Feeder:
         return results
 
     def _parts(self, tile: Tile, load: _Load) -> Iterator[_Load]:
-        """In a long job, each length of word that keeps the device busy by itself gets a kernel for that length."""
+        """Split a load by the length of its words.
+
+        In a long job, each length that keeps the device busy by itself gets a kernel for that length.
+        """
         session, rows, part = self.session, tile.rows, tile.part
         long = part.seconds + self._seconds_ahead(tile) > LONG_JOB and session.builder.settings.specialise != "never"
         if load.paired or not long or part.format not in session.speeds.rates:
@@ -202,7 +210,7 @@ class Feeder:
             result.seconds += (time.monotonic() - start) * targets.format.weak  # false hits grow with the tile
 
     def _seconds_ahead(self, tile: Tile) -> float:
-        """For the rest of this window, whose batches have the same shape."""
+        """Estimate the seconds for the rest of this window, whose batches have the same shape."""
         part, window = tile.part, tile.window
         if (rate := self.session.speeds.rates.get(part.format)) is None:
             return 0

@@ -14,7 +14,10 @@ DECAY = 0.75
 
 
 class FeederLimit:
-    """Start `most` threads. Those without a seat take no tile, which leaves the work to other devices."""
+    """Lets only some of a device's `most` threads work.
+
+    The others take no tile, which leaves the work to other devices.
+    """
 
     def __init__(self, info: DeviceInfo) -> None:
         self._fewest = 2 if info.kind == "cpu" else 3
@@ -22,23 +25,25 @@ class FeederLimit:
         self.most = max(self._fewest, min(cores // 2, MOST))
         self._count, self._active = self._fewest, 0
         self._host = self._device = 0.0  # seconds of recent tiles
-        self._changed = threading.Condition()
+        self._changed = threading.Condition()  # guards the counts and times; no other lock is taken under it
 
     def learn(self, host_seconds: float, device_seconds: float) -> None:
-        """From one tile."""
+        """Adjust the limit to the seconds that the host and the device spent on one tile."""
         with self._changed:
             self._host, self._device = DECAY * self._host + host_seconds, DECAY * self._device + device_seconds
             needed = self._fewest + self._host / max(self._device, 1e-6)
-            # A seat goes later than it came, as each leaving costs a proof.
+            # The limit falls later than it rose, as each thread that leaves costs a proof.
             self._count = min(max(self._count, int(needed)), int(needed + 0.5), self.most)
             self._changed.notify(max(self._count - self._active, 0))
 
     @property
     def crowded(self) -> bool:
+        """Return whether more threads are at work than the limit allows."""
         return self._active > self._count
 
     @contextlib.contextmanager
     def taken(self) -> Iterator[None]:
+        """Wait until the limit has room for this thread, and count it as at work meanwhile."""
         with self._changed:
             self._changed.wait_for(lambda: self._active < self._count)
             self._active += 1

@@ -23,7 +23,7 @@ WORTH_SPECIALISING, WORTH_TUNING = 1.5, 30  # seconds of work ahead
 
 @dataclass(eq=False)
 class KernelBuilder:
-    """Which variants a device may use. It outlives the device's process."""
+    """Builds a device's kernels, and knows which variants it may use. It outlives the device's process."""
 
     info: DeviceInfo
     settings: Settings
@@ -41,9 +41,11 @@ class KernelBuilder:
         return cache.key_of("tuning", spec.identity, self.info.name, self.info.driver, self.info.units, self.overrides)
 
     def allowed(self, spec: KernelSpec, choices: Sequence[Variant | None]) -> list[Variant]:
+        """Return the distinct choices that aren't banned, in their order."""
         return [v for v in dict.fromkeys(choices) if v is not None and (spec, v) not in self.banned]
 
     def ban(self, spec: KernelSpec, variant: Variant, failure: str) -> None:
+        """Never use this variant of a kernel on the device again, and say why."""
         self.banned.add((spec, variant))
         self.last_failure = failure
         self.notify(f"{failure}. Not using that {spec.format.name} kernel ({variant}).")
@@ -70,23 +72,25 @@ class KernelSet:
         self._closed = False
 
     def close(self) -> None:
-        """A compile in the background runs to its end, for the cache, but no other begins."""
+        """Close the device. A compile in the background runs to its end, for the cache, but no other begins."""
         self._closed = True
         self.launcher.device.close()
         if self._compiler is not None:
             background_threads.leave(self._compiler)
 
     def settled(self, general: KernelSpec, special: KernelSpec) -> Kernel | None:
-        """The kernel to go on with for now. Needs no lock."""
+        """Return the kernel to go on with for now, if one is loaded. It needs no lock."""
         return self.ready.get(special) or self.ready.get(general)
 
     def choose(self, general: KernelSpec, special: KernelSpec, seconds_ahead: float) -> Kernel:
+        """Return the kernel for a batch: the specialised one if it is ready, or else the general one."""
         kernel = self._special(special, seconds_ahead) if special != general else None
         kernel = kernel or self.general(general)
         awaited = special != kernel.spec and self.builder.settings.specialise != "never" and self._choices(special)
         return kernel if awaited else self._tuning(kernel, seconds_ahead)
 
     def general(self, spec: KernelSpec) -> Kernel:
+        """Return a kernel that passes its self-test, however plain. Raise `DeviceError` if none does."""
         if (kernel := self._first_good(spec, lambda: self._choices(spec, plain=True))) is None:
             raise DeviceError(
                 f"no {spec.format.name} kernel works on it; the last failure: {self.builder.last_failure}"
@@ -94,6 +98,7 @@ class KernelSet:
         return kernel
 
     def record(self, kernel: Kernel, special: KernelSpec, work: float, seconds: float) -> None:
+        """Note what a batch took, which decides when to specialise and which variant is fastest."""
         self._spent[special] = self._spent.get(special, 0) + seconds
         if (tuner := self._tuners.get(kernel.spec)) is not None:
             tuner.record(kernel, work, seconds)
@@ -126,7 +131,7 @@ class KernelSet:
         return self._first_good(spec, lambda: choices)
 
     def _tuning(self, kernel: Kernel, seconds_ahead: float) -> Kernel:
-        """Rivals take turns on real tiles, so measuring them wastes no work."""
+        """Return the variant whose turn it is. Rivals take turns on real tiles, so measuring wastes no work."""
         spec, builder = kernel.spec, self.builder
         if spec not in self._tuners:
             worth = builder.settings.tune == "always" or seconds_ahead > WORTH_TUNING
@@ -145,7 +150,7 @@ class KernelSet:
         return (spec, variant) in self._built or build.cached(self.builder.key(spec, variant)) is not None
 
     def _build_later(self, spec: KernelSpec, choices: list[Variant]) -> None:
-        """In a second process, while this one goes on launching."""
+        """Compile these variants in a second process, while this one goes on launching."""
 
         def work() -> None:
             modules: dict[Variant, build.Module | None] = dict.fromkeys(choices)
@@ -162,6 +167,7 @@ class KernelSet:
             self._compiler.start()
 
     def _adopt(self, spec: KernelSpec, variant: Variant) -> Kernel | None:
+        """Build, load and self-test a variant. If that fails, ban it and return None."""
         builder, device = self.builder, self.launcher.device
         try:
             module = self._built.get((spec, variant)) or builder.build(spec, variant, device)

@@ -30,6 +30,8 @@ CPU_SCRATCH = 16 << 20  # a CPU thread takes several memory-hard hashes at a tim
 
 @dataclass(eq=False)
 class Kernel:
+    """One variant of a kernel, loaded on a device."""
+
     spec: KernelSpec
     variant: Variant
     module: Module
@@ -46,7 +48,7 @@ class Kernel:
 
     @property
     def fill(self) -> int:
-        """In groups, for the stage that takes the time."""
+        """Return how many groups keep the device busy, in the stage that takes the time."""
         return self.fill_of(min(1, len(self.stages) - 1))
 
     def fill_of(self, stage: int) -> int:
@@ -59,7 +61,10 @@ class Kernel:
         return max(min(self.variant.work_group, self.stages[stage].largest_work_group), 1)
 
     def work_group_for(self, stage: int, groups: int, units: int) -> int:
-        """Large work-groups give way where they would load the units unevenly, or leave some idle."""
+        """Return a launch's work-group size.
+
+        Large ones give way where they would load the units unevenly, or leave some idle.
+        """
         usual, entry = self.work_group(stage), self.module.entries[stage]
         threads = groups * entry.threads
         if entry.whole_work_group or usual <= EVEN_WORK_GROUP or threads <= usual:
@@ -84,7 +89,10 @@ class Counters:
 
     @property
     def rate(self) -> float:
-        """Pairs a second. Without the start, which only a short job would notice, if enough time came after it."""
+        """Return the pairs a second.
+
+        The start, which only a short job would notice, is left out if enough time came after it.
+        """
         since, before = self.began or self.ended, 0
         if self.steady and self.ended - self.steady[0] > (self.ended - since) / 4:
             since, before = self.steady
@@ -93,6 +101,8 @@ class Counters:
 
 @dataclass
 class Result:
+    """The hits and timings of one batch against one table."""
+
     hits: list[NDArray[np.uint32]] = field(default_factory=list)  # rows of item, step and table row
     seconds: float = 0
     held: float = 0  # for how long the device was taken, with its transfers
@@ -127,11 +137,14 @@ class Planted:
 
 
 class _Stopped(Exception):
-    pass
+    """The job is over."""
+
 
 
 @dataclass(eq=False)
 class Launcher:
+    """Launches kernels in one device process. Its caller holds the device's lock."""
+
     device: Device
     info: DeviceInfo
     budget: Budget
@@ -184,7 +197,10 @@ class Launcher:
     def launch(
         self, kernel: Kernel, stage: int, groups: range, scalars: Mapping[str, int], names: Mapping[str, str]
     ) -> float:
-        """One launch, metered. `names` has the buffers that `memory` holds under another name."""
+        """Launch once, count it, and return its seconds.
+
+        `names` has the buffers that `memory` holds under another name.
+        """
         counters, entry = self.counters, kernel.module.entries[stage]
         buffers = [self.memory[names.get(name, name)] for name in entry.buffers]
         values = [scalars[name] for name, _ in entry.scalars]
@@ -202,6 +218,8 @@ class Launcher:
 
 
 class _BatchRun:
+    """The launches of one batch against one table."""
+
     def __init__(
         self,
         launcher: Launcher,

@@ -17,12 +17,15 @@ MOST_SLACK = 1 << 26  # a buffer gets some, so that it isn't made anew for every
 
 
 class OverBudget(OutOfMemory):
-    """Our own limit, found before the device was asked."""
+    """The work exceeds keysift's own limit, which was found before the device was asked."""
 
 
 @dataclass
 class Budget:
-    """It outlives the device's process, so what a failure has taught is kept."""
+    """How much of a device's memory may be used.
+
+    It outlives the device's process, so what a failure has taught is kept.
+    """
 
     total: int
     largest: int
@@ -36,7 +39,7 @@ class Budget:
         return Budget(min(total, limit or total), info.largest_buffer)
 
     def shrink(self) -> bool:
-        """Plan smaller tiles from now on. False if they are as small as they get."""
+        """Plan smaller tiles from now on. Return False if they are as small as they get."""
         if self.refused is not None and self.refused * 3 // 4 > SMALLEST_TOTAL:
             self.total = min(self.total, self.refused * 3 // 4)
         else:
@@ -61,11 +64,13 @@ class Budget:
 
 
 def largest_hash(budget: Budget) -> int:
-    """The most working memory that one hash may need. The rest is enough for the buffers of a small tile."""
+    """Return the most working memory that one hash may need. The rest is enough for a small tile's buffers."""
     return min(budget.total - min(budget.total // 8, 1 << 24), budget.largest)
 
 
 class DeviceMemory:
+    """A device's buffers, by name. Its caller holds the device's lock."""
+
     def __init__(self, device: Device, budget: Budget) -> None:
         self._device, self._budget = device, budget
         self._buffers: dict[str, tuple[int, int]] = {}  # handle and size
@@ -100,7 +105,7 @@ class DeviceMemory:
                 self._contents[name] = array
 
     def enlarge(self, name: str, size: int) -> None:
-        """Its content is lost, and the other buffers stay as they are."""
+        """Allocate a buffer anew. Its content is lost, and the other buffers stay as they are."""
         self._free(name)
         budget, total = self._budget, size + sum(size for _, size in self._buffers.values())
         if total > budget.total:
@@ -118,6 +123,7 @@ class DeviceMemory:
             self._device.free(self._buffers.pop(name)[0])
 
     def release(self) -> None:
+        """Free every buffer."""
         self._contents.clear()  # also if freeing fails
         for name in list(self._buffers):
             self._free(name)

@@ -65,6 +65,8 @@ class Workload:
 
 @dataclass(frozen=True)
 class Answer:
+    """A candidate whose digest the host has computed, and its place in a workload."""
+
     item: int
     step: int
     salt: int  # its place in the table

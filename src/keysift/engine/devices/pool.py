@@ -35,7 +35,11 @@ class PoolJob:
 
 
 class DevicePool:
-    """It does one job at a time, and keeps its devices and kernels from one to the next."""
+    """A `Runner` on this machine's devices.
+
+    It does one job at a time, and keeps its devices and kernels from one to the next. The supervisor's thread alone
+    changes it, but for `started` and the first failure, so it has no lock.
+    """
 
     _job: PoolJob
     selector: Selector
@@ -52,7 +56,7 @@ class DevicePool:
         self._next_reading = 0.0
 
     def begin(self, job: PoolJob) -> None:
-        """With no device yet."""
+        """Begin a job, with no device yet."""
         self._job, self.selector = job, Selector(self.machine, job.settings, self._notify, self._share)
         self.started, self._failure, self.at_work, self._used = None, None, [], []
         self._over.clear()
@@ -61,6 +65,7 @@ class DevicePool:
         self._job.notify(text)
 
     def start_devices(self, devices: list[DeviceInfo]) -> None:
+        """Start the threads that feed these devices."""
         for session in map(self._session, devices):
             self._used.append(session)
             self.at_work.append(session)
@@ -86,6 +91,7 @@ class DevicePool:
         job.wake.set()
 
     def _may_go_on(self, session: DeviceSession) -> bool:
+        """Wait out a pause, and return whether a device may launch again. The first call starts the clock."""
         job = self._job
         while (session.paused or job.paused.is_set()) and not self._over.wait(PAUSE_TICK):
             pass
@@ -114,6 +120,7 @@ class DevicePool:
             self._notify(f"{session.info}: {session.process.abandoned}. Going on with {others}.")
 
     def _cool_enough(self, session: DeviceSession) -> bool:
+        """Read a device's temperature, and pause or resume it. Return False if the job must stop."""
         settings = self._job.settings
         session.temperature = degrees = self.machine.temperature(session.info) if settings.watch_temperature else None
         if degrees is None:

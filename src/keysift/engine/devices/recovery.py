@@ -56,6 +56,7 @@ class Recovery:
                 self._blame(error, kernel)
 
     def _blame(self, error: DeviceError, kernel: Kernel | None) -> None:
+        """Report a fault, and ban the kernel if it gave wrong results or has crashed twice."""
         blamed = kernel and (kernel.spec, kernel.variant)
         self._crashes[blamed] += 1
         if isinstance(error, WrongResults):

@@ -14,14 +14,17 @@ TINY_WORK = 1e8  # MD5 blocks: a CPU is done with these before a card has starte
 
 
 def _same_card(a: DeviceInfo, b: DeviceInfo) -> bool:
-    """Drivers can disagree about the slot in a PCI address, so a name and a bus are enough."""
+    """Return whether two listings are of one card.
+
+    Drivers can disagree about the slot in a PCI address, so a name and a bus are enough.
+    """
     if a.bus and b.bus:
         return a.bus == b.bus or (a.name == b.name and a.bus.rpartition(":")[0] == b.bus.rpartition(":")[0])
     return a.name == b.name
 
 
 def _once_each(devices: list[DeviceInfo]) -> list[DeviceInfo]:
-    """A card that two back ends list is used through the first. So is the processor."""
+    """Drop repeated listings. A card that two back ends list is used through the first. So is the processor."""
     chosen: list[DeviceInfo] = []
     for info in devices:
         others = [other for other in chosen if other.backend != info.backend]
@@ -40,7 +43,7 @@ class Share:
     count: int
 
     def of(self, devices: list[DeviceInfo]) -> list[DeviceInfo]:
-        """Whole devices if there are enough, or else a part of one."""
+        """Return this process's share: whole devices if there are enough, or else a part of one."""
         if not devices or len(devices) >= self.count:
             return devices[self.number :: self.count]
         turn, place = divmod(self.number, len(devices))
@@ -53,11 +56,14 @@ ALL = Share(0, 1)
 
 
 class Selector:
+    """Chooses one job's devices, and offers none twice."""
+
     def __init__(self, machine: Machine, settings: Settings, notify: Callable[[str], None], share: Share = ALL) -> None:
         self.machine, self.settings, self.notify, self._share = machine, settings, notify, share
         self._used: list[DeviceInfo] = []
 
     def first(self, work: float | None) -> list[DeviceInfo]:
+        """Return the devices to begin with, for so many MD5 blocks of work, if that is known."""
         settings = self.settings
         asked = settings.backend or settings.devices or settings.device_kinds or settings.cuda_arch
         if not asked and work is not None and work < TINY_WORK:
@@ -85,7 +91,7 @@ class Selector:
         return self._use(_once_each(devices))
 
     def instead_of(self, failed: DeviceInfo, *, others_left: bool) -> list[DeviceInfo]:
-        """The same card through another back end; or, if no other device is left, the CPU."""
+        """Return the same card through another back end; or, if no other device is left, the CPU."""
         if self.settings.backend:
             return []
         unused = [

@@ -20,9 +20,10 @@ from .launcher import Kernel, Launcher
 
 @dataclass(frozen=True)
 class KnownAnswers:
-    """A few different passwords fill every lane, and each has a salt of its own with its digest.
+    """The batch and table of a self-test, and the hits that they must give.
 
-    So every lane must find its password under one salt, and nothing under the others.
+    A few different passwords fill every lane, and each has a salt of its own with its digest. So every lane must find
+    its password under one salt, and nothing under the others.
     """
 
     batch: Batch
@@ -44,12 +45,13 @@ class KnownAnswers:
 
 
 def check_search(launcher: Launcher, kernel: Kernel) -> None:
+    """Raise `WrongResults` unless a search kernel gives exactly its known answers."""
     KnownAnswers.of(kernel).check(launcher, kernel)
 
 
 @functools.lru_cache(maxsize=1024)
 def _digests(format_: Format, password: bytes, salt: bytes) -> tuple[bytes, ...]:
-    """Those that the password fits."""
+    """Return the digests that the password fits, at the format's cheapest cost."""
     return digests_of(format_, password, salt, format_.cheapest)
 
 
@@ -78,5 +80,5 @@ def _known_answers(spec: SearchSpec, lanes: int, key: int) -> KnownAnswers:
 
 
 def _altered(digest: bytes, word: int) -> bytes:
-    """A near miss, which the comparison must refuse."""
+    """Return a near miss of a digest, which the comparison must refuse."""
     return digest[: 4 * word] + bytes([digest[4 * word] ^ 1]) + digest[4 * word + 1 :]

@@ -57,6 +57,7 @@ class DeviceSession:
         self.process.close()
 
     def report(self) -> DeviceReport:
+        """Return what the device has done in this job, for a status."""
         kernel_set, counters = self.process.kernel_set, self.counters
         kernel = self.speeds.kernel or (kernel_set.current if kernel_set else None)
         return DeviceReport(

@@ -40,11 +40,13 @@ class Speeds:
         return width * (32 if few_threads else 512)
 
     def tile_size(self, format_: Format) -> TileSize:
+        """Return the size of the next tile: a guess at first, and then what takes `TILE_SECONDS`."""
         first = 0 if format_ in self.rates else 1e6 * self._info.units
         work = self.rates.get(format_, 0) * max(TILE_SECONDS, self.launch_seconds) + first
         return TileSize(work, self.fill(format_), self._budget.table_room)
 
     def learn(self, kernel: Kernel, fill: int, work: float, seconds: float) -> None:
+        """Note that a kernel did so many MD5 blocks in so many seconds."""
         format_ = kernel.spec.format
         self.kernel, self._fills[format_] = kernel, fill
         rate, old = work / max(seconds, 1e-6), self.rates.get(format_, 0)

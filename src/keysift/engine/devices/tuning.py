@@ -15,6 +15,8 @@ SHORTEST = 0.02  # seconds; a shorter tile says little
 
 
 class Tuner:
+    """Gives each variant of a kernel a few turns, and then keeps to the fastest."""
+
     def __init__(self, key: str, kernels: list[Kernel]) -> None:
         self._key = key
         self._rates: dict[Kernel, list[float]] = {kernel: [] for kernel in kernels}
@@ -22,10 +24,12 @@ class Tuner:
 
     @staticmethod
     def saved(key: str) -> Variant | None:
+        """Return the winner of an earlier run, if the cache has one."""
         data = cache.get(key)
         return Variant(*json.loads(data)) if data else None
 
     def next(self) -> Kernel:
+        """Return the winner, or else the kernel that has had the fewest turns."""
         return self._winner or min(self._rates, key=lambda kernel: len(self._rates[kernel]))
 
     def record(self, kernel: Kernel, work: float, seconds: float) -> None:

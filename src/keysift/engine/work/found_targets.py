@@ -28,8 +28,11 @@ Publisher = Callable[[Format, NDArray[np.int32], Strings, Origins], None]
 
 
 class Verifier:
-    """All back ends share a format's source, and so its bugs. An independent library checks passwords while they are
-    few, and a sample once they are many; the CPU's general kernel checks the rest."""
+    """Checks a password on the host.
+
+    All back ends share a format's source, and so its bugs. So an independent library checks passwords while they are
+    few, and a sample once they are many; the CPU's general kernel checks the rest.
+    """
 
     def __init__(
         self,
@@ -42,16 +45,16 @@ class Verifier:
         self._start, self._spent = time.monotonic(), 0.0
         self._session: DeviceSession | None = None
         self._closed = False
-        self._lock = threading.Lock()
+        self._lock = threading.Lock()  # guards only the opening of the CPU's session
 
     def may_refuse(self, format_: Format) -> bool:
-        """Whether a sound device can give a hit that is wrong."""
+        """Return whether a sound device can give a hit that is wrong."""
         return format_.weak or format_.confirm is not None or bool(self._provers)
 
     def check(
         self, targets: TargetSet, rows: NDArray[Any], passwords: Strings
     ) -> tuple[NDArray[np.bool_], dict[int, str]]:
-        """Which passwords are right; and the places of those that can't be proven here, with the reason."""
+        """Return which passwords are right, and the places of those that can't be proven here, with the reason."""
         right, asked = np.zeros(len(rows), bool), np.zeros(len(rows), bool)
         doubts: dict[int, str] = {}
         exact_only, settled = targets.format.weak or bool(self._provers), set()
@@ -74,7 +77,7 @@ class Verifier:
         return right, doubts
 
     def _independently(self, targets: TargetSet, row: int, password: bytes) -> bool | None:
-        """None if the library doesn't take the input."""
+        """Return whether the password is right, or None if the library doesn't take the input."""
         format_, target = targets.format, int(targets.ids[row])
         if not format_.password_rules.shortest <= len(password) <= format_.password_rules.longest:
             return False
@@ -89,7 +92,7 @@ class Verifier:
             return False if target in self._provers else None
 
     def by_kernel(self, targets: TargetSet, rows: NDArray[Any], passwords: Strings) -> NDArray[np.intp]:
-        """The places of the right ones."""
+        """Return the places of the passwords that the CPU's general kernel finds right."""
         with self._lock:
             if self._session is None:
                 machine = Machine()
@@ -115,6 +118,8 @@ class Verifier:
 
 
 class FoundTargets:
+    """Which targets are found. It has each password confirmed, and publishes it once."""
+
     def __init__(self, count: int, verifier: Verifier, publish: Publisher, helpers: int = 0) -> None:
         """`publish` gets targets and their passwords, each target once. They count as found when it returns.
 
@@ -127,21 +132,22 @@ class FoundTargets:
         self.doubt: Callable[[Format, int, bytes, str], None] = lambda *_: None  # gets what can't be proven, and why
         self.all_found = threading.Event()
         self._wanted, self._missing = count, count
+        # It is held to change `found`, and while the callbacks run, which may come back here. Reading needs no lock.
         self._lock = threading.RLock()
 
     def tally(self) -> tuple[int, int]:
-        """How many targets there are, and how many are found, as the user counts them."""
+        """Return how many targets there are, and how many are found, as the user counts them."""
         return self._wanted, self._wanted - self._missing
 
     def news(self, targets: TargetSet, rows: NDArray[Any]) -> NDArray[np.intp]:
-        """The places of the hits worth checking: one for each target that isn't found, if the kernel is exact."""
+        """Return the places of the hits worth checking: one for each unfound target, if the kernel is exact."""
         fresh = np.flatnonzero(~self.found[targets.ids[rows]])
         if self.verifier.may_refuse(targets.format):
             return fresh
         return fresh[np.sort(np.unique(rows[fresh], return_index=True)[1])]
 
     def record(self, targets: TargetSet, rows: NDArray[Any], passwords: Strings, origins: Origins) -> None:
-        """A device's hits."""
+        """Confirm and publish a device's hits. Raise `WrongResults` if no sound device would give them."""
         right = self.accept(targets, rows, passwords, origins)
         if not right.all() and not self.verifier.may_refuse(targets.format):
             raise WrongResults(f"the host refused {int((~right).sum())} of its hits")

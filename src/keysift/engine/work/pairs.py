@@ -21,7 +21,7 @@ MOST_PAIRS = 1 << 18
 def paired_batches(
     targets: TargetSet, rows: NDArray[Any], passwords: Strings, room: int
 ) -> Iterator[tuple[NDArray[Any], Batch]]:
-    """Batches whose salts are alike, each with the places in `rows` of its items."""
+    """Yield batches whose salts are alike, each with the places in `rows` of its items."""
     format_, salts = targets.format, targets.salt_of[rows]
     fit = room // (4 * format_.digest_words + targets.salts.longest + 16)
     most = min(MOST_PAIRS, fit, words_that_fit(passwords.longest, format_.password_rules, room))
@@ -35,7 +35,7 @@ def paired_batches(
 
 
 def paired_table(targets: TargetSet, rows: NDArray[Any], key: int) -> Table:
-    """Row i has a salt of its own, for item i."""
+    """Return a table whose row i has a salt of its own, for item i."""
     return Table.of(targets, rows, key, np.arange(len(rows)))
 
 
@@ -43,7 +43,7 @@ class AssociatedTargets(RemainingTargets):
     """Targets that are each tried with their own items only. To the scheduler, they are one salt."""
 
     def __init__(self, targets: TargetSet, found: NDArray[np.bool_], items: NDArray[Any], ids: NDArray[Any]) -> None:
-        """Item `items[i]` goes with target `ids[i]`. The items are in order."""
+        """Pair item `items[i]` with target `ids[i]`. The items are in order."""
         super().__init__(targets, found)
         row_of = np.full(len(found), -1, np.int64)
         row_of[targets.ids] = np.arange(len(targets))
@@ -52,7 +52,7 @@ class AssociatedTargets(RemainingTargets):
 
     @property
     def pairs(self) -> tuple[NDArray[Any], NDArray[Any]]:
-        """The `items` and `ids` that make another like it."""
+        """Return the `items` and `ids` that make another like it."""
         return self._items, self.targets.ids[self._rows]
 
     def salts(self, rows: range) -> int:
@@ -69,7 +69,7 @@ class AssociatedTargets(RemainingTargets):
         return len(rows), Rows(self._live, (0, 0, 0), 1, self.work_in_all, None) if self else None
 
     def partners(self, items: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-        """A place in `items` and a row, for each of their targets that is still wanted."""
+        """Return a place in `items` and a row, for each of their targets that is still wanted."""
         first, end = np.searchsorted(self._items, items), np.searchsorted(self._items, items, "right")
         places = np.repeat(np.arange(len(items)), end - first)
         rows = self._rows[first[places] + np.arange(len(places)) - np.searchsorted(places, places)]

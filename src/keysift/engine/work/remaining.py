@@ -30,18 +30,21 @@ class Rows:
 
 
 class RemainingTargets:
+    """One format's live rows: those whose targets are neither found nor left out."""
+
     def __init__(self, targets: TargetSet, found: NDArray[np.bool_]) -> None:
         self.targets, self._found = targets, found
         self.all_salts = len(targets.salts)
         self.row_bytes = bytes_per_row(targets)
         self._costs = np.array([targets.format.cost(numbers) for numbers in targets.numbers])
         self._tables: OrderedDict[object, tuple[threading.Lock, list[Table]]] = OrderedDict()
-        self._lock = threading.Lock()
+        self._lock = threading.Lock()  # guards `_tables`; the lock of the source of work guards the live rows
         self._possible: NDArray[np.bool_] | bool = True
         self._seen, self._due = -1, 0.0
         self.refresh(0)
 
     def refresh(self, found_count: int, *, now: bool = False) -> None:
+        """Drop the rows that have been found. Unless `now`, a large list does so only at intervals."""
         if found_count == self._seen or (time.monotonic() < self._due and not now):
             return
         self._live = np.flatnonzero(~self._found[self.targets.ids] & self._possible)
@@ -52,7 +55,7 @@ class RemainingTargets:
         self._seen, self._due = found_count, time.monotonic() + SECONDS_PER_ROW * len(self._live)
 
     def leave_out(self, most_memory: int) -> list[tuple[NDArray[np.int32], int]]:
-        """The targets that need more, with how much."""
+        """Drop the targets that need more memory, and return them, grouped by how much."""
         targets = self.targets
         if targets.format.memory is None:
             return []
@@ -64,28 +67,32 @@ class RemainingTargets:
 
     @property
     def work_in_all(self) -> float:
+        """Return the MD5 blocks that one candidate costs against all live salts."""
         return float(self._cost_sums[-1])
 
     def __bool__(self) -> bool:
         return len(self._live) > 0
 
     def _places(self, rows: range) -> tuple[int, int, int, int]:
-        """Among live rows, then among live salts."""
+        """Return where `rows` begin and end among the live rows, and then among the live salts."""
         first, end = np.searchsorted(self._live, [rows.start, rows.stop]).tolist()
         first_salt, end_salt = np.searchsorted(self._heads, [first + 1, end]).tolist()
         return first, end, first_salt - 1, end_salt
 
     def salts(self, rows: range) -> int:
+        """Return how many live salts these rows have."""
         first, end, first_salt, end_salt = self._places(rows)
         return end_salt - first_salt if first < end else 0
 
     def work(self, rows: range) -> float:
-        """For one candidate, in MD5 blocks."""
+        """Return the MD5 blocks that one candidate costs against these rows."""
         first, end, first_salt, end_salt = self._places(rows)
         return float(self._cost_sums[end_salt] - self._cost_sums[first_salt]) if first < end else 0.0
 
     def take(self, rows: range, work: float, room: int) -> tuple[int, Rows | None]:
-        """How many of `rows` make about `work` a candidate and fit in `room` bytes; and the live ones among them."""
+        """Return how many of `rows` make about `work` a candidate and fit in `room` bytes, and the live ones among
+        them.
+        """
         first, end, first_salt, end_salt = self._places(rows)
         if first == end:
             return len(rows), None
@@ -104,7 +111,10 @@ class RemainingTargets:
         return len(rows) if stop == end else int(self._live[stop]) - rows.start, taken
 
     def table(self, rows: Rows, key: int) -> Table:
-        """Threads that want the same one wait for the first to make it."""
+        """Return the table of these rows for a kernel's key.
+
+        Threads that want the same one wait for the first to make it.
+        """
         name = rows.identity, key
         with self._lock:
             making, made = self._tables.setdefault(name, (threading.Lock(), []))

@@ -17,12 +17,15 @@ from .tiles import Part, Tile, TileSize, cut_tile, rejected_candidates, settle_t
 
 
 class Scheduler:
-    """Fast formats go through the candidates first, together; then the slow ones, which share the time evenly."""
+    """The `TileSource` of one attack.
+
+    Fast formats go through the candidates first, together; then the slow ones, which share the time evenly.
+    """
 
     def __init__(
         self, parts: list[Part], attack: Attack, start: int, stop: int | None, found_count: Callable[[], int]
     ) -> None:
-        """The job is the items from `start` to `stop`; the ledgers say what is left of it."""
+        """Schedule the items from `start` to `stop`. The ledgers say what is left of them."""
         self.parts, self._attack, self._start, self._stop, self._found_count = parts, attack, start, stop, found_count
         rounds = [[part for part in parts if part.format.slow == slow] for slow in (False, True)]
         self._rounds = list(filter(None, rounds)) if attack.repeatable else [parts]
@@ -57,6 +60,7 @@ class Scheduler:
         return window.stop if self._stop is None else min(window.stop, self._stop)
 
     def _read(self) -> None:
+        """Read the next window into the ledgers of the current round, or end the round."""
         self._reading = True
         if not self._current:
             self._current = self._rounds.pop(0)
@@ -83,7 +87,7 @@ class Scheduler:
         self._changed.notify_all()
 
     def _next_window(self) -> Window | None:
-        """Others have the lock meanwhile."""
+        """Read a window, and let other threads have the lock meanwhile."""
         if not self._attack.repeatable:
             return self._next_from_pipe()
         self._changed.release()
@@ -93,7 +97,7 @@ class Scheduler:
             self._changed.acquire()
 
     def _next_from_pipe(self) -> Window | None:
-        """It may stay silent for ever, so a thread of its own waits for it. Closing cancels the wait."""
+        """Read a window on a thread of its own, as a pipe may stay silent for ever. Closing cancels the wait."""
         coming: Future[Window | None] = Future()
 
         def read() -> None:
@@ -178,7 +182,7 @@ class Scheduler:
             )
 
     def snapshot(self) -> dict[str, tuple[int, list[Box]]]:
-        """For each format, its cursor and its boxes."""
+        """Return each format's cursor and boxes, for a checkpoint."""
         with self._changed:
             return {part.format.name: (part.ledger.cursor, list(part.ledger.boxes())) for part in self.parts}
 
@@ -189,5 +193,5 @@ class Scheduler:
 
 
 def _real(count: int) -> float:
-    """A mask can have more candidates than a float can hold."""
+    """Return a count as a float. A mask can have more candidates than a float can hold."""
     return float(min(count, 10**200))

@@ -34,6 +34,8 @@ class Part:
 
 @dataclass(frozen=True)
 class TileSize:
+    """How large a tile a device asks for."""
+
     work: float  # in MD5 blocks
     fill: int  # the pairs that keep the device busy; a tile has a multiple of them
     table_room: int  # bytes
@@ -41,6 +43,8 @@ class TileSize:
 
 @dataclass(frozen=True, eq=False)
 class Tile:
+    """A box that has been handed out, with the candidates and the targets that it refers to."""
+
     part: Part
     box: Box
     window: Window
