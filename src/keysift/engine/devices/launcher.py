@@ -140,7 +140,6 @@ class _Stopped(Exception):
     """The job is over."""
 
 
-
 @dataclass(eq=False)
 class Launcher:
     """Launches kernels in one device process. Its caller holds the device's lock."""
