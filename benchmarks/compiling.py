@@ -25,7 +25,10 @@ if __name__ == "__main__":
     with contextlib.closing(machine.open(info)) as device:
         for format_ in list(map(built_in().get, sys.argv[2:])) or built_in().formats:
             spec = SearchSpec(format_, words_batch(Strings.of([]), format_.password_rules).general)
-            variant, start = variants.usual(info, format_.kernel_hints, variants.Overrides()), time.perf_counter()
+            variant, start = (
+                variants.default_variant(info, format_.kernel_hints, variants.Overrides()),
+                time.perf_counter(),
+            )
             source, entries, _ = build.emit(spec.recipe, format_.kernel_hints, info, variant)
             device.load(device.compile(source, variant.target), entries)
             print(f"{time.perf_counter() - start:6.2f} s  {format_.name}, on {info}", flush=True)

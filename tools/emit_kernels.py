@@ -15,9 +15,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from keysift.attacks.charsets import parse_mask
-from keysift.attacks.hybrid import Joining
+from keysift.attacks.hybrid import JoinPass
 from keysift.attacks.mask import Mask, MaskAttack
-from keysift.attacks.rules.kernel import Ruled
+from keysift.attacks.rules.kernel import RuleGenerator
 from keysift.attacks.space import Batch, Window
 from keysift.attacks.words import words_batch
 from keysift.backends import build, variants
@@ -78,12 +78,12 @@ def kernels_of(format_: Format) -> Iterator[tuple[str, KernelSpec]]:
         yield "mask-special", SearchSpec(format_, mask.special, salt_length)
         stems = Strings.of(b"w" * (3 + n % 2) for n in range(200))
         for name, before in (("suffix", False), ("prefix", True)):
-            joined = _first_batch(Joining(Mask(parse_mask("?d?d")), before).window(0, stems), format_)
+            joined = _first_batch(JoinPass(Mask(parse_mask("?d?d")), before).window(0, stems), format_)
             yield name, SearchSpec(format_, joined.general)
             yield f"{name}-special", SearchSpec(format_, joined.special, salt_length)
     if format_.name in ALL_GENERATORS and format_.password_rules.longest == 256:
         for size, uneven in ((16, False), (32, True), (256, False), (256, True)):
-            rules = Ruled(size, uneven, format_.password_rules.utf16)
+            rules = RuleGenerator(size, uneven, format_.password_rules.utf16)
             yield f"rules-{size}" + "-uneven" * uneven, SearchSpec(format_, rules, None if size == 256 else salt_length)
     if format_.name in TABLE_FORMATS:
         keyspace = Keyspace.of(format_.name, parse_mask("?a?h?s?d?l?l?l"))
@@ -99,9 +99,9 @@ def emit_format(folder: Path, name: str) -> int:
     for kernel, spec in kernels_of(format_):
         thorough = name in ALL_DEVICES and kernel == "words"
         for device, info in (DEVICES | MORE_DEVICES if thorough else DEVICES).items():
-            choices = {kernel: variants.usual(info, spec.kernel_hints, variants.Overrides())}
+            choices = {kernel: variants.default_variant(info, spec.kernel_hints, variants.Overrides())}
             if thorough and device in DEVICES:
-                choices[f"{kernel}-plainest"] = variants.plainest(info, variants.Overrides())[0]
+                choices[f"{kernel}-plainest"] = variants.fallback_variants(info, variants.Overrides())[0]
             for label, variant in choices.items():
                 source = build.emit(spec.recipe, spec.kernel_hints, info, variant)[0]
                 (folder / name / f"{label}.{device}").write_text(source, encoding="utf-8")

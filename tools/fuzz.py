@@ -31,7 +31,7 @@ with atheris.instrument_imports(include=["keysift"]) if "--child" in sys.argv el
     from keysift.job import Job
 
     READERS = {reader.locks.__module__.rpartition(".")[2]: reader for reader in readers()}
-    TAGGED = {format_.name: format_ for format_ in built_in().formats if isinstance(format_.syntax, Tagged)}
+    TAGGED = {format_.name: format_ for format_ in built_in().formats if isinstance(format_.first_spelling, Tagged)}
 
 ROOT = Path(__file__).resolve().parents[1]
 SEEDS, OUTPUT = ROOT / "tests" / "locked" / "files", ROOT / "build" / "fuzz"
@@ -42,8 +42,8 @@ NO_SEEDS = ", but it had no file to start from"
 
 
 def parsed(format_: Format, line: bytes) -> Record:
-    assert isinstance(format_.syntax, Tagged)
-    record = format_.syntax.parse(line)
+    assert isinstance(format_.first_spelling, Tagged)
+    record = format_.first_spelling.parse(line)
     assert len(record.digest) == format_.digest_size, "the digest's size"
     assert len(record.salt) <= format_.longest_salt, "the salt's size"
     assert len(record.numbers) == len(format_.cheapest), "the count of numbers"

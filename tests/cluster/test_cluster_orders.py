@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from keysift.attacks.hybrid import Joining
+from keysift.attacks.hybrid import JoinPass
 from keysift.attacks.indexed_words import IndexedWords
 from keysift.attacks.words import WordAttack
 from keysift.cluster import worker_session
@@ -21,7 +21,7 @@ from keysift.engine.work.ledger import Ledger
 from keysift.engine.work.remaining import RemainingTargets
 from keysift.engine.work.scheduler import Scheduler
 from keysift.engine.work.tiles import Part, TileSize
-from keysift.formats.definition import Record
+from keysift.formats.record import Record
 from keysift.formats.registry import built_in
 from keysift.formats.targets import TargetSet
 from keysift.job import Settings
@@ -78,7 +78,7 @@ def test_a_worker_forgets_what_the_client_has_let_go():
 def test_pieces_of_two_wordlists_spell_what_the_whole_do():
     rng, unpacker = random.Random(1), Unpacker()
     left, *right = ([rng.randbytes(rng.choice([0, 3, 9, 300])) for _ in range(count)] for count in (9, 7, 1, 30))
-    attack, seen = WordAttack(Chunks(left), [Joining(IndexedWords(Chunks(*right)))]), 0
+    attack, seen = WordAttack(Chunks(left), [JoinPass(IndexedWords(Chunks(*right)))]), 0
 
     def spelled(window, box):
         return [word for some in window.candidates(box.items, box.steps) for word in some[some.lengths <= 256]]

@@ -4,7 +4,7 @@ import pytest
 
 from keysift.attacks.charsets import parse_mask
 from keysift.attacks.mask import MaskAttack
-from keysift.attacks.rules.kernel import Ruled
+from keysift.attacks.rules.kernel import RuleGenerator
 from keysift.attacks.words import words_batch
 from keysift.backends import build, variants
 from keysift.backends.device import DeviceInfo
@@ -30,7 +30,7 @@ def cuda(request):
 def compile_for(cuda, spec, architecture):
     info = DeviceInfo("cuda", 0, "", "gpu", "", (f"sm_{architecture}",), 1, 1 << 30, 1 << 30, 48 << 10, 1024)
     info.details["compute capability"] = str(architecture / 10)
-    variant = variants.usual(info, spec.kernel_hints, variants.Overrides())
+    variant = variants.default_variant(info, spec.kernel_hints, variants.Overrides())
     source, _, _ = build.emit(spec.recipe, spec.kernel_hints, info, variant)
     assert cuda.compile_source(source, variant.target).startswith(b"\x7fELF")
 
@@ -63,7 +63,9 @@ def test_mask_kernels(cuda, which):
 
 @pytest.mark.parametrize(("size", "uneven"), [(16, False), (256, True)])
 def test_rule_kernels(cuda, size, uneven):
-    compile_for(cuda, SearchSpec(built_in().get("ntlm"), Ruled(size, uneven, utf16=True)), cuda.architectures()[-1])
+    compile_for(
+        cuda, SearchSpec(built_in().get("ntlm"), RuleGenerator(size, uneven, utf16=True)), cuda.architectures()[-1]
+    )
 
 
 @pytest.mark.parametrize("ragged", [False, True])

@@ -78,7 +78,7 @@ def test_launches_are_shorter_under_a_watchdog():
 
 @pytest.mark.parametrize(("asked", "target"), [("sm_80", "sm_80"), ("sm_75", "compute_75"), (None, "sm_86")])
 def test_cuda_arch_overrides_the_target(asked, target):
-    assert variants.usual(CUDA, variants.KernelHints(), variants.Overrides(cuda_arch=asked)).target == target
+    assert variants.default_variant(CUDA, variants.KernelHints(), variants.Overrides(cuda_arch=asked)).target == target
 
 
 def test_hwmon(tmp_path):

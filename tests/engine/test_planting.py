@@ -26,7 +26,7 @@ from keysift.engine.work.scheduler import Scheduler
 from keysift.engine.work.tiles import Part, TileSize
 from keysift.errors import DeviceError
 from keysift.events import Outcome
-from keysift.formats.definition import Record
+from keysift.formats.record import Record
 from keysift.formats.registry import built_in
 from keysift.formats.targets import TargetSet
 from keysift.job import Settings

@@ -151,7 +151,7 @@ def damaged_lines(format_, count):
 
 def check_parser(format_):
     """Return how many damaged lines the format's own parser refused."""
-    syntax, refused = format_.syntax, 0
+    syntax, refused = format_.first_spelling, 0
     for text in filter(re.compile(syntax.start).match, damaged_lines(format_, 1000)):
         try:
             record = syntax.parse(text)
@@ -177,7 +177,7 @@ def check_reader(format_):
     assert [line for at, line in enumerate(lines) if (at in taken) == (at in refused)] == []
     assert all(0 < len(reason) < 200 for reason in refused.values())
     counts = sum(lines[at] != format_.example for at in taken), len(refused)
-    if isinstance(format_.syntax, Tagged):
+    if isinstance(format_.first_spelling, Tagged):
         return counts
 
     digits = len(format_.example.partition(b":")[0])
@@ -186,14 +186,14 @@ def check_reader(format_):
         assert re.search(rb"(?<![0-9a-f])%b(?![0-9a-f])" % digest, lines[at].lower()), lines[at]
         assert len(digest) == digits or format_.name == "lm"  # which is whole or a half
         assert len(salt) <= format_.longest_salt and salt in lines[at], lines[at]
-    sound = rb"[0-9a-f]{%d}" % digits + rb":[!-9;-~]{1,20}" * format_.syntax.salted
+    sound = rb"[0-9a-f]{%d}" % digits + rb":[!-9;-~]{1,20}" * format_.first_spelling.salted
     assert [lines[at] for at in refused if re.fullmatch(sound, lines[at])] == []
     return counts
 
 
 @every_format
 def test_a_damaged_line_is_parsed_or_refused(format_):
-    if isinstance(format_.syntax, Tagged):
+    if isinstance(format_.first_spelling, Tagged):
         assert check_parser(format_), "no damaged line reached this format's parser"
     taken, refused = check_reader(format_)
     assert refused >= 20 and taken + refused >= 100, "too few damaged lines reached this format"

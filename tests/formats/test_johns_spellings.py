@@ -46,7 +46,7 @@ def test_lines_are_cracked_and_then_known():
 
 @pytest.mark.parametrize("name", ["sha1", "sha512"])
 def test_passlibs_other_pbkdf2_lines_are_read_alike(name):
-    parse = built_in().get(f"pbkdf2-{name}").syntax.parse
+    parse = built_in().get(f"pbkdf2-{name}").first_spelling.parse
     assert parse(by_passlib(name).encode()) == parse(in_hex(name, ".").encode())
 
 
@@ -69,10 +69,10 @@ def test_what_wpapcap2john_prints_is_cracked_and_then_known():
 )
 def test_a_bad_handshake_is_refused(line, cause):
     with pytest.raises(BadHash, match=cause):
-        built_in().get("wpa").syntax.parse(line.encode())
+        built_in().get("wpa").first_spelling.parse(line.encode())
 
 
 def test_a_salted_ldap_hash_in_hexadecimal_is_not_taken_for_base_64():
     stored = hashlib.sha1(b"maple" + SALT).digest() + SALT
     with pytest.raises(BadHash, match="hexadecimal"):
-        built_in().get("ldap-ssha").syntax.parse(b"{SSHA}" + stored.hex().encode())
+        built_in().get("ldap-ssha").first_spelling.parse(b"{SSHA}" + stored.hex().encode())

@@ -82,4 +82,4 @@ def test_a_pbkdf2_key_must_match_beyond_what_the_kernel_compares():
 )
 def test_a_refusal_names_its_cause(name, line, cause):
     with pytest.raises(BadHash, match=cause):
-        built_in().get(name).syntax.parse(line.encode())
+        built_in().get(name).first_spelling.parse(line.encode())

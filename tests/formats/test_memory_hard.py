@@ -165,7 +165,7 @@ def test_the_end_of_a_long_key_counts(name):
 
 @pytest.mark.parametrize("costs", COSTS["yescrypt"][:5])
 def test_plain_yescrypt_agrees_with_libxcrypt(costs):
-    record = built_in().get("yescrypt").syntax.parse(yescrypt_hash(b"word", b"salts", *costs))
+    record = built_in().get("yescrypt").first_spelling.parse(yescrypt_hash(b"word", b"salts", *costs))
     assert record == (plain_yescrypt(b"word", b"salts", *costs, 0), b"salts", (*costs, 0))
 
 
@@ -213,4 +213,4 @@ def test_yescrypt_without_libxcrypt(monkeypatch):
 )
 def test_refusals_name_their_cause(name, text, reason):
     with pytest.raises(BadHash, match=reason):
-        built_in().get(name).syntax.parse(text.encode())
+        built_in().get(name).first_spelling.parse(text.encode())

@@ -108,4 +108,4 @@ def with_frame(old, new):
 )
 def test_a_refusal_names_its_cause(line, cause):
     with pytest.raises(BadHash, match=cause):
-        built_in().get("wpa").syntax.parse(line.encode())
+        built_in().get("wpa").first_spelling.parse(line.encode())

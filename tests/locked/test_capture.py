@@ -238,5 +238,5 @@ def test_a_mutated_capture_is_read_or_refused():
             place = rng.randrange(12, len(data))
             data[place : place + 1] = rng.choice([rng.randbytes(1), b"\0", b"\xff"])
         with contextlib.suppress(InputError):
-            read += all(built_in().get("wpa").syntax.parse(line) for line in lines_of(data))
+            read += all(built_in().get("wpa").first_spelling.parse(line) for line in lines_of(data))
     assert 0 < read < 600

@@ -184,13 +184,13 @@ def test_other_files_are_left_alone():
 
 
 def test_lines_of_other_programs():
-    parse, line = built_in().get("pdf-r4").syntax.parse, line_of(stored("r4-aes"))
+    parse, line = built_in().get("pdf-r4").first_spelling.parse, line_of(stored("r4-aes"))
     permissions = line.split(b"*")[3]
     assert parse(line.replace(permissions, b"%d" % (int(permissions) + (1 << 32)))) == parse(line)
     assert parse(line.replace(b"*128*", b"*40*")) == parse(line)  # pdf2john's default, if only the filter has a length
     with pytest.raises(BadHash, match="permissions"):
         parse(line.replace(permissions, b"-3000000000"))
-    parse, line = built_in().get("pdf-r6").syntax.parse, line_of(stored("r6"))
+    parse, line = built_in().get("pdf-r6").first_spelling.parse, line_of(stored("r6"))
     padded = re.sub(rb"\*48\*(\w+)", rb"*127*\g<1>" + b"00" * 79, line)
     assert parse(padded) == parse(line.rsplit(b"*", 4)[0]) == parse(line)
     assert line.count(b"*") == 14  # hashcat takes no fewer
@@ -207,7 +207,7 @@ def test_a_damaged_file_is_read_or_refused(name):
             data[at : at + rng.choice([0, 1, 1, 9])] = rng.choice(pieces)
         try:
             (lock,) = locks_in(data)
-            built_in().get(lock.format).syntax.parse(lock.line)
+            built_in().get(lock.format).first_spelling.parse(lock.line)
         except InputError:
             refused += 1
     assert 0 < refused < 150

@@ -125,7 +125,7 @@ def test_a_refusal_says_why(data, message):
 
 def test_a_line_past_the_cost_limit():
     with pytest.raises(BadHash, match="cost"):
-        built_in().get("7z").syntax.parse(line_of("a", b"", 0, b"text").replace("$0$0$", "$0$25$", 1).encode())
+        built_in().get("7z").first_spelling.parse(line_of("a", b"", 0, b"text").replace("$0$0$", "$0$25$", 1).encode())
 
 
 @pytest.mark.parametrize("name", ["copy", "header-several", "bcj-solid", "bcj2", "delta"])
@@ -145,7 +145,7 @@ def test_a_damaged_header_is_read_or_refused(name):
         except InputError:
             refused += 1
             continue
-        if built_in().get("7z").syntax.parse(lock.line).numbers < (10,):
+        if built_in().get("7z").first_spelling.parse(lock.line).numbers < (10,):
             with contextlib.suppress(Unprovable):
                 assert lock.prove(b"wrong") in (True, False)
     assert 0 < refused < 600

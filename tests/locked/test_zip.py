@@ -205,7 +205,7 @@ def test_a_damaged_file_is_read_or_refused(name):
             data[place : place + size] = rng.choice([rng.randbytes(size), bytes(size), b"\xff" * size])
         try:
             lock = lock_of(data)
-            built_in().get(lock.format).syntax.parse(lock.line)
+            built_in().get(lock.format).first_spelling.parse(lock.line)
             with contextlib.suppress(Unprovable):
                 assert not lock.prove(password) or isinstance(lock.remark(password), str)
         except InputError:

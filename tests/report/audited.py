@@ -6,7 +6,7 @@ import random
 from datetime import UTC, datetime, timedelta
 
 from keysift.auditing import report
-from keysift.auditing.result import Coverage, Crack, Entry, Lm, Result, Scheme, Tried
+from keysift.auditing.result import Coverage, Crack, Entry, Lm, Result, Scheme, StepCoverage
 from keysift.events import Outcome
 from keysift.inputs.accounts.account import Status
 
@@ -49,9 +49,9 @@ def hashless(name, absence, status=ACTIVE, file="dump"):
 
 def coverage(scheme=NT, share=1.0, recipe="r1", left=1):
     steps = (
-        Tried("common", "Common passwords", 30_000, share, 0.5, 1, recipe),
-        Tried("reuse", "Passwords cracked in other accounts", 10, share, 0.1, 0),
-        Tried("short", "Every short password", 10**12, 0, 0, 0, "r2"),
+        StepCoverage("common", "Common passwords", 30_000, share, 0.5, 1, recipe),
+        StepCoverage("reuse", "Passwords cracked in other accounts", 10, share, 0.1, 0),
+        StepCoverage("short", "Every short password", 10**12, 0, 0, 0, "r2"),
     )
     return Coverage(scheme, 10, left, 1e6, steps)
 

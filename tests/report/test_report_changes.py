@@ -8,7 +8,7 @@ import pytest
 from audited import MD5, NT, SHA512CRYPT, assess, by_name, coverage, entry, hashless
 
 from keysift.auditing import report
-from keysift.auditing.result import Lm, Scheme, Tried, Untested
+from keysift.auditing.result import Lm, Scheme, StepCoverage, Untested
 from keysift.errors import InputError
 from keysift.inputs.accounts.account import Absence, Status
 
@@ -94,7 +94,7 @@ def test_a_guess_at_a_format_that_cuts_passwords_short_proves_nothing_in_another
 
 
 def test_a_guess_from_the_name_of_an_account_that_left_proves_nothing():
-    covered = (dataclasses.replace(coverage(), steps=(Tried("name", "Names", 3, 1.0, 0, 2, "r"),)),)
+    covered = (dataclasses.replace(coverage(), steps=(StepCoverage("name", "Names", 3, 1.0, 0, 2, "r"),)),)
     before = [entry("ann", "cy", True, step="name"), entry("bob", "bob", True, step="name"), entry("cy", "x")]
     remember(before, coverage=covered)
     made = assess([entry("ann", "cy"), entry("bob", "new")], since="old.json", coverage=covered)

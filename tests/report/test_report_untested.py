@@ -14,7 +14,7 @@ from keysift.auditing.report.document import to_json
 from keysift.auditing.report.page import to_html
 from keysift.auditing.report.sheet import to_csv
 from keysift.auditing.report.table import Table
-from keysift.auditing.result import Coverage, Scheme, Tried, Untested
+from keysift.auditing.result import Coverage, Scheme, StepCoverage, Untested
 from keysift.cli import audit_summary
 from keysift.inputs.accounts.account import Absence, Status
 
@@ -101,7 +101,7 @@ def test_the_earlier_audits_share_leaves_out_what_it_did_not_test():
 )
 def test_a_word_that_the_new_format_may_have_rejected_is_no_proof(warnings, change):
     def tried(scheme):
-        return (Coverage(scheme, 1, 1, 1e6, (Tried("wordlist1", "A wordlist", 2, 1, 0.1, 0, "r1"),)),)
+        return (Coverage(scheme, 1, 1, 1e6, (StepCoverage("wordlist1", "A wordlist", 2, 1, 0.1, 0, "r1"),)),)
 
     report.write(assess([entry("ann", "oak", True, scheme=MD5, step="wordlist1")], coverage=tried(MD5)), "old.json")
     made = assess([entry("ann", "oak")], coverage=tried(NT), warnings=warnings, since="old.json")

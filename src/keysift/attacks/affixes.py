@@ -20,7 +20,7 @@ SHORT_SIZES = (32, 55)
 
 
 @dataclass(frozen=True)
-class Affixed:
+class AffixGenerator:
     """The generator that joins an affix from a table to each candidate of `base`. A step chooses the affix."""
 
     base: Generator
@@ -81,8 +81,8 @@ def affixed(stems: Batch, affixes: Strings, password_rules: PasswordRules, *, be
         return concatenate(parts[::-1] if before else parts)
 
     return Batch(
-        Affixed(stems.general, password_rules.capacity, before),
-        Affixed(stems.special, size, before, longest if encoded.lengths.min() == longest else None),
+        AffixGenerator(stems.general, password_rules.capacity, before),
+        AffixGenerator(stems.special, size, before, longest if encoded.lengths.min() == longest else None),
         stems.buckets,
         stems.buffers | {"affixes": table, "affix_stride": np.array([table.shape[1]], np.uint32)},
         recall,

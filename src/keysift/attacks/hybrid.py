@@ -17,7 +17,7 @@ from .words import MOST_EXPANDED, WordWindow, any_length, expand, rejected_batch
 
 
 @dataclass(frozen=True)
-class Joining:
+class JoinPass:
     """The pass of a `WordAttack` that joins each word to each affix."""
 
     affixes: Mask | IndexedWords
@@ -58,7 +58,7 @@ class HybridWindow(WordWindow):
     Whichever there are more of fill the lanes: the words, or, in a transposed batch, the affixes.
     """
 
-    def __init__(self, start: int, words: Strings, joining: Joining) -> None:
+    def __init__(self, start: int, words: Strings, joining: JoinPass) -> None:
         super().__init__(start, words, joining.steps)
         self.affixes, self.before = joining.affixes, joining.before
 

@@ -137,7 +137,7 @@ class MaskWindow(Window):
         tails = self.tail.strings(replace(items, first=items.first - self.start))
         return concatenate([self.head.strings(steps), tails]) if self.head.positions else tails
 
-    def beyond(self, password_rules: PasswordRules) -> bool:
+    def all_rejected(self, password_rules: PasswordRules) -> bool:
         head, tail = self.head, self.tail
         shortest = head.shortest + tail.shortest
         if (code_page := password_rules.code_page) is not None:

@@ -148,7 +148,7 @@ class Window(ABC):
     def make_batches(self, items: range, steps: range, limits: BatchLimits) -> Iterator[Batch]:
         """Yield these candidates in batches that keep to the limits. This does the work of `batches`."""
 
-    def beyond(self, password_rules: PasswordRules) -> bool:
+    def all_rejected(self, password_rules: PasswordRules) -> bool:
         """Return whether the format surely takes none of the candidates. They may be too many to refuse by tiles."""
         return False
 

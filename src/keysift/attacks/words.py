@@ -162,7 +162,7 @@ class WordWindow(Window):
             yield self.with_origins(words_batch(self.words_at(some), limits.password_rules), some, Axis.of(steps))
 
 
-class Pass(Protocol):
+class WordPass(Protocol):
     """What an attack does to every word in one pass over the wordlist, such as applying rules."""
 
     @property
@@ -177,7 +177,7 @@ class Pass(Protocol):
         """Return the window of these words, whose first is item `start`."""
 
 
-class Unchanged:
+class PlainPass:
     """The pass that tries each word as it is."""
 
     order = ""
@@ -193,7 +193,7 @@ class WordAttack:
     def __init__(
         self,
         source: WordSource,
-        passes: Sequence[Pass] = (Unchanged(),),
+        passes: Sequence[WordPass] = (PlainPass(),),
         *,
         check: Callable[[], None] = lambda: None,
         variant: str = "",

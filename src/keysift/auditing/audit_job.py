@@ -32,7 +32,7 @@ from .ending import collector_paused, time_to_keep
 from .entries import Entries, named_targets, skipped_lines
 from .hash_groups import hash_groups_of
 from .plan.cracked_passwords import CrackedPasswords
-from .plan.inputs import load_plan_inputs, located
+from .plan.inputs import load_plan_inputs, with_resolved_paths
 from .plan.steps import EMPTY_STEP, Plan
 from .request import DEFAULT_SECONDS, Reporting, Request
 from .result import Audited, Planned, Result, Routine
@@ -104,7 +104,7 @@ class _Run:
         cleanup: contextlib.ExitStack,
     ) -> None:
         self.state, self.clock, self.controls, self.send, self.cleanup = state, clock, controls, send, cleanup
-        self.request, self.reporting = located(state.request, state.folder), reporting
+        self.request, self.reporting = with_resolved_paths(state.request, state.folder), reporting
         self.checkpointer = Checkpointer(state, self.notify)
         self.refused: set[int] = set()
         self._recording = (

@@ -18,7 +18,7 @@ from ..store.potfile import Potfile
 from . import report
 from .audit_job import audit
 from .ending import collector_paused
-from .plan.inputs import located
+from .plan.inputs import with_resolved_paths
 from .request import DEFAULT_SECONDS, Reporting, Request
 from .result import Audited, Planned, Result
 from .state import State
@@ -47,7 +47,7 @@ def audit_and_report(
         raise InputError("--reveal would write passwords into the report, and --no-store keeps them off the disk")
     if [*request.targets, *request.words, *request.rules, *reporting.privileged_lists, reporting.since].count("-") > 1:
         raise InputError("standard input ('-') can be read only once; name a file")
-    here = located(request, restored.folder) if restored else request
+    here = with_resolved_paths(request, restored.folder) if restored else request
     potfile = Potfile(here.potfile).path if here.use_potfile else None
     if potfile and request.store and potfile.is_file():
         for other in filter(os.path.exists, _inputs(here, reporting, None, False)):

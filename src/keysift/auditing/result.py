@@ -42,7 +42,7 @@ class Crack:
 
     password: bytes = field(repr=False)
     seconds: float = 0.0
-    step: str = ""  # a `Tried.step`; empty if `known`
+    step: str = ""  # a `StepCoverage.step`; empty if `known`
     known: bool = False  # the potfile held it before the audit began
 
 
@@ -73,7 +73,7 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Tried:
+class StepCoverage:
     """One step of the plan, for one format. Nothing of a password is in it."""
 
     step: str  # a short name that stays the same between releases, such as "names"
@@ -93,7 +93,7 @@ class Coverage:
     hashes: int
     left: int  # with none left, the steps that were not tried were not needed
     speed: float | None  # guesses a second against one hash, as measured; None if nothing ran
-    steps: tuple[Tried, ...]  # every step of the plan, likeliest first
+    steps: tuple[StepCoverage, ...]  # every step of the plan, likeliest first
     untested: int = 0  # of those left, the ones that met no guess
 
 

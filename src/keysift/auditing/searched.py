@@ -15,7 +15,7 @@ from ..engine.work.tiles import Tile
 from ..native.packing import REFUSED, encode
 from .hash_groups import HashGroup
 from .plan.steps import EMPTY_STEP
-from .plan.word_sources import Listed, OwnNames, Personal
+from .plan.word_sources import MemoryWords, PerTargetNameWords, PerTargetWords
 from .scheduling.tasks import Task
 
 SURELY_LONG_ENOUGH = 100  # among so many of the built-in words, one is as long as any format asks for
@@ -70,12 +70,12 @@ class Searched:
         for task in (task for task in tasks if task.ledger.cursor and task.step.key != EMPTY_STEP):
             rows, source, boxes = self._rows[task.hash_group], task.step.source, list(task.ledger.boxes())
             any_length = not task.hash_group.format.password_rules.shortest
-            if isinstance(source, OwnNames):
+            if isinstance(source, PerTargetNameWords):
                 done = np.arange(len(source.owners)) < task.ledger.cursor * any_length
                 for box in boxes:
                     done[box.items.start : box.items.stop] = False
                 rows |= np.isin(task.hash_group.targets.ids, np.array(source.owners)[done])
-            elif isinstance(source, Listed | None) and not isinstance(source, Personal):
+            elif isinstance(source, MemoryWords | None) and not isinstance(source, PerTargetWords):
                 opened = task.step.attack.estimate(0, task.ledger.cursor) or 0
                 rows |= _rows_with_more(opened - (0 if any_length else SURELY_LONG_ENOUGH), boxes, len(rows))
 

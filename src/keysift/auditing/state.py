@@ -11,7 +11,7 @@ from ..attacks.space import fingerprint
 from ..errors import StorageError
 from ..job import Settings
 from ..store import checkpoint
-from ..store.checkpoint import Left
+from ..store.checkpoint import RemainingWork
 from .plan.wordlists import Untestable
 from .request import Reporting, Request
 
@@ -23,7 +23,7 @@ ENDING, UNNAMED = ".audit", "audit-"
 class Work:
     """The progress of one task that has begun."""
 
-    left: Left
+    left: RemainingWork
     complete: bool
     seconds: float
     cracked: int

@@ -86,7 +86,7 @@ def _cooperative(info: DeviceInfo, bits: int, team: tuple[int, int], overrides: 
     return replace(variant, work_group=max(variant.work_group // threads, 1) * threads, team=threads)
 
 
-def usual(info: DeviceInfo, hints: KernelHints, overrides: Overrides) -> Variant:
+def default_variant(info: DeviceInfo, hints: KernelHints, overrides: Overrides) -> Variant:
     """Return the variant to use when none has been tuned."""
     if hints.team:
         return _cooperative(info, hints.bits, hints.team, overrides)
@@ -101,9 +101,9 @@ def usual(info: DeviceInfo, hints: KernelHints, overrides: Overrides) -> Variant
     return _apply(Variant(hints.copies, work_group, info.targets[0], balance), info, overrides)
 
 
-def rivals(info: DeviceInfo, hints: KernelHints, overrides: Overrides) -> list[Variant]:
+def tuning_candidates(info: DeviceInfo, hints: KernelHints, overrides: Overrides) -> list[Variant]:
     """Return the variants that tuning times: the usual one, and others that differ from it in one way."""
-    base = usual(info, hints, overrides)
+    base = default_variant(info, hints, overrides)
     if hints.team or hints.bitsliced:  # wider ones only spill
         return [base]
     if info.backend == "cpu":
@@ -117,7 +117,7 @@ def rivals(info: DeviceInfo, hints: KernelHints, overrides: Overrides) -> list[V
     return list(dict.fromkeys([base, *(_apply(other, info, overrides) for other in others)]))
 
 
-def plainest(info: DeviceInfo, overrides: Overrides) -> list[Variant]:
+def fallback_variants(info: DeviceInfo, overrides: Overrides) -> list[Variant]:
     """Return the variants to fall back on: a scalar one for each of the device's targets."""
     variants = [Variant(1, min(WARP, info.largest_work_group), target) for target in info.targets]
     return list(dict.fromkeys(_apply(variant, info, replace(overrides, width=1)) for variant in variants))

@@ -109,7 +109,7 @@ def main(words: Sequence[str]) -> int:
     style = Style(bool(given.quiet), bool(given.status), given.status_timer or Style.status_seconds)
     display = (JsonAuditDisplay if given.json else AuditDisplay)(request, reporting, style)
     inputs = (*request.targets, *request.words, *request.rules, *reporting.privileged_lists, reporting.since)
-    with signals.steered(display, reads_input="-" in inputs) as controls:
+    with signals.interactive_controls(display, reads_input="-" in inputs) as controls:
         events = audit_and_report(
             request,
             arguments.settings_of(given, restored.settings if restored else None),

@@ -11,7 +11,7 @@ from ..auditing.report.model import with_cost
 from ..auditing.report.schemes import judge
 from ..auditing.report_job import Reported
 from ..auditing.request import Reporting, Request
-from ..auditing.result import Coverage, Planned, Routine, Tried
+from ..auditing.result import Coverage, Planned, Routine, StepCoverage
 from ..events import Candidate, Done, Event, Found, Loaded, Outcome, Skipped, text_of
 from ..inputs.accounts.layouts.windows import DUMP_FILLER
 from ..job import Output
@@ -161,7 +161,7 @@ def _plan_lines(coverage: Coverage) -> Iterator[str]:
         yield f"  The time doesn't reach {count(rest, 'more step')}; --json lists every step."
 
 
-def _step_line(step: Tried) -> str:
+def _step_line(step: StepCoverage) -> str:
     size = f"{step.candidates:,}" if step.candidates < 10**7 else f"{step.candidates:.1e}"
     share = "all" if step.share >= 1 else f"{min(step.share, 0.999):.1%}" if step.share >= LEAST_SHOWN else "<0.1%"
     return f"  {duration(step.seconds):>8}  {share:>6}  {size:>9}  {step.title}"

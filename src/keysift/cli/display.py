@@ -19,7 +19,7 @@ from typing import Any
 from ..events import Candidate, Done, Event, Found, Loaded, Notice, Outcome, Skipped, Status, text_of
 from ..job import Job, Output
 from ..store.potfile import spell
-from ..store.results import Speller
+from ..store.results import ResultFormatter
 from . import terminal
 from .status import device_line, summary
 from .terminal import count, duration, safe, speed
@@ -49,7 +49,7 @@ class Display:
     """The display for people: plain lines, and on a terminal a live status beneath them."""
 
     def __init__(self, job: Job, output: Output, style: Style) -> None:
-        self.style, self.output, self.speller = style, output, Speller(job, output)
+        self.style, self.output, self.speller = style, output, ResultFormatter(job, output)
         self._path = os.fsencode(job.target) if os.path.exists(job.target) else None
         self._live: Any = None
         self._skipped_shown = 0

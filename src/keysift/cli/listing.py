@@ -18,7 +18,7 @@ from ..job import Job, Output
 from ..jobs.targets import EVENTS_AT_ONCE, Targets
 from ..public.queries import formats_of
 from ..store.appended_file import AppendedFile
-from ..store.results import Speller
+from ..store.results import ResultFormatter
 from . import machine_readable, terminal
 from .display import Display, JsonDisplay, found_json, write_json
 
@@ -97,7 +97,7 @@ def _batches(
 
 
 def _lines(
-    targets: Targets, ids: NDArray[np.int32], accounts: Iterable[bytes | None], speller: Speller, cracked: bool
+    targets: Targets, ids: NDArray[np.int32], accounts: Iterable[bytes | None], speller: ResultFormatter, cracked: bool
 ) -> bytes:
     if cracked:
         return b"\n".join([*map(speller.result, targets.shown(ids), accounts), b""])

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from ..backends.device import DeviceInfo
 from ..events import DeviceReport, text_of
-from ..formats.definition import Bare, Format
+from ..formats.definition import Format
+from ..formats.spellings import Bare
 
 UNKNOWN_CLOCK = -1
 EXAMPLE_PASSWORD = "keysift1"
@@ -62,7 +63,7 @@ def _format(format_: Format) -> dict[str, object]:
         "is_salted": salted,
     }
     if salted:
-        kind = "generic" if isinstance(format_.syntax, Bare) else "embedded"
+        kind = "generic" if isinstance(format_.first_spelling, Bare) else "embedded"
         facts |= {"salt_type": kind, "salt_len_max": format_.longest_salt}
     facts |= {"kernel_type": ["pure"], "example_hash_format": "plain", "example_hash": text_of(format_.example)}
     return facts | {"example_pass": EXAMPLE_PASSWORD[: password_rules.longest]}

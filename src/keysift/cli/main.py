@@ -19,7 +19,7 @@ from ..job import Job, Output
 from . import arguments, commands, failures, status, terminal
 from .display import Display, JsonDisplay, Style
 from .options import crack_parser
-from .signals import ReaderStuck, controlled_by_signals, steered
+from .signals import ReaderStuck, controlled_by_signals, interactive_controls
 
 ERROR = 255
 
@@ -181,7 +181,7 @@ def _crack(options: argparse.Namespace) -> int:
     takes_typed_words = not job.operands and "-" in kind.wordlists_of(job) and not kind.pairs_words_with_hashes
     if takes_typed_words and os.path.exists(job.target) and os.isatty(0):
         terminal.say("No wordlist is named, so type words, and end with Ctrl-D. `keysift audit` chooses its own.")
-    with steered(display, reads_input=not job.operands or "-" in (job.target, *job.operands)) as controls:
+    with interactive_controls(display, reads_input=not job.operands or "-" in (job.target, *job.operands)) as controls:
         events = crack(
             job,
             settings,

@@ -44,7 +44,7 @@ def controlled_by_signals() -> Controls:
 
 
 @contextlib.contextmanager
-def steered(display: Display, *, reads_input: bool) -> Iterator[Controls]:
+def interactive_controls(display: Display, *, reads_input: bool) -> Iterator[Controls]:
     """Yield controls that follow signals, and keys unless the job `reads_input` itself. Then close the display."""
     controls = controlled_by_signals()
     with contextlib.ExitStack() as cleanup:

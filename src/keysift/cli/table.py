@@ -103,13 +103,13 @@ def _lookup(options: argparse.Namespace) -> int:
 def _run(job: Job, output: Output, options: argparse.Namespace, work: Callable[[RunContext], None]) -> int:
     from ..rainbow.runner import RunContext
     from .display import Style
-    from .signals import steered
+    from .signals import interactive_controls
     from .table_display import JsonTableDisplay, TableDisplay
 
     style = Style(bool(options.quiet), bool(options.status), options.status_timer or Style.status_seconds)
     display: TableDisplay = (JsonTableDisplay if options.json else TableDisplay)(job, output, style)
     settings = arguments.settings_of(options)
-    with steered(display, reads_input=job.target == "-") as controls:
+    with interactive_controls(display, reads_input=job.target == "-") as controls:
         work(RunContext(settings, display.show, controls))
     assert display.exit_status is not None
     return display.exit_status

@@ -10,7 +10,8 @@ from ..attacks.charsets import parse_mask
 from ..attacks.mask import MaskAttack
 from ..backends.machine import Machine
 from ..events import Controls, Done, Event
-from ..formats.definition import Format, Record
+from ..formats.definition import Format
+from ..formats.record import Record
 from ..formats.targets import TargetSet
 from ..job import Settings
 from .local import LocalExecutor

@@ -17,11 +17,8 @@ from ..compiler import Bytes, Scratch, Value, Word
 from ..native.packing import PasswordRules
 from ..native.strings import Strings
 from .parts import Parts
-from .record import BadHash as BadHash
-from .record import Numbers as Numbers
-from .record import Record as Record
-from .spellings import Bare as Bare
-from .spellings import Prefixed, Spelling, Tagged, Translated
+from .record import BadHash, Numbers
+from .spellings import Bare, Prefixed, Spelling, Tagged, Translated
 from .strength import Costs, Strength
 
 # The fields of `Format` that no kernel depends on. All others go into the key of the kernel cache.
@@ -155,7 +152,7 @@ class Format:
         return (self.digest_size + 3) // 4
 
     @property
-    def syntax(self) -> Bare | Tagged:
+    def first_spelling(self) -> Bare | Tagged:
         """Return the first spelling."""
         first = self.spellings[0]
         assert isinstance(first, Bare | Tagged)
@@ -170,7 +167,7 @@ class Format:
         return bool(self.longest_salt)
 
     @property
-    def weak(self) -> bool:
+    def is_filter(self) -> bool:
         """Return whether the kernel is a mere filter."""
         return isinstance(self.check, Filter)
 

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..formats.definition import Format
 from ..formats.targets import TargetSet
 from ..store import checkpoint
-from ..store.checkpoint import Checkpoint, Left, Session
+from ..store.checkpoint import Checkpoint, RemainingWork, Session
 from .delivery import Delivery
 from .event_stream import Receipt
 from .input_watch import InputWatch
@@ -28,7 +28,9 @@ class Checkpointer:
     def __init__(self, state: Checkpoint, where: Path | bool, files: Sequence[str], *, restoring: bool) -> None:
         self._state, self._restoring, self._files = state, restoring, [os.path.abspath(path) for path in files]
         self._orders: dict[str, tuple[str, str]] = {}
-        self._waiting: tuple[dict[str, Left], Receipt] | None = None  # progress whose results are not delivered yet
+        self._waiting: tuple[dict[str, RemainingWork], Receipt] | None = (
+            None  # progress whose results are not delivered yet
+        )
         self._left = state.left  # the progress that may be written
         self._watch = InputWatch()
         self.session: Session | None = None
@@ -103,12 +105,14 @@ class Checkpointer:
         if self._waiting is not None and self._waiting[1].confirmed:
             self._left, self._waiting = self._waiting[0], None
 
-    def _progress(self, scheduler: Scheduler) -> dict[str, Left]:
+    def _progress(self, scheduler: Scheduler) -> dict[str, RemainingWork]:
         """Return the work that is left. A format that is missing starts again."""
         snapshot, left = scheduler.snapshot(), {}
         for part in (part for part in scheduler.parts if not self.unsaved(part.format)):
             cursor, boxes = snapshot[name := part.format.name]
-            left[name] = Left(*self._orders[name], cursor, tuple(box.bounds() for box in boxes), part.too_large)
+            left[name] = RemainingWork(
+                *self._orders[name], cursor, tuple(box.bounds() for box in boxes), part.too_large
+            )
         return left
 
     def close(self) -> None:

@@ -27,6 +27,7 @@ from ..events import Candidate, Controls, Done, Event, Found, Notice, Outcome, S
 from ..formats.definition import Format
 from ..formats.registry import Registry
 from ..inputs.candidates.attack import load_attack
+from ..inputs.candidates.kinds import kind_of
 from ..inputs.text import textfile
 from ..job import Job, Output, Settings
 from ..store import checkpoint
@@ -137,7 +138,7 @@ class _Run:
                 save()
                 return
             to_be_restored = checkpointer.session is not None and done.outcome not in FINISHED
-            if to_be_restored and (job.loopback or job.attack == 9):
+            if to_be_restored and (job.loopback or kind_of(job).pairs_words_with_hashes):
                 remover = None  # the restore needs every line: for its password, or for its place in the list
             if remover is not None and remover.remove(targets.hashes, cracked):
                 checkpointer.renew_fingerprint(job.target)
@@ -196,7 +197,9 @@ class _Run:
     def _scheduler(self, targets: Targets, attack: Attack, checkpointer: Checkpointer) -> Scheduler:
         job, found = self.job, targets.found_targets.found
         sets = (
-            associate(targets, attack) if job.attack == 9 else [RemainingTargets(each, found) for each in targets.sets]
+            associate(targets, attack)
+            if kind_of(job).pairs_words_with_hashes
+            else [RemainingTargets(each, found) for each in targets.sets]
         )
         parts = [checkpointer.part(each, attack, self.notify) for each in sets]
         return Scheduler(parts, attack, job.skip, job.stop, lambda: targets.found_targets.count)

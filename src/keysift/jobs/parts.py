@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.work.found_targets import FoundTargets, Origins
-from ..formats.definition import Format, Record
+from ..formats.definition import Format
+from ..formats.record import Record
 from ..formats.registry import Registry
 from ..formats.targets import TargetSet
 from ..inputs.accounts.hashlist import HashList

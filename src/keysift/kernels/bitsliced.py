@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ..attacks.affixes import Affixed
+from ..attacks.affixes import AffixGenerator
 from ..compiler import Array, Bytes, Value, Var, Word, any_bits, hot, lane, loop, maximum, select, trace, when, word
 from ..compiler.ir import Program
 from ..formats.bitsliced import Bitsliced
@@ -64,7 +64,7 @@ class _Search:
     def run(self) -> None:
         generator = self.spec.generator
         with hot():
-            if isinstance(generator, Affixed) and generator.length is not None:
+            if isinstance(generator, AffixGenerator) and generator.length is not None:
                 self._run_affixed(generator.length if generator.before else 4 * KEY_WORDS)
                 return
             for step in loop(self.first.first_step, self.first.end_step):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from ..attacks.affixes import SHORT_SIZES, Affixed
-from ..attacks.rules.chapter import SHORT
-from ..attacks.rules.kernel import Ruled
+from ..attacks.affixes import SHORT_SIZES, AffixGenerator
+from ..attacks.rules.grouping import SHORT
+from ..attacks.rules.kernel import RuleGenerator
 from ..backends.variants import KernelHints
 from ..compiler import hot, loop, trace
 from ..compiler.ir import Program
@@ -32,11 +32,15 @@ class SearchSpec(SearchShape):
         kernel_hints, generator = self.format.kernel_hints, self.generator
         if self.format.slow or kernel_hints.chains == 1 or self.salt_length is None:
             return kernel_hints
-        if isinstance(generator, Affixed) and generator.length is not None and generator.capacity <= SHORT_SIZES[0]:
+        if (
+            isinstance(generator, AffixGenerator)
+            and generator.length is not None
+            and generator.capacity <= SHORT_SIZES[0]
+        ):
             return replace(kernel_hints, copies=4 if self.lone and self.format.cost(self.format.usual) < 2 else 2)
         return (
             replace(kernel_hints, copies=3)
-            if isinstance(generator, Ruled) and generator.size == SHORT
+            if isinstance(generator, RuleGenerator) and generator.size == SHORT
             else kernel_hints
         )
 

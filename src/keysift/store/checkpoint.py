@@ -29,7 +29,7 @@ Stored = typing.TypeVar("Stored")
 
 
 @dataclass(frozen=True)
-class Left:
+class RemainingWork:
     """One format's remaining work: all items from `cursor` on, and some boxes before it."""
 
     order: str  # of the attack: what the numbers of items and steps refer to
@@ -51,7 +51,7 @@ class Checkpoint:
     job: Job
     settings: Settings
     inputs: dict[str, str]
-    left: dict[str, Left]  # a format that is missing starts from the beginning
+    left: dict[str, RemainingWork]  # a format that is missing starts from the beginning
     output: Output
 
 

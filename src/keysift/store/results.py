@@ -18,7 +18,7 @@ HASH, PLAIN, HEX, NUMBER, CLOCK, ELAPSED = range(1, 7)
 ORDER = (CLOCK, ELAPSED, HASH, PLAIN, HEX, NUMBER)  # whatever order they were asked for in
 
 
-class Speller:
+class ResultFormatter:
     """The formatter of output lines, as the user's options ask for them."""
 
     def __init__(self, job: Job, output: Output) -> None:
@@ -87,7 +87,7 @@ class ResultFiles:
         unsaved = NOT_SAVED if restorable else "What was just found is not saved"
         remedy = "make room, and --restore adds it" if restorable else "--show prints it"
         advice = f"What was just found is in the potfile; {remedy}" if job.use_potfile else unsaved
-        self._speller = Speller(job, output)
+        self._speller = ResultFormatter(job, output)
         self._outfile = opened(output.outfile, "the output file", advice)
         self._debug_file = opened(output.debug_file, "the debug file", unsaved)
         self._restoring = False

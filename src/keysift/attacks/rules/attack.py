@@ -16,9 +16,9 @@ from ...native.strings import SLACK, Strings, padded
 from ..product import Product
 from ..space import Axis, Batch, BatchLimits, Flags, Window, fingerprint, pieces
 from ..words import MOST_EXPANDED, WordWindow, expand, rejected_batch, words_batch
-from .chapter import LAST_PLAIN, RuleBlock
+from .grouping import LAST_PLAIN, RuleBlock
 from .host import apply_rules
-from .kernel import Ruled, code_words, tables
+from .kernel import RuleGenerator, code_words, tables
 
 WORD_CLASSES = (-1, 8, 12, 18, LONGEST_PASSWORD)  # words up to each length share batches
 MANY_RULES = 1000
@@ -108,7 +108,9 @@ class RuleWindow(WordWindow):
             text = encode(self.words_at(items), limits.password_rules).lengths != REFUSED
             if (some := items.where(text)).count:
                 stems, codes = words_batch(self.words_at(some), PasswordRules()), self.rules.strings(steps)
-                batch = Ruled(LONGEST_PASSWORD, True, True).batch(stems, codes, tables(codes, code_words(codes)))
+                batch = RuleGenerator(LONGEST_PASSWORD, True, True).batch(
+                    stems, codes, tables(codes, code_words(codes))
+                )
                 yield self.with_origins(batch, some, steps)
             items = items.where(~text)
         yield from expand(self, items, steps, limits)

@@ -26,7 +26,7 @@ SELF_TEST_RULES = ("$1^2]o2_i3-ss5T1D4[", "c r'5d{}*05+1-2", "uz1Z2y2Y1,3.4kK", 
 
 
 @dataclass(frozen=True)
-class Ruled:
+class RuleGenerator:
     """The generator that applies rules to words. A step chooses the rule.
 
     For UTF-16 the words and the rules' arguments must be ASCII, except at the full size if `uneven`. Arithmetic on a
@@ -79,7 +79,7 @@ class Ruled:
             results = apply_rules(stems.recall(items, steps), rules[steps])
             return Strings.of(map(_as_utf8, results)) if self.utf16 else results
 
-        general = Ruled(LONGEST_PASSWORD, self.uneven, self.utf16)
+        general = RuleGenerator(LONGEST_PASSWORD, self.uneven, self.utf16)
         return Batch(general, self, stems.buckets, stems.buffers | buffers, recall, len(rules), order=stems.order)
 
     def self_test_batch(self, count: int, password_rules: PasswordRules) -> Batch:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from ..hash_groups import HashGroup
 from ..result import Crack
 from . import names
-from .word_sources import Listed, Personal
+from .word_sources import MemoryWords, PerTargetWords
 
 STEM = re.compile(rb"[ -@\[-`{-~]*+(.*[a-zA-Z\x80-\xff])", re.DOTALL)  # between the digits and symbols at both ends
 PLAIN_LETTERS = bytes.maketrans(b"@4031$57", b"aaoeisst")
@@ -28,10 +28,10 @@ class CrackedPasswords:
         self.cracks: dict[int, Crack] = {}
         self.formats: dict[int, str] = {}  # that each matched as
         self.order: list[int] = []
-        self.stems = Listed()
-        self.reused = {hash_group: Listed() for hash_group in hash_groups}
-        self.from_names = {hash_group: Listed() for hash_group in hash_groups}
-        self.namesakes = {hash_group: Personal() for hash_group in hash_groups}
+        self.stems = MemoryWords()
+        self.reused = {hash_group: MemoryWords() for hash_group in hash_groups}
+        self.from_names = {hash_group: MemoryWords() for hash_group in hash_groups}
+        self.namesakes = {hash_group: PerTargetWords() for hash_group in hash_groups}
         self._accounts, self._processed = accounts, 0
         self._stems_seen: set[bytes] = set()
         self._reuse_seen: dict[HashGroup, set[bytes]] = defaultdict(set)

@@ -39,7 +39,7 @@ class PlanInputs:
         return rule_codec(self.encoding_to)
 
 
-def located(request: Request, folder: str) -> Request:
+def with_resolved_paths(request: Request, folder: str) -> Request:
     """Return the request with each target once, and with paths that hold here if the audit began in another folder."""
 
     def find(path: str) -> str:

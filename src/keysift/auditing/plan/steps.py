@@ -13,11 +13,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ...attacks.charsets import Notation, Position
-from ...attacks.hybrid import Joining
+from ...attacks.hybrid import JoinPass
 from ...attacks.indexed_words import IndexedWords
 from ...attacks.mask import Mask, MaskAttack
 from ...attacks.space import Attack, fingerprint
-from ...attacks.words import Pass, Unchanged, WordAttack, WordSource
+from ...attacks.words import PlainPass, WordAttack, WordPass, WordSource
 from ...inputs.text.memory_file import MemoryFile
 from ...store import checkpoint
 from ..hash_groups import HashGroup
@@ -25,7 +25,7 @@ from . import names, vocabulary
 from .cracked_passwords import CrackedPasswords
 from .inputs import PlanInputs
 from .rule_tiers import RuleTiers
-from .word_sources import Listed, Names, OwnNames
+from .word_sources import MemoryWords, NameWords, PerTargetNameWords
 
 VERSION = 1  # raise it when `names` or `cracked_passwords` give other words: a restore then does their steps again
 EMPTY_STEP = "empty"
@@ -104,8 +104,8 @@ class Plan:
         self._cracked_passwords = cracked_passwords
         changes = RuleTiers(year)
         self._names_basis = _with_encodings("names", None, plan_inputs.encoding_to)
-        self._tiers: list[tuple[str, str, Pass]] = [
-            ("", "", Unchanged()),
+        self._tiers: list[tuple[str, str, WordPass]] = [
+            ("", "", PlainPass()),
             ("-usual", ", with the usual capital and endings", changes.usual),
             ("-likely", ", with common endings and look-alike characters", changes.likely),
             ("-numbers", ", with two digits or a year", changes.numbers),
@@ -114,7 +114,7 @@ class Plan:
             ("-both", ", disguised and with a number", changes.both),
         ]
         self._shared = list(self._shared_steps())
-        self._names = functools.cache(functools.partial(Names, accounts, encoding=plan_inputs.encoding))
+        self._names = functools.cache(functools.partial(NameWords, accounts, encoding=plan_inputs.encoding))
 
     def steps(self, hash_group: HashGroup) -> list[Step]:
         """Return the steps for one hash group."""
@@ -136,8 +136,8 @@ class Plan:
         dictionary = [word for word in dict.fromkeys(everything) if word not in seen and len(word) > 2]
         domains = names.domain_words(account for _, account in self._accounts[:: len(self._accounts) // 5000 + 1])
         ours = names.of_organisation([*self._plan_inputs.phrases, *domains])
-        listed = functools.partial(Listed, encoding=self._plan_inputs.encoding)
-        yield _listed(EMPTY_STEP, "The empty password", 0.01, EVEN, Listed([""]))
+        listed = functools.partial(MemoryWords, encoding=self._plan_inputs.encoding)
+        yield _listed(EMPTY_STEP, "The empty password", 0.01, EVEN, MemoryWords([""]))
         seasonal = listed(vocabulary.workplace_passwords(self._year))
         yield _listed("seasons", "Seasons, months and help-desk passwords", 0.08, 15, seasonal)
         stems = self._cracked_passwords.stems
@@ -177,11 +177,11 @@ class Plan:
         title = "Passwords cracked in other accounts"
         yield Step("reuse", title, 0.05, 30, WordAttack(cracked_passwords.reused[hash_group]), None)
 
-    def _names_for(self, hash_group: HashGroup, forms: Callable[[str], list[str]]) -> Names:
+    def _names_for(self, hash_group: HashGroup, forms: Callable[[str], list[str]]) -> NameWords:
         """Return guesses from names. With salts, an account meets only its own; without, all for the same price."""
         if len(hash_group.targets.salts) > 1:
             own = [account for account in self._accounts if hash_group.members[account[0]]]
-            return OwnNames(own, forms, self._plan_inputs.encoding)
+            return PerTargetNameWords(own, forms, self._plan_inputs.encoding)
         return self._names(forms)
 
     def _wordlists(self) -> Iterator[_WordSet]:
@@ -223,11 +223,11 @@ def _by_tier(chance: float) -> tuple[float, ...]:
     return tuple(chance * share for share in (0.4, 0.8, 0.8, 0.8, 0.7, 0.4, 0.2))
 
 
-def _word_set(key: str, title: str, chances: tuple[float, ...], head: float, source: Listed) -> _WordSet:
+def _word_set(key: str, title: str, chances: tuple[float, ...], head: float, source: MemoryWords) -> _WordSet:
     return _WordSet(key, title, chances, head, source, source.fingerprint())
 
 
-def _listed(key: str, title: str, chance: float, head: float, source: Listed) -> Step:
+def _listed(key: str, title: str, chance: float, head: float, source: MemoryWords) -> Step:
     return Step(key, title, chance, head, WordAttack(source), source.fingerprint())
 
 
@@ -235,7 +235,7 @@ def _in_turn(first: Sequence[str], second: Sequence[str]) -> list[str]:
     return list(filter(None, itertools.chain.from_iterable(itertools.zip_longest(first, second))))
 
 
-def _hybrids(key: str, title: str, chance: float, head: float, words: Listed) -> Iterator[Step]:
+def _hybrids(key: str, title: str, chance: float, head: float, words: MemoryWords) -> Iterator[Step]:
     """Yield the steps that put a mask before or after each word."""
     source = words.in_both_cases()
     basis = source.fingerprint()
@@ -248,7 +248,7 @@ def _hybrids(key: str, title: str, chance: float, head: float, words: Listed) ->
         ("7", "then any three characters", 0.3, "?a?a?a", False),
         ("0", "after four digits", 0.15, "?d?d?d?d", True),
     ):
-        attack = WordAttack(source, [Joining(Mask(_positions(mask)), before)])
+        attack = WordAttack(source, [JoinPass(Mask(_positions(mask)), before)])
         yield Step(f"{key}{name}", f"{title}, {ending}", chance * share, head, attack, basis)
 
 
@@ -260,9 +260,9 @@ def _pairs(nearby: Sequence[str], words: Sequence[str], encoding: str) -> Iterat
         ("pairs-ending", "Two words and an ending", 0.015, 3000, ["1", "!", "123", "1!", "2", "12", "01"]),
     ):
         chosen = [*nearby, *words[:count]]
-        first = Listed(chosen, encoding).in_both_cases()
-        second = Listed([word + end for end in ends for word in chosen], encoding).in_both_cases()
-        attack = WordAttack(first, [Joining(IndexedWords(second))])
+        first = MemoryWords(chosen, encoding).in_both_cases()
+        second = MemoryWords([word + end for end in ends for word in chosen], encoding).in_both_cases()
+        attack = WordAttack(first, [JoinPass(IndexedWords(second))])
         yield Step(key, title, chance, 1000, attack, first.fingerprint() + second.fingerprint())
 
 

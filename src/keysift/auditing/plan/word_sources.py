@@ -15,7 +15,7 @@ from ...native.strings import Strings, concatenate, stacked
 MADE_AT_ONCE, SAMPLE = 5000, 100  # accounts
 
 
-class Listed:
+class MemoryWords:
     """A word source in memory. Words are added at the end, so each keeps its number."""
 
     repeatable = True
@@ -41,17 +41,17 @@ class Listed:
         words = concatenate([self._words])
         return fingerprint(words.text[: words.lengths.sum()].tobytes() + words.lengths.tobytes())
 
-    def in_both_cases(self) -> Listed:
+    def in_both_cases(self) -> MemoryWords:
         """Return the same words, with a capitalised copy before each that begins with a small letter."""
         words = self._words
         capitals, small = Strings(words.text.copy(), words.starts, words.lengths), words.text[words.starts]
         changes = (small >= ord("a")) & (small <= ord("z")) & (words.lengths > 0)
         capitals.text[words.starts[changes]] -= ord("a") - ord("A")
         order = np.arange(2 * len(words)).reshape(2, -1).T[np.column_stack([changes, np.ones_like(changes)])]
-        return Listed(stacked([capitals, words])[order])
+        return MemoryWords(stacked([capitals, words])[order])
 
 
-class Personal(Listed):
+class PerTargetWords(MemoryWords):
     """A word source in memory, whose words are each tried against one target only."""
 
     def __init__(self, words: Sequence[tuple[int, str]] = (), encoding: str = "utf-8") -> None:
@@ -65,7 +65,7 @@ class Personal(Listed):
         self.add(word)
 
 
-class Names:
+class NameWords:
     """A word source of the forms of accounts' names, each once. Many take seconds, so they are made when needed."""
 
     repeatable = True
@@ -77,8 +77,10 @@ class Names:
         self._guess = sum(len(forms(name)) for _, name in sample) * len(accounts) // max(len(sample), 1)
 
     @functools.cached_property
-    def _words(self) -> Listed:
-        return Listed(dict.fromkeys(word for _, name in self._accounts for word in self._forms(name)), self._encoding)
+    def _words(self) -> MemoryWords:
+        return MemoryWords(
+            dict.fromkeys(word for _, name in self._accounts for word in self._forms(name)), self._encoding
+        )
 
     def chunks(self) -> Iterator[Strings]:
         words, self._made = self._words, True
@@ -88,13 +90,13 @@ class Names:
         return self._words.estimate() if self._made else self._guess
 
 
-class OwnNames(Names):
+class PerTargetNameWords(NameWords):
     """A word source of the forms of accounts' names, each tried against its own account's target only."""
 
     @functools.cached_property
-    def _words(self) -> Personal:
+    def _words(self) -> PerTargetWords:
         words = [(target, word) for target, name in self._accounts for word in self._forms(name)]
-        return Personal(words, self._encoding)
+        return PerTargetWords(words, self._encoding)
 
     @property
     def owners(self) -> list[int]:
@@ -106,7 +108,7 @@ class OwnNames(Names):
 
 
 @dataclass(frozen=True)
-class Gradual:
+class DoublingChunks:
     """A word source that gives another's words in chunks that double.
 
     The engine finishes a chunk for every salt before it starts the next. So all accounts meet the likeliest words,

@@ -20,7 +20,7 @@ from ...errors import DeviceError
 from ...kernels.search import SearchSpec
 from ...native.strings import Strings
 from ..hash_groups import HashGroup
-from ..plan.word_sources import Listed
+from ..plan.word_sources import MemoryWords
 from .policy import TaskGroup
 
 MOST_COMPILERS = 6
@@ -91,7 +91,7 @@ class Precompiler:
 
 
 def _variant(builder: KernelBuilder, spec: SearchSpec) -> variants.Variant:
-    return variants.usual(builder.info, spec.format.kernel_hints, builder.overrides)
+    return variants.default_variant(builder.info, spec.format.kernel_hints, builder.overrides)
 
 
 def _for_words(hash_group: HashGroup) -> SearchSpec:
@@ -103,7 +103,7 @@ def _general_kernels(group: TaskGroup) -> Iterator[SearchSpec]:
     """Yield the kernels that a corner of each built-in step needs."""
     format_ = group.hash_group.format
     for task in group.tasks:
-        ours = task.step.basis is not None and isinstance(task.step.source, Listed | None)
+        ours = task.step.basis is not None and isinstance(task.step.source, MemoryWords | None)
         for window in itertools.islice(task.step.attack.windows(0), int(ours)):
             for items, steps in ((2, 1), (1, 2)):
                 corner = range(window.start, window.stop)[:items], range(window.steps)[:steps]

@@ -8,17 +8,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...attacks.words import Unchanged, WordAttack
+from ...attacks.words import PlainPass, WordAttack
 from ...engine.work.ledger import Box, Ledger, size_of
 from ...engine.work.pairs import AssociatedTargets
 from ...engine.work.scheduler import Scheduler
 from ...engine.work.tiles import Part, Tile, TileSize
 from ...errors import InputError
-from ...store.checkpoint import Left
+from ...store.checkpoint import RemainingWork
 from ..hash_groups import HashGroup
 from ..plan.steps import Step
-from ..plan.word_sources import Gradual, OwnNames, Personal
-from ..result import Tried
+from ..plan.word_sources import DoublingChunks, PerTargetNameWords, PerTargetWords
+from ..result import StepCoverage
 
 DOUBT = 0.02  # seconds
 
@@ -55,7 +55,7 @@ class Task:
         self.pace = Pace()  # of this run
         self.under_way: dict[Tile, int] = {}  # with their pairs
         self._drained = self.complete
-        self._personal = self.step.source if isinstance(self.step.source, Personal | OwnNames) else None
+        self._personal = self.step.source if isinstance(self.step.source, PerTargetWords | PerTargetNameWords) else None
         self._each = self.step.attack.passes[0].steps if isinstance(self.step.attack, WordAttack) else 1
         self.kernel = self._kernel()
         self._owners = 1
@@ -74,7 +74,7 @@ class Task:
         attack = self.step.attack
         if not isinstance(attack, WordAttack):
             return type(attack)
-        return Unchanged if self._personal or self.hash_group.format.slow else type(attack.passes[0])
+        return PlainPass if self._personal or self.hash_group.format.slow else type(attack.passes[0])
 
     @property
     def salts(self) -> int:
@@ -155,7 +155,7 @@ class Task:
             self.part.remaining.leave_out(hash_group.most_memory)
         elif isinstance(attack, WordAttack):
             pairs = max(tile_size.fill, tile_size.work / hash_group.scheme.work)
-            attack = attack.over(Gradual(attack.source, max(int(pairs / (hash_group.salts * self._each)), 1)))
+            attack = attack.over(DoublingChunks(attack.source, max(int(pairs / (hash_group.salts * self._each)), 1)))
         return Scheduler([self.part], attack, 0, None, found_count)
 
     def observe(self) -> None:
@@ -183,16 +183,16 @@ class Task:
         self.pace = Pace(self.pace.pairs + seconds * speed, self.pace.seconds + seconds)
         return seconds
 
-    def tried(self, share: float) -> Tried:
+    def tried(self, share: float) -> StepCoverage:
         """Return its line of the report."""
         step, seconds = self.step, self.seconds_before + self.pace.seconds
         recipe = "" if step.basis is None else step.order
-        return Tried(step.key, step.title, math.ceil(self.size), share, seconds, self.cracked, recipe)
+        return StepCoverage(step.key, step.title, math.ceil(self.size), share, seconds, self.cracked, recipe)
 
-    def left(self, rows: str) -> Left:
+    def left(self, rows: str) -> RemainingWork:
         """Return the work that is left, for a restore."""
         if self.scheduler is None:
             cursor, boxes = self.ledger.cursor, list(self.ledger.boxes())
         else:
             ((cursor, boxes),) = self.scheduler.snapshot().values()
-        return Left(self.step.order, rows, cursor, tuple(box.bounds() for box in boxes))
+        return RemainingWork(self.step.order, rows, cursor, tuple(box.bounds() for box in boxes))

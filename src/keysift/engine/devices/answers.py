@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import time
 
-from ...formats.definition import Format, Numbers
+from ...formats.definition import Format
+from ...formats.record import Numbers
 
 SLOWEST_BLOCK = 2e-6  # seconds for the work of one MD5 block, in a reference that is written in Python
 

@@ -207,7 +207,7 @@ class Feeder:
             start = time.monotonic()
             self.source.recording(tile)
             self.found_targets.record(targets, table.rows[places], load.batch.recall(items, steps), origins)
-            result.seconds += (time.monotonic() - start) * targets.format.weak  # false hits grow with the tile
+            result.seconds += (time.monotonic() - start) * targets.format.is_filter  # false hits grow with the tile
 
     def _seconds_ahead(self, tile: Tile) -> float:
         """Estimate the seconds for the rest of this window, whose batches have the same shape."""

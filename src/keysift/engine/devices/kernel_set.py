@@ -106,9 +106,9 @@ class KernelSet:
     def _choices(self, spec: KernelSpec, *, plain: bool = False) -> list[Variant]:
         builder = self.builder
         tuned = Tuner.saved(builder.tuning_key(spec)) if builder.settings.tune != "never" else None
-        fallbacks = variants.plainest(builder.info, builder.overrides) if plain else []
+        fallbacks = variants.fallback_variants(builder.info, builder.overrides) if plain else []
         return builder.allowed(
-            spec, [tuned, variants.usual(builder.info, spec.kernel_hints, builder.overrides), *fallbacks]
+            spec, [tuned, variants.default_variant(builder.info, spec.kernel_hints, builder.overrides), *fallbacks]
         )
 
     def _first_good(self, spec: KernelSpec, choices: Callable[[], list[Variant]]) -> Kernel | None:
@@ -137,7 +137,9 @@ class KernelSet:
             worth = builder.settings.tune == "always" or seconds_ahead > WORTH_TUNING
             if kernel.tuned or builder.settings.tune == "never" or not worth:
                 return kernel
-            rivals = builder.allowed(spec, variants.rivals(builder.info, spec.kernel_hints, builder.overrides))
+            rivals = builder.allowed(
+                spec, variants.tuning_candidates(builder.info, spec.kernel_hints, builder.overrides)
+            )
             if builder.settings.tune == "auto" and not all((spec, rival) in self._built for rival in rivals):
                 self._build_later(spec, rivals)
                 return kernel

@@ -20,10 +20,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ...attacks.rules.kernel import Ruled
+from ...attacks.rules.kernel import RuleGenerator
 from ...attacks.space import Batch
 from ...errors import WrongResults
-from ...formats.definition import Format, Numbers, Record
+from ...formats.definition import Format
+from ...formats.record import Numbers, Record
 from ...formats.targets import TargetSet
 from ...kernels.search import SearchSpec
 from ...kernels.table import Table
@@ -254,7 +255,7 @@ def _plain_password(workload: Workload, item: int, step: int) -> bytes | None:
         return None
     text = candidate.item(0)
     by_guess = password_rules.code_page or (
-        password_rules.utf16 and isinstance(workload.batch.general, Ruled)
+        password_rules.utf16 and isinstance(workload.batch.general, RuleGenerator)
     )  # whether it is UTF-8
     if b"\0" in text or (by_guess and not text.isascii()):
         return None

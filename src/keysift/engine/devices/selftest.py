@@ -10,7 +10,8 @@ import numpy as np
 
 from ...attacks.space import Batch
 from ...errors import WrongResults
-from ...formats.definition import Format, Record
+from ...formats.definition import Format
+from ...formats.record import Record
 from ...formats.targets import TargetSet
 from ...kernels.search import SearchSpec
 from ...kernels.table import Table

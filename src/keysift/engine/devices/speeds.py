@@ -33,7 +33,7 @@ class Speeds:
         return fill
 
     def _lanes_per_unit(self, format_: Format) -> int:
-        width = variants.usual(self._info, format_.kernel_hints, self._builder.overrides).width
+        width = variants.default_variant(self._info, format_.kernel_hints, self._builder.overrides).width
         if self._info.backend == "cpu":
             return width
         few_threads = format_.kernel_hints.shared_bytes or self._info.kind == "cpu"

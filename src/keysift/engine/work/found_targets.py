@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from ...backends.machine import Machine
 from ...errors import DeviceError, Unprovable, WrongResults
 from ...events import Origin
-from ...formats.definition import Format, Record
+from ...formats.definition import Format
+from ...formats.record import Record
 from ...formats.targets import TargetSet
 from ...job import Settings
 from ...kernels.search import SearchSpec
@@ -49,7 +50,7 @@ class Verifier:
 
     def may_refuse(self, format_: Format) -> bool:
         """Return whether a sound device can give a hit that is wrong."""
-        return format_.weak or format_.confirm is not None or bool(self._provers)
+        return format_.is_filter or format_.confirm is not None or bool(self._provers)
 
     def check(
         self, targets: TargetSet, rows: NDArray[Any], passwords: Strings
@@ -57,7 +58,7 @@ class Verifier:
         """Return which passwords are right, and the places of those that can't be proven here, with the reason."""
         right, asked = np.zeros(len(rows), bool), np.zeros(len(rows), bool)
         doubts: dict[int, str] = {}
-        exact_only, settled = targets.format.weak or bool(self._provers), set()
+        exact_only, settled = targets.format.is_filter or bool(self._provers), set()
         for i in range(len(rows)):
             if self._closed:
                 raise DeviceError("the search is over")
@@ -68,7 +69,7 @@ class Verifier:
                 verdict = target not in settled and self._independently(targets, int(rows[i]), passwords.item(i))
             except Unprovable as error:
                 verdict, doubts[i] = False, str(error)
-            right[i], asked[i] = bool(verdict), verdict is not None or targets.format.weak
+            right[i], asked[i] = bool(verdict), verdict is not None or targets.format.is_filter
             if verdict and self.may_refuse(targets.format):
                 settled.add(target)
             self._spent += time.monotonic() - now

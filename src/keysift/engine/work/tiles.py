@@ -62,7 +62,7 @@ def cut_tile(part: Part, windows: Sequence[Window], tile_size: TileSize) -> Tile
     few = items * steps if items * steps < 2 * FEW_ITEMS else FEW_ITEMS  # so that no scrap is left over
     row_count, rows = part.remaining.take(box.rows, max(tile_size.work // wave, 1) * wave / few, tile_size.table_room)
     window = windows[bisect.bisect_right(windows, box.items.start, key=lambda window: window.stop)]
-    if rows is None or window.beyond(part.format.password_rules):
+    if rows is None or window.all_rejected(part.format.password_rules):
         part.ledger.ready.remove(box)
         part.rejected += box.candidates if rows is not None and box.rows.start == 0 else 0
         return None

@@ -136,8 +136,8 @@ class HashRecogniser:
         try:
             if isinstance(spelling, Tagged):
                 record = spelling.parse(text)
-            elif isinstance(format_.syntax, Tagged):
-                record = format_.syntax.parse(spelling.translate(text))
+            elif isinstance(format_.first_spelling, Tagged):
+                record = format_.first_spelling.parse(spelling.translate(text))
             else:
                 return self._read_bare(spelling.translate(text), (format_.name,), locked) or NO_HASH
         except BadHash as error:

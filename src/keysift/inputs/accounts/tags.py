@@ -25,7 +25,7 @@ class Tag:
         self.format, self.spelling, self.kind = format_, spelling, Kind((format_,))
         self.plain = spelling.tag if isinstance(spelling, Prefixed) else plain_start(spelling.start)
         self.lookalike = spelling.lookalike if isinstance(spelling, Tagged) else None
-        is_translated_to_tagged = isinstance(spelling, Translated) and isinstance(format_.syntax, Tagged)
+        is_translated_to_tagged = isinstance(spelling, Translated) and isinstance(format_.first_spelling, Tagged)
         gives_record = isinstance(spelling, Tagged) or is_translated_to_tagged  # else a bare digest, or a label
         self.is_conclusive = gives_record and not self.lookalike  # a text that has the tag is meant as such a hash
 

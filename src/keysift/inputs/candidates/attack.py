@@ -7,11 +7,11 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
-from ...attacks.hybrid import Joining
+from ...attacks.hybrid import JoinPass
 from ...attacks.indexed_words import IndexedWords
 from ...attacks.mask import Mask, MaskAttack, even_pieces
 from ...attacks.space import Attack
-from ...attacks.words import Pass, Unchanged, WordAttack, WordSource
+from ...attacks.words import PlainPass, WordAttack, WordPass, WordSource
 from ...errors import InputError
 from ...job import Job
 from ..text.encodings import codec_name, joinable_codec
@@ -55,7 +55,7 @@ def build_combinator(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[st
     indexed_words = IndexedWords(_rewritten(right, job, "-k"))
     if not indexed_words.size:
         raise InputError(f"{job.operands[1]}: it has no words, so -a 1 has nothing to join")
-    return _word_attack(job, source, [Joining(indexed_words)], left, right), left.paths + right.paths
+    return _word_attack(job, source, [JoinPass(indexed_words)], left, right), left.paths + right.paths
 
 
 def build_mask(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
@@ -73,7 +73,7 @@ def build_hybrid(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
     if len(masks.masks) > 1 and not words.repeatable:
         raise InputError("several masks need the words several times, so they can't come from a pipe; use a file")
     parts = even_pieces if words.repeatable else lambda mask: [mask]
-    passes = [Joining(Mask(part), before=kind.mask == 0) for mask in masks.masks for part in parts(mask)]
+    passes = [JoinPass(Mask(part), before=kind.mask == 0) for mask in masks.masks for part in parts(mask)]
     source = _rewritten(_rewritten(words, job, "-j"), job, "-k")
     return _word_attack(job, source, passes, words), words.paths + masks.paths
 
@@ -82,13 +82,13 @@ def word_attack(job: Job, folder: str, warn: Warn, source: WordSource) -> WordAt
     """Return the attack on these words under the job's `-j` and `-r`."""
     rewritten = _rewritten(source, job, "-j")
     if not job.rules:
-        return _word_attack(job, rewritten, [Unchanged()], source)
+        return _word_attack(job, rewritten, [PlainPass()], source)
     from .rules import load_rules
 
     return _word_attack(job, rewritten, [load_rules(_paths(job.rules, folder), warn, job.encoding_to)], source)
 
 
-def _word_attack(job: Job, source: WordSource, passes: Sequence[Pass], *lists: WordSource) -> WordAttack:
+def _word_attack(job: Job, source: WordSource, passes: Sequence[WordPass], *lists: WordSource) -> WordAttack:
     """Return the attack on `source`, which checks after each pass that the files of `lists` are unchanged."""
 
     def check() -> None:

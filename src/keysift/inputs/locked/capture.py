@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import BinaryIO, NamedTuple, TypeVar
 
-from ...formats.definition import BadHash
 from ...formats.files.wpa.handshakes import REPLAY_COUNT_UNCHECKED, read_handshake, without_mic
+from ...formats.record import BadHash
 from ...job import Job
 from .capture_frames import frame_of, is_capture, packets
 from .capture_messages import Announcement, Message, content, lacks_passphrase

@@ -6,7 +6,6 @@ import hashlib
 import io
 from typing import BinaryIO
 
-from ...formats.definition import BadHash
 from ...formats.files.keepass.lines import (
     AES,
     AES_KDF,
@@ -18,6 +17,7 @@ from ...formats.files.keepass.lines import (
     read_kdbx3,
     read_kdbx4,
 )
+from ...formats.record import BadHash
 from ...job import Job
 from .keepass_keyfile import key_of
 from .lock import BadFile, CutShort, Lock, Reader

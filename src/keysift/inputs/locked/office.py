@@ -6,8 +6,8 @@ import base64
 import struct
 from typing import TYPE_CHECKING, BinaryIO
 
-from ...formats.definition import BadHash
 from ...formats.files.office.ooxml import AGILE, BLOCK, STANDARD, STANDARD_SPINS, USUAL_SPINS, Challenge, Scheme
+from ...formats.record import BadHash
 from ...job import Job
 from .lock import BadFile, Lock, Reader
 

@@ -6,8 +6,8 @@ import os
 import re
 from typing import Any, BinaryIO, cast
 
-from ...formats.definition import BadHash
 from ...formats.files.pdf.revisions import Encryption
+from ...formats.record import BadHash
 from ...job import Job
 from .byte_ranges import size_of
 from .lock import HEAD, BadFile, Lock, Reader

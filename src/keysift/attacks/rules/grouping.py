@@ -16,7 +16,7 @@ from ...native.packing import LONGEST_PASSWORD
 from ...native.strings import Strings
 from ..space import Axis, Flags
 from .functions import FUNCTIONS, NUMBERS
-from .kernel import Ruled, code_words, tables
+from .kernel import RuleGenerator, code_words, tables
 
 # Sizes of password buffers that fit registers. The larger is the most that one block of MD4 takes in UTF-16.
 SHORT, MEDIUM = 16, 27
@@ -30,7 +30,7 @@ PURGES, NON_ASCII = 1, 2
 class RuleGroup:
     """Rules that one kernel applies."""
 
-    generator: Ruled
+    generator: RuleGenerator
     steps: Axis
     codes: Strings
     buffers: dict[str, NDArray[Any]]
@@ -59,7 +59,7 @@ class RuleBlock:
         for size, flag in itertools.product(sizes, (False, True)):
             if (steps := self.steps.where(sizes[size] & (uneven == flag) & wanted)).count:
                 codes = self._codes[steps.offsets]
-                groups.append(RuleGroup(Ruled(size, flag, utf16), steps, codes, tables(codes, self._words)))
+                groups.append(RuleGroup(RuleGenerator(size, flag, utf16), steps, codes, tables(codes, self._words)))
         return groups
 
 
