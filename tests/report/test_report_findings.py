@@ -37,6 +37,7 @@ RELEASED_HEADER = (
     "name,file,line,state,privileged,format,cost,cracked,partial,empty,same_as_name,shared_with,share_group,lm,"
     "weak_scheme,too_short,searched,known,seconds,found_by,change"
 )
+LATER_HEADER = "findings,groups,department,full_name,email,manager,password_set"
 
 
 @pytest.fixture
@@ -75,7 +76,8 @@ def test_a_new_finding_is_in_the_json_and_the_csv(made):
     document = json.loads(to_json(made))
     assert document["accounts"][0]["findings"] == ["cracked", "tree"]
     assert (document["summary"]["findings"]["tree"], document["summary"]["active"]["findings"]["tree"]) == (2, 1)
-    assert [row[-1] for row in sheet(made)] == ["findings", "cracked tree", "cracked empty", "", "cracked tree"]
+    place = sheet(made)[0].index("findings")
+    assert [row[place] for row in sheet(made)[1:]] == ["cracked tree", "cracked empty", "", "cracked tree"]
 
 
 def test_a_new_finding_is_on_the_page(made):
@@ -113,8 +115,8 @@ def test_the_released_fields_agree_with_the_findings():
 
 
 def test_released_columns_keep_their_places_and_counts_stay_comparable():
-    assert ",".join(sheet(assess(ENTRIES))[0]) == f"{RELEASED_HEADER},findings"
-    assert ",".join(sheet(assess(ENTRIES, reveal=True))[0]) == f"{RELEASED_HEADER},password,hash,findings"
+    assert ",".join(sheet(assess(ENTRIES))[0]) == f"{RELEASED_HEADER},{LATER_HEADER}"
+    assert ",".join(sheet(assess(ENTRIES, reveal=True))[0]) == f"{RELEASED_HEADER},password,hash,{LATER_HEADER}"
     assert {assess(ENTRIES).summary.disabled} == {Counts(1, 1, 0, 0, 0, 0, 0, 0, 0)}
 
 

@@ -175,4 +175,5 @@ def _run(result: Result, options: Options) -> Run:
         min_length=options.min_length,
         revealed=options.reveal,
         potfile=mark_potfile(options.potfile, options.store),
+        privilege_known=bool(options.privileged),
     )

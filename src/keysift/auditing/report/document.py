@@ -15,7 +15,8 @@ from .model import Account, Report
 
 KIND, VERSION = "keysift report", 1
 SECRETS = ("password", "lm_halves", "hash")
-PLAIN_FIELDS = [each.name for each in dataclasses.fields(Account) if each.name not in (*SECRETS, "findings")]
+PLAIN_FIELDS = [each.name for each in dataclasses.fields(Account) if not each.kw_only and each.name not in SECRETS]
+LATER_FIELDS = [each.name for each in dataclasses.fields(Account) if each.kw_only]  # they follow the released ones
 T = TypeVar("T")
 
 
@@ -51,7 +52,7 @@ def _rows(report: Report) -> Iterator[str]:
         return None if password is None else spelled(password)
 
     columns = {field: column(accounts, field, str if field == "line" else encode) for field in PLAIN_FIELDS}
-    columns["findings"] = column(accounts, "findings", encode)
+    columns |= {field: column(accounts, field, encode) for field in LATER_FIELDS}
     if report.audit.revealed:
         columns |= {
             "password": column(accounts, "password", lambda each: encode(text(each))),

@@ -51,6 +51,7 @@ class Finding:
     meaning: str = ""  # stands under the title on the page
     tile: str = ""  # follows its count on the page's first screen, if it belongs there
     shows_zero: Callable[[Run], bool] = lambda _: False  # whether it is counted even if no account has it
+    resets: bool = False  # whether it calls for a new password
     in_history: bool = True  # whether an earlier password can have it
     rank: int | None = None  # lifts its accounts in the report, the lowest rank the most
     tag_rank: int | None = 100  # orders a row's tags; None if another column shows the finding
@@ -92,6 +93,7 @@ FINDINGS = {
         "Cracked",
         lambda account, _: account.crack is not None,
         meaning="The password was guessed, or is empty",
+        resets=True,
         shows_zero=_always,
         rank=10,
         tag_rank=None,
@@ -156,6 +158,7 @@ FINDINGS = {
         "Partly cracked",
         lambda account, _: account.lm is not None and not account.crack and any(account.lm.halves),
         meaning="An LM hash gave away part of the password",
+        resets=True,
         rank=40,
         tag_rank=None,
     ),
@@ -163,6 +166,7 @@ FINDINGS = {
         "Empty password",
         _has_empty_password,
         tile="with an empty password",
+        resets=True,
         shows_zero=_always,
         rank=20,
         tag_rank=10,
@@ -180,6 +184,7 @@ FINDINGS = {
         "Name as password",
         lambda account, _: account.crack is not None and is_name(account.crack.password, account.name),
         meaning="In any mix of capitals and small letters",
+        resets=True,
         tile="with the account's name as password",
         shows_zero=_always,
         rank=30,
@@ -189,6 +194,7 @@ FINDINGS = {
         "Shared password",
         lambda account, _: account.shared_with > 0,
         meaning="Shown by equal hashes, or by equal cracked passwords",
+        resets=True,
         tile="with the same password as another account",
         shows_zero=_always,
         in_history=False,
@@ -220,6 +226,7 @@ FINDINGS = {
         _stores_lm,
         title="LM hash stored",
         meaning="An obsolete Windows format",
+        resets=True,
         shows_zero=_always,
         rank=70,
         tag_rank=40,
@@ -255,6 +262,7 @@ FINDINGS = {
         _is_too_short,
         page_title="Shorter than {min_length}",
         meaning="Where the length is known",
+        resets=True,
         shows_zero=lambda run: bool(run.min_length),
         tag_rank=30,
         tag_unless="empty",

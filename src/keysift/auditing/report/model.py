@@ -49,6 +49,12 @@ class Account:
     lm_halves: tuple[bytes | None, bytes | None] | None = field(default=None, repr=False)
     hash: str | None = field(default=None, repr=False)
     findings: tuple[str, ...] = field(default=(), kw_only=True, compare=False)  # the keys of all that it has
+    groups: tuple[str, ...] = field(default=(), kw_only=True)  # those held through other groups too
+    department: str = field(default="", kw_only=True)  # these four are empty if no input has them
+    full_name: str = field(default="", kw_only=True)
+    email: str = field(default="", kw_only=True)
+    manager: str = field(default="", kw_only=True)
+    password_set: str | None = field(default=None, kw_only=True)  # the day, as in 2026-03-01
 
     @property
     def label(self) -> str:
@@ -182,6 +188,10 @@ class Run:
     min_length: int | None
     revealed: bool
     potfile: PotfileMark | None
+    privilege_known: bool = False  # whether a list or an export tells which accounts are privileged
+    max_age: int | None = None  # in days
+    no_guess: bool = False
+    breached: tuple[str, ...] = ()  # the lists of breached passwords that were searched
 
 
 @dataclass(frozen=True)
