@@ -180,11 +180,15 @@ class Format:
 
     def translated(self, text: bytes) -> bytes:
         """Return a hash in the first spelling if it is in a `Translated` one, and otherwise as it is."""
-        for spelling in self.spellings:
-            if isinstance(spelling, Translated) and re.match(spelling.start, text):
+        for start, spelling in self._translations:
+            if start.match(text):
                 with contextlib.suppress(BadHash):
                     return spelling.translate(text)
         return text
+
+    @cached_property
+    def _translations(self) -> list[tuple[re.Pattern[bytes], Translated]]:
+        return [(re.compile(each.start), each) for each in self.spellings if isinstance(each, Translated)]
 
     def costs(self, numbers: Numbers) -> Costs:
         """Return a record's numbers by name."""

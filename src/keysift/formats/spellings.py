@@ -50,6 +50,7 @@ class Tagged:
     parse: Callable[[bytes], Record]  # may raise BadHash
     fields: int = 1  # how many colon-separated fields the hash spans
     lookalike: Lookalike | None = None  # if `start` matches no real tag, but the whole hash
+    by_default: bool = True  # False if the tag usually means another format; then only -m chooses this one
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ class HashRecogniser:
         self.separators = tuple(dict.fromkeys([separator, b":"]))
         self._wanted = {format_.name for format_ in formats}
         self._requested = self._wanted if mode else also
-        self._tags = TagIndex(registry.formats)
+        self._tags = TagIndex(registry.formats, self._requested)
         self._wholes = [format_.whole for format_ in registry.formats if format_.parts]
         self.shapes = self._shapes(())
         self.needs_salt = bool(self.shapes) and all(salted for _, salted in self.shapes)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from ...formats.definition import Format
 from ...formats.spellings import Bare, Prefixed, Tagged, Translated, Wrapper
@@ -25,6 +25,7 @@ class Tag:
         self.format, self.spelling, self.kind = format_, spelling, Kind((format_,))
         self.plain = spelling.tag if isinstance(spelling, Prefixed) else plain_start(spelling.start)
         self.lookalike = spelling.lookalike if isinstance(spelling, Tagged) else None
+        self.by_default = not isinstance(spelling, Tagged) or spelling.by_default
         is_translated_to_tagged = isinstance(spelling, Translated) and isinstance(format_.first_spelling, Tagged)
         gives_record = isinstance(spelling, Tagged) or is_translated_to_tagged  # else a bare digest, or a label
         self.is_conclusive = gives_record and not self.lookalike  # a text that has the tag is meant as such a hash
@@ -42,13 +43,15 @@ class Tag:
 class TagIndex:
     """The tags of some formats, by their first bytes, so that a text is compared with only a few."""
 
-    def __init__(self, formats: Iterable[Format]) -> None:
+    def __init__(self, formats: Iterable[Format], requested: Collection[str] = ()) -> None:
+        """`requested` names the formats whose tags count even if they don't by default."""
         self._by_start: dict[bytes, list[tuple[int, Tag]]] = defaultdict(list)
         tags = (
             Tag(each, spelling) for each in formats for spelling in each.spellings if not isinstance(spelling, Bare)
         )
         for number, tag in enumerate(tags):
-            self._by_start[tag.plain[:INDEXED]].append((number, tag))
+            if tag.by_default or tag.format.name in requested:
+                self._by_start[tag.plain[:INDEXED]].append((number, tag))
         self._possible = functools.lru_cache(1 << 13)(self._starting_with)
 
     def _starting_with(self, start: bytes) -> list[Tag]:
