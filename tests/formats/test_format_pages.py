@@ -19,7 +19,7 @@ def test_the_worked_example_cracks_its_hash(backend):
     page = (DOCS / "adding-a-format.md").read_text("utf-8")
     source = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
     arguments = shlex.split(re.search(r"^keysift (.*)", page, re.MULTILINE)[1])
-    Path("mssql.py").write_text(source)
+    Path("acme.py").write_text(source)
     command = [sys.executable, "-c", WITH_THIS_FOLDER, *arguments, "--backend", backend]
     process = subprocess.run(command, input="", capture_output=True, text=True, timeout=600)
     assert process.returncode == 0, process.stderr

@@ -50,6 +50,8 @@ class Mask(Product):
 
     def widths(self, password_rules: PasswordRules) -> list[int] | None:
         """Return each position's bytes in a kernel, or None if its symbols differ in that or can't be converted."""
+        if password_rules.normalise and not all(map(bytes.isascii, self.symbols)):
+            return None  # only a whole candidate can be normalised
         lengths = encode(self.symbols, any_length(password_rules)).lengths.tolist()
         widths = [set(lengths[first:end]) for first, end in itertools.pairwise(self.firsts)]
         even = all(len(w) == 1 and REFUSED not in w and max(w) <= WIDEST_SYMBOL for w in widths)

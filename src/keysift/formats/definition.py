@@ -134,6 +134,8 @@ class Format:
             return "a Bare spelling has no costs, and is salted exactly if there is a longest_salt"
         if not self.bare and any(isinstance(each, Prefixed) for each in self.spellings):
             return "a Prefixed spelling needs a Bare one"
+        if self.password_rules.normalise and not self.slow:
+            return "only a slow format can normalise passwords, since a fast one's are put together in its kernel"
         return ""
 
     def __repr__(self) -> str:

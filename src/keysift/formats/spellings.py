@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 from .record import Record
 
+AS_MATCHED = 0  # for `fields`: the hash is what `start` matches, whatever colons are in it
+
 
 @dataclass(frozen=True)
 class Bare:
@@ -60,6 +62,7 @@ class Translated:
     start: bytes
     translate: Callable[[bytes], bytes]  # may raise BadHash
     fields: int = 1
+    needs_account: bool = False  # the account's name is the salt, and `translate` gets `hash:account`
 
 
 @dataclass(frozen=True)

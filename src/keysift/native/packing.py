@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..compiler import Word, cast, loop, loop_while, select, when, word
 from .jit import Column, counter, native
-from .strings import SLACK, Strings, chunk_at
+from .strings import SLACK, Strings, chunk_at, stacked
 
 LONGEST_PASSWORD = 256
 REFUSED = 2 * LONGEST_PASSWORD + 1  # stands for the length of a string that the format can't take
@@ -35,6 +35,8 @@ class PasswordRules:
     # Whether the hot loop depends on the password's length. If not, passwords of any lengths share a group.
     by_length: bool = True
     code_page: CodePage | None = None  # the limits then count bytes after the conversion to it
+    # What a slow format does to a whole password before it hashes it, as its `reference` does. ASCII stays as it is.
+    normalise: Callable[[bytes], bytes] | None = None
 
     @property
     def capacity(self) -> int:
@@ -48,6 +50,8 @@ class PasswordRules:
 def encode(strings: Strings, rules: PasswordRules) -> Strings:
     """Return the strings as the kernel takes them. One that is too short, too long or not UTF-8 has length REFUSED."""
     strings = rules.in_code_page(strings)
+    if rules.normalise is not None:
+        strings = _normalised(strings, rules.normalise)
     lengths = strings.lengths
     if len(strings) and (lengths.max() > rules.longest or lengths.min() < rules.shortest):
         lengths = np.where((lengths > rules.longest) | (lengths < rules.shortest), np.int32(REFUSED), lengths)
@@ -57,6 +61,18 @@ def encode(strings: Strings, rules: PasswordRules) -> Strings:
     units = result.text.view(np.uint16)
     _to_utf16(strings.text, strings.starts, lengths, len(strings), units, result.starts, result.lengths)
     return result
+
+
+def _normalised(strings: Strings, normalise: Callable[[bytes], bytes]) -> Strings:
+    """Return the strings, with `normalise` applied to those that aren't ASCII."""
+    fitting = Strings(strings.text, strings.starts, np.where(strings.lengths > LONGEST_PASSWORD, 0, strings.lengths))
+    beyond_ascii = np.zeros(len(strings), np.bool_)
+    _mark_beyond_ascii(*fitting.columns, len(strings), beyond_ascii)
+    if not len(rows := np.flatnonzero(beyond_ascii)):
+        return strings
+    places = np.arange(len(strings))
+    places[rows] = len(strings) + np.arange(len(rows))
+    return stacked([strings, Strings.of(map(normalise, strings[rows]))])[places]
 
 
 def pack_by_length(strings: Strings) -> tuple[NDArray[np.uint32], NDArray[np.int64], NDArray[np.int32]]:
@@ -81,6 +97,15 @@ def pack_rows(strings: Strings, heads: NDArray[Any] | None = None) -> NDArray[np
     rows[:, 0] = strings.lengths if heads is None else heads
     _pack_rows(*strings.columns, len(strings), rows, rows.shape[1])
     return rows
+
+
+@native(text=8, starts=64, lengths=32, flags=8)
+def _mark_beyond_ascii(text: Column, starts: Column, lengths: Column, count: Word, flags: Column) -> None:
+    for row in loop(count):
+        bits = counter()
+        for at in loop(starts[row], starts[row] + lengths[row]):
+            bits.value |= text[at]
+        flags[row] = bits.value >> 7
 
 
 @native(lengths=32, counts=64)

@@ -15,6 +15,7 @@ from ..strength import least_rounds
 from .crypt_rounds import stretch
 
 LONGEST_SALT, FEWEST_ROUNDS, USUAL_ROUNDS = 16, 1000, 5000
+SHA256_ORDER = [i + 10 * ((2 - i - k) % 3) for i in range(10) for k in range(3)] + [30, 31]
 
 
 def _repeated(hash_: Hash, string: Bytes, times: Value) -> Bytes:
@@ -25,7 +26,8 @@ def _repeated(hash_: Hash, string: Bytes, times: Value) -> Bytes:
     return stream.digest().cycled(string.length, string.capacity)
 
 
-def _compute(hash_: Hash, password: Bytes, setting: Salt) -> Bytes:
+def sha_crypt(hash_: Hash, password: Bytes, setting: Salt) -> Bytes:
+    """Return the digest. The setting's first number is the rounds, and its salt is no longer than a digest."""
     password, salt = password.copy(), setting.data.copy()
     alternate = hash_(password, salt, password)
     stream = Stream(hash_, 2 * password.capacity + max(LONGEST_SALT, hash_.size))
@@ -41,7 +43,7 @@ def _compute(hash_: Hash, password: Bytes, setting: Salt) -> Bytes:
     return stretch(hash_, digest, p, s, setting.numbers[0])
 
 
-def _sha_crypt(hash_: Hash, mode: int, tag: str, order: Sequence[int], blocks: float, example: bytes) -> Format:
+def _format(hash_: Hash, mode: int, tag: str, order: Sequence[int], blocks: float, example: bytes) -> Format:
     """Return the format for one hash function.
 
     `blocks` is what a round takes on average, with a typical password and salt.
@@ -67,7 +69,7 @@ def _sha_crypt(hash_: Hash, mode: int, tag: str, order: Sequence[int], blocks: f
         spellings=[Tagged(rb"\$%b\$" % tag.encode(), parse), CRYPT_LABEL],
         strength=least_rounds(USUAL_ROUNDS),
         cost_names=("rounds",),
-        compute=lambda password, salt: _compute(hash_, password, salt),
+        compute=lambda password, salt: sha_crypt(hash_, password, salt),
         digest_size=hash_.size,
         reference=reference,
         kernel_hints=hash_.kernel_hints,
@@ -83,15 +85,15 @@ def _sha_crypt(hash_: Hash, mode: int, tag: str, order: Sequence[int], blocks: f
 
 
 FORMATS = [
-    _sha_crypt(
+    _format(
         sha256,
         7400,
         "5",
-        [i + 10 * ((2 - i - k) % 3) for i in range(10) for k in range(3)] + [30, 31],
+        SHA256_ORDER,
         1.7,
         b"$5$saltsalt$4rxUmHbRJTh4BgNvW4hBcbf146FJfwNIRFm5GOm10KC",
     ),
-    _sha_crypt(
+    _format(
         sha512,
         1800,
         "6",

@@ -53,6 +53,9 @@ def read_digests(lines: Strings, recogniser: HashRecogniser, username: bool) -> 
             wrong = (digits == count) & ~has_salt
             digits[wrong & (offsets >= labels.SHORTEST_PART)] = 0  # the first field may be a digest, and no name
             rows = np.flatnonzero(wrong & (digits > 0))
+            if len(rows) and recogniser.has_tag(lines.item(rows[0]), int(offsets[rows[0]])):
+                digits[rows] = 0  # a tagged spelling that is all hex digits
+                continue
             names = lines[rows].cut(offsets[rows].astype(np.int32) - 1)
             yield AccountColumns(reason, Entries.plain(rows, lines[rows], names))
     for count, salted in recogniser.shapes:

@@ -10,7 +10,7 @@ from collections.abc import Collection
 from ...formats.definition import Format
 from ...formats.record import BadHash
 from ...formats.registry import Registry
-from ...formats.spellings import Prefixed, Tagged, Translated, Wrapper
+from ...formats.spellings import AS_MATCHED, Prefixed, Tagged, Translated, Wrapper
 from .account import Hash, Kind
 from .labels import UNKNOWN_SCHEME
 from .tags import Tag, TagIndex
@@ -51,7 +51,8 @@ class HashRecogniser:
         self._wholes = [format_.whole for format_ in registry.formats if format_.parts]
         self.shapes = self._shapes(())
         self.needs_salt = bool(self.shapes) and all(salted for _, salted in self.shapes)
-        self.account_is_salt = bool(mode) and any(each.bare and each.bare.account_is_salt for each in formats)
+        self._salted_with_account = {each.name for each in formats if each.bare and each.bare.account_is_salt}
+        self.account_is_salt = bool(mode and self._salted_with_account)
         self._salted = {format_.name for format_ in registry.formats if format_.salted}
         self._kind = functools.cache(self._find_kind)
 
@@ -74,28 +75,35 @@ class HashRecogniser:
         """Return the kind of a bare digest, or the reason why it has none. `name` is its format, if that is known."""
         return self._kind(digits, salted, (name,) if name else (), prefix)
 
-    def read(self, field: bytes, *, name: str | None = None, sure: bool = False) -> Hash | str:
+    def read(self, field: bytes, *, name: str | None = None, sure: bool = False, account: bytes = b"") -> Hash | str:
         """Return the hash that `field` begins with, or the reason why there is none.
 
         `name` is the format of a bare digest, if its place shows that. `sure` says that a hash belongs in this place.
+        `account` is the name of the hash's account, which some formats take as their salt.
         """
         lock = LOCK.match(field)
         text, locked = field[lock.end() :] if lock else field, lock is not None
         matches = self._tags.matching(text)
         if len(matches) == 1 and matches[0][0].is_conclusive:  # as in most lines that have a tag
-            if isinstance(found := self._read_tagged(text, matches[0][0], locked), Hash):
+            if isinstance(found := self._read_tagged(text, matches[0][0], locked, account), Hash):
                 return found
         elif matches and all(isinstance(tag.spelling, Wrapper) for tag, _ in matches):
             text = text[matches[0][1].end() :]
             text, locked = text.removeprefix(b"!"), locked or text.startswith(b"!")
             matches = self._tags.matching(text)
         names = (name,) if name else ()
+        if account and self._is_salted_with_account(name) and HEX.fullmatch(text):
+            text += b":" + account
         if not matches:
             return self._read_bare(text, names, locked) or _why_not(text)
-        return self._read_matched(text, matches, names, locked, sure or len(text) < len(field))
+        return self._read_matched(text, matches, names, locked, sure or len(text) < len(field), account)
+
+    def _is_salted_with_account(self, name: str | None) -> bool:
+        """Return whether a bare digest's salt is its account's name. `name` is its format, if that is known."""
+        return name in self._salted_with_account if name else self.account_is_salt
 
     def _read_matched(
-        self, text: bytes, matches: Matches, names: tuple[str, ...], locked: bool, sure: bool
+        self, text: bytes, matches: Matches, names: tuple[str, ...], locked: bool, sure: bool, account: bytes
     ) -> Hash | str:
         """Read a text in each spelling whose tag it has. If none takes it, it may still be a digest without a salt."""
         hashes, reasons, lookalike = [], [], ""
@@ -103,7 +111,7 @@ class HashRecogniser:
             if tag.lookalike and not sure and self._is_prose(tag, match[0]):
                 lookalike = tag.lookalike.reason if self.only is None else ""
             elif isinstance(tag.spelling, Tagged | Translated):
-                found = self._read_tagged(text, tag, locked)
+                found = self._read_tagged(text, tag, locked, account)
                 if isinstance(found, Hash):
                     hashes.append(found)
                 else:
@@ -123,21 +131,27 @@ class HashRecogniser:
         assert tag.lookalike is not None
         return self.only != tag.format.shown_name and re.fullmatch(tag.lookalike.pattern, text) is not None
 
-    def _read_tagged(self, text: bytes, tag: Tag, locked: bool) -> Hash | str:
+    def _read_tagged(self, text: bytes, tag: Tag, locked: bool, account: bytes) -> Hash | str:
         format_, spelling = tag.format, tag.spelling
         assert isinstance(spelling, (Tagged, Translated))
         fields = spelling.fields
         parts = text.split(b":", fields)
         if fields > 1 and len(parts) > fields and ENCODED_FIELD.match(parts[fields]):
             return UNKNOWN_SCHEME  # it has one field more, so the others mean something else
-        text = b":".join(parts[:fields]).rstrip(BLANKS)
+        matched = tag.pattern.match(text) if fields == AS_MATCHED else None
+        text = (matched[0] if matched else b":".join(parts[:fields])).rstrip(BLANKS)
         if not self.wants(format_.name):
             return self._unwanted(format_.name)
+        if isinstance(spelling, Translated) and spelling.needs_account:
+            if not (account := account or b"".join(parts[fields:])):
+                return f"{format_.name}: its salt is the account's name, which is missing; write name:hash"
+            text += b":" + account
         try:
             if isinstance(spelling, Tagged):
                 record = spelling.parse(text)
             elif isinstance(format_.first_spelling, Tagged):
-                record = format_.first_spelling.parse(spelling.translate(text))
+                record = format_.first_spelling.parse(translated := spelling.translate(text))
+                text = translated if fields == AS_MATCHED else text  # it may hold any bytes, even a line end
             else:
                 return self._read_bare(spelling.translate(text), (format_.name,), locked) or NO_HASH
         except BadHash as error:
@@ -213,8 +227,6 @@ def _why_not(text: bytes) -> str:
         return "a number in scientific notation: a spreadsheet has rounded the digest. Export the column as text"
     if scheme := SCHEME.match(text):
         return f"the scheme {scheme[0].decode()} is not supported"
-    if re.fullmatch(rb"\*[0-9A-Fa-f]{40}", text):
-        return "a MySQL hash, which is not supported"
     if (spoilt := SPOILT_DIGEST.match(text)) and len(spoilt[1]) + len(spoilt[2]) >= 2 * FEWEST_DIGITS:
         return f"character {len(spoilt[1]) + 1} of the digest is not a hex digit"
     return NO_HASH

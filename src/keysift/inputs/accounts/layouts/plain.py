@@ -62,9 +62,9 @@ def _after_a_name(name: bytes, rest: bytes, separator: bytes, recogniser: HashRe
         rest = field  # only empty fields follow
     if recogniser.account_is_salt and DIGEST.fullmatch(field):  # as John takes it
         rest = field + b":" + name.rpartition(b"\\")[2]
-    found = recogniser.read(unquoted(rest) if rest.startswith((b'"', b"'")) else rest)
+    found = recogniser.read(unquoted(rest) if rest.startswith((b'"', b"'")) else rest, account=name)
     if isinstance(found, str) and separator != b":":
-        alone = recogniser.read(rest.partition(separator)[0])
+        alone = recogniser.read(rest.partition(separator)[0], account=name)
         return alone if isinstance(alone, Hash) else found
     return found
 

@@ -12,6 +12,7 @@ from . import cells
 from .table import Table, has_parameters
 
 NOT_A_NAME = re.compile(rb"[-+\d\s.,:/TZ#]*+|(?i:true|false|yes|no|null|[tfyn])")
+ANY_ACCOUNT = b"?"  # for a hash that is salted with its account, while that column is unknown
 SHORTEST_CLEAR_HASH = 17  # a shorter one, such as descrypt's, could be many other things
 
 
@@ -20,7 +21,9 @@ def columns_with_hashes(rows: list[list[bytes]], recogniser: HashRecogniser, *, 
     clear, others = set(), set()
     for row in rows:
         for column, cell in enumerate(row):
-            if len(cell) >= SHORTEST_HASH and isinstance(found := recogniser.of_any_format.read(unquoted(cell)), Hash):
+            if len(cell) < SHORTEST_HASH:
+                continue
+            if isinstance(found := recogniser.of_any_format.read(unquoted(cell), account=ANY_ACCOUNT), Hash):
                 name = found.kind.formats[0].name
                 if len(found.text) >= SHORTEST_CLEAR_HASH or (recogniser.only and recogniser.wants(name)):
                     clear.add(column)

@@ -90,7 +90,8 @@ class Table:
                 salt = b"$HEX[%b]" % salt[len(digest[1]) :]
             salt = b"" if salt in (b"NULL", b"\\N") else salt
             cell += b":" + salt if salt or recogniser.needs_salt else b""
-        return recogniser.read(cell, name=format_)
+        account = b"" if self.account is None else unquoted(row[self.account])
+        return recogniser.read(cell, name=format_, account=account)
 
 
 def has_parameters(row: list[bytes], column: int, recogniser: HashRecogniser) -> bool:
