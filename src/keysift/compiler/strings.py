@@ -213,13 +213,13 @@ def join(*parts: Part) -> Bytes:
     return joined
 
 
-def hex_digits(string: Bytes) -> Bytes:
-    """Return a fixed string in lower-case hexadecimal."""
+def hex_digits(string: Bytes, *, upper: bool = False) -> Bytes:
+    """Return a fixed string in hexadecimal, by default in lower case."""
     digits = []
     for item in string.words():
         for pair in (item & 0xFFFF, item >> 16):
             spread = (pair | pair << 8) & 0x00FF00FF
             nibbles = (spread >> 4 | spread << 8) & 0x0F0F0F0F
             letters = nibbles + 0x06060606 >> 4 & 0x01010101
-            digits.append(nibbles + 0x30303030 + letters * (ord("a") - ord("0") - 10))
+            digits.append(nibbles + 0x30303030 + letters * (ord("A" if upper else "a") - ord("0") - 10))
     return Bytes.of_words(digits, 2 * string.capacity)
