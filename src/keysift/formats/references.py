@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers import Cipher
@@ -13,16 +13,38 @@ if TYPE_CHECKING:
 
 
 def digest(name: str, data: bytes) -> bytes:
-    if name != "md4":
-        return hashlib.new(name, data).digest()
-    return bytes(_md4()(data).digest())
+    """Return a digest by the hash function of this name."""
+    return bytes(_hash_function(name)(data).digest())
+
+
+def hmac(name: str, key: bytes, data: bytes) -> bytes:
+    """Return an HMAC by the hash function of this name."""
+    new = _hash_function(name)
+    # No library has an HMAC of Keccak. Its block is that of SHA-3.
+    size = _hash_function(name.replace("keccak", "sha3"))(b"").block_size
+    key = (new(key).digest() if len(key) > size else key).ljust(size, b"\0")
+    inner, outer = (bytes(byte ^ pad for byte in key) for pad in (0x36, 0x5C))
+    return bytes(new(outer + new(inner + data).digest()).digest())
 
 
 @functools.cache
-def _md4() -> Any:
-    from passlib.crypto.digest import lookup_hash  # OpenSSL 3 has dropped MD4
+def _hash_function(name: str) -> Callable[[bytes], Any]:
+    if name == "md4":
+        from passlib.crypto.digest import lookup_hash  # OpenSSL 3 has dropped MD4
 
-    return lookup_hash("md4").const
+        return cast("Callable[[bytes], Any]", lookup_hash("md4").const)
+    if name == "ripemd160":
+        from Cryptodome.Hash import RIPEMD160  # some versions of OpenSSL 3 lack it
+
+        return RIPEMD160.new
+    family, _, bits = name.partition("_")
+    if family == "keccak":
+        from Cryptodome.Hash import keccak
+
+        return lambda data: keccak.new(data=data, digest_bits=int(bits))
+    if family == "blake2b" and bits:
+        return functools.partial(hashlib.blake2b, digest_size=int(bits) // 8)
+    return functools.partial(hashlib.new, name)
 
 
 def utf16(text: bytes) -> bytes:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from ..compiler import Array, Bytes, Part, Value, join, long_loop, loop, when, word
-from .merkle import Hash
+from .hashing import HashFunction
 from .xor import xor
 
 
 class Hmac:
     """HMAC under one key. The key's two blocks are hashed once, here, and each call starts from them."""
 
-    def __init__(self, hash_: Hash, key: Bytes) -> None:
+    def __init__(self, hash_: HashFunction, key: Bytes) -> None:
         size = hash_.block_size // 4
         if key.fixed or key.capacity <= hash_.block_size:
             block = (hash_(key) if key.capacity > hash_.block_size else key).words(size)
@@ -51,7 +51,7 @@ def pbkdf2_block(mac: Hmac, salt: Part, number: Part, rounds: Value) -> Bytes:
     return hash_.digest(total.all())
 
 
-def pbkdf2(hash_: Hash, password: Bytes, salt: Part, rounds: Value, size: int) -> Bytes:
+def pbkdf2(hash_: HashFunction, password: Bytes, salt: Part, rounds: Value, size: int) -> Bytes:
     """Return a key of `size` bytes. Each of its blocks is a long loop."""
     mac, numbers = Hmac(hash_, password), range(1, -(-size // hash_.size) + 1)
     return join(*(pbkdf2_block(mac, salt, number.to_bytes(4, "big"), rounds) for number in numbers)).prefix(size)

@@ -1,4 +1,4 @@
-"""The padding and chaining that MD4, MD5, SHA-1 and SHA-2 share. Each supplies only its compression function."""
+"""The padding and chaining that MD4, MD5, SHA-1, SHA-2 and RIPEMD share. Each supplies only its compression."""
 
 from __future__ import annotations
 
@@ -10,30 +10,26 @@ from ..backends.variants import KernelHints
 from ..compiler import Array, Bytes, Part, Value, Var, Word, bswap, join, loop, select, when, word
 from ..compiler.control import WordFunction
 from ..compiler.strings import append, fill, regroup, words_in
+from .hashing import HashFunction
 
 
 @dataclass(frozen=True)
-class Hash:
+class Hash(HashFunction):
     """A Merkle-Damgard hash function. Call it to get a digest."""
 
-    name: str  # as hashlib spells it
+    name: str
     compress: WordFunction  # the state's words and a block's 16, to the next state
     initial: tuple[int, ...]
-    size: int  # of the digest, in bytes
+    size: int
     kernel_hints: KernelHints
     big_endian: bool
-    cost: float  # of a block, in MD5 blocks
-
-    @property
-    def title(self) -> str:
-        return self.name.upper().replace("SHA", "SHA-")
+    cost: float
 
     @property
     def block_size(self) -> int:
         return 2 * self.kernel_hints.bits
 
     def __call__(self, *parts: Part, state: Sequence[Word] | None = None, before: Value = 0) -> Bytes:
-        """Return the digest of the parts. `state` is that after `before` bytes, a whole number of blocks."""
         message, state = join(*parts), state or self.start()
         if not message.fixed and self.blocks(message.capacity) == 1:
             return self.digest(self.absorb(state, self._one_block(message, before)))
@@ -73,22 +69,9 @@ class Hash:
         return [word(value, self.kernel_hints.bits) for value in self.initial]
 
     def absorb(self, state: Sequence[Word], block: Sequence[Word]) -> Sequence[Word]:
-        """Return the state after one more block. `block` is in a string's own words: 32 bits, little-endian."""
         return self.compress(*state, *regroup(block, self.kernel_hints.bits, self.big_endian))
 
-    def digest(self, state: Sequence[Word]) -> Bytes:
-        """Return the digest that a final state stands for."""
-        return Bytes.of_words(state, self.size, big_endian=self.big_endian)
-
-    def words(self, digest: Bytes) -> list[Word]:
-        """Return a digest as the state's words.
-
-        Keeping these in a loop's variables saves swapping bytes back and forth.
-        """
-        return digest.words(bits=self.kernel_hints.bits, big_endian=self.big_endian)
-
     def blocks(self, length: Value) -> Value:
-        """Return the number of blocks in a message of `length` bytes, with its padding."""
         return (length + self.block_size // 8) // self.block_size + 1
 
     def _room(self, capacity: int) -> int:

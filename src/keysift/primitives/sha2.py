@@ -1,4 +1,4 @@
-"""SHA-256, SHA-384 and SHA-512, after FIPS 180-4."""
+"""The SHA-2 family, after FIPS 180-4."""
 
 from __future__ import annotations
 
@@ -55,5 +55,14 @@ sha256 = Hash("sha256", _sha2, _square_root_fractions(PRIMES[:8], 32), 32, Kerne
 sha512 = Hash(
     "sha512", _sha2, _square_root_fractions(PRIMES[:8], 64), 64, KernelHints(bits=64), big_endian=True, cost=15
 )
-# Its digest is only six words of the state's eight.
+# These start from other states, and their digests are only a part of the last.
 sha384 = replace(sha512, name="sha384", initial=_square_root_fractions(PRIMES[8:16], 64), size=48)
+sha224 = replace(sha256, name="sha224", initial=tuple(value % 2**32 for value in sha384.initial), size=28)
+sha512_224 = replace(sha512, name="sha512_224", size=28, initial=(
+    0x8C3D37C819544DA2, 0x73E1996689DCD4D6, 0x1DFAB7AE32FF9C82, 0x679DD514582F9FCF,
+    0x0F6D2B697BD44DA8, 0x77E36F7304C48942, 0x3F9D85A86A1D36C8, 0x1112E6AD91D692A1,
+))  # fmt: skip
+sha512_256 = replace(sha512, name="sha512_256", size=32, initial=(
+    0x22312194FC2BF72C, 0x9F555FA3C84C64C2, 0x2393B86B6F53B151, 0x963877195940EABD,
+    0x96283EE2A88EFFE3, 0xBE5E1E2553863992, 0x2B0199FC2C85B8AA, 0x0EB72DDC81C52CA2,
+))  # fmt: skip
