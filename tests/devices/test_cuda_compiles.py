@@ -1,6 +1,7 @@
 """NVRTC needs no card, so every machine with the extra can check that the CUDA kernels compile."""
 
 import pytest
+from compiling import is_compiled
 
 from keysift.attacks.charsets import parse_mask
 from keysift.attacks.mask import MaskAttack
@@ -39,7 +40,10 @@ def general(format_):
     return SearchSpec(format_, words_batch(Strings.of([]), format_.password_rules).general)
 
 
-@pytest.mark.parametrize("format_", built_in().formats, ids=lambda format_: format_.name)
+@pytest.mark.parametrize(
+    "format_",
+    [pytest.param(f, id=f.name, marks=() if is_compiled(f) else pytest.mark.matrix) for f in built_in().formats],
+)
 def test_every_format_for_the_oldest_target(cuda, format_):
     compile_for(cuda, general(format_), cuda.architectures()[0])
 

@@ -6,12 +6,15 @@ import re
 
 import numpy as np
 import pytest
+from compiling import RELEASED, interpreted, is_compiled
 from running import crack, write
 
 from keysift.attacks.words import words_batch
 from keysift.backends.machine import Machine
+from keysift.compiler import Buffer, Bytes, param, word
 from keysift.engine.devices.session import DeviceSession
 from keysift.events import Found
+from keysift.formats.definition import Salt
 from keysift.formats.record import BadHash, Record
 from keysift.formats.registry import built_in
 from keysift.formats.spellings import Tagged
@@ -20,25 +23,31 @@ from keysift.inputs.accounts.hashlist import load_hashes
 from keysift.job import Job, Settings
 from keysift.kernels.search import SearchSpec
 from keysift.kernels.table import Table
+from keysift.native.packing import encode
 from keysift.native.strings import Strings
 
 PASSWORD = b"keysift1"
+MOST_INTERPRETED = 150  # MD5 blocks
 LETTERS = "aZ7~éжß€中😀"
 
 
 def cases(usual, *more):
-    """All formats on all back ends; outside the full matrix, those for which `usual(format, backend)` holds."""
+    """All formats on all back ends; outside the full matrix, the compiled ones that `usual(format, backend)` takes."""
     return [
         pytest.param(
             f,
             backend,
             *more,
             id="-".join([f.name, backend, *more]),
-            marks=() if usual(f, backend) else pytest.mark.matrix,
+            marks=() if is_compiled(f) and usual(f, backend) else pytest.mark.matrix,
         )
         for backend in ("cpu", "opencl", "cuda")
         for f in built_in().formats
     ]
+
+
+def is_released(format_):
+    return format_.name in RELEASED
 
 
 def stands_for_its_layout(format_):
@@ -47,8 +56,9 @@ def stands_for_its_layout(format_):
     def kind(kernel_hints):
         return "team" if kernel_hints.team else (kernel_hints.bits, kernel_hints.scalar, kernel_hints.bitsliced)
 
-    alike = [other for other in built_in().formats if kind(other.kernel_hints) == kind(format_.kernel_hints)]
-    return format_ is min(alike, key=lambda other: other.cost(other.cheapest))
+    released = filter(is_released, built_in().formats)
+    alike = [other for other in released if kind(other.kernel_hints) == kind(format_.kernel_hints)]
+    return format_ is min(alike, key=lambda other: other.cost(other.cheapest), default=format_)
 
 
 every_format = pytest.mark.parametrize("format_", built_in().formats, ids=lambda format_: format_.name)
@@ -114,7 +124,7 @@ def test_agrees_with_a_library_at_every_length(need, machine, format_, on):
 
 @pytest.mark.parametrize(
     ("format_", "on", "specialise"),
-    cases(lambda _, backend: backend == "cpu", "always")
+    cases(lambda f, backend: backend == "cpu" and is_released(f), "always")
     + cases(lambda f, backend: backend == "cpu" and stands_for_its_layout(f), "never"),
 )
 def test_a_mask_cracks_the_example(need, machine, format_, on, specialise):
@@ -126,11 +136,67 @@ def test_a_mask_cracks_the_example(need, machine, format_, on, specialise):
     assert not result.notices
 
 
-@every_format
+def mode_for_the_example(format_):
+    """Return what -m must say for the format's example to be read: mostly nothing."""
+    first = format_.first_spelling
+    shows_its_format = first.lookalike is None if isinstance(first, Tagged) else first.by_default
+    return None if shows_its_format or is_released(format_) else format_.name
+
+
+@pytest.mark.parametrize(
+    "format_",
+    [pytest.param(f, id=f.name, marks=() if is_released(f) else pytest.mark.matrix) for f in built_in().formats],
+)
 def test_the_example_is_identified_and_cracked_by_a_wordlist(machine, format_):
     words = write("words", [b"maple", PASSWORD[: format_.password_rules.longest]])
-    result = crack(write("hashes", [format_.example]), words, machine=machine, specialise="never")
+    options = {"mode": mode_for_the_example(format_), "machine": machine, "specialise": "never"}
+    result = crack(write("hashes", [format_.example]), words, **options)
     assert [(found.format, found.hash) for found in result.of(Found)] == [(format_.shown_name, format_.example)]
+
+
+@pytest.mark.parametrize("format_", [f for f in built_in().formats if not is_released(f)], ids=lambda f: f.name)
+def test_the_example_is_identified_and_fits_the_reference(format_):
+    hashes = load_hashes(Job(write("hashes", [format_.example]), mode=mode_for_the_example(format_)))
+    (record,) = (targets.record(0) for targets in hashes.sets if targets.format is format_)
+    password = PASSWORD[: format_.password_rules.longest]
+    if format_.confirm:
+        assert format_.confirm(password, format_.example)
+    else:
+        assert format_.reference(password, record.salt, record.numbers) == record.digest
+
+
+def can_be_interpreted(format_):
+    is_plain = not (format_.memory or format_.matches or format_.kernel_hints.bitsliced)
+    return is_plain and format_.cost(format_.cheapest) <= MOST_INTERPRETED
+
+
+@pytest.mark.parametrize(
+    "format_", [f for f in built_in().formats if not is_released(f) and can_be_interpreted(f)], ids=lambda f: f.name
+)
+def test_the_interpreted_kernel_agrees_with_a_library(format_):
+    """Once as a specialised kernel, whose lengths are fixed, and once as the general one."""
+    rng, rules = random.Random(format_.name), format_.password_rules
+    for fixed, length in ((True, 9), (False, 70)):
+        password = random_password(rng, min(max(length, rules.shortest), rules.longest), format_)
+        record = random_record(rng, format_, password, len(format_.sample_salt))
+        (encoded,) = encode(Strings.of([password]), rules)
+        assert interpreted_digest(format_, encoded, record, fixed) == record.digest
+
+
+def interpreted_digest(format_, password, record, fixed):
+    strings = {"password": password, "salt": record.salt}
+    lengths = {f"{name}_length": len(text) for name, text in strings.items()}
+
+    def string(name, capacity):
+        return Bytes.view(
+            Buffer(name), 0, len(strings[name]) if fixed or not capacity else param(f"{name}_length"), capacity
+        )
+
+    def compute():
+        salt = Salt(string("salt", format_.longest_salt), list(map(word, record.numbers)))
+        return format_.compute(string("password", format_.password_rules.capacity), salt)
+
+    return interpreted(compute, format_.digest_size, **strings, **lengths)
 
 
 def mutated(rng, text):
