@@ -6,6 +6,8 @@ import dataclasses
 import functools
 import itertools
 import os
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -13,14 +15,17 @@ from numpy.typing import NDArray
 
 from ..events import Skipped
 from ..inputs.accounts.account import Absence, Status
+from ..inputs.accounts.collector import Readable
+from ..inputs.accounts.directory import NO_DETAILS, Directory
 from ..inputs.accounts.hashlist import HashList, account_name
 from ..inputs.accounts.states import HISTORY_SUFFIX
 from ..jobs.targets import Targets
 from .hash_groups import HashGroup, scheme_of
-from .plan.cracked_passwords import CrackedPasswords
-from .result import Entry, Lm, Scheme, Untested
+from .plan.cracked_passwords import MOST_NAMESAKES, CrackedPasswords
+from .result import CLEARTEXT_STEP, Crack, Earlier, Entry, Lm, Scheme, Untested
 
 ABSENCES = frozenset(map(str, Absence))
+HISTORY = int(Status.HISTORY)
 BLANK = Lm((b"", b""))
 SHOWN_BY_LAYOUT = ("ntlm", "lm", "mscash")  # a digest that fits one of these alone stood in a field for it
 
@@ -49,6 +54,7 @@ class Entries:
     def __init__(
         self,
         targets: Targets,
+        directory: Directory,
         cracked_passwords: CrackedPasswords,
         met: Mapping[HashGroup, NDArray[np.bool_]],
         refused: set[int],
@@ -62,6 +68,7 @@ class Entries:
         ones have a password that is not confirmed. `guessed` is whether the user left the format to be identified.
         """
         self._targets, self._hashes, self._cracked_passwords = targets, targets.hashes, cracked_passwords
+        self._directory = directory
         self._untested = _untested(met, len(self._hashes), refused, unproven)
         self._untried = _untried(met, len(self._hashes))
         self._plain_hex = ((self._hashes.hex_digits > 0) & (self._hashes.digest_starts == 0) & guessed).tolist()
@@ -77,7 +84,9 @@ class Entries:
                 self._schemes[target] += (scheme,)
 
     def all(self) -> list[Entry]:
-        numbered = [*self._with_hashes(), *self._without(), *self._unread()]
+        """Return every entry, by file and line."""
+        numbered = list(self._with_hashes())
+        numbered += [*self._readable(numbered), *self._without(), *self._unread()]
         return [entry for _, entry in sorted(numbered, key=lambda pair: pair[0])]
 
     def _scheme(self, target: int) -> Scheme:
@@ -87,7 +96,7 @@ class Entries:
         hashes, order = self._hashes, np.argsort(self._hashes.entry_lines, kind="stable")
         names = itertools.repeat(b"") if hashes.entry_accounts is None else hashes.entry_accounts[order]
         columns = (column[order].tolist() for column in (hashes.entry_lines, hashes.entry_targets, hashes.entry_status))
-        texts, states = list(hashes.hashes), functools.cache(Status)
+        texts, states, details = list(hashes.hashes), functools.cache(Status), self._directory.details
         damaged, in_parts = {each.line for each in hashes.unread}, self._targets.in_parts
         for (line, name), group in itertools.groupby(zip(*columns, names, strict=False), lambda row: (row[0], row[3])):
             source, rows = hashes.source_of(line), [(row[1], row[2], self._scheme(row[1])) for row in group]
@@ -96,15 +105,16 @@ class Entries:
             stored = Lm(in_parts.found_parts(lm[0])) if lm and is_real and in_parts else None
             if line in damaged and (stored is None or stored == BLANK):  # a blank LM field proves no empty password
                 rows = [row for row in rows if row is not lm]
+            account, (profile, more_status) = account_name(name).decode(), details.get((line, name), NO_DETAILS)
             for target, status, scheme in [row for row in rows if row is not lm] or rows:
                 crack = self._cracked_passwords.cracks.get(target)
                 yield (
                     line,
                     Entry(
-                        account_name(name).decode(),
+                        account,
                         source.name,
                         line - source.lines.start + 1,
-                        states(status),
+                        states(status | more_status),
                         scheme,
                         hash=os.fsencode(source.name) if source.locks else texts[target],
                         group=target,
@@ -113,8 +123,25 @@ class Entries:
                         untested=None if crack else self._untested[target],
                         untried=self._untried[target],
                         bare=self._plain_hex[target] and (bool(scheme.others) or scheme.format not in SHOWN_BY_LAYOUT),
+                        profile=profile,
+                        earlier=_earlier(account) if status & HISTORY else None,
                     ),
                 )
+
+    def _readable(self, with_hashes: list[tuple[int, Entry]]) -> Iterator[tuple[int, Entry]]:
+        """Mark the entries whose password is also stored readable, and yield one for each other readable password."""
+        by_name: dict[str, list[Entry]] = defaultdict(list)
+        by_place: dict[tuple[int, str], Entry] = {}
+        for line, entry in with_hashes if self._hashes.readable else ():
+            by_name[entry.name].append(entry)
+            by_place.setdefault((line, entry.name), entry)
+        for readable in self._hashes.readable:
+            own = self._without_hash(readable.line, readable.account, readable.status, None)
+            entry = by_place.get((readable.line, own.name)) or _hashed_entry(readable, own, by_name[own.name]) or own
+            entry.crack = entry.crack or Crack(readable.secret.password, step=CLEARTEXT_STEP)
+            entry.cleartext, entry.untested = True, None
+            if entry is own:
+                yield readable.line, own
 
     def _without(self) -> Iterator[tuple[int, Entry]]:
         for line, name, why, status in self._hashes.hashless:
@@ -133,14 +160,35 @@ class Entries:
         if current.endswith("$"):
             status |= Status.MACHINE
         untested = None if why else Untested.UNREADABLE
-        return Entry(name, source.name, line - source.lines.start + 1, status, None, why, untested=untested)
+        profile, more_status = self._directory.details.get((line, account), NO_DETAILS)
+        place = source.name, line - source.lines.start + 1
+        status |= more_status
+        return Entry(name, *place, status, None, why, untested=untested, profile=profile, earlier=_earlier(name))
+
+
+def _earlier(name: str) -> Earlier | None:
+    """Return whose earlier password a name such as `ann_history2` stands for."""
+    if (suffix := HISTORY_SUFFIX.search(name)) is None:
+        return None
+    number = re.search(r"\d{1,9}", suffix[0])
+    return Earlier(name[: suffix.start()], int(number[0]) if number else 0)
+
+
+def _hashed_entry(readable: Readable, own: Entry, namesakes: list[Entry]) -> Entry | None:
+    """Return the entry that has the hash of a readable password, if it can be told from others of the same name."""
+    if not readable.secret.hashed_elsewhere or not own.name or len(namesakes) > MOST_NAMESAKES:
+        return None
+    windows = [entry for entry in namesakes if entry.scheme and entry.scheme.format in SHOWN_BY_LAYOUT]
+    near = [entry for entry in windows if entry.file == own.file] or windows
+    proven = [entry for entry in near if entry.crack and entry.crack.password == readable.secret.password]
+    return proven[0] if proven else near[0] if len(near) == 1 else None
 
 
 def _untested(
     met: Mapping[HashGroup, NDArray[np.bool_]], count: int, refused: set[int], unproven: set[int]
 ) -> list[Untested | None]:
     """Return for each target why it is untested, unless it has been cracked."""
-    tested = np.any([flags[:count] for flags in met.values()], axis=0)
+    tested = np.any([np.zeros(count, bool), *(flags[:count] for flags in met.values())], axis=0)
     causes: list[Untested | None] = [None] * count
     for target in np.flatnonzero(~tested).tolist():
         causes[target] = Untested.NO_MEMORY if target in refused else Untested.NO_GUESS

@@ -13,6 +13,9 @@ from datetime import datetime
 from ..events import Notice, Outcome, Skipped
 from ..formats.definition import Format
 from ..inputs.accounts.account import Absence, Status
+from ..inputs.accounts.profiles import UNKNOWN, Profile
+
+CLEARTEXT_STEP = "cleartext"  # of a password that is stored readable, and of the step that tries these on all accounts
 
 
 class Untested(enum.Enum):
@@ -53,6 +56,14 @@ class Lm:
     halves: tuple[bytes | None, ...] = field(repr=False)  # in capitals; None if not found, b"" if empty
 
 
+@dataclass(frozen=True, slots=True)
+class Earlier:
+    """Whose earlier password an entry is."""
+
+    account: str  # the `Entry.name` of the current password, in the same file
+    order: int  # the lowest is the latest. It counts from 0, where a dump may repeat the current password
+
+
 @dataclass(slots=True)  # a frozen one takes several times as long to make
 class Entry:
     """One account's line, or one lock of a locked file. The NT and LM hashes of a line are one entry."""
@@ -65,11 +76,14 @@ class Entry:
     absence: Absence | None = None  # why it has none
     hash: bytes = field(default=b"", repr=False)  # as it stood in the input; for a locked file, the path
     group: int = -1  # the same for entries with equal hashes, in any of the files; -1 without a hash
-    crack: Crack | None = None  # of the hash that `scheme` describes
+    crack: Crack | None = None  # of the hash that `scheme` describes; or the password that is stored readable
     lm: Lm | None = None
     untested: Untested | None = None
     untried: tuple[str, ...] = ()  # formats that it fits, and as which it met no guess
     bare: bool = False  # only its length suggests its format
+    cleartext: bool = False  # its password is stored readable. It has a `crack`, and a `scheme` only if it has a hash too
+    profile: Profile = UNKNOWN
+    earlier: Earlier | None = None  # with `Status.HISTORY`
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,10 +19,12 @@ from ...attacks.mask import Mask, MaskAttack
 from ...attacks.space import Attack, fingerprint
 from ...attacks.words import PlainPass, WordAttack, WordPass, WordSource
 from ...inputs.text.memory_file import MemoryFile
+from ...native.strings import Strings
 from ...store import checkpoint
 from ..hash_groups import HashGroup
+from ..result import CLEARTEXT_STEP
 from . import names, vocabulary
-from .cracked_passwords import CrackedPasswords
+from .cracked_passwords import CrackedPasswords, stems_of
 from .inputs import PlanInputs
 from .rule_tiers import RuleTiers
 from .word_sources import MemoryWords, NameWords, PerTargetNameWords
@@ -98,8 +100,12 @@ class Plan:
         plan_inputs: PlanInputs,
         cracked_passwords: CrackedPasswords,
         year: int,
+        readable: Sequence[bytes] = (),
     ) -> None:
-        """Build the steps that all hash groups share. `accounts` are targets with their names."""
+        """Build the steps that all hash groups share.
+
+        `accounts` are targets with their names, and `readable` the passwords that the input stores readable.
+        """
         self._accounts, self._plan_inputs, self._year = accounts, plan_inputs, year
         self._cracked_passwords = cracked_passwords
         changes = RuleTiers(year)
@@ -113,7 +119,7 @@ class Plan:
             ("-disguised", ", disguised, or with something in front", changes.disguises),
             ("-both", ", disguised and with a number", changes.both),
         ]
-        self._shared = list(self._shared_steps())
+        self._shared = [*self._shared_steps(), *self._readable_steps(readable)]
         self._names = functools.cache(functools.partial(NameWords, accounts, encoding=plan_inputs.encoding))
 
     def steps(self, hash_group: HashGroup) -> list[Step]:
@@ -160,6 +166,15 @@ class Plan:
         yield from _hybrids("near", "The organisation's and workplace words", 0.01, 20, listed(nearby))
         yield from _hybrids("hybrid", "Common passwords and words", 0.02, 2000, listed(_in_turn(common, dictionary)))
         yield from _pairs(nearby, _in_turn(common[:MOST_PAIRED], everything[:MOST_PAIRED]), self._plan_inputs.encoding)
+
+    def _readable_steps(self, passwords: Sequence[bytes]) -> Iterator[Step]:
+        """Yield the steps that try the readable passwords. They have no basis, which would be a hash of these."""
+        if passwords := list(dict.fromkeys(filter(None, passwords))):
+            title = "Passwords that are stored readable"
+            yield Step(CLEARTEXT_STEP, title, 0.3, 30, WordAttack(MemoryWords(Strings.of(passwords))), None)
+            stems = MemoryWords(Strings.of(dict.fromkeys(stem for each in passwords for stem in stems_of(each))))
+            title = "Words from passwords that are stored readable"
+            yield from self._tiered(_WordSet("cleartext-words", title, _by_tier(0.02), 100, stems, None))
 
     def _own_steps(self, hash_group: HashGroup) -> Iterator[Step]:
         cracked_passwords = self._cracked_passwords

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...formats.definition import Format
@@ -28,6 +28,7 @@ class Status(enum.IntFlag):
     DISABLED = 2
     MACHINE = 4
     HISTORY = 8  # one of the account's earlier passwords
+    PRIVILEGED = 16  # it administers the system
 
 
 class Absence(enum.StrEnum):
@@ -58,8 +59,19 @@ class Hash(NamedTuple):
     locked: bool = False
 
 
-# What is stored for a password: a hash, none on purpose, or something unreadable, for which the string is the reason.
-Secret = Hash | Absence | str
+@dataclass(frozen=True, slots=True)
+class Cleartext:
+    """A password that is stored readable or reversibly. An audit counts it as cracked, and `crack` skips its line."""
+
+    password: bytes = field(repr=False)
+    reason: str = "a password that is stored in the clear, not a hash"  # for skipping the line
+    hashed_elsewhere: bool = False  # another line, of the same name, may hold the account's hash
+
+
+# What is stored for a password: a hash, the password itself, none on purpose, or something unreadable, for which the
+# string is the reason.
+Secret = Hash | Cleartext | Absence | str
+Attributes = Sequence[tuple[bytes, bytes]]  # names and values
 
 
 @dataclass(slots=True)
@@ -69,7 +81,7 @@ class Account:
     name: bytes  # empty if the source gives none
     secrets: Sequence[Secret]  # at least one
     status: int = 0  # what the layout itself says, such as a `!` before a hash
-    attributes: Sequence[tuple[bytes, bytes]] = ()  # names and values; `states` reads those that it knows
+    attributes: Attributes = ()  # `states` and `profiles` read those that they know
     problem: str = ""  # to report, though the password itself was read: a damaged earlier hash, for example
     place: Place = NOWHERE
 
@@ -85,6 +97,26 @@ class NoAccount:
 Item = Account | NoAccount
 
 
+class Group(NamedTuple):
+    """A directory's group."""
+
+    dn: bytes
+    name: bytes
+    sid: bytes = b""  # as text
+    gid: bytes = b""
+    members: Sequence[bytes] = ()  # the distinguished names of accounts and of other groups
+    logins: Sequence[bytes] = ()  # further members, by their names
+    member_of: Sequence[bytes] = ()
+
+
+def text_of(written: bytes) -> str:
+    """Return a name or a value as text. One that isn't UTF-8 is taken to be in the code page of Western Windows."""
+    try:
+        return written.decode()
+    except UnicodeDecodeError:
+        return written.decode("cp1252", "backslashreplace")
+
+
 def has_hash(item: Item | None) -> bool:
     """Return whether the item gives a target."""
     return isinstance(item, Account) and Hash in map(type, item.secrets)
@@ -93,5 +125,5 @@ def has_hash(item: Item | None) -> bool:
 def reason_of(item: Item) -> str:
     """Return why an item that has no hash gives no target."""
     reason = item.reason if isinstance(item, NoAccount) else item.secrets[0]
-    assert isinstance(reason, str)
-    return reason
+    assert not isinstance(reason, Hash)
+    return reason.reason if isinstance(reason, Cleartext) else reason

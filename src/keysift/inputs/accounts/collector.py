@@ -6,7 +6,7 @@ import itertools
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, overload
 
 import numpy as np
@@ -16,7 +16,7 @@ from ...events import Skipped
 from ...formats.record import Record
 from ...native.strings import Strings, stacked
 from . import states
-from .account import Absence, Account, Hash, Item, Kind, NoAccount, Status
+from .account import Absence, Account, Attributes, Cleartext, Group, Hash, Item, Kind, NoAccount, Status
 
 ADDED_AT_ONCE = 1 << 16
 
@@ -27,6 +27,16 @@ class Hashless(NamedTuple):
     line: int  # from 0
     account: bytes
     why: Absence
+    status: Status
+
+
+@dataclass(frozen=True, slots=True)
+class Readable:
+    """An account whose password is stored readable."""
+
+    line: int  # from 0
+    account: bytes
+    secret: Cleartext = field(repr=False)
     status: Status
 
 
@@ -45,8 +55,8 @@ class Entries:
 
     @staticmethod
     def stacked(parts: Sequence[Entries]) -> Entries:
-        if len(parts) == 1:
-            return parts[0]
+        if len(parts) < 2:
+            return parts[0] if parts else Entries.plain(np.empty(0), Strings.of([]), None)
         accounts = [part.hashes.cut(0) if part.accounts is None else part.accounts for part in parts]
         return Entries(
             np.concatenate([part.lines for part in parts]),
@@ -74,6 +84,7 @@ class AccountColumns(NamedTuple):
     entries: Entries
     records: Sequence[Record] = ()  # of tagged hashes: for each entry in turn, one for each format of the kind
     are_accounts: bool = True
+    attributes: Iterable[Attributes] = ()  # of each entry in turn. Only an audit asks for them, so give a generator
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +118,12 @@ class SkippedLines(Sequence[Skipped]):
 class Collector:
     """Takes what one reader yields, in any order, and numbers its lines on from `first_line`."""
 
-    def __init__(self, first_line: int = 0) -> None:
+    def __init__(self, first_line: int = 0, *, for_audit: bool = False) -> None:
+        """Only `for_audit` are readable passwords, attributes and groups kept."""
+        self.readable: list[Readable] = []
+        self.attributes: dict[tuple[int, bytes], Attributes] = {}  # by an account's line and name
+        self.groups: list[Group] = []
+        self._for_audit = for_audit
         self.hashless: list[Hashless] = []
         self.records: dict[Kind, list[Record]] = defaultdict(list)  # as in `AccountColumns`
         self._first_line = first_line
@@ -117,12 +133,14 @@ class Collector:
         self._unread_waiting: dict[str, list[tuple[int, bytes, int]]] = defaultdict(list)
         self._skipped: dict[str, array[int]] = defaultdict(lambda: array("i"))
 
-    def collect(self, items: Iterable[Item | AccountColumns]) -> None:
+    def collect(self, items: Iterable[Item | Group | AccountColumns]) -> None:
         for item in items:
             if isinstance(item, Account):
                 self._add(self._first_line + item.place.line - 1, item)
             elif isinstance(item, NoAccount):
                 self._skipped[item.reason].append(self._first_line + item.place.line - 1)
+            elif isinstance(item, Group):
+                self.groups += [item] * self._for_audit
             elif self._first_line:
                 lines = item.entries.lines + np.int32(self._first_line)
                 self.add_columns(item._replace(entries=replace(item.entries, lines=lines)))
@@ -133,7 +151,14 @@ class Collector:
         name, status, reason = account.name, account.status, ""
         for attribute in account.attributes:
             status |= states.by_attribute(*attribute)
+        if self._for_audit and account.attributes:
+            self.attributes[line, name] = account.attributes
         for secret in account.secrets:
+            if isinstance(secret, Cleartext):
+                if self._for_audit:
+                    self.readable.append(Readable(line, name, secret, Status(status)))
+                    continue
+                secret = secret.reason
             if isinstance(secret, Hash):
                 text, kind, records, locked = secret
                 waiting = self._waiting[kind]
@@ -152,9 +177,12 @@ class Collector:
 
     def add_columns(self, columns: AccountColumns) -> None:
         """Add entries whose lines are numbered already."""
-        kind, entries, records, are_accounts = columns
+        kind, entries, records, are_accounts, attributes = columns
         if not len(entries):
             return
+        if self._for_audit and attributes:
+            keys = zip(entries.lines.tolist(), entries.accounts or itertools.repeat(b""), strict=False)
+            self.attributes.update(pair for pair in zip(keys, attributes, strict=True) if pair[1])
         if isinstance(kind, Kind):
             self.records[kind] += records
             self._parts[kind].append(entries)
@@ -168,6 +196,9 @@ class Collector:
         for kind, entries in other.take_entries().items():
             self.add_columns(AccountColumns(kind, entries, other.records[kind]))
         self.hashless += other.hashless
+        self.readable += other.readable
+        self.attributes |= other.attributes
+        self.groups += other.groups
         self._unread += other.take_unread()
         for reason, lines in other._skipped.items():
             self._skipped[reason] += lines

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import base64
+import binascii
 import re
 
-from .account import Absence
+from .account import Absence, Cleartext
 from .recogniser import BLANKS, SHORTEST_HASH
 
 LONG_TOKEN = re.compile(rb"[./+0-9A-Za-z]{%d}" % SHORTEST_HASH)
@@ -12,6 +14,7 @@ DIGEST_INSIDE = re.compile(rb"(?<![0-9A-Za-z])[0-9A-Fa-f]{32,}+(?![0-9A-Za-z])|\
 LOCKED_WITHOUT_HASH = re.compile(rb"[!*]++|!?\*(?:LK|NP|LOCKED)\*[!*]*+|NP|!locked|![0-9A-Za-z]{40}")
 HEX_AFTER_LOCK = re.compile(rb"![0-9A-Fa-f]++")  # a locked SHA-1 digest, and not Django's mark of an unusable password
 CHECKED_ELSEWHERE = re.compile(rb"\{(?:SASL|KERBEROS|K5KEY|UNIX|RADIUS)\}.*", re.IGNORECASE)
+READABLE = re.compile(rb"\{(?:PLAIN(?:-TRUNC)?|CLEAR(?:TEXT)?|noop)(?:\.(B64|BASE64|HEX))?\}(.*)", re.IGNORECASE | re.DOTALL)
 
 
 def unquoted(field: bytes) -> bytes:
@@ -32,3 +35,16 @@ def absence(field: bytes) -> Absence | None:
     if LOCKED_WITHOUT_HASH.fullmatch(field) and not HEX_AFTER_LOCK.fullmatch(field):
         return Absence.LOCKED
     return Absence.ELSEWHERE if CHECKED_ELSEWHERE.fullmatch(field) else None
+
+
+def cleartext(field: bytes) -> Cleartext | str | None:
+    """Return the password behind a tag such as `{PLAIN}` or `{noop}`, or why it is damaged. None if there is no tag."""
+    if (match := READABLE.match(field)) is None:
+        return None
+    encoding, text = match.groups()
+    if encoding is None:
+        return Cleartext(text)
+    try:
+        return Cleartext(binascii.unhexlify(text) if encoding.upper() == b"HEX" else base64.b64decode(text, validate=True))
+    except binascii.Error:
+        return "a password that is stored readable, but whose encoding is damaged"

@@ -6,7 +6,7 @@ import bisect
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,8 @@ from ...job import Job
 from ...native.strings import Strings, stacked
 from ..locked.lock import Lock
 from . import states
-from .account import Absence, Place, Status
-from .collector import Collector, Entries, Hashless, SkippedLines
+from .account import Absence, Attributes, Group, Place, Status, text_of
+from .collector import Collector, Entries, Hashless, Readable, SkippedLines
 from .grouping import Grouping
 from .reader import Source, reader_for
 from .recogniser import NO_HASH
@@ -74,6 +74,10 @@ class HashList:
     skipped: SkippedLines  # every line that holds something yet gave no target, those accounts included
     separator: bytes
     sources: list[LoadedSource]
+    # Only an audit has these.
+    readable: list[Readable]
+    attributes: dict[tuple[int, bytes], Attributes]  # by an account's line and name
+    groups: list[Group]
 
     def __len__(self) -> int:
         return len(self.hashes)
@@ -119,14 +123,14 @@ class HashList:
 
     @functools.cached_property
     def unread(self) -> list[Unread]:
-        """Return the accounts whose hashes can't be read, one for each line."""
-        by_line: dict[int, Unread] = {}
+        """Return the accounts whose hashes can't be read, each once."""
+        by_place: dict[tuple[int, bytes], Unread] = {}
         for reason, entries in self.unread_entries:
             names = entries.hashes.cut(0) if entries.accounts is None else entries.accounts
             bits = (entries.status | states.by_names(names)).tolist()
             for line, name, status in zip(entries.lines.tolist(), names, bits, strict=True):
-                by_line.setdefault(line, Unread(line, name, reason, Status(status)))
-        return sorted(by_line.values())
+                by_place.setdefault((line, name), Unread(line, name, reason, Status(status)))
+        return sorted(by_place.values())
 
     @functools.cached_property
     def _entries_by_target(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -155,26 +159,24 @@ class HashList:
 
 def account_name(written: bytes) -> bytes:
     """Return the name in UTF-8. One that isn't is taken to be in the code page of Western Windows."""
-    try:
-        written.decode()
-    except UnicodeDecodeError:
-        return written.decode("cp1252", "backslashreplace").encode()
-    return written
+    return written if written.isascii() else text_of(written).encode()
 
 
 def load_hashes(job: Job, targets: Sequence[str] = (), registry: Registry | None = None) -> HashList:
     """Load the job's target, or an audit's `targets` instead. Each is a hash list, a locked file, `-`, or one hash."""
-    collector, sources = Collector(), list[LoadedSource]()
+    for_audit = bool(targets)
+    collector, sources = Collector(for_audit=for_audit), list[LoadedSource]()
     for target in targets or [job.target]:
         first_line = sources[-1].lines.stop if sources else 0
-        own = Collector(first_line) if sources else collector
-        sources.append(_read(Source(target, job, registry or built_in()), own, first_line))
+        own = Collector(first_line, for_audit=for_audit) if sources else collector
+        sources.append(_read(Source(target, job, registry or built_in(), for_audit=for_audit), own, first_line))
         if own is not collector:
             collector.absorb(own)
     grouping = Grouping(collector, job.hex_salt)
     name = ", ".join(dict.fromkeys(source.name for source in sources))
     families, skipped = grouping.families, collector.skipped(name)
-    empty = [each for each in sources if not any(each.holds(family.entries.lines).any() for family in families)]
+    usable = [np.array([each.line for each in collector.readable], np.int32), *(each.entries.lines for each in families)]
+    empty = [source for source in sources if not any(source.holds(lines).any() for lines in usable)]
     for source in empty:
         lost = source.own(skipped)
         if source.literal:
@@ -186,11 +188,11 @@ def load_hashes(job: Job, targets: Sequence[str] = (), registry: Registry | None
     return HashList(
         name=name,
         sets=grouping.sets,
-        hashes=stacked([family.entries.hashes[family.firsts] for family in families]),
-        digest_starts=np.concatenate([family.prefixes for family in families]),
-        hex_digits=np.concatenate([np.full(len(family.firsts), family.digits, np.uint8) for family in families]),
-        first_lines=np.concatenate([family.entries.lines[family.firsts] for family in families]),
-        entry_targets=np.concatenate([family.targets for family in families]),
+        hashes=stacked([family.entries.hashes[family.firsts] for family in families] or [entries.hashes]),
+        digest_starts=_joined([family.prefixes for family in families], np.uint8),
+        hex_digits=_joined([np.full(len(family.firsts), family.digits, np.uint8) for family in families], np.uint8),
+        first_lines=_joined([family.entries.lines[family.firsts] for family in families], np.int32),
+        entry_targets=_joined([family.targets for family in families], np.int32),
         entry_lines=entries.lines,
         entry_accounts=entries.accounts,
         stated_status=entries.status,
@@ -199,7 +201,15 @@ def load_hashes(job: Job, targets: Sequence[str] = (), registry: Registry | None
         skipped=skipped,
         separator=job.separator.encode(),
         sources=sources,
+        readable=collector.readable,
+        attributes=collector.attributes,
+        groups=collector.groups,
     )
+
+
+def _joined(columns: list[NDArray[Any]], kind: type[np.integer[Any]]) -> NDArray[Any]:
+    """Return the columns as one. An audit of nothing but readable passwords has none."""
+    return np.concatenate(columns) if columns else np.empty(0, kind)
 
 
 def _read(source: Source, collector: Collector, first_line: int) -> LoadedSource:

@@ -17,7 +17,7 @@ from ...native.strings import Strings, padded
 from ..locked.lock import Lock
 from ..text import textfile
 from ..text.memory_file import MemoryFile
-from .account import Item, Place
+from .account import Group, Item, Place
 from .collector import AccountColumns
 from .recogniser import HashRecogniser
 
@@ -28,8 +28,9 @@ SAMPLE_LINES = 2000
 class Source:
     """One TARGET, as readers see it: a file, standard input, or a hash on the command line."""
 
-    def __init__(self, target: str, job: Job, registry: Registry) -> None:
+    def __init__(self, target: str, job: Job, registry: Registry, *, for_audit: bool = False) -> None:
         self.target, self.job = target, job
+        self.for_audit = for_audit  # only then are facts, groups and readable passwords of any use
         self.recogniser = HashRecogniser(registry, job.mode, job.separator.encode())
         is_stream = target == textfile.STANDARD_INPUT or isinstance(target, MemoryFile)
         self.is_literal = not is_stream and not os.path.exists(target)
@@ -67,7 +68,7 @@ class Reader(ABC):
         """Return whether the source is of this reader's kind."""
 
     @abstractmethod
-    def read(self) -> Iterator[Item | AccountColumns]:
+    def read(self) -> Iterator[Item | Group | AccountColumns]:
         """Yield every account, whether or not its hash can be read, and whatever else the user should hear of."""
 
     def count(self) -> int:

@@ -1,4 +1,4 @@
-"""Reads whether an account is disabled or locked. What isn't understood leaves it active, so that it still counts."""
+"""Reads whether an account is disabled, locked or privileged. What isn't understood leaves it active, so it counts."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ HISTORY_SUFFIX = re.compile(rf"(?<=.)(?:{b'|'.join(HISTORY_MARKS).decode()})[_\d
 DAY = 86_400
 WINDOWS_EPOCH, WINDOWS_TICKS = 11_644_473_600, 10_000_000  # seconds from 1601 to 1970, and ticks in a second
 ACCOUNT_DISABLE, LOCKOUT = 0x2, 0x10  # bits of userAccountControl
+ADMINISTRATOR_RID = b"500"  # of Windows' built-in administrator, whatever it is called
 
 TRUE = re.compile(rb"-?1(?:[.,]0+)?|t|y|true|yes|on|wahr|vrai|verdadero|ja|oui|0x0*1|\x01|b'1'")
 FALSE = re.compile(rb"0(?:[.,]0+)?|f|n|false|no|off|falsch|faux|falso|nein|non|0x0+|\\0|b'0'")
@@ -96,6 +97,13 @@ READERS: dict[bytes, Callable[[bytes], Status]] = {
     rb"(?:samba)?acctflags": by_samba_flags,
     rb"shadowexpire": by_expiry_day,
     rb"accountexpires": _by_windows_expiry,
+    # Not Django's is_staff, which only opens the admin site, nor a right to one thing, such as rolcreatedb.
+    rb"(?:user)?(?:is)?(?:(?:site|sys|system|server|super|grafana)?admin(?:istrator)?|superuser)"
+    rb"|(?:rol|use)super|superpriv": _flag(Status.PRIVILEGED, TRUE),
+    # Active Directory leaves it set on a former administrator. But an export may lack the group that would tell.
+    rb"admincount": _flag(Status.PRIVILEGED, TRUE),
+    rb"uidnumber": _flag(Status.PRIVILEGED, re.compile(rb"0")),
+    rb"(?:object|samba)?sid": _flag(Status.PRIVILEGED, re.compile(rb"s-1-5-21-[\d-]+-%b" % ADMINISTRATOR_RID)),
 }
 
 

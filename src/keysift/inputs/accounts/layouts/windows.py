@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from .. import states
-from ..account import Absence, Account, NoAccount
+from ..account import Absence, Account, Cleartext, Item, NoAccount
 from ..fields import DIGEST_INSIDE, unquoted
 from ..recogniser import BLANK_LM, HashRecogniser
 
@@ -26,9 +26,9 @@ DUMP_FILLER = {  # what a dump holds besides its accounts' hashes, so that no ac
     "a key, not a password's hash": rb"(?:dpapi_\w++|NL\$KM):|[0-9A-Fa-f]{4}   (?:[0-9A-F]{2} ){4}",
     "a message of the program that made the dump": rb"Impacket v|\[[-*+!]\] (?!.*:::)",
 }
-NO_ACCOUNTS = DUMP_FILLER | {
-    "a secret that is stored in the clear, not a hash": rb"[^:]*+:(?:CLEARTEXT|plain_password_hex):",
-}
+IN_THE_CLEAR = "a secret that is stored in the clear, not a hash"
+NO_ACCOUNTS = DUMP_FILLER | {IN_THE_CLEAR: rb"[^:]*+:plain_password_hex:"}
+REVERSIBLE = re.compile(rb"([^:]*+):CLEARTEXT:(.*)")
 NO_ACCOUNT = re.compile(b"|".join(b"(%b)" % start for start in NO_ACCOUNTS.values()))
 
 
@@ -74,8 +74,10 @@ def read_net_ntlm(line: bytes, _: HashRecogniser) -> Account | None:
     return Account(match[1], ["NetNTLM is not supported"]) if match else None
 
 
-def read_filler(line: bytes, _: HashRecogniser) -> NoAccount | None:
-    """Name what a dump holds besides its accounts."""
+def read_filler(line: bytes, _: HashRecogniser) -> Item | None:
+    """Read what a dump holds besides its accounts' hashes: name it, unless it is a password."""
+    if reversible := REVERSIBLE.match(line):
+        return Account(reversible[1], [Cleartext(reversible[2], IN_THE_CLEAR, hashed_elsewhere=True)])
     if (match := NO_ACCOUNT.match(line)) is None or (b":" not in line and DIGEST_INSIDE.search(line)):
         return None
     return NoAccount(list(NO_ACCOUNTS)[(match.lastindex or 1) - 1])
