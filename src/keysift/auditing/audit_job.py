@@ -21,6 +21,7 @@ from ..engine.search import search
 from ..errors import InputError, StorageError
 from ..events import Candidate, Controls, Done, Event, Found, Notice, Outcome, Skipped, Status
 from ..formats.registry import Registry
+from ..inputs.accounts.directory import Directory
 from ..job import Settings
 from ..jobs.event_stream import streamed
 from ..jobs.executors import ClusterChoice, cluster_option, open_executor
@@ -135,7 +136,8 @@ class _Run:
             targets.potfile = None
         for source in hashes.sources:
             self.send(source.own(hashes.skipped))
-        self.send([targets.loaded(), *map(Notice, targets.notes())])
+        self.directory = Directory(hashes)
+        self.send([targets.loaded(), *map(Notice, [*targets.notes(), *self.directory.notes])])
 
         hash_groups, accounts = hash_groups_of(targets), named_targets(hashes)
         self.cracked_passwords = CrackedPasswords(accounts, hash_groups)
@@ -143,7 +145,8 @@ class _Run:
         self.cracked_passwords.catch_up()
         for wordlist, before in itertools.zip_longest(self.wordlists, self.state.untestable[: len(self.wordlists)]):
             wordlist.check([hash_group.format for hash_group in hash_groups], before)
-        plan = Plan(accounts, plan_inputs, self.cracked_passwords, datetime.fromisoformat(self.state.started).year)
+        year, readable = datetime.fromisoformat(self.state.started).year, [r.secret.password for r in hashes.readable]
+        plan = Plan(accounts, plan_inputs, self.cracked_passwords, year, readable)
         self.groups = [
             TaskGroup(hash_group, self.checkpointer.tasks(hash_group, plan.steps(hash_group)))
             for hash_group in hash_groups
@@ -153,7 +156,7 @@ class _Run:
     def _keep_time_for_report(self) -> None:
         hashes, clock = self.targets.hashes, self.clock
         strain = (time.monotonic() - self._began) / max(time.thread_time(), 0.01)
-        rows = len(hashes.entry_lines) + len(hashes.hashless) + len(hashes.unread)
+        rows = len(hashes.entry_lines) + len(hashes.hashless) + len(hashes.unread) + len(hashes.readable)
         clock.kept_back, too_short = time_to_keep(rows, self.reporting, strain, clock.allowed, clock.this_run)
         if too_short:
             self.notify("--time is too short to load, search and report on so many accounts, and will be overrun.")
@@ -166,6 +169,10 @@ class _Run:
 
     def search(self, executor: Executor, cluster: ClusterChoice) -> None:
         """Run the plan, save the state, and send the result."""
+        if not self.groups:  # every password is stored readable
+            done = Done(Outcome.EXHAUSTED, 0, 0, 0, 0, 0.0, ())
+            self.send([done, Audited(self._result(done))])
+            return
         self._keep_time_for_report()
         found_targets = self.targets.found_targets
         self.scheduler = AuditScheduler(
@@ -284,6 +291,7 @@ class _Run:
         )
         entries = Entries(
             self.targets,
+            self.directory,
             self.cracked_passwords,
             met,
             self.refused,
@@ -302,6 +310,6 @@ class _Run:
             allowed=self.checkpointer.allowed(self.clock),
             runs=self.state.runs + 1,
             devices=tuple(f"{device.name} ({device.backend})" for device in done.devices if device.launches),
-            notes=tuple(hashes.notes),
+            notes=(*hashes.notes, *self.directory.notes),
             warnings=tuple(self._warnings()),
         )

@@ -81,7 +81,9 @@ class Entry:
     untested: Untested | None = None
     untried: tuple[str, ...] = ()  # formats that it fits, and as which it met no guess
     bare: bool = False  # only its length suggests its format
-    cleartext: bool = False  # its password is stored readable. It has a `crack`, and a `scheme` only if it has a hash too
+    cleartext: bool = (
+        False  # its password is stored readable. It has a `crack`, and a `scheme` only if it has a hash too
+    )
     profile: Profile = UNKNOWN
     earlier: Earlier | None = None  # with `Status.HISTORY`
 

@@ -37,7 +37,9 @@ class Directory:
         for source in hashes.sources:
             self.details.update(self._read(source, by_source[source.lines.start]))
 
-    def _read(self, source: LoadedSource, accounts: dict[AccountKey, Attributes]) -> Iterator[tuple[AccountKey, Details]]:
+    def _read(
+        self, source: LoadedSource, accounts: dict[AccountKey, Attributes]
+    ) -> Iterator[tuple[AccountKey, Details]]:
         reader = ProfileReader(accounts.values())
         for key, attributes in accounts.items():
             facts = facts_of(attributes)

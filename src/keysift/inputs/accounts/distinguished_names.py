@@ -35,4 +35,6 @@ def domain(name: str) -> str:
 
 
 def _unescaped(text: str) -> str:
-    return ESCAPE.sub(lambda match: match[2] or bytes.fromhex(match[1].replace("\\", "")).decode(errors="replace"), text)
+    return ESCAPE.sub(
+        lambda match: match[2] or bytes.fromhex(match[1].replace("\\", "")).decode(errors="replace"), text
+    )

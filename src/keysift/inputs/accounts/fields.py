@@ -14,7 +14,9 @@ DIGEST_INSIDE = re.compile(rb"(?<![0-9A-Za-z])[0-9A-Fa-f]{32,}+(?![0-9A-Za-z])|\
 LOCKED_WITHOUT_HASH = re.compile(rb"[!*]++|!?\*(?:LK|NP|LOCKED)\*[!*]*+|NP|!locked|![0-9A-Za-z]{40}")
 HEX_AFTER_LOCK = re.compile(rb"![0-9A-Fa-f]++")  # a locked SHA-1 digest, and not Django's mark of an unusable password
 CHECKED_ELSEWHERE = re.compile(rb"\{(?:SASL|KERBEROS|K5KEY|UNIX|RADIUS)\}.*", re.IGNORECASE)
-READABLE = re.compile(rb"\{(?:PLAIN(?:-TRUNC)?|CLEAR(?:TEXT)?|noop)(?:\.(B64|BASE64|HEX))?\}(.*)", re.IGNORECASE | re.DOTALL)
+READABLE = re.compile(
+    rb"\{(?:PLAIN(?:-TRUNC)?|CLEAR(?:TEXT)?|noop)(?:\.(B64|BASE64|HEX))?\}(.*)", re.IGNORECASE | re.DOTALL
+)
 
 
 def unquoted(field: bytes) -> bytes:
@@ -45,6 +47,8 @@ def cleartext(field: bytes) -> Cleartext | str | None:
     if encoding is None:
         return Cleartext(text)
     try:
-        return Cleartext(binascii.unhexlify(text) if encoding.upper() == b"HEX" else base64.b64decode(text, validate=True))
+        return Cleartext(
+            binascii.unhexlify(text) if encoding.upper() == b"HEX" else base64.b64decode(text, validate=True)
+        )
     except binascii.Error:
         return "a password that is stored readable, but whose encoding is damaged"

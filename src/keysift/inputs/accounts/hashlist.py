@@ -175,7 +175,10 @@ def load_hashes(job: Job, targets: Sequence[str] = (), registry: Registry | None
     grouping = Grouping(collector, job.hex_salt)
     name = ", ".join(dict.fromkeys(source.name for source in sources))
     families, skipped = grouping.families, collector.skipped(name)
-    usable = [np.array([each.line for each in collector.readable], np.int32), *(each.entries.lines for each in families)]
+    usable = [
+        np.array([each.line for each in collector.readable], np.int32),
+        *(each.entries.lines for each in families),
+    ]
     empty = [source for source in sources if not any(source.holds(lines).any() for lines in usable)]
     for source in empty:
         lost = source.own(skipped)
