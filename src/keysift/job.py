@@ -38,6 +38,7 @@ class Job:
     limit: int | None = None
     potfile: str | None = None  # by default, the one in the data folder
     use_potfile: bool = True
+    recipe: str | None = None  # of the hashes' scheme; see docs/recipes.md
 
     @property
     def stop(self) -> int | None:

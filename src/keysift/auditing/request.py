@@ -34,6 +34,7 @@ class Request:
     store: bool = True  # if not, the potfile is read but never written
     encoding_from: str | None = None  # of the wordlists
     encoding_to: str | None = None  # that words are hashed in
+    recipe: str | None = None  # of the hashes' scheme; see docs/recipes.md
 
     @property
     def job(self) -> Job:

@@ -74,7 +74,7 @@ TUNING = """threads device_memory launch_ms workload_profile vector_width work_g
 RESULTS = LISTING | {"crack"}
 SCRIPTED = SEARCHING | {"identify", "hash_info", "backend_info", "benchmark"}
 USES = (
-    Use("mode", READING | {"hash_info", "benchmark", "doctor"}, GUESSING, FIXED),
+    Use("mode recipe", READING | {"hash_info", "benchmark", "doctor"}, GUESSING, FIXED),
     Use("username separator hex_salt", READING, GUESSING, FIXED),
     Use("keyfile", READING | {"extract"}, GUESSING, FIXED),
     Use(CANDIDATES, GUESSING, APPENDED, FIXED),

@@ -60,6 +60,7 @@ class _Refuse(argparse.Action):
 def target_options(parser: Parser) -> None:
     add = parser.section("hashes")
     add("-m --hash-type", "mode", "a format's name or hashcat number; default: identify each line", "MODE")
+    add("--hash-recipe", "recipe", "the scheme as a formula, such as 'sha1(salt . sha1(pass))'; it is -m 4000", "TEXT")
     line_options(add)
     add("--keyfile", None, "the key file of a KeePass database", "FILE")
     add("--hex-salt", None, "salts are in hexadecimal")

@@ -24,6 +24,7 @@ class Bare:
     convert_salt: Callable[[bytes], bytes] | None = None  # may raise BadHash
     by_default: bool = True  # any digest of this length is tried as the format; otherwise only with -m or a tag
     account_is_salt: bool = False  # with -m, `account:digest` is read as `digest:account`
+    salt_mark: bytes = b""  # with -m, this byte may stand in place of the colon, or end a digest that has no salt
 
 
 @dataclass(frozen=True)

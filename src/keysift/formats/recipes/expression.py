@@ -165,3 +165,19 @@ def unhexed(digits: Node) -> Node:
         if taken.start % 2 == whole.longest % 2 == 0:
             return transformed("cut", unhexed(whole), (taken.start // 2, len(taken) // 2))
     return Node("unhex", (digits,), (), digits.longest // 2, True, BINARY, digits.inputs)
+
+
+def bytes_read(node: Node) -> int | None:
+    """Return how many of the password's first bytes a value depends on, or None if it may be all."""
+    if node.op == "pass":
+        return None
+    if node.args and is_whole_password(node.args[0]):
+        match node.op, node.settings:
+            case "pad", [length]:
+                return int(length)
+            case "cut", [start, length] if start >= 0:
+                return int(start + length)
+            case "wperm", order:
+                return int(4 * max(order) + 4)
+    counts = [bytes_read(arg) for arg in node.args]
+    return None if None in counts else max(filter(None, counts), default=0)

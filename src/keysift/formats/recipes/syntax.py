@@ -16,7 +16,7 @@ LONGEST_VALUE = 4096  # bytes, with the longest password and salt
 MOST_CALLS = 64  # of hashes and transforms
 MOST_ROUNDS = 1_000_000  # of all `^N` together
 DEEPEST = 64  # brackets in brackets
-FEWEST_DIGITS, MOST_DIGITS = 8, 128
+FEWEST_DIGITS, MOST_DIGITS = 16, 128  # with fewer, wrong passwords would match
 UNROLLED_ROUNDS = 4
 
 # For each transform: how it is written, the fewest and most numbers, and how many of the first may be negative.

@@ -40,6 +40,8 @@ def read_digests(lines: Strings, recogniser: HashRecogniser, username: bool) -> 
     shapes = [*recogniser.shapes, *((count, False) for count in range(17, MOST_DIGITS + 1))]
     offsets, digits = find_digests(lines, shapes, ord(recogniser.separators[0]), NOT_IN_NAMES)
     named, has_salt = offsets > 0, lines.lengths - offsets > digits
+    if recogniser.salt_mark:
+        _find_marked_digests(lines, recogniser, digits, has_salt)
     if username:
         digits[~named] = 0
     elif len(rows := np.flatnonzero(named)):
@@ -68,6 +70,17 @@ def read_digests(lines: Strings, recogniser: HashRecogniser, username: bool) -> 
                 assert not isinstance(kind, str)
                 yield AccountColumns(kind, Entries.plain(rows, found, accounts))
     return np.flatnonzero(digits == 0)
+
+
+def _find_marked_digests(
+    lines: Strings, recogniser: HashRecogniser, digits: NDArray[np.uint8], has_salt: Flags
+) -> None:
+    """Enter the lines that have a format's `salt_mark` after their digest into `digits` and `has_salt`."""
+    for count, salted in recogniser.shapes:
+        marked = (runs(lines, HEX_DIGITS)[0] == count) & starts_with(lines.after(count), recogniser.salt_mark)
+        if not salted:
+            marked &= lines.lengths == count + 1
+        digits[marked], has_salt[marked] = count, salted
 
 
 def read_pwdump(lines: Strings, rows: Rows, recogniser: HashRecogniser) -> Pass:

@@ -112,6 +112,8 @@ class HashList:
         if not digits:
             return written
         digest = written[start : (end := start + digits)].lower()
+        if written.startswith(b"*", end):  # as hashcat writes a recipe's hashes
+            return digest + written[end:]
         return digest + self.separator + written[end + 1 :] if len(written) > end else digest
 
     @functools.cached_property

@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
+from ...formats.recipes.custom import with_recipe
 from ...formats.registry import Registry
 from ...job import Job
 from ...native.lines import split_lines
@@ -31,7 +32,8 @@ class Source:
     def __init__(self, target: str, job: Job, registry: Registry, *, for_audit: bool = False) -> None:
         self.target, self.job = target, job
         self.for_audit = for_audit  # only then are facts, groups and readable passwords of any use
-        self.recogniser = HashRecogniser(registry, job.mode, job.separator.encode())
+        registry, mode = with_recipe(registry, job.mode, job.recipe)
+        self.recogniser = HashRecogniser(registry, mode, job.separator.encode())
         is_stream = target == textfile.STANDARD_INPUT or isinstance(target, MemoryFile)
         self.is_literal = not is_stream and not os.path.exists(target)
         self.is_file = not is_stream and os.path.isfile(target)  # so a reader may open it, and seek in it

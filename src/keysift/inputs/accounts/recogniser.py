@@ -54,6 +54,9 @@ class HashRecogniser:
         self._salted_with_account = {each.name for each in formats if each.bare and each.bare.account_is_salt}
         self.account_is_salt = bool(mode and self._salted_with_account)
         self._salted = {format_.name for format_ in registry.formats if format_.salted}
+        requested = (each.bare for each in formats if each.bare and each.name in self._requested)
+        self.salt_mark, self._is_mark_salted = max(((b.salt_mark, b.salted) for b in requested), default=(b"", False))
+        self._before_salt = (*self.separators, self.salt_mark) if self.salt_mark else self.separators
         self._kind = functools.cache(self._find_kind)
 
     @functools.cached_property
@@ -166,8 +169,10 @@ class HashRecogniser:
         prefix, end = digest.span(2)
         if not prefix and end < FEWEST_DIGITS:
             return None
-        salted = text.startswith(self.separators, end) or (tag_end > 0 and text.startswith(b"$", end))
-        if not salted and text[end:].strip(BLANKS):
+        salted = text.startswith(self._before_salt, end) or (tag_end > 0 and text.startswith(b"$", end))
+        if self.salt_mark and not self._is_mark_salted and text[end:].rstrip(BLANKS) == self.salt_mark:
+            text, salted = text[: end + 1], False
+        elif not salted and text[end:].strip(BLANKS):
             return None
         if salted and names and self._salted.isdisjoint(names):
             salted = False  # other fields follow
