@@ -6,6 +6,7 @@ import contextlib
 import dataclasses
 import platform
 import tempfile
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from .. import __version__
@@ -15,6 +16,7 @@ from ..engine.benchmark import benchmark
 from ..engine.doctor import self_tests, typical_formats
 from ..errors import InputError
 from ..events import Controls, Event, Notice, Outcome
+from ..formats.definition import Format
 from ..formats.registry import built_in
 from ..job import Settings
 from ..paths import cache_folder, data_folder
@@ -89,9 +91,9 @@ def list_for_machines(settings: Settings) -> int:
     return 0
 
 
-def examine(mode: str | None, settings: Settings, *, as_json: bool, test: bool) -> int:
+def examine(named: Sequence[Format], settings: Settings, *, as_json: bool, test: bool) -> int:
     """Print `-I`, or with `test` run the doctor, whose exit status is 1 if something is broken."""
-    formats = (built_in().find(mode) if mode else typical_formats()) if test else ()
+    formats = (named or typical_formats()) if test else ()
     problems: list[_Problem] = []
     with contextlib.closing(Machine()) as machine:
         chosen = _chosen(machine, settings)
@@ -139,16 +141,16 @@ def _folder_problems() -> list[_Problem]:
 
 
 def run_benchmark(
-    mode: str | None, settings: Settings, controls: Controls, *, as_json: bool, for_machines: bool
+    named: Sequence[Format], settings: Settings, controls: Controls, *, as_json: bool, for_machines: bool
 ) -> int:
-    """Measure and print the speed of every format, or of those that `mode` names. Return the exit status."""
+    """Measure and print the speed of every format, or of those that are `named`. Return the exit status."""
 
     def show(event: Event) -> None:
         if isinstance(event, Notice):
             terminal.say(event.text)
 
     with contextlib.closing(Machine()) as machine:
-        formats, measured = built_in().find(mode) if mode else built_in().formats, 0
+        formats, measured = named or built_in().formats, 0
         numbered = _chosen(machine, settings) if for_machines or settings.devices else {}
         if for_machines:
             _print(f"# version: {__version__}")

@@ -5,13 +5,14 @@ from __future__ import annotations
 import itertools
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..events import Outcome, text_of
+from ..formats.definition import Format
 from ..formats.registry import built_in
 from ..inputs.accounts.hashlist import HashList
 from ..job import Job, Output
@@ -120,9 +121,9 @@ def identify(job: Job, display: Display, *, for_machines: bool) -> int:
     return 0
 
 
-def describe_formats(mode: str | None, *, as_json: bool, for_machines: bool) -> int:
-    """Print `--hash-info` for every format, or for those that `mode` names."""
-    formats = built_in().find(mode) if mode else built_in().formats
+def describe_formats(named: Sequence[Format], *, as_json: bool, for_machines: bool) -> int:
+    """Print `--hash-info` for every format, or for those that are `named`."""
+    formats = named or built_in().formats
     if for_machines:
         print(machine_readable.hash_info(formats))
         return 0

@@ -112,19 +112,21 @@ def _dispatch(options: argparse.Namespace) -> int:
 
 def _describe(options: argparse.Namespace, *, doctor: bool) -> int:
     """Run a mode that takes no operands: `doctor`, `-I`, `-b` or `--hash-info`."""
+    from ..formats.recipes.custom import named_formats
     from . import devices, listing
 
     if options.words:
         raise InputError(f"{options.words[0]}: doctor, -I, -b and --hash-info take no operands")
+    named = named_formats(options.mode, options.recipe) if doctor or not options.backend_info else ()
     if options.hash_info:
-        return listing.describe_formats(options.mode, as_json=options.json, for_machines=options.machine_readable)
+        return listing.describe_formats(named, as_json=options.json, for_machines=options.machine_readable)
     settings = arguments.settings_of(options)
     if options.benchmark:
         layout = {"as_json": options.json, "for_machines": options.machine_readable}
-        return devices.run_benchmark(options.mode, settings, controlled_by_signals(), **layout)
+        return devices.run_benchmark(named, settings, controlled_by_signals(), **layout)
     if options.machine_readable:
         return devices.list_for_machines(settings)
-    return devices.examine(options.mode, settings, as_json=options.json, test=doctor)
+    return devices.examine(named, settings, as_json=options.json, test=doctor)
 
 
 def _candidates(job: Job, options: argparse.Namespace) -> int:

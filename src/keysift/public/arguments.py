@@ -112,13 +112,16 @@ def is_separator(text: str) -> bool:
 
 
 def reading(
-    format: str | int | None, username: bool, hex_salt: bool, separator: str, keyfile: File | None
+    format: str | int | None, username: bool, hex_salt: bool, separator: str, keyfile: File | None, recipe: str | None
 ) -> dict[str, Any]:
     """Return the fields of a job, or of an audit, that say how its targets are read."""
     if not is_separator(separator):
         raise InputError(f"separator is {separator!r}; it must be one ASCII character")
+    if not isinstance(recipe, str | None):
+        raise InputError(f"recipe is {recipe!r}; it must be a text such as 'sha1(salt . pass)'")
     return {
         "mode": None if format is None else str(format),
+        "recipe": recipe,
         "username": bool(username),
         "hex_salt": bool(hex_salt),
         "separator": separator,

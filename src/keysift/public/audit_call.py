@@ -49,6 +49,7 @@ def audit(
     since: File | None = None,
     store: bool = True,
     format: str | int | None = None,
+    recipe: str | None = None,
     username: bool = False,
     hex_salt: bool = False,
     separator: str = ":",
@@ -86,7 +87,7 @@ def audit(
         store=bool(store),
         encoding_from=_encoding("encoding_from", encoding_from),
         encoding_to=_encoding("encoding_to", encoding_to),
-        **arguments.reading(format, username, hex_salt, separator, keyfile),
+        **arguments.reading(format, username, hex_salt, separator, keyfile, recipe),
         **arguments.storing(potfile),
     )
     reports = () if report is None else [report] if isinstance(report, str | os.PathLike) else report

@@ -32,6 +32,7 @@ def crack(
     second_wordlist: Input | None = None,
     seconds: float | None = None,
     format: str | int | None = None,
+    recipe: str | None = None,
     username: bool = False,
     hex_salt: bool = False,
     separator: str = ":",
@@ -66,7 +67,7 @@ def crack(
         rules=rule_files,
         charsets=(*charsets, *[None] * (MOST_CHARSETS - len(charsets))),
         increment=bool(increment),
-        **arguments.reading(format, username, hex_salt, separator, keyfile),
+        **arguments.reading(format, username, hex_salt, separator, keyfile, recipe),
         **arguments.storing(potfile),
     )
     kept: defaultdict[type, list[Any]] = defaultdict(list)

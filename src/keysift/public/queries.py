@@ -11,6 +11,7 @@ from .. import background_threads
 from ..backends.machine import Machine
 from ..errors import InputError
 from ..events import Notice, Skipped, text_of
+from ..formats.recipes.custom import with_recipe
 from ..formats.registry import built_in
 from ..inputs.accounts.hashlist import load_hashes
 from ..inputs.locked import locks_of
@@ -24,6 +25,7 @@ def identify(
     target: Input,
     *,
     format: str | int | None = None,
+    recipe: str | None = None,
     username: bool = False,
     hex_salt: bool = False,
     separator: str = ":",
@@ -34,7 +36,7 @@ def identify(
 
     `on_event` hears of the lines that gave no hash. It raises `InputError` if none gave one.
     """
-    reading = arguments.reading(format, username, hex_salt, separator, keyfile)
+    reading = arguments.reading(format, username, hex_salt, separator, keyfile, recipe)
     return formats_of(Job(arguments.one_input("target", target), **reading), on_event)
 
 
@@ -49,7 +51,8 @@ def formats_of(job: Job, on_event: Callable[[Skipped | Notice], object] | None) 
     counts: Counter[str] = Counter()
     for targets in hashes.sets:
         counts[targets.format.name] += len(targets)
-    return [Identified(f.name, f.mode, f.title, counts[f.name]) for f in built_in().formats if f.name in counts]
+    formats = with_recipe(built_in(), job.mode, job.recipe)[0].formats
+    return [Identified(f.name, f.mode, f.title, counts[f.name]) for f in formats if f.name in counts]
 
 
 def extract(file: File, *, keyfile: File | None = None) -> list[Extracted]:
