@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import functools
 import itertools
 import os
 import threading
@@ -20,7 +21,7 @@ from ..engine.executor import Executor
 from ..engine.search import search
 from ..errors import InputError, StorageError
 from ..events import Candidate, Controls, Done, Event, Found, Notice, Outcome, Skipped, Status
-from ..formats.registry import Registry
+from ..formats.registry import Registry, built_in
 from ..inputs.accounts.directory import Directory
 from ..job import Settings
 from ..jobs.event_stream import streamed
@@ -42,6 +43,7 @@ from .scheduling.policy import TaskGroup
 from .scheduling.precompiler import Precompiler
 from .scheduling.scheduler import AuditScheduler, Clock
 from .scheduling.tasks import Task
+from .scheme_finder import SchemeFinder, likely_passwords
 from .state import State
 
 AuditEvent = Event | Planned | Audited
@@ -125,7 +127,11 @@ class _Run:
         self.cleanup.callback(self.checkpointer.close)
         if request.use_potfile and store:
             Potfile(request.potfile).prepare()
-        self.targets = targets = Targets(job, self.notify, request.targets, registry)
+        registry, adopted = registry or built_in(), self.state.adopted if self.state.runs or job.mode else None
+        words = functools.partial(likely_passwords, request, plan_inputs.phrases, registry)
+        finder = SchemeFinder(registry, words, self.clock.allowed, adopted)
+        self.targets = targets = Targets(job, self.notify, request.targets, registry, finder.extend)
+        self.checkpointer.state = dataclasses.replace(self.checkpointer.state, adopted=finder.adopted)
         self.cleanup.callback(targets.found_targets.verifier.close)
         hashes = targets.hashes
         targets.check_keyfile(job)

@@ -62,6 +62,7 @@ class State:
     work: dict[str, Work] = field(default_factory=dict)
     finds: Finds = Finds()
     searched: dict[str, tuple[int, ...]] | None = None  # see `Searched.bounds`; the first release wrote none
+    adopted: dict[str, str] = field(default_factory=dict)  # see `SchemeFinder.adopted`
     unproven: tuple[int, ...] = ()
     untestable: tuple[Untestable, ...] = ()  # for each wordlist
 

@@ -156,7 +156,8 @@ class _Run:
             self.notify(targets.in_parts.parts.lone_part_lost)
         if done.outcome == Outcome.EXHAUSTED:
             _refuse_skip_past_end(job, attack)
-            self.send([Notice(f"{job.target}: {hint}") for hint in targets.hints()])
+            hints = targets.hints() + (targets.other_formats() if job.mode is None else [])
+            self.send([Notice(f"{job.target}: {hint}") for hint in hints])
         self.emit(done)
 
     def _deliver(self, delivery: Delivery, done: Done, save: Callable[[], None], *, restorable: bool) -> bool:

@@ -23,8 +23,10 @@ from ..inputs.locked.lock import Lock
 from ..job import Job
 from ..native.strings import Strings, concatenate
 from ..store.potfile import Potfile
+from .bare_digests import bare_digests
 from .parts import PartTargets
 
+MOST_NAMED = 6  # formats in a hint
 EVENTS_AT_ONCE = 512  # few enough to be gone before the cycle collector looks at them twice
 
 
@@ -32,11 +34,16 @@ class Targets:
     """The hashes of a job, and which of them are found."""
 
     def __init__(
-        self, job: Job, notify: Callable[[str], None], several: Sequence[str] = (), registry: Registry | None = None
+        self,
+        job: Job,
+        notify: Callable[[str], None],
+        several: Sequence[str] = (),
+        registry: Registry | None = None,
+        extend: Callable[[HashList], HashList] = lambda hashes: hashes,
     ) -> None:
-        """Load the job's target, or these `several` as one list."""
+        """Load the job's target, or these `several` as one list. `extend` may add sets of targets to it."""
         self.registry = registry or built_in()
-        self.hashes = load_hashes(job, several, self.registry)
+        self.hashes = extend(load_hashes(job, several, self.registry))
         self.in_parts = PartTargets.of(self.hashes, self.registry, notify)
         self.sets = self.in_parts.sets if self.in_parts else self.hashes.sets  # what the engine searches
         self.potfile = Potfile(job.potfile, job.separator) if job.use_potfile else None
@@ -187,6 +194,11 @@ class Targets:
         """Return what else to try for the locks that are still shut."""
         shut = (lock for target, (_, lock) in self._locks.items() if not self.cracked[target])
         return list(dict.fromkeys(lock.hint for lock in shut if lock.hint))
+
+    def other_formats(self) -> list[str]:
+        """Return which formats were not tried, for the bare digests of each length of which none is cracked."""
+        shapes = bare_digests(self.hashes, self.registry)
+        return [each.hint(MOST_NAMED) for each in shapes if not self.cracked[each.targets.ids[each.rows]].any()]
 
     def notes(self) -> list[str]:
         """Return what the user should know before the search."""

@@ -16,6 +16,7 @@ from ..formats.registry import built_in
 from ..inputs.accounts.hashlist import load_hashes
 from ..inputs.locked import locks_of
 from ..job import Job
+from ..jobs.bare_digests import bare_digests
 from . import arguments
 from .arguments import File, Input
 from .results import Device, Extracted, Identified
@@ -48,6 +49,8 @@ def formats_of(job: Job, on_event: Callable[[Skipped | Notice], object] | None) 
             on_event(skipped)
         for note in hashes.notes:
             on_event(Notice(note))
+        for digests in bare_digests(hashes, built_in()) if job.mode is None else ():
+            on_event(Notice(digests.hint()))
     counts: Counter[str] = Counter()
     for targets in hashes.sets:
         counts[targets.format.name] += len(targets)
