@@ -15,7 +15,15 @@ COMPARED = 16  # the kernel compares this much of the tag, and the host all of i
 KINDS = {b"argon2d": argon2.D, b"argon2i": argon2.I, b"argon2id": argon2.ID}
 SHORTEST_SALT, LONGEST_SALT, SHORTEST_TAG, LONGEST_TAG = 8, 256, 4, 1024
 MOST_MEMORY, MOST_WORK, MOST_PARTS = 8 << 20, 64 << 20, 256  # the first two are in KiB
-DOVECOT_LABEL, DJANGO_LABEL = Wrapper(rb"\{(?i:argon2\w{0,2})\}"), Wrapper(rb"argon2(?=\$argon2)")
+LABELS = [
+    CRYPT_LABEL,
+    Wrapper(rb"\{(?i:argon2\w{0,2})\}"),  # Dovecot, OpenLDAP and Spring Security
+    Wrapper(rb"\{argon2@SpringSecurity_v5_8\}"),
+    Wrapper(rb"argon2(?=\$argon2)"),  # Django
+    Wrapper(rb"\$shiro2(?=\$argon2)"),
+    Wrapper(rb"2\|(?=\$argon2i\$)"),  # Nextcloud
+    Wrapper(rb"3\|(?=\$argon2id\$)"),
+]
 
 
 def _costs(text: bytes) -> Numbers:
@@ -83,7 +91,7 @@ FORMATS = [
         name="argon2",
         mode=34000,
         title="Argon2d, Argon2i and Argon2id",
-        spellings=[Tagged(rb"\$argon2(?:id|i|d)\$", _parse), CRYPT_LABEL, DOVECOT_LABEL, DJANGO_LABEL],
+        spellings=[Tagged(rb"\$argon2(?:id|i|d)\$", _parse), *LABELS],
         strength=lambda costs: of_memory(costs["m"] / 1024, costs["t"], least_mib=7, least_passed=35),
         cost_names=("type", "version", "m", "t", "p", "tag_size"),
         compute=_compute,

@@ -16,7 +16,13 @@ from ..strength import of_cost
 ALPHABET = b"./" + parsing.BASE64[:-2]
 KEY_BYTES, HIGHEST_COST = 4 * SUBKEYS, 20
 LEAST_COST = 10  # that is adequate
-DJANGO_LABEL = Wrapper(rb"bcrypt\$(?=\$)")
+TAG = rb"\$2[abxy]\$"
+LABELS = [
+    CRYPT_LABEL,  # which takes in Dovecot's {BLF-CRYPT} and Spring Security's {bcrypt}
+    Wrapper(rb"bcrypt\$(?=\$)"),  # Django
+    Wrapper(rb"\$shiro2(?=%b)" % TAG),
+    Wrapper(rb"1\|(?=%b)" % TAG),  # Nextcloud
+]
 
 
 def _key(password: Bytes) -> list[Word]:
@@ -40,7 +46,8 @@ def _compute(password: Bytes, setting: Salt) -> Bytes:
     return Bytes.of_words(text.all(), 23, big_endian=True)
 
 
-def _parse(text: bytes) -> Record:
+def parse(text: bytes) -> Record:
+    """Parse `$2b$cost$`, the salt and the digest."""
     version, cost, rest = parsing.split(text[1:], b"$", "a version", "a cost", "salt and digest")
     if version == b"2x":
         raise BadHash("$2x$ marks a hash made with a sign bug, which keysift doesn't reproduce")
@@ -52,36 +59,37 @@ def _parse(text: bytes) -> Record:
     return Record(digest, salt, (parsing.number(cost, "cost", 4, HIGHEST_COST),))
 
 
+def spelled_salt(salt: bytes) -> bytes:
+    """Return a salt as the 22 characters that stand for it in a hash."""
+    return base64.b64encode(salt)[:22].translate(bytes.maketrans(parsing.BASE64, ALPHABET))
+
+
 def _reference(password: bytes, salt: bytes, numbers: Numbers) -> bytes:
     import bcrypt
 
-    encoded = base64.b64encode(salt)[:22].translate(bytes.maketrans(parsing.BASE64, ALPHABET))
-    return _parse(bcrypt.hashpw(password[:KEY_BYTES], b"$2b$%02d$%b" % (numbers[0], encoded))).digest
+    return parse(bcrypt.hashpw(password[:KEY_BYTES], b"$2b$%02d$%b" % (numbers[0], spelled_salt(salt)))).digest
 
 
-FORMATS = [
-    Format(
-        name="bcrypt",
-        mode=3200,
-        title="bcrypt, $2a$ $2b$ $2y$",
-        spellings=[Tagged(rb"\$2[abxy]\$", _parse), CRYPT_LABEL, DJANGO_LABEL],
-        strength=lambda costs: of_cost(
-            f"cost {costs['cost']}", f"cost {LEAST_COST}", enough=costs["cost"] >= LEAST_COST
-        ),
-        cost_names=("cost",),
-        compute=_compute,
-        digest_size=23,
-        reference=_reference,
-        password_rules=PasswordRules(by_length=False),
-        kernel_hints=KERNEL_HINTS,
-        longest_salt=16,
-        slow=True,
-        cost=lambda numbers: 6000 << numbers[0],
-        sample_salt=b"saltsaltsaltsalt",
-        cheapest=(4,),
-        usual=(5,),
-        example=b"$2b$05$saltsaltsaltsaltsaltsOVGD71Y0bO5OoLQAecYPHofMr.THaCha",
-        limits=f"cost 4 to {HIGHEST_COST}",
-        truncates=KEY_BYTES,
-    )
-]
+BCRYPT = Format(
+    name="bcrypt",
+    mode=3200,
+    title="bcrypt, $2a$ $2b$ $2y$",
+    spellings=[Tagged(TAG, parse), *LABELS],
+    strength=lambda costs: of_cost(f"cost {costs['cost']}", f"cost {LEAST_COST}", enough=costs["cost"] >= LEAST_COST),
+    cost_names=("cost",),
+    compute=_compute,
+    digest_size=23,
+    reference=_reference,
+    password_rules=PasswordRules(by_length=False),
+    kernel_hints=KERNEL_HINTS,
+    longest_salt=16,
+    slow=True,
+    cost=lambda numbers: 6000 << numbers[0],
+    sample_salt=b"saltsaltsaltsalt",
+    cheapest=(4,),
+    usual=(5,),
+    example=b"$2b$05$saltsaltsaltsaltsaltsOVGD71Y0bO5OoLQAecYPHofMr.THaCha",
+    limits=f"cost 4 to {HIGHEST_COST}",
+    truncates=KEY_BYTES,
+)
+FORMATS = [BCRYPT]

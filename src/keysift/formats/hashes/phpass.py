@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ...compiler import Array, Bytes, long_loop
+import dataclasses
+
+from ...compiler import Array, Bytes, hex_digits, long_loop
 from ...primitives.md5 import md5
 from ...primitives.merkle import Padded
 from .. import parsing, references
@@ -11,6 +13,7 @@ from ..record import BadHash, Numbers, Record
 from ..spellings import Tagged
 from ..strength import MD5_BASED
 
+TAG = rb"\$[PH]\$"
 SALT_SIZE = 8
 LOWEST_COST, HIGHEST_COST = 7, parsing.MOST_ROUNDS.bit_length() - 1  # the cost is the logarithm of the rounds
 
@@ -34,25 +37,36 @@ def _reference(password: bytes, salt: bytes, numbers: Numbers) -> bytes:
     return _parse(references.crypt("phpass", password, salt, rounds=numbers[0])).digest
 
 
+_PHPASS = Format(
+    name="phpass",
+    mode=400,
+    title="phpass (WordPress, phpBB), $P$ $H$",
+    spellings=[Tagged(TAG, _parse)],
+    strength=MD5_BASED,
+    cost_names=("cost",),
+    compute=_compute,
+    digest_size=md5.size,
+    reference=_reference,
+    kernel_hints=md5.kernel_hints,
+    longest_salt=SALT_SIZE,
+    slow=True,
+    cost=lambda numbers: 1 << numbers[0],
+    sample_salt=b"saltsalt",
+    cheapest=(LOWEST_COST,),
+    usual=(11,),
+    example=b"$P$BsaltsaltVMO8YVeNsxJmHhBoHjqLM0",
+    limits=f"cost {LOWEST_COST} to {HIGHEST_COST}",
+)
 FORMATS = [
-    Format(
-        name="phpass",
-        mode=400,
-        title="phpass (WordPress, phpBB), $P$ $H$",
-        spellings=[Tagged(rb"\$[PH]\$", _parse)],
-        strength=MD5_BASED,
-        cost_names=("cost",),
-        compute=_compute,
-        digest_size=md5.size,
-        reference=_reference,
-        kernel_hints=md5.kernel_hints,
-        longest_salt=SALT_SIZE,
-        slow=True,
-        cost=lambda numbers: 1 << numbers[0],
-        sample_salt=b"saltsalt",
-        cheapest=(LOWEST_COST,),
-        usual=(11,),
-        example=b"$P$BsaltsaltVMO8YVeNsxJmHhBoHjqLM0",
-        limits=f"cost {LOWEST_COST} to {HIGHEST_COST}",
-    )
+    _PHPASS,
+    dataclasses.replace(
+        _PHPASS,
+        name="phpass-md5",
+        mode=35700,
+        title="phpass of the password's MD5 in hex; Drupal's U$P$ U$H$",
+        spellings=[Tagged(TAG, _parse, by_default=False), Tagged(b"U" + TAG, lambda text: _parse(text[1:]))],
+        compute=lambda password, salt: _compute(hex_digits(md5(password)), salt),
+        reference=lambda password, *setting: _reference(references.digest("md5", password).hex().encode(), *setting),
+        example=b"$P$9saltsaltobNMZ2u6YUw7j7pJfK.Wm/",
+    ),
 ]

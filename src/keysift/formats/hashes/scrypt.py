@@ -1,4 +1,7 @@
-"""scrypt, in hashcat's spelling, `SCRYPT:N:r:p:salt:key`, and in crypt's, `$7$`."""
+"""scrypt, in hashcat's spelling, `SCRYPT:N:r:p:salt:key`, and in crypt's, `$7$`.
+
+Other products' spellings are in `scrypt_spellings.py`.
+"""
 
 from __future__ import annotations
 
@@ -82,6 +85,7 @@ def _confirm(password: bytes, text: bytes) -> bool:
 _SCRYPT = Format(
     name="scrypt",
     mode=8900,
+    aliases=(9300,),
     title="scrypt",
     spellings=[Tagged(rb"SCRYPT:\d+:", _parse, fields=6)],
     strength=lambda costs: of_memory(mib_of(costs), costs["p"], least_mib=8, least_passed=64),
@@ -108,6 +112,7 @@ FORMATS = [
         _SCRYPT,
         name="scrypt-crypt",
         mode=None,
+        aliases=(),
         title="scrypt, $7$",
         spellings=[Tagged(rb"\$7\$", _parse), CRYPT_LABEL],
         example=b"$7$86..../....saltsalt$YQliOiHIYt6aPF6d1xlqoYxWOoNlpitsfOfdcIQZu1.",
