@@ -139,7 +139,7 @@ def test_a_mask_cracks_the_example(need, machine, format_, on, specialise):
 def mode_for_the_example(format_):
     """Return what -m must say for the format's example to be read: mostly nothing."""
     first = format_.first_spelling
-    shows_its_format = first.lookalike is None if isinstance(first, Tagged) else first.by_default
+    shows_its_format = first.by_default and not (isinstance(first, Tagged) and first.lookalike)
     return None if shows_its_format or is_released(format_) else format_.name
 
 
