@@ -35,6 +35,7 @@ class Salt:
     data: Bytes
     numbers: list[Word]
     scratch: Scratch | None = None  # the hash's working memory, if the format has `memory`
+    prepared: object = None  # what the format's `prepare_salt` left for its `compute`, if it was called
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,9 @@ class Format:
     # and the hits. It raises ValueError for an input that the library doesn't take.
     reference: Callable[[bytes, bytes, Numbers], bytes]
 
+    # Does the work that depends on the salt alone, before the loop over candidates. The compiler moves plain
+    # arithmetic there by itself, but no loop or array. `compute` must also work without it.
+    prepare_salt: Callable[[Salt], Salt] | None = None
     password_rules: PasswordRules = field(default_factory=PasswordRules)
     kernel_hints: KernelHints = field(default_factory=KernelHints)
     longest_salt: int = 0

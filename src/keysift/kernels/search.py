@@ -61,6 +61,7 @@ class SearchSpec(SearchShape):
         if format_.slow:  # a chunk is one step
             comparison.apply(format_.compute(candidate(place.first_step), salt), place.first_step)
         else:
+            salt = format_.prepare_salt(salt) if format_.prepare_salt else salt
             with hot():
                 for step in loop(place.first_step, place.end_step):
                     comparison.apply(format_.compute(candidate(step), salt), step)

@@ -11,7 +11,7 @@ from typing import Any
 from ...native.packing import PasswordRules
 from ..definition import Format
 from ..spellings import Bare, Spelling
-from ..strength import fast_hash
+from ..strength import Strength, fast_hash
 from . import kernel, reference
 from .expression import LONGEST_SALT
 from .syntax import parse_recipe
@@ -22,6 +22,7 @@ _PASSWORD_RULES = {
 }
 _BARE = {salted: (Bare(salted, by_default=False),) for salted in (False, True)}
 _STRENGTHS = {salted: fast_hash(salted) for salted in (False, True)}
+_REPEATED = Strength("weak", "A fast hash that is only repeated; use a scheme that is made for passwords.")
 
 
 def recipe_format(
@@ -37,8 +38,9 @@ def recipe_format(
     salted, slow = parsed.salted, parsed.slow
     longest_salt = fields.get("longest_salt", LONGEST_SALT * salted)
     implied: dict[str, Any] = {
-        "strength": _STRENGTHS[salted],
+        "strength": _REPEATED if slow else _STRENGTHS[salted],
         "compute": lambda password, salt: kernel.compute(recipe, password, salt),
+        "prepare_salt": lambda salt: kernel.prepare_salt(recipe, salt),
         "digest_size": parsed.digest.longest,
         "reference": lambda password, salt, _: reference.digest(recipe, password, salt),
         "password_rules": _PASSWORD_RULES[parsed.utf16, slow],

@@ -6,6 +6,7 @@ import dataclasses
 import functools
 
 from ...errors import InputError
+from ...native.packing import LONGEST_PASSWORD
 from ..definition import Format
 from ..registry import Registry, built_in
 from ..spellings import Bare
@@ -43,7 +44,8 @@ def named_formats(mode: str | None, recipe: str | None) -> tuple[Format, ...]:
 def _extended(registry: Registry, recipe: str) -> Registry:
     parsed = parse_recipe(recipe)
     spelling = Bare(parsed.salted, by_default=False, salt_mark=b"*")
-    facts = {"mode": MODE, "truncates": bytes_read(parsed.digest)}
+    read = bytes_read(parsed.digest)
+    facts = {"mode": MODE, "truncates": read if read and read < LONGEST_PASSWORD else None}
     return registry.extended([recipe_format(recipe, name=NAME, title=_title(recipe), spellings=[spelling], **facts)])
 
 

@@ -63,12 +63,12 @@ class Recipe(NamedTuple):
     @property
     def kernel_hints(self) -> KernelHints:
         """The hints of the call that costs most."""
-        return HASH_FUNCTIONS[max(self.calls, key=_cost).settings[0]].traced.kernel_hints
+        return HASH_FUNCTIONS[max(self.calls, key=_cost).settings[0]].kernel_hints
 
     @property
     def cost(self) -> float:
         """Roughly what a guess costs, in MD5 blocks."""
-        return sum(map(_cost, self.calls))
+        return max(sum(map(_cost, self.calls)), 1)
 
 
 def is_long_loop(node: Node) -> bool:
@@ -77,15 +77,15 @@ def is_long_loop(node: Node) -> bool:
 
 def _cost(call: Node) -> float:
     """Return what a call costs for each guess, if the password and the salt are short."""
-    traced, message = HASH_FUNCTIONS[call.settings[0]].traced, call.args[-1]
+    hash_, message = HASH_FUNCTIONS[call.settings[0]], call.args[-1]
     if call.op == "repeat":
-        return float(traced.cost * call.settings[2])
+        return float(hash_.cost * call.settings[2])
     if not call.inputs & PASSWORD:
         return 0
-    blocks = 1 + message.fixed * message.longest // traced.block_size
+    blocks = 1 + message.fixed * message.longest // hash_.block_size
     if call.op == "hmac":
         blocks += 3 if call.args[0].inputs & PASSWORD else 1
-    return traced.cost * blocks
+    return hash_.cost * blocks
 
 
 INPUTS = {
@@ -112,7 +112,7 @@ def joined(parts: list[Node]) -> Node:
 
 def call(op: str, args: tuple[Node, ...], settings: tuple[Any, ...]) -> Node:
     """Return a `hash`, `hmac` or `repeat` node."""
-    size = HASH_FUNCTIONS[settings[0]].traced.size
+    size = HASH_FUNCTIONS[settings[0]].size
     return Node(op, args, settings, size, True, BINARY, args[0].inputs | args[-1].inputs)
 
 

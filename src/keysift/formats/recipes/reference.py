@@ -29,17 +29,10 @@ def digest(recipe: str, password: bytes, salt: bytes) -> bytes:
     return value(parse_recipe(recipe).digest)
 
 
-def _hmac(key: bytes, message: bytes, name: str) -> bytes:
-    """Return an HMAC after RFC 2104. Python's `hmac` lacks some of the hash functions."""
-    hash_, size = HASH_FUNCTIONS[name].reference, HASH_FUNCTIONS[name].traced.block_size
-    key = (hash_(key) if len(key) > size else key).ljust(size, b"\0")
-    return hash_(bytes(byte ^ 0x5C for byte in key) + hash_(bytes(byte ^ 0x36 for byte in key) + message))
-
-
 def _repeat(value: bytes, name: str, output: str, rounds: int) -> bytes:
-    hash_, write = HASH_FUNCTIONS[name].reference, _OUTPUTS[output]
+    function, write = HASH_FUNCTIONS[name].name, _OUTPUTS[output]
     for _ in range(rounds):
-        value = hash_(write(value))
+        value = references.digest(function, write(value))
     return value
 
 
@@ -62,16 +55,15 @@ def _cap(text: bytes, position: int | None = None) -> bytes:
 
 
 def _wperm(text: bytes, *order: int) -> bytes:
-    words = (text[4 * index : 4 * index + 4] for index in order)
-    return b"".join(word if len(word) == 4 else bytes(4) for word in words)
+    return b"".join(text[4 * index : 4 * index + 4].ljust(4, b"\0") for index in order)
 
 
 # Each takes the values of a node's arguments, and then its settings.
 OPERATIONS: dict[str, Callable[..., bytes]] = {
     "string": bytes,
     "join": lambda *parts: b"".join(parts),
-    "hash": lambda message, name: HASH_FUNCTIONS[name].reference(message),
-    "hmac": _hmac,
+    "hash": lambda message, name: references.digest(HASH_FUNCTIONS[name].name, message),
+    "hmac": lambda key, message, name: references.hmac(HASH_FUNCTIONS[name].name, key, message),
     "repeat": _repeat,
     "hex": binascii.hexlify,
     "unhex": binascii.unhexlify,

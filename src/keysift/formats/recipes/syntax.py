@@ -9,12 +9,13 @@ from typing import NoReturn
 from ...errors import InputError
 from . import expression
 from .expression import BINARY, HEX, INPUTS, PASSWORD, Node, Recipe, transformed
-from .hash_functions import HASH_FUNCTIONS
+from .hash_functions import ALIASES, HASH_FUNCTIONS
 
 LONGEST_RECIPE = 4096  # characters
 LONGEST_VALUE = 4096  # bytes, with the longest password and salt
 MOST_CALLS = 64  # of hashes and transforms
 MOST_ROUNDS = 1_000_000  # of all `^N` together
+LARGEST_NUMBER = 1_000_000_000
 DEEPEST = 64  # brackets in brackets
 FEWEST_DIGITS, MOST_DIGITS = 16, 128  # with fewer, wrong passwords would match
 UNROLLED_ROUNDS = 4
@@ -22,7 +23,7 @@ UNROLLED_ROUNDS = 4
 # For each transform: how it is written, the fewest and most numbers, and how many of the first may be negative.
 TRANSFORMS = {
     **{op: (f"{op}(x)", 0, 0, 0) for op in ("upper", "lower", "rot13", "hex", "base64", "rev", "bswap32", "utf16le")},
-    "cut": ("cut(x, start) or cut(x, start, length)", 1, 2, 1),
+    "cut": ("cut(x, start) or cut(x, start, length)", 0, 2, 1),
     "trunc": ("trunc(x, length)", 1, 1, 0),
     "rotate": ("rotate(x, N)", 1, 1, 1),
     "cap": ("cap(x) or cap(x, position)", 0, 1, 0),
@@ -30,7 +31,6 @@ TRANSFORMS = {
     "wperm": ("wperm(x, word, word, ...)", 1, LONGEST_VALUE // 4, 0),
 }
 SUFFIXES = {"": "hex", "_hex": "hex", "_bin": "bin", "_uc": "uc"}
-ALIASES = {"blake2s": "blake2s256"}
 ESCAPES = {b"\\": b"\\", b'"': b'"', b"'": b"'", b"n": b"\n", b"r": b"\r", b"t": b"\t", b"0": b"\0"}
 TOKEN = r"""(?sa)\w+|-\d+|"(?:[^"\\]|\\.)*"|'[^']*'|#[^\n]*|\S"""
 
@@ -46,7 +46,7 @@ def parse_recipe(text: str) -> Recipe:
 @functools.cache
 def _hash_names() -> dict[str, tuple[str, str, str]]:
     """Return the operation, the hash function and the output that each name of a hash call stands for."""
-    functions = {name: name for name in HASH_FUNCTIONS} | {a: b for a, b in ALIASES.items() if b in HASH_FUNCTIONS}
+    functions = {name: name for name in HASH_FUNCTIONS} | ALIASES
     return {
         prefix + name + suffix: (op, function, output)
         for name, function in functions.items()
@@ -199,13 +199,15 @@ class _Parser:
         usage, fewest, most, signed = TRANSFORMS[op]
         arg, numbers = self.open(at), list[int]()
         while len(numbers) < most and self.take(","):
-            numbers.append(self.number("the number", -LONGEST_VALUE * (len(numbers) < signed), LONGEST_VALUE))
+            numbers.append(self.number("the number", -LARGEST_NUMBER * (len(numbers) < signed), LARGEST_NUMBER))
         if len(numbers) < fewest or self.tokens[self.at] == ",":
             self.fail(f"write {usage}")
         self.close()
         if op == "utf16le" and arg.content == BINARY:
             self.fail("utf16le takes text, and a raw digest is none", at)
-        return transformed("cut", arg, (0, *numbers)) if op == "trunc" else transformed(op, arg, tuple(numbers))
+        if op == "trunc" or (op == "cut" and not numbers):
+            return transformed("cut", arg, (0, *numbers))
+        return transformed(op, arg, tuple(numbers))
 
 
 def _suggestion(name: str) -> str:

@@ -189,8 +189,8 @@ def bswap32(text: Bytes) -> Bytes:
 
 
 def wperm(text: Bytes, *order: int) -> Bytes:
-    """Return the text's words in this order. One that isn't whole counts as zero."""
-    return Bytes.of_words([select(word(text.length) >= 4 * i + 4, text.word_or_zero(i), 0) for i in order])
+    """Return the text's words in this order. Bytes past its end count as zero."""
+    return Bytes.of_words([text.word_or_zero(i) for i in order])
 
 
 def widened(text: Bytes) -> Bytes:
