@@ -27,7 +27,9 @@ __all__ = [
     "Notice",
     "Outcome",
     "Progress",
+    "Scheme",
     "Skipped",
+    "Spelling",
     "StorageError",
     "Summary",
     "__version__",
@@ -41,13 +43,14 @@ __all__ = [
 if TYPE_CHECKING:
     from .errors import ClusterError, DeviceError, InputError, KeysiftError, StorageError
     from .events import DeviceReport, Done, Notice, Outcome, Skipped
+    from .plugins import Scheme, Spelling
     from .public.audit_call import Account, AuditResult, Counts, Summary, audit
     from .public.crack_call import crack
     from .public.queries import devices, extract, identify
     from .public.results import Candidate, CrackResult, Device, Event, Extracted, Found, Identified, Progress
 else:
     # The first of these that has a name provides it. The lighter ones come first.
-    _MODULES = (".errors", ".public.results", ".public.queries", ".public.crack_call", ".public.audit_call")
+    _MODULES = (".errors", ".plugins", ".public.results", ".public.queries", ".public.crack_call", ".public.audit_call")
 
     def __getattr__(name):
         import importlib

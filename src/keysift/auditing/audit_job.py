@@ -21,7 +21,8 @@ from ..engine.executor import Executor
 from ..engine.search import search
 from ..errors import InputError, StorageError
 from ..events import Candidate, Controls, Done, Event, Found, Notice, Outcome, Skipped, Status
-from ..formats.registry import Registry, built_in
+from ..formats.installed import installed
+from ..formats.registry import Registry
 from ..inputs.accounts.directory import Directory
 from ..job import Settings
 from ..jobs.event_stream import streamed
@@ -127,7 +128,7 @@ class _Run:
         self.cleanup.callback(self.checkpointer.close)
         if request.use_potfile and store:
             Potfile(request.potfile).prepare()
-        registry, adopted = registry or built_in(), self.state.adopted if self.state.runs or job.mode else None
+        registry, adopted = registry or installed(), self.state.adopted if self.state.runs or job.mode else None
         words = functools.partial(likely_passwords, request, plan_inputs.phrases, registry)
         finder = SchemeFinder(registry, words, self.clock.allowed, adopted)
         self.targets = targets = Targets(job, self.notify, request.targets, registry, finder.extend)

@@ -154,6 +154,6 @@ def _matches(format_: Format, sample: Sample, words: Sequence[bytes]) -> bool:
 def _note(format_: Format) -> str:
     option = format_.name if format_.mode is None else format_.mode
     return (
-        f"its bare digests are {format_.name} ({format_.title}), since a likely password matched that way and in none of"
-        f" the usual ways. They are audited so; crack and --show need -m {option}"
+        f"its bare digests are {format_.name} ({format_.title}), since a likely password matched that way"
+        f" and in none of the usual ways. They are audited so; crack and --show need -m {option}"
     )

@@ -17,7 +17,7 @@ from ..engine.doctor import self_tests, typical_formats
 from ..errors import InputError
 from ..events import Controls, Event, Notice, Outcome
 from ..formats.definition import Format
-from ..formats.registry import built_in
+from ..formats.installed import installation, installed
 from ..job import Settings
 from ..paths import cache_folder, data_folder
 from . import machine_readable, terminal
@@ -102,6 +102,7 @@ def examine(named: Sequence[Format], settings: Settings, *, as_json: bool, test:
             system |= {"data": str(data_folder()), "cache": str(cache_folder())}
             _tell(as_json, ", ".join(f"{name} {value}" for name, value in system.items()), "system", **system)
             problems += _folder_problems()
+            problems += [_Problem(each, "update or uninstall that package") for each in installation().warnings]
         for number, info in chosen.items():
             degrees = machine.temperature(info)
             if as_json:
@@ -150,7 +151,7 @@ def run_benchmark(
             terminal.say(event.text)
 
     with contextlib.closing(Machine()) as machine:
-        formats, measured = named or built_in().formats, 0
+        formats, measured = named or installed().formats, 0
         numbered = _chosen(machine, settings) if for_machines or settings.devices else {}
         if for_machines:
             _print(f"# version: {__version__}")

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ..events import Outcome, text_of
 from ..formats.definition import Format
-from ..formats.registry import built_in
+from ..formats.installed import installation, installed
 from ..inputs.accounts.hashlist import HashList
 from ..job import Job, Output
 from ..jobs.targets import EVENTS_AT_ONCE, Targets
@@ -123,7 +123,9 @@ def identify(job: Job, display: Display, *, for_machines: bool) -> int:
 
 def describe_formats(named: Sequence[Format], *, as_json: bool, for_machines: bool) -> int:
     """Print `--hash-info` for every format, or for those that are `named`."""
-    formats = named or built_in().formats
+    formats = named or installed().formats
+    for warning in installation().warnings:
+        terminal.say(warning)
     if for_machines:
         print(machine_readable.hash_info(formats))
         return 0

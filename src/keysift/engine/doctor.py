@@ -11,7 +11,7 @@ from ..backends.device import DeviceInfo
 from ..backends.machine import Machine
 from ..errors import DeviceError
 from ..formats.definition import Format
-from ..formats.registry import built_in
+from ..formats.installed import installed
 from ..job import Settings
 from ..kernels.search import SearchSpec
 from .devices.session import DeviceSession
@@ -31,7 +31,7 @@ class SelfTest:
 def typical_formats() -> list[Format]:
     """Return the cheapest format of each kind of kernel."""
     kinds: dict[object, Format] = {}
-    for format_ in sorted(built_in().formats, key=lambda format_: format_.cost(format_.cheapest)):
+    for format_ in sorted(installed().formats, key=lambda format_: format_.cost(format_.cheapest)):
         kinds.setdefault((format_.slow, dataclasses.replace(format_.kernel_hints, chains=1)), format_)
     return list(kinds.values())
 

@@ -15,7 +15,8 @@ from ..engine.work.found_targets import FoundTargets, Origins, Verifier
 from ..errors import InputError
 from ..events import Candidate, Found, Loaded
 from ..formats.definition import Format
-from ..formats.registry import Registry, built_in
+from ..formats.installed import installation, installed
+from ..formats.registry import Registry
 from ..formats.targets import TargetSet
 from ..inputs.accounts.hashlist import HashList, load_hashes
 from ..inputs.accounts.potfile_entries import claims, entry_key
@@ -42,7 +43,9 @@ class Targets:
         extend: Callable[[HashList], HashList] = lambda hashes: hashes,
     ) -> None:
         """Load the job's target, or these `several` as one list. `extend` may add sets of targets to it."""
-        self.registry = registry or built_in()
+        for warning in installation().warnings:
+            notify(warning)
+        self.registry = registry or installed()
         self.hashes = extend(load_hashes(job, several, self.registry))
         self.in_parts = PartTargets.of(self.hashes, self.registry, notify)
         self.sets = self.in_parts.sets if self.in_parts else self.hashes.sets  # what the engine searches

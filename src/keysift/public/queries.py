@@ -11,8 +11,8 @@ from .. import background_threads
 from ..backends.machine import Machine
 from ..errors import InputError
 from ..events import Notice, Skipped, text_of
+from ..formats.installed import installation, installed
 from ..formats.recipes.custom import with_recipe
-from ..formats.registry import built_in
 from ..inputs.accounts.hashlist import load_hashes
 from ..inputs.locked import locks_of
 from ..job import Job
@@ -47,14 +47,14 @@ def formats_of(job: Job, on_event: Callable[[Skipped | Notice], object] | None) 
     if on_event is not None:
         for skipped in hashes.skipped:
             on_event(skipped)
-        for note in hashes.notes:
+        for note in (*installation().warnings, *hashes.notes):
             on_event(Notice(note))
-        for digests in bare_digests(hashes, built_in()) if job.mode is None else ():
+        for digests in bare_digests(hashes, installed()) if job.mode is None else ():
             on_event(Notice(digests.hint()))
     counts: Counter[str] = Counter()
     for targets in hashes.sets:
         counts[targets.format.name] += len(targets)
-    formats = with_recipe(built_in(), job.mode, job.recipe)[0].formats
+    formats = with_recipe(installed(), job.mode, job.recipe)[0].formats
     return [Identified(f.name, f.mode, f.title, counts[f.name]) for f in formats if f.name in counts]
 
 
@@ -69,7 +69,7 @@ def extract(file: File, *, keyfile: File | None = None) -> list[Extracted]:
     job = Job(path, keyfile=None if keyfile is None else arguments.path("keyfile", keyfile))
     if (locks := locks_of(path, job)) is None:
         raise InputError(f"{path}: not a locked file of any kind that keysift knows")
-    formats = [built_in().get(lock.format) for lock in locks]
+    formats = [installed().get(lock.format) for lock in locks]
     return [
         Extracted(path, f.shown_name, f.mode, text_of(lock.line), tuple(filter(None, (lock.note, lock.caveat))))
         for lock, f in zip(locks, formats, strict=True)

@@ -19,7 +19,7 @@ from ..attacks.charsets import Position
 from ..errors import InputError
 from ..formats import references
 from ..formats.definition import Format
-from ..formats.registry import built_in
+from ..formats.installed import installed
 from ..kernels.chains import DIGEST_WORDS, STRIDE, ChainSpec
 from ..kernels.chains_spelling import Shape, lay_out
 from ..native.strings import Strings, concatenate
@@ -42,7 +42,7 @@ class Keyspace:
 
     @staticmethod
     def of(mode: str, positions: Sequence[Sequence[bytes]]) -> Keyspace:
-        format_ = built_in().get(mode)
+        format_ = installed().get(mode)
         if format_.name not in FORMATS:
             raise InputError(f"-m {mode}: tables are for the unsalted formats {', '.join(FORMATS)}, not {format_.name}")
         keyspace = Keyspace(format_, tuple(tuple(sorted(set(position))) for position in positions))

@@ -17,7 +17,7 @@ import numpy as np
 from ..engine.work.found_targets import FoundTargets
 from ..errors import InputError
 from ..events import Candidate, Found, Outcome
-from ..formats.registry import built_in
+from ..formats.installed import installed
 from ..formats.targets import TargetSet
 from ..job import Job, Output
 from ..jobs.targets import Targets
@@ -37,7 +37,7 @@ def look_up(path: str, job: Job, output: Output, context: RunContext) -> None:
     """Look up the job's target, read as `-m` with the table's format reads it. The last event is `TableDone`."""
     file, emit = TableFile(path), context.emit
     format_ = file.layout.plan.keyspace.format
-    if job.mode is not None and built_in().get(job.mode) is not format_:
+    if job.mode is not None and installed().get(job.mode) is not format_:
         raise InputError(f"-m {job.mode}: {path} is a table for {format_.name}")
     job = dataclasses.replace(job, mode=format_.name)
     _refuse_writing_to([path, job.target], [output.outfile, job.potfile])

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path, PureWindowsPath
 
-from ...formats.registry import built_in
+from ...formats.installed import installed
 from ..plan.names import NAME_STEPS
 from ..result import Result, Untested
 from . import lm
@@ -140,7 +140,7 @@ class Comparison:
 @functools.cache
 def _loses_part_of_password(format_name: str) -> bool:
     """Tell whether a guess may match a hash of this format without being the whole password."""
-    formats = [each for each in built_in().formats if each.shown_name == format_name]
+    formats = [each for each in installed().formats if each.shown_name == format_name]
     return any(each.parts or (each.truncates or LONG_PASSWORD) < LONG_PASSWORD for each in formats)
 
 

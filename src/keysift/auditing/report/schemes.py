@@ -6,7 +6,7 @@ import functools
 from typing import NamedTuple
 
 from ...formats.definition import Format
-from ...formats.registry import built_in
+from ...formats.installed import installed
 from ...formats.strength import fast_hash
 from ..result import Scheme
 from .model import Rating
@@ -34,5 +34,5 @@ def _verdict(scheme: Scheme, formats: tuple[Format, ...]) -> Verdict:
         name, strength = " or ".join((scheme.format, *scheme.others)), fast_hash(scheme.salted)
     else:
         format_ = next((each for each in formats if each.shown_name == scheme.format), None)
-        name, strength = scheme.format, (format_ or built_in().get(scheme.format)).strength_at(scheme.numbers)
+        name, strength = scheme.format, (format_ or installed().get(scheme.format)).strength_at(scheme.numbers)
     return Verdict(name, strength.cost, strength.rating, strength.remark)

@@ -8,7 +8,8 @@ import functools
 from ...errors import InputError
 from ...native.packing import LONGEST_PASSWORD
 from ..definition import Format
-from ..registry import Registry, built_in
+from ..installed import installed
+from ..registry import Registry
 from ..spellings import Bare
 from . import recipe_format
 from .expression import bytes_read
@@ -35,7 +36,7 @@ def with_recipe(registry: Registry, mode: str | None, recipe: str | None) -> tup
 
 def named_formats(mode: str | None, recipe: str | None) -> tuple[Format, ...]:
     """Return the formats that a mode or a recipe names, each with its example. With neither, there are none."""
-    registry, mode = with_recipe(built_in(), mode, recipe)
+    registry, mode = with_recipe(installed(), mode, recipe)
     formats = registry.find(mode) if mode else ()
     return formats if recipe is None else tuple(map(_with_example, formats))
 

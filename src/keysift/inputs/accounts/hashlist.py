@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from ...formats.registry import Registry, built_in
+from ...formats.installed import installed
+from ...formats.registry import Registry
 from ...formats.targets import TargetSet
 from ...job import Job
 from ...native.strings import Strings, stacked
@@ -171,7 +172,7 @@ def load_hashes(job: Job, targets: Sequence[str] = (), registry: Registry | None
     for target in targets or [job.target]:
         first_line = sources[-1].lines.stop if sources else 0
         own = Collector(first_line, for_audit=for_audit) if sources else collector
-        sources.append(_read(Source(target, job, registry or built_in(), for_audit=for_audit), own, first_line))
+        sources.append(_read(Source(target, job, registry or installed(), for_audit=for_audit), own, first_line))
         if own is not collector:
             collector.absorb(own)
     grouping = Grouping(collector, job.hex_salt)

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...formats.definition import PotfileKey
-from ...formats.registry import Registry, built_in
+from ...formats.installed import installed
+from ...formats.registry import Registry
 from ...native.hash_lines import ends_with, find, runs, starts_with
 from ...native.lines import decode_hex_words, split_lines
 from ...native.pot_lines import TOKEN_BYTES, DigestIndex
@@ -25,7 +26,7 @@ CUT, CHECKSUM_DIGITS, START = b"$SOURCE_HASH$", 32, 256
 def claims(path: str, hashes: Strings, separator: str, registry: Registry | None = None) -> Iterator[Claims]:
     """Yield batches of places in `hashes`, with a possible password for each. A line's likeliest reading is first."""
     indexes, starts = [DigestIndex(hashes, ord(separator))], _starts(hashes)
-    keyed = [(key, labels) for key in (registry or built_in()).potfile_keys if (labels := _labels(hashes, key))]
+    keyed = [(key, labels) for key in (registry or installed()).potfile_keys if (labels := _labels(hashes, key))]
     if separator.encode() in TOKEN_BYTES:
         indexes.append(DigestIndex(hashes, ord(separator), within_tokens=True))
     for block in TextFile(path, lenient=True).blocks():
@@ -40,7 +41,7 @@ def claims(path: str, hashes: Strings, separator: str, registry: Registry | None
 
 def entry_key(canonical: bytes, password: bytes, registry: Registry | None = None) -> bytes:
     """Return what stands before the password in a new entry: the hash, unless its format has a `potfile_key`."""
-    for key in (registry or built_in()).potfile_keys:
+    for key in (registry or installed()).potfile_keys:
         if canonical.startswith(key.start):
             label = key.label(canonical)
             return b"%b*%b" % (key.derive(password, label).hex().encode(), label)

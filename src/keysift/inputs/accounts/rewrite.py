@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import InputError
-from ...formats.registry import built_in
+from ...formats.installed import installed
 from ...job import Job
 from ...native.lines import split_lines
 from ...native.strings import SLACK, padded
@@ -33,7 +33,7 @@ def without_lines(path: str, line_numbers: Iterable[int]) -> bytes:
     file = TextFile(path)
     lines = split_lines(file.whole())
     count = len(lines)
-    source = Source(path, Job(path), built_in())
+    source = Source(path, Job(path), installed())
     source.lines = lines
     if not reader_for(source).has_a_line_for_each():
         raise refusal("its records span several lines")
