@@ -21,6 +21,7 @@ __all__ = [
     "Event",
     "Extracted",
     "Found",
+    "GroupCounts",
     "Identified",
     "InputError",
     "KeysiftError",
@@ -32,6 +33,7 @@ __all__ = [
     "Spelling",
     "StorageError",
     "Summary",
+    "TrendPoint",
     "__version__",
     "audit",
     "crack",
@@ -44,7 +46,7 @@ if TYPE_CHECKING:
     from .errors import ClusterError, DeviceError, InputError, KeysiftError, StorageError
     from .events import DeviceReport, Done, Notice, Outcome, Skipped
     from .plugins import Scheme, Spelling
-    from .public.audit_call import Account, AuditResult, Counts, Summary, audit
+    from .public.audit_call import Account, AuditResult, Counts, GroupCounts, Summary, TrendPoint, audit
     from .public.crack_call import crack
     from .public.queries import devices, extract, identify
     from .public.results import Candidate, CrackResult, Device, Event, Extracted, Found, Identified, Progress

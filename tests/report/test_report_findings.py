@@ -85,7 +85,7 @@ def test_a_new_finding_is_on_the_page(made):
     assert '<option value="tree">Named after a kind of tree</option>' in page
     assert page.count('<span class="tag">Named after a kind of tree</span>') == 2
     assert "Named after a kind of tree<small>Such as an oak</small>" in page
-    assert 'data-finding="tree" data-states="active disabled">2</a>' in page
+    assert 'data-filters="finding=tree&amp;states=active+disabled">2</a>' in page
     assert '<span class="figure">1</span> with a tree as password' in page
     assert re.search(r'"urgent">\s*<b>Fell 1 tree</b>\s*<span class="quiet">Trees are guessed early\.', page)
     data = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])

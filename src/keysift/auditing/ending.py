@@ -24,7 +24,7 @@ def time_to_keep(rows: int, reporting: Reporting, strain: float, allowed: float,
     """
     strain = min(max(strain, 1), MOST_STRAIN)
     comparisons = (reporting.since is not None) + bool(reporting.privileged_lists)
-    writing = WRITING_SECONDS * len(reporting.reports) * (1 + reporting.reveal)
+    writing = WRITING_SECONDS * len(reporting.written) * (1 + reporting.reveal)
     for_rows = rows * (ROW_SECONDS + writing + MATCHING_SECONDS * comparisons) * strain
     needed = min(ENDING_SECONDS * strain, 2, allowed / 3) + for_rows + min(for_rows / 2, allowed * MOST_SPARE)
     kept = min(needed, max(allowed * (1 - LEAST_SEARCH) - gone, min(needed, allowed / 3)))

@@ -19,6 +19,8 @@ from . import report
 from .audit_job import audit
 from .ending import collector_paused
 from .plan.inputs import with_resolved_paths
+from .report import resets, trend, writer
+from .report.wording import number_of
 from .request import DEFAULT_SECONDS, Reporting, Request
 from .result import Audited, Planned, Result
 from .state import State
@@ -53,8 +55,8 @@ def audit_and_report(
         for other in filter(os.path.exists, _inputs(here, reporting, None, False)):
             if potfile.samefile(other) and other not in here.wordlists:
                 raise InputError(f"--potfile-path {potfile}: passwords would be added to a file that the audit reads")
-    for path in reporting.reports:
-        _check_destination(path, _inputs(here, reporting, potfile, session))
+    _check_destinations(reporting, list(_inputs(here, reporting, potfile, session)))
+    earlier = trend.read_points(path for path in reporting.trend if not _is_yet_to_be_written(path, reporting.written))
     if first_of_series := reporting.since is not None and _is_yet_to_be_written(reporting.since, reporting.reports):
         yield Notice(f"{reporting.since} isn't there yet, so this audit is compared with none.")
     prepared = report.prepare(
@@ -71,7 +73,10 @@ def audit_and_report(
             if isinstance(event, Audited):
                 with collector_paused():
                     made = report.assess(event.result, prepared)
-                    _write_all(made, reporting.reports)
+                    if reporting.trend:
+                        made = dataclasses.replace(made, trend=trend.with_today(earlier, made.audit, made.summary))
+                    _write_all(made, reporting)
+                yield from _unlisted(made, reporting)
                 yield Reported(made, event.result)
             else:
                 yield event
@@ -93,28 +98,52 @@ def _inputs(request: Request, reporting: Reporting, potfile: Path | None, sessio
         yield session
 
 
-def _check_destination(path: str, inputs: Iterator[str | Path]) -> None:
-    """Raise unless a report can be written at this path without harm."""
-    report.check_ending(path)
+def _destinations(reporting: Reporting) -> Iterator[tuple[str, writer.Kind]]:
+    """Yield each file to write, with its kind."""
+    yield from ((path, writer.REPORT) for path in reporting.reports)
+    yield from ((path, writer.ANONYMOUS_REPORT) for path in reporting.anonymous_reports)
+    yield from ((path, writer.RESET_LIST) for path in reporting.reset_lists)
+
+
+def _check_destinations(reporting: Reporting, inputs: list[str | Path]) -> None:
+    """Raise unless every file can be written without harm, also to the others."""
+    kinds: dict[str, writer.Kind] = {}
+    for path, kind in _destinations(reporting):
+        if (other := kinds.setdefault(os.path.realpath(path), kind)) is not kind:
+            raise InputError(f"{kind.option} {path}: {other.option} writes that file too; name another")
+        compared = [reporting.since] if reporting.since and kind is not writer.REPORT else []
+        _check_destination(path, kind, [*inputs, *compared])
+
+
+def _check_destination(path: str, kind: writer.Kind, inputs: list[str | Path]) -> None:
+    """Raise unless a file of this kind can be written at this path without harm."""
+    report.check_ending(path, kind)
     real = Path(os.path.realpath(path))
     for other in inputs:
         both_exist = real.exists() and os.path.exists(other)
         if real.is_relative_to(os.path.realpath(other)) or (both_exist and real.samefile(other)):
-            raise InputError(f"--report {path}: that would write over {other}, which the audit reads")
+            raise InputError(f"{kind.option} {path}: that would write over {other}, which the audit reads")
     if real.exists() and not real.is_file():
-        raise InputError(f"--report {path}: it is there already, and is not a plain file")
+        raise InputError(f"{kind.option} {path}: it is there already, and is not a plain file")
     try:
         tempfile.TemporaryFile(dir=real.parent).close()
     except OSError as error:
-        raise StorageError(f"--report {path}: can't write in {real.parent}: {error.strerror}") from None
+        raise StorageError(f"{kind.option} {path}: can't write in {real.parent}: {error.strerror}") from None
 
 
-def _write_all(made: report.Report, paths: tuple[str, ...]) -> None:
+def _unlisted(made: report.Report, reporting: Reporting) -> Iterator[Notice]:
+    """Yield a notice for each list of plain names that lacks accounts, since they have none."""
+    for path in (path for path in reporting.reset_lists if Path(path).suffix.lower() == ".txt"):
+        if nameless := sum(not account.name for account in resets.to_reset(made.accounts)):
+            yield Notice(f"{path} lacks {number_of(nameless, 'account')} without a name; a .csv list has their lines.")
+
+
+def _write_all(made: report.Report, reporting: Reporting) -> None:
     """Write every report. If one fails, the others are still written."""
     failures = []
-    for path in paths:
+    for path, kind in _destinations(reporting):
         try:
-            report.write(made, path)
+            report.write(made, path, kind)
         except StorageError as error:
             failures.append(str(error))
     if failures:

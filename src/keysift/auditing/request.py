@@ -54,6 +54,14 @@ class Reporting:
     since: str | None = None
     fail_over: float | None = None
     more_privileged: tuple[str, ...] = ()
+    anonymous_reports: tuple[str, ...] = ()
+    reset_lists: tuple[str, ...] = ()
+    trend: tuple[str, ...] = ()  # earlier reports, or folders of them
+
+    @property
+    def written(self) -> tuple[str, ...]:
+        """All the files that the audit's end writes."""
+        return (*self.reports, *self.anonymous_reports, *self.reset_lists)
 
     @property
     def privileged_lists(self) -> tuple[str, ...]:
@@ -71,6 +79,12 @@ class Reporting:
         reports = tuple(map(os.path.abspath, self.reports))
         since = os.path.abspath(self.since) if self.since and os.path.isfile(self.since) else None
         kept = dataclasses.replace(self, reports=reports, reveal=False, since=None if since in reports else since)
+        kept = dataclasses.replace(
+            kept,
+            anonymous_reports=tuple(map(os.path.abspath, self.anonymous_reports)),
+            reset_lists=tuple(map(os.path.abspath, self.reset_lists)),
+            trend=tuple(os.path.abspath(path) for path in self.trend if os.path.isfile(path) or os.path.isdir(path)),
+        )
         return kept.with_privileged([os.path.abspath(path) for path in self.privileged_lists if os.path.isfile(path)])
 
 

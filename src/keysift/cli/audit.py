@@ -30,6 +30,9 @@ EXIT = """Exit status: 0 finished; 2 interrupted; 255 error. Only --fail-over ma
 3 over the limit; 5 not over it, but an active account is untested."""
 NOT_IN_A_DRY_RUN = (
     "reports",
+    "anonymous_reports",
+    "reset_lists",
+    "trend",
     "privileged_lists",
     "min_length",
     "since",
@@ -60,9 +63,12 @@ def parser() -> Parser:
     add("--dry-run", None, "measure the speeds and show the plan, but attack nothing")
     add = parser.section("report")
     add("--report", "reports", "write a .html, .json or .csv file; may be repeated", "FILE", action="append")
+    add("--anonymous-report", "anonymous_reports", "write one that tells of no single account", "FILE", action="append")
+    add("--reset-list", "reset_lists", "write the accounts to reset: .csv, or .txt for names", "FILE", action="append")
     add("--privileged", "privileged_lists", "put the accounts in FILE on top; may be repeated", "FILE", action="append")
     add("--min-length", None, "count cracked passwords with fewer characters", "N", type=number(int, 1, 256))
     add("--since", None, "show what has changed since an earlier JSON report", "FILE")
+    add("--trend", None, "show totals over earlier JSON reports; may be repeated", "FILE|DIR", action="append")
     add("--fail-over", None, "exit with 3 if a larger share fell, or 5 if any is untested", "PERCENT", type=_percent)
     add("--reveal", None, "show passwords and hashes, in the report and in the terminal")
     options.message_options(parser.section("output"))

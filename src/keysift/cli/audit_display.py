@@ -88,8 +88,16 @@ class AuditDisplay(Display):
         if self.style.quiet:
             for warning in event.report.warnings:
                 self.say(warning)
-        elif self.reporting.reports:
-            self.say(f"Report: {', '.join(self.reporting.reports)}")
+        else:
+            asked = self.reporting
+            written = {
+                "Report": asked.reports,
+                "Without names": asked.anonymous_reports,
+                "Reset list": asked.reset_lists,
+            }
+            for title, paths in written.items():
+                if paths:
+                    self.say(f"{title}: {', '.join(paths)}")
         if self.exit_status == OVER_THE_LIMIT:
             self.say(f"More than {self.reporting.fail_over:g}% of the accounts are cracked (--fail-over).")
         elif self.exit_status == INCOMPLETE:

@@ -7,17 +7,18 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TextIO
 
-from ..auditing.report import advice, findings
-from ..auditing.report.model import ACCOUNT_STATES, Account, Changes, Report, Search
-from ..auditing.report.wording import number_of, roughly, series, visible
+from ..auditing.report import advice, findings, resets
+from ..auditing.report.model import ACCOUNT_STATES, Account, Changes, GroupCounts, Report, Search
+from ..auditing.report.wording import number_of, percent, roughly, series, span, visible
 
 NAMES_SHOWN, LONGEST_NAME, WIDEST = 8, 60, 100
+GROUPS_SHOWN = 3
 
 
 def show(report: Report, stream: TextIO) -> None:
     """Print the summary, wrapped to the terminal's width."""
     width = min(max(shutil.get_terminal_size((WIDEST, 0)).columns, 40), WIDEST)
-    blocks = (_verdict(report), _counts(report), _changes(report), _tried(report), _actions(report), _notes(report))
+    blocks = (part(report) for part in (_verdict, _counts, _groups, _changes, _trend, _tried, _actions, _notes))
     text = "\n\n".join(filter(None, ("\n".join(_fitted(line, width) for line in block) for block in blocks)))
     encoding = stream.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
@@ -66,6 +67,27 @@ def _counts(report: Report) -> Iterator[str]:
         yield f"  {title:{width}}" + "".join(f"{number:>10,}" for number in numbers)
 
 
+def _groups(report: Report) -> Iterator[str]:
+    for title, groups in (("Departments", report.departments), ("Groups", report.groups)):
+        if worst := [_group(group) for group in groups[:GROUPS_SHOWN] if group.cracked]:
+            yield f"{title} with the most cracked: {series(worst)}."
+
+
+def _group(group: GroupCounts) -> str:
+    return f"{group.name[:LONGEST_NAME]} ({group.cracked:,} of {group.accounts:,})"
+
+
+def _trend(report: Report) -> Iterator[str]:
+    if not report.trend:
+        return
+    yield f"  {'Trend':10}{'Accounts':>10}{'Cracked':>10}{'Share':>7}{'Not tested':>12}  Time spent"
+    for point in report.trend:
+        tested = point.accounts - point.untested
+        share = percent(point.cracked, tested) if tested else "-"
+        numbers = f"{point.accounts:>10,}{point.cracked:>10,}{share:>7}{point.untested:>12,}"
+        yield f"  {point.started:%Y-%m-%d}{numbers}  {span(point.seconds)}"
+
+
 def _changes(report: Report) -> Iterator[str]:
     if (changes := report.changes) is None:
         return
@@ -80,7 +102,8 @@ def _other_changes(changes: Changes) -> Iterator[str]:
     if changes.unconfirmed:
         yield f"  {changes.unconfirmed:,} not confirmed as fixed: this audit may have missed the old password"
     added = f"{changes.added:,} added" + f" ({changes.added_cracked:,} cracked)" * bool(changes.added)
-    yield f"  {added}, {changes.removed:,} removed"
+    removed = [each.name[:LONGEST_NAME] for each in changes.removed_accounts[:NAMES_SHOWN]]
+    yield f"  {added}, {changes.removed:,} removed" + f" ({series(removed, changes.removed)})" * bool(removed)
     if changes.not_compared:
         yield f"  {changes.not_compared:,} without a name, and so not compared"
 
@@ -105,8 +128,10 @@ def _actions(report: Report) -> Iterator[str]:
     if actions := advice.actions(report):
         yield "What to do first:"
         yield from (f"  {number}. {action.title}." for number, action in enumerate(actions, 1))
+    if report.audit.subject == "account" and (count := len(resets.to_reset(report.accounts))):
+        yield f"{number_of(count, 'account needs', 'accounts need')} a new password; --reset-list lists them."
 
 
 def _notes(report: Report) -> Iterator[str]:
-    yield from (f"Note: {caveat}" for caveat in advice.caveats(report))
+    yield from (f"Note: {note}" for note in (*advice.caveats(report), *advice.unknowns(report)))
     yield from (f"Warning: {warning}" for warning in report.warnings)

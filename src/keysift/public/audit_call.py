@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ..auditing.report.advice import caveats
-from ..auditing.report.model import Account, Counts, Summary
+from ..auditing.report.model import Account, Counts, GroupCounts, Summary, TrendPoint
+from ..auditing.report.resets import to_reset
 from ..auditing.report_job import Reported, audit_and_report
 from ..auditing.request import DEFAULT_SECONDS, Reporting, Request
 from ..errors import InputError
@@ -21,7 +22,7 @@ from .arguments import Cluster, File, Input
 from .event_relay import relay_events
 from .results import Event
 
-__all__ = ["Account", "AuditResult", "Counts", "Summary", "audit"]
+__all__ = ["Account", "AuditResult", "Counts", "GroupCounts", "Summary", "TrendPoint", "audit"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class AuditResult:
     warnings: tuple[str, ...]  # what limits the meaning of the counts
     accounts: tuple[Account, ...] = field(repr=False)  # the privileged ones first, and then the most urgent
     skipped: tuple[Skipped, ...] = field(repr=False)  # without the lines of accounts that have no hash
+    to_reset: tuple[Account, ...] = field(default=(), repr=False)  # those of `accounts` that need a new password
+    departments: tuple[GroupCounts, ...] = field(default=(), repr=False)
+    groups: tuple[GroupCounts, ...] = field(default=(), repr=False)
+    trend: tuple[TrendPoint, ...] = field(default=(), repr=False)  # the oldest first, and this audit last
 
 
 def audit(
@@ -64,6 +69,9 @@ def audit(
     cancel: threading.Event | None = None,
     encoding_from: str | None = None,
     encoding_to: str | None = None,
+    anonymous_report: File | Iterable[File] | None = None,
+    reset_list: File | Iterable[File] | None = None,
+    trend: File | Iterable[File] | None = None,
 ) -> AuditResult:
     """Spend `seconds` where passwords are likeliest, and count by account what was cracked.
 
@@ -90,9 +98,11 @@ def audit(
         **arguments.reading(format, username, hex_salt, separator, keyfile, recipe),
         **arguments.storing(potfile),
     )
-    reports = () if report is None else [report] if isinstance(report, str | os.PathLike) else report
     reporting = Reporting(
-        tuple(arguments.new_path("report", path) for path in reports),
+        _paths("report", report),
+        anonymous_reports=_paths("anonymous_report", anonymous_report),
+        reset_lists=_paths("reset_list", reset_list),
+        trend=_paths("trend", trend),
         reveal=bool(reveal),
         min_length=None if min_length is None else arguments.whole("min_length", min_length, 1),
         since=None if since is None else arguments.path("since", since),
@@ -108,8 +118,23 @@ def audit(
     made, result = last.report, last.result
     doubts = (*caveats(made), *made.warnings)
     return AuditResult(
-        result.outcome, result.seconds, made.summary, doubts, tuple(made.accounts), tuple(result.skipped)
+        result.outcome,
+        result.seconds,
+        made.summary,
+        doubts,
+        tuple(made.accounts),
+        tuple(result.skipped),
+        to_reset=tuple(to_reset(made.accounts)),
+        departments=made.departments,
+        groups=made.groups,
+        trend=made.trend,
     )
+
+
+def _paths(option: str, given: File | Iterable[File] | None) -> tuple[str, ...]:
+    """Return the names of one file or several, which need not exist yet."""
+    paths = () if given is None else [given] if isinstance(given, str | os.PathLike) else given
+    return tuple(arguments.new_path(option, path) for path in paths)
 
 
 def _encoding(option: str, name: str | None) -> str | None:

@@ -31,9 +31,14 @@ class Action(NamedTuple):
     urgent: bool = False
 
 
+def verdict(report: Report) -> str:
+    """Say how many fell. No untested account is among those that it calls not cracked, or in its percentage."""
+    return _with_untested(report) if report.summary.incomplete else _all_tested(report)
+
+
 def headline(report: Report) -> str:
-    """Return the verdict. No untested account is among those that it calls not cracked, or in its percentage."""
-    said = _with_untested(report) if report.summary.incomplete else _all_tested(report)
+    """Return the verdict, with the doubts about the accounts that it doesn't speak of."""
+    said = verdict(report)
     if others := report.summary.untested - report.summary.judged.untested:
         said += f" {number_of(others, 'other account')} {_were(others)} not tested."
     if digests := report.unidentified:
@@ -79,21 +84,39 @@ def _were(count: int) -> str:
     return "was" if count == 1 else "were"
 
 
+def crack_times(report: Report) -> list[float]:
+    """Return when each password fell, in order. Those that the potfile or the export gave away have no such time."""
+    guessed = (account for account in report.judged if account.cracked and "cleartext" not in account.findings)
+    return sorted(account.seconds for account in guessed if account.seconds is not None)
+
+
 def pace(report: Report) -> str:
     """Say how long the audit took, and how fast the passwords were cracked."""
     cracked = [account for account in report.judged if account.cracked]
-    times = sorted(account.seconds for account in cracked if account.seconds is not None)
+    times = crack_times(report)
     sentences = [f"The audit took {span(report.audit.seconds)}."]
-    if known := len(cracked) - len(times):
+    if known := sum(account.known for account in cracked):
         sentences.append(f"{number_of(known, 'password')} {_were(known)} known from an earlier run.")
     if times:
         middle = span(times[math.ceil(len(times) / 2) - 1])
         middle = "the first second" if middle == span(0) else middle
-        half = ("Half of the others" if known else "Half of those cracked") if len(times) > 1 else ""
-        sentences.append(f"{half or ('The other' if known else 'It')} fell within {middle}.")
+        one, half = ("The other", "Half of the others") if known else ("It", "Half of those cracked")
+        if known + len(times) < len(cracked):
+            one, half = "The one that was guessed", "Half of those guessed"
+        sentences.append(f"{half if len(times) > 1 else one} fell within {middle}.")
     if cracked and report.audit.subject == "file" and not report.audit.revealed:
         sentences.append("Add --reveal to see what was found.")
     return " ".join(sentences)
+
+
+def unknowns(report: Report) -> list[str]:
+    """Return the questions that the audit was not given the means to answer."""
+    run = report.audit
+    if run.subject == "file":
+        return []
+    privilege_known = run.privilege_known or report.summary.privileged.accounts
+    said = [] if privilege_known else ["Which accounts are privileged is unknown (--privileged)."]
+    return said if run.breached else [*said, "Breached passwords were not looked for (--breached)."]
 
 
 def caveats(report: Report) -> list[str]:

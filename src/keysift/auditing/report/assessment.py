@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from ..result import Result
 from .accounts import MergedAccount, is_lock, merge_entries
+from .breakdown import by_department, by_group
 from .changes import Comparison, mark_potfile
 from .findings import FINDINGS
 from .model import (
@@ -48,6 +49,7 @@ def assess(result: Result, options: Options) -> Report:
     summary = _summary(tally(rows))
     states = judged_states(summary.active.accounts > 0)
     judged = [account for account in accounts if account.state in states]
+    judged_rows = [row for row in rows if row.state in states]
     cracked = [(account.crack.password, account.name) for account in judged if account.crack]
     repeated = [f"{number_of(repeats, 'line')} only repeated another, with the same name and hash."] * bool(repeats)
     tried = tuple(sorted(map(search_of, result.coverage), key=lambda search: -search.hashes))
@@ -70,6 +72,8 @@ def assess(result: Result, options: Options) -> Report:
             *(since.warnings() if since else ()),
         ),
         accounts=_by_urgency(rows),
+        departments=by_department(judged_rows),
+        groups=by_group(judged_rows),
     )
 
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import bisect
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from .model import Report
+from .advice import crack_times
+from .model import Report, TrendPoint
 from .wording import percent, span
 
 TIME_TICKS = {
@@ -37,6 +39,7 @@ class Curve(NamedTuple):
     across: list[Tick]
     up: list[Tick]
     description: str
+    drawn: int  # accounts
 
 
 class Bar(NamedTuple):
@@ -48,12 +51,13 @@ class Bar(NamedTuple):
     marked: bool = False
 
 
-def over_time(report: Report) -> Curve:
-    """Return the share of the tested accounts that is cracked over time.
+def over_time(report: Report) -> Curve | None:
+    """Return the share of the tested accounts that this audit's guesses cracked over time, if they cracked any.
 
-    The scale is logarithmic, as most fall early.
+    The scale is logarithmic, as most fall early. A password that was known before has no time, and is not drawn.
     """
-    times = sorted(account.seconds or 0 for account in report.judged if account.cracked)
+    if not (times := crack_times(report)):
+        return None
     judged = report.summary.judged
     total, end = max(judged.accounts - judged.untested, 1), max(report.audit.seconds, *times[-1:], 1)
     top = next(top for top in (4, 8, 20, 40, 60, 80, 100) if 100 * len(times) <= top * total)
@@ -72,7 +76,14 @@ def over_time(report: Report) -> Curve:
         [Tick(round(100 * math.log(at / EARLIEST, end / EARLIEST), 2), label) for at, label in ticks.items()],
         [Tick(100 - 25 * quarter, f"{top * quarter // 4}%") for quarter in range(5)],
         "; ".join(f"{percent(share_by(seconds), total)} after {span(seconds)}" for seconds in told),
+        len(times),
     )
+
+
+def trend(points: Sequence[TrendPoint]) -> list[float]:
+    """Return the size of a bar for each audit's share of cracked accounts. The largest has 100."""
+    shares = [point.cracked / max(point.accounts - point.untested, 1) for point in points]
+    return [100 * share / (max(shares) or 1) for share in shares]
 
 
 def lengths(report: Report) -> list[Bar]:

@@ -14,6 +14,7 @@ from ...store.potfile import spell
 from .model import Account, Report
 
 KIND, VERSION = "keysift report", 1
+ANONYMOUS_KIND = "keysift report without names"
 SECRETS = ("password", "lm_halves", "hash")
 PLAIN_FIELDS = [each.name for each in dataclasses.fields(Account) if not each.kw_only and each.name not in SECRETS]
 LATER_FIELDS = [each.name for each in dataclasses.fields(Account) if each.kw_only]  # they follow the released ones
@@ -27,16 +28,21 @@ def spelled(password: bytes) -> str:
 
 def to_json(report: Report) -> bytes:
     """Return the JSON report. Each account has a line of its own, for the sake of grep and diff."""
-    head = {"kind": KIND, "version": VERSION, "keysift": __version__}
-    head |= dataclasses.asdict(dataclasses.replace(report, accounts=()))
+    head = heading(KIND) | dataclasses.asdict(dataclasses.replace(report, accounts=()))
     del head["accounts"]
-    opening = json.dumps(head, indent=2, ensure_ascii=False, default=_moment).removesuffix("\n}")
+    opening = json.dumps(head, indent=2, ensure_ascii=False, default=moment).removesuffix("\n}")
     rows = ",\n    ".join(_rows(report))
     return f'{opening},\n  "accounts": [\n    {rows}\n  ]\n}}\n'.encode(errors="backslashreplace")
 
 
-def _moment(moment: datetime) -> str:
-    return moment.isoformat(timespec="seconds")
+def heading(kind: str) -> dict[str, Any]:
+    """Return the keys that every JSON report begins with."""
+    return {"kind": kind, "version": VERSION, "keysift": __version__}
+
+
+def moment(when: datetime) -> str:
+    """Return a time as reports spell it."""
+    return when.isoformat(timespec="seconds")
 
 
 def column(accounts: Sequence[Account], field: str, spell: Callable[[Any], T]) -> Iterator[T]:

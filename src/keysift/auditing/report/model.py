@@ -226,6 +226,31 @@ class Changes:
 
 
 @dataclass(frozen=True)
+class GroupCounts:
+    """The results of one group or department, among the accounts that `Summary.judged` counts."""
+
+    name: str
+    accounts: int
+    cracked: int
+    untested: int
+    to_reset: int
+
+
+@dataclass(frozen=True)
+class TrendPoint:
+    """The totals of one audit, as its `Summary.judged` counts them."""
+
+    started: datetime
+    seconds: float
+    accounts: int
+    cracked: int
+    untested: int
+    shared: int
+    weak_scheme: int
+    privileged_cracked: int | None  # of any state; None if no account was known to be privileged
+
+
+@dataclass(frozen=True)
 class Report:
     """All that the terminal's summary and the report's files show."""
 
@@ -241,6 +266,9 @@ class Report:
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
     accounts: Sequence[Account] = field(repr=False)  # the privileged ones first, and then the most urgent
+    departments: tuple[GroupCounts, ...] = ()  # in these two, those with the most cracked accounts come first
+    groups: tuple[GroupCounts, ...] = ()
+    trend: tuple[TrendPoint, ...] = ()  # the oldest first, and this audit last
 
     @property
     def judged(self) -> list[Account]:

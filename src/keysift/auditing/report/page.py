@@ -10,12 +10,15 @@ from typing import Any, NamedTuple
 
 from ... import __version__
 from . import advice, charts, findings, wording
+from .anonymous import FEWEST, AnonymousReport
 from .document import recovered
 from .model import Report, Search, Step
 from .table import CHANGES, RESULTS, STATES, Table
 
 PLAIN_ROWS = 1000  # that show without the script
 FORMATS_IN_A_GRID = 4
+FIRST_ACTIONS = 3  # on the first screen
+SCRIPTS = ("rows.js", "export.js", "view.js")  # each builds on those before it
 
 
 class Grid(NamedTuple):
@@ -27,6 +30,16 @@ class Grid(NamedTuple):
 
 def to_html(report: Report) -> bytes:
     """Return the page, in UTF-8."""
+    script = "\n".join(map(_source, SCRIPTS))
+    return _render("page.html", f'"use strict";\n{{\n{script}}}\n', _content(report))
+
+
+def anonymous_html(report: AnonymousReport) -> bytes:
+    """Return the page without names, which has no script."""
+    return _render("anonymous.html", "", {"report": report, "started": report.started, "FEWEST": FEWEST})
+
+
+def _render(template: str, script: str, content: dict[str, Any]) -> bytes:
     import jinja2
     from markupsafe import Markup
 
@@ -40,14 +53,19 @@ def to_html(report: Report) -> bytes:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.filters |= {"n": "{:,}".format, "span": wording.span, "roughly": wording.roughly, "day": wording.day}
+    environment.filters["visible"] = wording.visible
     environment.globals |= {"percent": wording.percent, "number_of": wording.number_of, "series": wording.series}
-    style, script = _source("style.css"), _source("table.js")
-    policy = f"default-src 'none'; style-src {_policy_hash(style)}; script-src {_policy_hash(script)}; img-src data:"
-    page = environment.get_template("page.html").render(
-        policy=f"{policy}; base-uri 'none'; form-action 'none'",
-        style=Markup(style),
-        script=Markup(script),
-        **_content(report),
+    environment.globals |= {
+        "charts": charts,
+        "version": __version__,
+        "CHANGES": CHANGES,
+        "FIRST_ACTIONS": FIRST_ACTIONS,
+    }
+    style = _source("style.css")
+    scripts = _policy_hash(script) if script else "'none'"
+    policy = f"default-src 'none'; style-src {_policy_hash(style)}; script-src {scripts}; img-src data:"
+    page = environment.get_template(template).render(
+        policy=f"{policy}; base-uri 'none'; form-action 'none'", style=Markup(style), script=Markup(script), **content
     )
     return page.encode()
 
@@ -69,14 +87,12 @@ def _content(report: Report) -> dict[str, Any]:
         "judged": report.summary.judged,
         "file_names": [os.path.basename(file) for file in report.audit.files],
         "advice": advice,
-        "charts": charts,
+        "started": report.audit.started,
         "findings": findings,
         "table": Table(report),
         "grids": _grids([search for search in report.tried if search.left]),
         "recovered": recovered,
-        "version": __version__,
         "STATES": STATES,
-        "CHANGES": CHANGES,
         "RESULTS": RESULTS,
         "PLAIN_ROWS": PLAIN_ROWS,
     }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from .document import LATER_FIELDS, PLAIN_FIELDS, column, recovered
@@ -32,6 +32,14 @@ def to_csv(report: Report) -> bytes:
         columns += [map(_cell, map(recovered, accounts)), column(accounts, "hash", _cell)]
     columns += [column(accounts, field, SPELLINGS.get(field, _cell)) for field in LATER_FIELDS]
     writer.writerows(zip(*columns, strict=True))
+    return sheet.getvalue().encode("utf-8-sig")
+
+
+def csv_of(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """Return any table as CSV, with the same care for its cells."""
+    writer = csv.writer(sheet := io.StringIO())
+    writer.writerow(header)
+    writer.writerows(map(_cell, row) for row in rows)
     return sheet.getvalue().encode("utf-8-sig")
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from typing import Any, NamedTuple
 
+from . import resets, sheet
 from .document import recovered
 from .findings import filter_labels, filters_of, tags_of
 from .model import Account, Report, with_cost
@@ -44,6 +45,7 @@ class RowKind(NamedTuple):
     file: str
     change: str
     findings: list[str]  # the filters that it passes
+    reasons: str  # for a new password
 
 
 class Row(NamedTuple):
@@ -53,33 +55,57 @@ class Row(NamedTuple):
     kind: int
     line: int
     seconds: float | None
-    group: int
+    sharing: int  # the number of its shared password, or 0
+    team: int  # the place of its `Team`
+    full_name: str
+    email: str
     password: str
     hash: str
 
 
+class Team(NamedTuple):
+    """An account's place in the organisation, which many have in common."""
+
+    department: str
+    manager: str
+    groups: list[int]  # places in the list of groups
+
+
 class Table:
-    """The rows of all accounts, their kinds, and the groups that share a password."""
+    """The rows of all accounts, their kinds and teams, and the accounts that share each password."""
 
     def __init__(self, report: Report) -> None:
         self.kinds: list[RowKind] = []
         self.rows: list[Row] = []
-        self.groups: dict[int, list[Account]] = {}
+        self.sharing: dict[int, list[Account]] = {}
+        self.to_reset = 0
         self._titles = {step.step: step.title for search in report.tried for step in search.steps}
         places: dict[Any, int] = {}
+        teams: dict[tuple[str, str, tuple[str, ...]], int] = {("", "", ()): 0}
         for account in report.accounts:
             place = places.setdefault(_what_a_kind_shows(account), len(places))
             if place == len(self.kinds):
                 self.kinds.append(self._kind(account))
-            group = account.share_group or 0
-            secrets = (visible(recovered(account)), visible(account.hash or "")) if report.audit.revealed else ("", "")
-            self.rows.append(Row(visible(account.name), place, account.line, account.seconds, group, *secrets))
-            if group:
-                self.groups.setdefault(group, []).append(account)
+            team = teams.setdefault((account.department, account.manager, account.groups), len(teams))
+            shared = account.share_group or 0
+            secrets = (recovered(account), account.hash or "") if report.audit.revealed else ("", "")
+            texts = map(visible, (account.full_name, account.email, *secrets))
+            self.rows.append(Row(visible(account.name), place, account.line, account.seconds, shared, team, *texts))
+            self.to_reset += bool(self.kinds[place].reasons)
+            if shared:
+                self.sharing.setdefault(shared, []).append(account)
+        names = sorted({name for _, _, groups in teams for name in groups}, key=str.casefold)
+        numbers = {name: number for number, name in enumerate(names)}
+        self.groups = list(map(visible, names))
+        self.teams = [
+            Team(visible(department), visible(manager), [numbers[name] for name in groups])
+            for department, manager, groups in teams
+        ]
 
     def _kind(self, account: Account) -> RowKind:
         uncracked = account.searched and not account.cracked and account.state != "no_hash"
-        filters = [*filters_of(account.findings), "uncracked" if uncracked else None, account.change]
+        reasons = ", ".join(resets.reasons(account))
+        filters = [*filters_of(account.findings), "uncracked" * uncracked, "reset" * bool(reasons), account.change]
         results = (account.cracked, account.partial, not account.searched, account.state != "no_hash", True)
         return RowKind(
             state=account.state,
@@ -91,12 +117,13 @@ class Table:
             file=visible(account.file),
             change=CHANGES.get(account.change or "", ""),
             findings=list(filter(None, filters)),
+            reasons=reasons,
         )
 
     def choices(self) -> dict[str, str]:
         """Return the filters that some row passes, with their labels."""
         present = {finding for kind in self.kinds for finding in kind.findings}
-        labels = {"cracked": "Cracked", "uncracked": "Not cracked"} | filter_labels() | CHANGES
+        labels = {"reset": "To reset", "cracked": "Cracked", "uncracked": "Not cracked"} | filter_labels() | CHANGES
         return {name: label for name, label in labels.items() if name in present}
 
     def states(self) -> dict[str, str]:
@@ -110,6 +137,17 @@ class Table:
             "states": STATES,
             "results": RESULTS,
             "kinds": [kind._asdict() for kind in self.kinds],
-            "groupSizes": {group: len(members) for group, members in self.groups.items()},
-            "rows": self.rows,
+            "groups": self.groups,
+            "teams": self.teams,
+            "sharedBy": {number: len(members) for number, members in self.sharing.items()},
+            "csv": {"formula": sheet.FORMULA.pattern, "altered": sheet.ALTERED.pattern},
+            "rows": list(map(_trimmed, self.rows)),
         }
+
+
+def _trimmed(row: Row) -> tuple[Any, ...]:
+    """Return the row without the empty texts at its end."""
+    length = len(row)
+    while row[length - 1] == "":
+        length -= 1
+    return row[:length]

@@ -53,8 +53,8 @@ def day(moment: datetime) -> str:
     return f"{moment.day} {moment:%B %Y}"
 
 
-def series(items: list[str], total: int = 0) -> str:
+def series(items: list[str], total: int = 0, last: str = "and") -> str:
     """Return `a, b and c`; or `a, b and 7 more`, if there are `total` in all."""
     if total > len(items):
         items = [*items, f"{total - len(items):,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -3,30 +3,60 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from ...errors import InputError, StorageError
 from ...paths import replace_file
-from .document import to_json
+from . import anonymous, document, page, resets, sheet
+from .anonymous import without_names
 from .model import Report
-from .page import to_html
-from .sheet import to_csv
-
-FORMS: dict[str, Callable[[Report], bytes]] = {".html": to_html, ".htm": to_html, ".json": to_json, ".csv": to_csv}
+from .wording import series
 
 
-def check_ending(path: str | os.PathLike[str]) -> None:
-    """Raise InputError unless the name's ending is that of a form of report."""
-    if Path(path).suffix.lower() not in FORMS:
-        raise InputError(f"{path}: a report's name must end in .html, .json or .csv")
+class Kind(NamedTuple):
+    """A kind of file that an audit writes."""
+
+    option: str
+    noun: str
+    forms: Mapping[str, Callable[[Report], bytes]]  # by the ending of the file's name
 
 
-def write(report: Report, path: str | os.PathLike[str]) -> None:
-    """Write the report with mode 0600, and whole or not at all. A link is followed."""
-    check_ending(path)
-    content = FORMS[Path(path).suffix.lower()](report)
+def _anonymous_page(report: Report) -> bytes:
+    return page.anonymous_html(without_names(report))
+
+
+REPORT = Kind(
+    "--report",
+    "report",
+    {".html": page.to_html, ".htm": page.to_html, ".json": document.to_json, ".csv": sheet.to_csv},
+)
+ANONYMOUS_REPORT = Kind(
+    "--anonymous-report",
+    "report",
+    {
+        ".html": _anonymous_page,
+        ".htm": _anonymous_page,
+        ".json": lambda report: anonymous.to_json(without_names(report)),
+        ".csv": lambda report: anonymous.to_csv(without_names(report)),
+    },
+)
+RESET_LIST = Kind("--reset-list", "reset list", {".csv": resets.to_csv, ".txt": resets.to_names})
+
+
+def check_ending(path: str | os.PathLike[str], kind: Kind = REPORT) -> None:
+    """Raise InputError unless the name's ending is that of one of this kind's forms."""
+    if Path(path).suffix.lower() not in kind.forms:
+        endings = series([ending for ending in kind.forms if ending != ".htm"], last="or")
+        raise InputError(f"{path}: a {kind.noun}'s name must end in {endings}")
+
+
+def write(report: Report, path: str | os.PathLike[str], kind: Kind = REPORT) -> None:
+    """Write the file with mode 0600, and whole or not at all. A link is followed."""
+    check_ending(path, kind)
+    content = kind.forms[Path(path).suffix.lower()](report)
     try:
         replace_file(Path(os.path.realpath(path)), content, durable=True)
     except OSError as error:
-        raise StorageError(f"{path}: can't write the report: {error.strerror}") from None
+        raise StorageError(f"{path}: can't write the {kind.noun}: {error.strerror}") from None
