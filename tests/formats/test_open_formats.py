@@ -169,14 +169,14 @@ def test_a_rare_format_is_tried_only_on_request():
     assert "shop" not in names(loaded([DIGEST + b":ab"], rare))
     assert names(loaded([DIGEST + b":ab"], rare, mode="shop")) == ["shop"]
     assert names(loaded([b"$shop$" + DIGEST + b"$ab"], rare)) == ["shop"]
-    assert built_in().extended(rare).only_on_request(32, salted=True) == rare
+    assert rare[0] in built_in().extended(rare).only_on_request(32, salted=True)
 
 
 def test_a_digest_that_fits_only_rare_formats_names_them():
-    rare = [shop(spellings=[Bare(by_default=False)], digest_size=28, longest_salt=0)]
-    with pytest.raises(InputError, match=r"56 hex digits; give -m .* such as shop"):
-        loaded([b"ab" * 28], rare)
-    hashes = loaded([b"user,hash", b"ann," + b"ab" * 28], rare, mode="shop")
+    rare = [shop(spellings=[Bare(by_default=False)], digest_size=26, longest_salt=0)]
+    with pytest.raises(InputError, match=r"52 hex digits; give -m .* such as shop"):
+        loaded([b"ab" * 26], rare)
+    hashes = loaded([b"user,hash", b"ann," + b"ab" * 26], rare, mode="shop")
     assert hashes.accounts(0) == [b"ann"]
 
 

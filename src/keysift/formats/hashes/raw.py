@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from typing import Literal, TypeVar
 
+from ...primitives import keccak
+from ...primitives.blake2 import blake2b256, blake2b512, blake2s256
+from ...primitives.hashing import HashFunction
 from ...primitives.md4 import md4
 from ...primitives.md5 import md5
-from ...primitives.merkle import Hash
+from ...primitives.ripemd import ripemd160
 from ...primitives.sha1 import sha1
-from ...primitives.sha2 import sha256, sha512
+from ...primitives.sha2 import sha224, sha256, sha384, sha512
 from .. import references
 from ..definition import Format
 from ..spellings import Bare, Prefixed
 from ..strength import fast_hash
 
 LONGEST_SALT = 256
-JOHN_TAGS = {
+# What John and hashcat write before a digest.
+TAGS = {
     "md4": [b"$MD4$", b"$dynamic_30$"],
     "md5": [b"$dynamic_0$"],
     "md5-pass-salt": [b"$dynamic_1$"],
@@ -23,20 +27,37 @@ JOHN_TAGS = {
     "sha1": [b"$dynamic_26$"],
     "sha1-pass-salt": [b"$dynamic_24$"],
     "sha1-salt-pass": [b"$dynamic_25$"],
+    "sha224": [b"$SHA224$", b"$dynamic_50$"],
     "sha256": [b"$SHA256$", b"$dynamic_60$"],
     "sha256-pass-salt": [b"$dynamic_62$"],
     "sha256-salt-pass": [b"$dynamic_61$"],
+    "sha384": [b"$SHA384$", b"$dynamic_70$"],
     "sha512": [b"$SHA512$", b"$dynamic_80$"],
     "sha512-pass-salt": [b"$dynamic_82$"],
     "sha512-salt-pass": [b"$dynamic_81$"],
+    "ripemd160": [b"$ripemd$"],
+    **{
+        name: [b"$BLAKE2$"]
+        for name in ("blake2s-256", "blake2b-256", "blake2b-512", "blake2b-512-pass-salt", "blake2b-512-salt-pass")
+    },
 }
+# hashcat's modes for products that store one of these: Joomla; osCommerce, Serv-U and PrestaShop; FileZilla Server.
+ALIASES: dict[int | None, tuple[int, ...]] = {10: (11,), 20: (21, 24, 11000), 1710: (15000,)}
 T = TypeVar("T")
 
 
-def plain(hash_: Hash, mode: int, example: bytes, order: Literal["pass", "pass-salt", "salt-pass"] = "pass") -> Format:
-    """Return the format that hashes the password and any salt in this order."""
+def plain(
+    hash_: HashFunction,
+    mode: int | None,
+    example: bytes,
+    order: Literal["pass", "pass-salt", "salt-pass"] = "pass",
+    *,
+    by_default: bool = True,
+) -> Format:
+    """Return the format that hashes the password and any salt in this order. `by_default` is that of `Bare`."""
     salted = order != "pass"
-    name = hash_.name + f"-{order}" * salted
+    title = hash_.title
+    name = title.lower().replace("sha-", "sha").replace("ripemd-", "ripemd") + f"-{order}" * salted
 
     def message(password: T, salt: T) -> list[T]:
         return [password if part == "pass" else salt for part in order.split("-")]
@@ -44,8 +65,9 @@ def plain(hash_: Hash, mode: int, example: bytes, order: Literal["pass", "pass-s
     return Format(
         name=name,
         mode=mode,
-        title=hash_.title + f" of {' + '.join(message('password', 'salt'))}" * salted,
-        spellings=[Bare(salted), *map(Prefixed, JOHN_TAGS.get(name, ()))],
+        aliases=ALIASES.get(mode, ()),
+        title=title + f" of {' + '.join(message('password', 'salt'))}" * salted,
+        spellings=[Bare(salted, by_default=by_default), *map(Prefixed, TAGS.get(name, ()))],
         strength=fast_hash(salted),
         compute=lambda password, salt: hash_(*message(password, salt.data)),
         digest_size=hash_.size,
@@ -90,4 +112,85 @@ FORMATS = [
         b"7e8259d0c57d2f1672d003de6c81fa116f0e7a2bb0f25041420f7aa03410b78e:salt",
         "salt-pass",
     ),
+    plain(sha224, 1300, b"a4c6e32df64b368213f376e336fffd4bfa8f055981d3c0411197a2d4"),
+    plain(sha224, 1310, b"05122a9f80efbd00945b36f03dd0e94e4946714334144549d6062e04:salt", "pass-salt"),
+    plain(sha224, 1320, b"29b0a2ac9f927dede569dd20f514c606e72b68bfb4e5c73362cbde9a:salt", "salt-pass"),
+    plain(
+        sha384,
+        10800,
+        b"9a0ba38ad86c6da29e4fbc78d5d6e764d6b2d797cfc7e585fd945e69832216284a61e5bd42b75961d96319aae37c147c",
+    ),
+    plain(
+        sha384,
+        10810,
+        b"8e91950a742814c94b921c99e49885c63c926e9992faeadda6308e214ea42679efd56e2a2ac7f9a9d8b28787dc71514d:salt",
+        "pass-salt",
+    ),
+    plain(
+        sha384,
+        10820,
+        b"a02cae6af2fa261cc8ccc96d0c7d9725ac473964aabd998aba5184676c6a71bdce6b3d68f03b5fd2d70e41910b5cbf6a:salt",
+        "salt-pass",
+    ),
+    plain(md4, None, b"e5a767d5d811d568446fd7dced0660c7:salt", "pass-salt", by_default=False),
+    plain(ripemd160, 6000, b"f861fa53ece8286c9c2f444fdd76fa928edbf203", by_default=False),
+    plain(keccak.sha3_224, 17300, b"2f079a9d05744869359f2c4c408b706bebaa8dc7ada786b88cf2bd65", by_default=False),
+    plain(
+        keccak.sha3_256, 17400, b"1959369e9b8bb6dc24306a9a4d56575fa7f7a6b4631f305934c4db5403cf10a2", by_default=False
+    ),
+    plain(
+        keccak.sha3_384,
+        17500,
+        b"b93aea42efbac14fbf0c5913aef34103302f2509ddbb2412c85b4bcc9e91a2f9323e589b2fce6ee1d31f2726ccc7d668",
+        by_default=False,
+    ),
+    plain(
+        keccak.sha3_512,
+        17600,
+        b"bef1ebb4ab6b229727286ac449f3edf8e8bbb43e840c11837e1ae28fb0897251"
+        b"f9ec9cde321804beea80ed45a5b6848df13d4c6c24695e1ece3021caa500235c",
+        by_default=False,
+    ),
+    plain(keccak.keccak224, 17700, b"3df3700291fcdff18626d26c16ac38f5b4fedc98d95754114dc36d6b", by_default=False),
+    plain(
+        keccak.keccak256, 17800, b"f238e0d8a13a194a90af380aa8399b41064500a8e3cca9938644889fe1a60c49", by_default=False
+    ),
+    plain(
+        keccak.keccak384,
+        17900,
+        b"4e7d528c74476f0cc226f408f0ff8dc619bde087485ad9d42195491c9c19b74e48917317c98e7d04a3a1cc2e2f5a7319",
+        by_default=False,
+    ),
+    plain(
+        keccak.keccak512,
+        18000,
+        b"e0c3b64660461604560001bfb39f63efa7d4e7e95d60f08d1e34f1393bc92d58"
+        b"0af016dc7c6171ad596eb0c334eed7d55987800a688b9ca27cda18fe2aac9f50",
+        by_default=False,
+    ),
+    plain(
+        blake2b512,
+        600,
+        b"7f0ce8274b09c202048d41acfe34d458ee45980d8df60b957d7227a57d6eddf7"
+        b"128f2d010f5c9366c422af6013ce12f4749b3cf4a2cde6ac0980fb6afa31407f",
+        by_default=False,
+    ),
+    plain(
+        blake2b512,
+        610,
+        b"90b32a4feacd8d73e8257a02cd2bdfe330542e218a19c54b6f4a45a73d1075e7"
+        b"6d7650b95c3cc4ccf7347e9b03a5d4766fd152497029e17a8e4e9af0865423b8:salt",
+        "pass-salt",
+        by_default=False,
+    ),
+    plain(
+        blake2b512,
+        620,
+        b"d718492256d6593ba781f1b197a51fb30c5da102c15518973222a0cd8ec5e275"
+        b"e7b24b2780f02f5f8f87a74d7dee23dff4924c322fa2412dfac43a358d69f856:salt",
+        "salt-pass",
+        by_default=False,
+    ),
+    plain(blake2b256, 34800, b"64b879f48892f23bd98c44af864870ed268bde1fe2ffd9e80b7ca26a310e63d8", by_default=False),
+    plain(blake2s256, 31000, b"96ac82e11d7000acaeb19751727e4faba7cacc76991adb68e4bae01a1311a274", by_default=False),
 ]
