@@ -6,7 +6,7 @@ Times are seconds of auditing, summed over the first run and every restore.
 from __future__ import annotations
 
 import enum
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -16,6 +16,7 @@ from ..inputs.accounts.account import Absence, Status
 from ..inputs.accounts.profiles import UNKNOWN, Profile
 
 CLEARTEXT_STEP = "cleartext"  # of a password that is stored readable, and of the step that tries these on all accounts
+LISTED_FORMATS = {"ntlm": "NT", "sha1": "SHA-1", "ldap-sha": "SHA-1"}  # with the edition of Pwned Passwords for each
 
 
 class Untested(enum.Enum):
@@ -114,6 +115,18 @@ class Coverage:
 
 
 @dataclass(frozen=True)
+class Breaches:
+    """What the lists of breached passwords show, by `Entry.group` and by password. Of any other, they can't tell."""
+
+    lists: tuple[str, ...]
+    kinds: tuple[str, ...]  # of hash that they hold, as in `LISTED_FORMATS`
+    listed: Set[int | bytes] = field(repr=False)
+    absent: Set[int | bytes] = field(repr=False)
+    faults: tuple[str, ...] = ()
+    sampled: tuple[str, ...] = ()  # the lists that were taken to be sorted
+
+
+@dataclass(frozen=True)
 class Result:
     """All that an audit learnt, for its report."""
 
@@ -130,6 +143,9 @@ class Result:
     devices: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # guesses made in reading the files, and the like; none holds a password
     warnings: tuple[str, ...] = ()  # about words that were not tried
+    words: Sequence[str] = ()  # the organisation's
+    breaches: Breaches | None = None
+    no_guess: bool = False
 
 
 @dataclass(frozen=True)
