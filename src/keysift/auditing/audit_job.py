@@ -28,8 +28,9 @@ from ..job import Settings
 from ..jobs.event_stream import streamed
 from ..jobs.executors import ClusterChoice, cluster_option, open_executor
 from ..jobs.targets import Targets
-from ..native.strings import Strings
 from ..store.potfile import Potfile
+from . import unsalted
+from .breached.check import BreachCheck
 from .checkpointer import Checkpointer
 from .ending import collector_paused, time_to_keep
 from .entries import Entries, named_targets, skipped_lines
@@ -38,13 +39,13 @@ from .plan.cracked_passwords import CrackedPasswords
 from .plan.inputs import load_plan_inputs, with_resolved_paths
 from .plan.steps import EMPTY_STEP, Plan
 from .request import DEFAULT_SECONDS, Reporting, Request
-from .result import Audited, Planned, Result, Routine
+from .result import CLEARTEXT_STEP, Audited, Crack, Planned, Result, Routine
 from .scheduling.forecast import forecast
 from .scheduling.policy import TaskGroup
 from .scheduling.precompiler import Precompiler
 from .scheduling.scheduler import AuditScheduler, Clock
 from .scheduling.tasks import Task
-from .scheme_finder import SchemeFinder, likely_passwords
+from .scheme_finder import SchemeFinder, claimed_passwords, likely_passwords
 from .state import State
 
 AuditEvent = Event | Planned | Audited
@@ -60,6 +61,7 @@ def audit(
     session: Path | bool = True,
     restored: State | None = None,
     dry_run: bool = False,
+    no_guess: bool = False,
     controls: Controls | None = None,
     machine: Machine | None = None,
     cluster: ClusterChoice = None,
@@ -71,8 +73,8 @@ def audit(
     They end with `Done` and `Audited`, also if cancelled; or with `Planned`. Closing the iterator stops the audit.
 
     `seconds` count from `began`, of the monotonic clock. `session` is where the state goes: True for a name of our
-    choosing, False for nowhere. `reporting` is only kept there, and allowed time for. `registry` has the formats, by
-    default the built-in ones.
+    choosing, False for nowhere. `reporting` is kept there and allowed time for, and its breached lists are searched.
+    `registry` has the formats, by default the built-in ones. With `no_guess`, neither state nor potfile is written.
     """
     if not request.targets:
         raise InputError("name a file of hashes, or a locked file")
@@ -83,8 +85,11 @@ def audit(
     clock = Clock(began or time.monotonic(), state.seconds, seconds, controls.paused)
 
     def job(send: Callable[[Iterable[AuditEvent]], None], cleanup: contextlib.ExitStack) -> None:
-        run = _Run(state, reporting, clock, controls, send, cleanup)
-        if dry_run:
+        run = _Run(state, reporting, clock, controls, send, cleanup, no_guess=no_guess)
+        if no_guess:
+            run.load(registry, session=False, store=False)
+            run.conclude_without_search()
+        elif dry_run:
             run.load(registry, session=False, store=False)
             run.foresee(cleanup.enter_context(contextlib.closing(machine or Machine())))
         else:
@@ -106,10 +111,13 @@ class _Run:
         controls: Controls,
         send: Callable[[Iterable[AuditEvent]], None],
         cleanup: contextlib.ExitStack,
+        *,
+        no_guess: bool,
     ) -> None:
         self.state, self.clock, self.controls, self.send, self.cleanup = state, clock, controls, send, cleanup
         self.request, self.reporting = with_resolved_paths(state.request, state.folder), reporting
         self.checkpointer = Checkpointer(state, self.notify)
+        self.no_guess, self.breach_check = no_guess, BreachCheck(reporting.breached, controls.cancelled)
         self.refused: set[int] = set()
         self._recording = (
             threading.Lock()
@@ -124,12 +132,14 @@ class _Run:
         request, job = self.request, self.request.job
         read_since = time.time_ns()
         plan_inputs = load_plan_inputs(request, self.notify)
-        self.wordlists = plan_inputs.wordlists
+        self.wordlists, self.plan_inputs = plan_inputs.wordlists, plan_inputs
         self.cleanup.callback(self.checkpointer.close)
         if request.use_potfile and store:
             Potfile(request.potfile).prepare()
         registry, adopted = registry or installed(), self.state.adopted if self.state.runs or job.mode else None
         words = functools.partial(likely_passwords, request, plan_inputs.phrases, registry)
+        if self.no_guess:
+            words = functools.partial(claimed_passwords, request, registry)
         finder = SchemeFinder(registry, words, self.clock.allowed, adopted)
         self.targets = targets = Targets(job, self.notify, request.targets, registry, finder.extend)
         self.checkpointer.state = dataclasses.replace(self.checkpointer.state, adopted=finder.adopted)
@@ -149,6 +159,10 @@ class _Run:
         hash_groups, accounts = hash_groups_of(targets), named_targets(hashes)
         self.cracked_passwords = CrackedPasswords(accounts, hash_groups)
         self.checkpointer.take_up(targets, hash_groups, self.cracked_passwords)
+        if self.no_guess and not self.state.runs:  # a restored audit's plan shows what was tried before
+            self.groups = [TaskGroup(hash_group, []) for hash_group in hash_groups]
+            self.searched = self.checkpointer.searched(hash_groups, ())
+            return
         self.cracked_passwords.catch_up()
         for wordlist, before in itertools.zip_longest(self.wordlists, self.state.untestable[: len(self.wordlists)]):
             wordlist.check([hash_group.format for hash_group in hash_groups], before)
@@ -164,8 +178,11 @@ class _Run:
         hashes, clock = self.targets.hashes, self.clock
         strain = (time.monotonic() - self._began) / max(time.thread_time(), 0.01)
         rows = len(hashes.entry_lines) + len(hashes.hashless) + len(hashes.unread) + len(hashes.readable)
-        clock.kept_back, too_short = time_to_keep(rows, self.reporting, strain, clock.allowed, clock.this_run)
-        if too_short:
+        lookups = self.breach_check.seconds(len(hashes))
+        clock.kept_back, too_short = time_to_keep(rows, self.reporting, strain, clock.allowed, clock.this_run, lookups)
+        if too_short and lookups > clock.kept_back / 2:
+            self.notify("--time is too short to search and then to look through --breached, and will be overrun.")
+        elif too_short:
             self.notify("--time is too short to load, search and report on so many accounts, and will be overrun.")
 
     def foresee(self, machine: Machine) -> None:
@@ -177,8 +194,7 @@ class _Run:
     def search(self, executor: Executor, cluster: ClusterChoice) -> None:
         """Run the plan, save the state, and send the result."""
         if not self.groups:  # every password is stored readable
-            done = Done(Outcome.EXHAUSTED, 0, 0, 0, 0, 0.0, ())
-            self.send([done, Audited(self._result(done))])
+            self._conclude(Done(Outcome.EXHAUSTED, 0, 0, 0, 0, 0.0, ()))
             return
         self._keep_time_for_report()
         found_targets = self.targets.found_targets
@@ -191,7 +207,8 @@ class _Run:
             Precompiler(executor, self.groups),
         )
         self.targets.go_live(self._record)
-        self._find_empty_passwords()
+        for task in (task for task in self.scheduler.tasks.values() if task.step.key == EMPTY_STEP):
+            task.cracked += unsalted.recognise([b""], task.hash_group, found_targets)
         # The time limit bounds what tuning is worth.
         settings = dataclasses.replace(self.state.settings, runtime=self.clock.allowed)
         try:
@@ -222,23 +239,37 @@ class _Run:
         if outcome in (Outcome.TIME_LIMIT, Outcome.INTERRUPTED) and (option := self.checkpointer.option()):
             kind = Routine if outcome == Outcome.TIME_LIMIT else Notice
             self.send([kind(f"To go on: keysift audit --restore {option}{cluster_option(cluster)} [--time T]")])
-        done = dataclasses.replace(done, found=len(self.cracked_passwords.order))
+        self.send(map(Notice, self.targets.hints()))
+        self._conclude(done)
+
+    def conclude_without_search(self) -> None:
+        """Send the result that the inputs and the potfile give."""
+
+        def record(events: Sequence[Found | Candidate]) -> None:
+            for event in (event for event in events if isinstance(event, Found)):
+                crack = Crack(event.password, step=CLEARTEXT_STEP if event.password else EMPTY_STEP)
+                self.cracked_passwords.add(event.target, event.format, crack)
+            self.send(events)
+
+        targets = self.targets
+        targets.go_live(record)
+        evident = {b"", *(readable.secret.password for readable in targets.hashes.readable)}
+        for group in self.groups:
+            unsalted.recognise(evident, group.hash_group, targets.found_targets)
+        unfinished = any(not task.finished for group in self.groups for task in group.tasks)
+        outcome = Outcome.CRACKED if targets.cracked.all() else Outcome.TIME_LIMIT if unfinished else Outcome.EXHAUSTED
+        self._conclude(Done(outcome, len(targets.hashes), 0, 0, 0, 0.0, ()))
+
+    def _conclude(self, done: Done) -> None:
+        """Look the hashes up in the breached lists, and send the result."""
         with collector_paused():
             result = self._result(done)
-        self.send([*map(Notice, self.targets.hints()), done, Audited(result)])
-
-    def _find_empty_passwords(self) -> None:
-        """Crack the unsalted hashes of the empty password.
-
-        Without a salt, the empty password has one digest, which is known without a device.
-        """
-        for task in (task for task in self.scheduler.tasks.values() if task.step.key == EMPTY_STEP):
-            format_, targets = task.hash_group.format, task.hash_group.targets
-            if not (format_.slow or format_.longest_salt or format_.matches or task.hash_group.format.parts):
-                empty = np.frombuffer(format_.reference(b"", b"", ()), np.uint32)
-                ids = targets.ids[(targets.digests == empty).all(axis=1) & ~task.hash_group.found[targets.ids]]
-                self.targets.found_targets.grant(format_, ids, Strings.of([b""] * len(ids)))
-                task.cracked += len(ids)
+            if self.reporting.breached:
+                breaches = self.breach_check.run(self.targets.sets, result.entries, self.plan_inputs.encoding)
+                outcome = Outcome.INTERRUPTED if self.breach_check.was_stopped else done.outcome
+                result = dataclasses.replace(result, breaches=breaches, outcome=outcome, seconds=self.clock.seconds)
+        done = dataclasses.replace(done, outcome=result.outcome, found=len(self.cracked_passwords.order))
+        self.send([done, Audited(result)])
 
     def _record(self, events: Sequence[Found | Candidate]) -> None:
         with self._recording:
@@ -319,4 +350,6 @@ class _Run:
             devices=tuple(f"{device.name} ({device.backend})" for device in done.devices if device.launches),
             notes=(*hashes.notes, *self.directory.notes),
             warnings=tuple(self._warnings()),
+            words=self.plan_inputs.phrases,
+            no_guess=self.no_guess,
         )

@@ -17,15 +17,18 @@ LEAST_SEARCH = 0.2  # of the time
 NOTICEABLE = 1.0  # seconds
 
 
-def time_to_keep(rows: int, reporting: Reporting, strain: float, allowed: float, gone: float) -> tuple[float, bool]:
+def time_to_keep(
+    rows: int, reporting: Reporting, strain: float, allowed: float, gone: float, lookups: float = 0.0
+) -> tuple[float, bool]:
     """Return the seconds to keep back from the search, and whether the report will overrun the time all the same.
 
-    `strain` is how much longer than its processor time the loading took, as on a busy machine.
+    `strain` is how much longer than its processor time the loading took, as on a busy machine. `lookups` is the
+    seconds that the lists of breached hashes will take.
     """
     strain = min(max(strain, 1), MOST_STRAIN)
-    comparisons = (reporting.since is not None) + bool(reporting.privileged_lists)
+    comparisons = (reporting.since is not None) + bool(reporting.privileged_lists or reporting.groups)
     writing = WRITING_SECONDS * len(reporting.written) * (1 + reporting.reveal)
-    for_rows = rows * (ROW_SECONDS + writing + MATCHING_SECONDS * comparisons) * strain
+    for_rows = rows * (ROW_SECONDS + writing + MATCHING_SECONDS * comparisons) * strain + lookups
     needed = min(ENDING_SECONDS * strain, 2, allowed / 3) + for_rows + min(for_rows / 2, allowed * MOST_SPARE)
     kept = min(needed, max(allowed * (1 - LEAST_SEARCH) - gone, min(needed, allowed / 3)))
     return kept, for_rows / MARGIN > kept + NOTICEABLE

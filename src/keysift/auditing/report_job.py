@@ -42,16 +42,20 @@ def audit_and_report(
     *,
     session: Path | bool = True,
     restored: State | None = None,
+    no_guess: bool = False,
     **options: Any,
 ) -> Generator[Event | Planned | Reported, None, None]:
     """Run `audit`, whose options this takes, and write the reports. The last event is `Reported`."""
     if reporting.reveal and reporting.reports and not request.store:
         raise InputError("--reveal would write passwords into the report, and --no-store keeps them off the disk")
-    if [*request.targets, *request.words, *request.rules, *reporting.privileged_lists, reporting.since].count("-") > 1:
+    if [*request.targets, *request.words, *request.rules, *reporting.lists, reporting.since].count("-") > 1:
         raise InputError("standard input ('-') can be read only once; name a file")
     here = with_resolved_paths(request, restored.folder) if restored else request
     potfile = Potfile(here.potfile).path if here.use_potfile else None
-    if potfile and request.store and potfile.is_file():
+    if no_guess and potfile and here.potfile and not potfile.is_file():
+        raise InputError(f"--potfile-path {potfile}: there is no such file for --no-guess to report from")
+    store = request.store and not no_guess
+    if potfile and store and potfile.is_file():
         for other in filter(os.path.exists, _inputs(here, reporting, None, False)):
             if potfile.samefile(other) and other not in here.wordlists:
                 raise InputError(f"--potfile-path {potfile}: passwords would be added to a file that the audit reads")
@@ -65,9 +69,12 @@ def audit_and_report(
         privileged=reporting.privileged_lists,
         since=None if first_of_series else reporting.since,
         potfile=potfile,
-        store=request.store,
+        store=store,
+        groups=reporting.groups,
+        max_age=reporting.max_age,
     )
-    events = audit(request, settings, seconds, reporting=reporting, session=session, restored=restored, **options)
+    options |= {"session": session, "restored": restored, "no_guess": no_guess}
+    events = audit(request, settings, seconds, reporting=reporting, **options)
     with contextlib.closing(events):
         for event in events:
             if isinstance(event, Audited):
@@ -92,7 +99,7 @@ def _is_yet_to_be_written(path: str, reports: tuple[str, ...]) -> bool:
 
 def _inputs(request: Request, reporting: Reporting, potfile: Path | None, session: Path | bool) -> Iterator[str | Path]:
     """Yield the files that no report may replace. That of `--since` is not one: a scheduled audit replaces it."""
-    yield from (*request.targets, *request.words, *request.wordlists, *request.rules, *reporting.privileged_lists)
+    yield from (*request.targets, *request.words, *request.wordlists, *request.rules, *reporting.lists)
     yield from filter(None, (request.keyfile, potfile))
     if isinstance(session, Path):
         yield session

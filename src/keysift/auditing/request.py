@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..job import Job
 
 DEFAULT_SECONDS = 600.0
+MOST_DAYS = 100_000  # of --max-age
 UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 AMOUNT = r"(\d{1,9}(?:\.\d+)?|\.\d+) ?(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?|$) ?"
 
@@ -44,6 +45,14 @@ class Request:
 
 
 @dataclass(frozen=True)
+class GroupFile:
+    """The name of a group, and a file that lists its accounts."""
+
+    name: str
+    path: str
+
+
+@dataclass(frozen=True)
 class Reporting:
     """The reports to write, what they show, and when the audit counts as failed."""
 
@@ -57,6 +66,14 @@ class Reporting:
     anonymous_reports: tuple[str, ...] = ()
     reset_lists: tuple[str, ...] = ()
     trend: tuple[str, ...] = ()  # earlier reports, or folders of them
+    breached: tuple[str, ...] = ()  # files or folders of breached hashes
+    groups: tuple[GroupFile, ...] = ()
+    max_age: int | None = None  # in days
+
+    @property
+    def lists(self) -> tuple[str, ...]:
+        """The lists of accounts and of breached hashes that are read."""
+        return (*self.privileged_lists, *(group.path for group in self.groups), *self.breached)
 
     @property
     def written(self) -> tuple[str, ...]:
@@ -83,9 +100,16 @@ class Reporting:
             kept,
             anonymous_reports=tuple(map(os.path.abspath, self.anonymous_reports)),
             reset_lists=tuple(map(os.path.abspath, self.reset_lists)),
-            trend=tuple(os.path.abspath(path) for path in self.trend if os.path.isfile(path) or os.path.isdir(path)),
+            trend=_lasting(self.trend),
+            breached=_lasting(self.breached),
+            groups=tuple(GroupFile(group.name, path) for group in self.groups for path in _lasting([group.path])),
         )
-        return kept.with_privileged([os.path.abspath(path) for path in self.privileged_lists if os.path.isfile(path)])
+        return kept.with_privileged(_lasting(self.privileged_lists))
+
+
+def _lasting(paths: Sequence[str]) -> tuple[str, ...]:
+    """Return the absolute paths of those that can be read again, as a pipe can't."""
+    return tuple(os.path.abspath(path) for path in paths if os.path.isfile(path) or os.path.isdir(path))
 
 
 def parse_time(text: str) -> float:

@@ -112,16 +112,21 @@ def likely_passwords(request: Request, phrases: Sequence[str], registry: Registr
     """Yield in turn the commonest passwords, those that the potfile claims, and the first of the user's own words."""
     accounts = itertools.islice(hashes.entry_accounts or (), MOST_WORDS)
     sources: list[Iterable[bytes]] = [
+        claimed_passwords(request, registry, hashes),
         map(str.encode, vocabulary.common()),
         map(str.encode, vocabulary.workplace_passwords(date.today().year)),
         map(str.encode, names.of_organisation(phrases[:MOST_WORDS])),
         (word.encode() for account in accounts for word in names.own(account_name(account).decode())),
         *(_first_words(path, request.job) for path in request.wordlists),
     ]
-    if request.use_potfile and (potfile := Potfile(request.potfile).path).is_file():
-        claimed = claims(str(potfile), hashes.hashes, request.separator, registry)
-        sources.insert(0, (password for _, passwords in claimed for password in passwords))
     return filter(None, itertools.chain.from_iterable(itertools.zip_longest(*sources)))
+
+
+def claimed_passwords(request: Request, registry: Registry, hashes: HashList) -> Iterator[bytes]:
+    """Yield the passwords that the potfile claims for these hashes."""
+    if request.use_potfile and (potfile := Potfile(request.potfile).path).is_file():
+        for _, passwords in claims(str(potfile), hashes.hashes, request.separator, registry):
+            yield from passwords
 
 
 def _first_words(path: str, job: Job) -> Iterator[bytes]:

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..auditing.request import DEFAULT_SECONDS, Reporting, Request, parse_time
+from ..auditing.request import DEFAULT_SECONDS, MOST_DAYS, GroupFile, Reporting, Request, parse_time
 from ..errors import InputError
 from . import arguments, options, signals
 from .parser import OFF, Parser
@@ -34,6 +34,10 @@ NOT_IN_A_DRY_RUN = (
     "reset_lists",
     "trend",
     "privileged_lists",
+    "groups",
+    "breached",
+    "max_age",
+    "no_guess",
     "min_length",
     "since",
     "fail_over",
@@ -41,6 +45,7 @@ NOT_IN_A_DRY_RUN = (
     "status",
     "status_timer",
 )
+NEED_GUESSES = ("wordlists", "rules", "encoding_from", "cluster", "status", "status_timer")
 OVERRIDES = (  # the first of each pair would leave the second without effect
     ("restore_file_path", "session"),
     ("use_potfile", "potfile"),
@@ -61,6 +66,11 @@ def parser() -> Parser:
     add("--encoding-from", None, "the encoding of your wordlists; default UTF-8", "NAME", type=encoding)
     add("--encoding-to", None, "the encoding to hash words in; default UTF-8", "NAME", type=encoding)
     add("--dry-run", None, "measure the speeds and show the plan, but attack nothing")
+    add("--no-guess", None, "attack nothing; report what the input, the potfile and --breached show")
+    add = parser.section("findings")
+    add("--breached", None, "Pwned Passwords, as downloaded; may be repeated", "FILE|DIR", action="append")
+    add("--group", "groups", "the accounts of a group; may be repeated", "NAME=FILE", action="append", type=_group)
+    add("--max-age", None, "count passwords that were set longer ago", "DAYS", type=number(int, 1, MOST_DAYS))
     add = parser.section("report")
     add("--report", "reports", "write a .html, .json or .csv file; may be repeated", "FILE", action="append")
     add("--anonymous-report", "anonymous_reports", "write one that tells of no single account", "FILE", action="append")
@@ -92,6 +102,13 @@ def _time(text: str) -> float:
         raise argparse.ArgumentTypeError(str(error)) from None
 
 
+def _group(text: str) -> GroupFile:
+    name, _, path = text.partition("=")
+    if not name.strip() or not path:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=FILE, such as Finance=finance.txt")
+    return GroupFile(name.strip(), path if path == "-" else os.path.expanduser(path))  # no shell expands this ~
+
+
 def _percent(text: str) -> float:
     return float(number(float, 0, 100)(text.removesuffix("%")))
 
@@ -114,7 +131,7 @@ def main(words: Sequence[str]) -> int:
     reporting = _reporting(given, restored)
     style = Style(bool(given.quiet), bool(given.status), given.status_timer or Style.status_seconds)
     display = (JsonAuditDisplay if given.json else AuditDisplay)(request, reporting, style)
-    inputs = (*request.targets, *request.words, *request.rules, *reporting.privileged_lists, reporting.since)
+    inputs = (*request.targets, *request.words, *request.rules, *reporting.lists, reporting.since)
     with signals.interactive_controls(display, reads_input="-" in inputs) as controls:
         events = audit_and_report(
             request,
@@ -124,6 +141,7 @@ def main(words: Sequence[str]) -> int:
             session=False if given.restore_disable else path or True,
             restored=restored,
             dry_run=bool(given.dry_run),
+            no_guess=bool(given.no_guess),
             controls=controls,
             cluster=given.cluster,
             began=began,
@@ -142,8 +160,9 @@ def _option(field: str) -> str:
 def _refuse_conflicts(given: argparse.Namespace) -> None:
     """Refuse each option that another would leave without effect."""
     pairs = [*OVERRIDES, *(("dry_run", field) for field in NOT_IN_A_DRY_RUN)]
+    pairs += (("no_guess", field) for field in NEED_GUESSES)
     if not given.restore:  # or else they name the state to read
-        pairs += itertools.product(("dry_run", "restore_disable"), ("session", "restore_file_path"))
+        pairs += itertools.product(("dry_run", "no_guess", "restore_disable"), ("session", "restore_file_path"))
     for field, other in pairs:
         if getattr(given, field) is not None and getattr(given, other) is not None:
             raise InputError(f"{_option(other)} has no effect with {_option(field)}; leave one of them out")

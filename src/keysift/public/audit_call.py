@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -13,7 +14,7 @@ from ..auditing.report.advice import caveats
 from ..auditing.report.model import Account, Counts, GroupCounts, Summary, TrendPoint
 from ..auditing.report.resets import to_reset
 from ..auditing.report_job import Reported, audit_and_report
-from ..auditing.request import DEFAULT_SECONDS, Reporting, Request
+from ..auditing.request import DEFAULT_SECONDS, MOST_DAYS, GroupFile, Reporting, Request
 from ..errors import InputError
 from ..events import Outcome, Skipped
 from ..inputs.text.memory_file import MemoryFile
@@ -39,6 +40,7 @@ class AuditResult:
     departments: tuple[GroupCounts, ...] = field(default=(), repr=False)
     groups: tuple[GroupCounts, ...] = field(default=(), repr=False)
     trend: tuple[TrendPoint, ...] = field(default=(), repr=False)  # the oldest first, and this audit last
+    unchecked: dict[str, int] = field(default_factory=dict, repr=False, compare=False)  # accounts, by finding
 
 
 def audit(
@@ -72,6 +74,10 @@ def audit(
     anonymous_report: File | Iterable[File] | None = None,
     reset_list: File | Iterable[File] | None = None,
     trend: File | Iterable[File] | None = None,
+    breached: Input | None = None,
+    groups: Mapping[str, Input] | None = None,
+    max_age: int | None = None,
+    no_guess: bool = False,
 ) -> AuditResult:
     """Spend `seconds` where passwords are likeliest, and count by account what was cracked.
 
@@ -85,6 +91,8 @@ def audit(
     began, seconds = time.monotonic(), arguments.duration(seconds)
     if not targets:
         raise InputError("audit needs a target: a file of accounts, a locked file, or a list of lines")
+    if no_guess and any(each is not None for each in (wordlist, rules, cluster)):
+        raise InputError("wordlist, rules and cluster have no effect with no_guess; leave them out")
     settings = arguments.settings(backend, devices, threads, device_memory)
     names = ["target"] if len(targets) == 1 else [f"target {number}" for number in range(1, len(targets) + 1)]
     request = Request(
@@ -103,14 +111,16 @@ def audit(
         anonymous_reports=_paths("anonymous_report", anonymous_report),
         reset_lists=_paths("reset_list", reset_list),
         trend=_paths("trend", trend),
+        breached=arguments.inputs("breached", breached),
+        groups=tuple(_group_files({} if groups is None else groups)),
+        max_age=None if max_age is None else arguments.whole("max_age", max_age, 1, MOST_DAYS),
         reveal=bool(reveal),
         min_length=None if min_length is None else arguments.whole("min_length", min_length, 1),
         since=None if since is None else arguments.path("since", since),
     ).with_privileged(arguments.inputs("privileged", privileged))
+    run = functools.partial(audit_and_report, request, settings, reporting, seconds, session=False, began=began)
     last = relay_events(
-        lambda controls: audit_and_report(
-            request, settings, reporting, seconds, session=False, controls=controls, cluster=cluster, began=began
-        ),
+        lambda controls: run(controls=controls, cluster=cluster, no_guess=bool(no_guess)),
         Reported,
         on_event,
         cancel,
@@ -128,6 +138,7 @@ def audit(
         departments=made.departments,
         groups=made.groups,
         trend=made.trend,
+        unchecked=made.unchecked,
     )
 
 
@@ -135,6 +146,15 @@ def _paths(option: str, given: File | Iterable[File] | None) -> tuple[str, ...]:
     """Return the names of one file or several, which need not exist yet."""
     paths = () if given is None else [given] if isinstance(given, str | os.PathLike) else given
     return tuple(arguments.new_path(option, path) for path in paths)
+
+
+def _group_files(groups: Mapping[str, Input]) -> Iterator[GroupFile]:
+    if not isinstance(groups, Mapping) or not all(isinstance(name, str) for name in groups):
+        raise TypeError("groups must be a dict from each group's name to a file or a list of accounts")
+    for name, accounts in groups.items():
+        if not name.strip():
+            raise InputError("groups: a group's name is empty")
+        yield from (GroupFile(name.strip(), path) for path in arguments.inputs(f"group {name}", accounts))
 
 
 def _encoding(option: str, name: str | None) -> str | None:

@@ -11,13 +11,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ...inputs.accounts.account import Absence, Status
+from ...inputs.accounts.profiles import UNKNOWN, Profile
 from ..result import Crack, Entry, Lm, Scheme, Untested
 from . import lm
 from .model import ACCOUNT_STATES, State
+from .names import folded
 from .schemes import Verdict, judge
 
 LIKE_A_HASH = re.compile(r"(?:0x)?[0-9A-Fa-f]{32,}|[0-9A-Fa-f]{16}|.*\$\w{1,16}\$\S{16}.*|\{\w+\}\S{16,}")
 NO_PASSWORD = Crack(b"")
+PRIVILEGED = Status.PRIVILEGED.value
 STAYS_UNTESTED = (
     Untested.UNREADABLE,
     Untested.UNPROVEN,
@@ -32,7 +35,7 @@ class MergedAccount:
     name: str
     state: State
     schemes: tuple[Scheme, ...]  # beginning with that of `entry`
-    groups: tuple[int, ...]
+    groups: tuple[int, ...]  # the `Entry.group` of each hash
     crack: Crack | None
     lm: Lm | None
     untested: Untested | None = None
@@ -41,13 +44,44 @@ class MergedAccount:
     shared_with: int = 0
     privileged: bool = False
     verdicts: tuple[Verdict, ...] = ()  # the rating of each of its hashes, the main one first
+    cleartext: bool = False
+    profile: Profile = UNKNOWN  # an earlier password has none
+    group_names: tuple[str, ...] = ()
+    shares_with_ordinary: bool = False  # it is privileged, and an account that isn't has its password
+    shares_across_stores: bool = False
+    breached: bool | None = False  # None if a list was given, and can't tell
+    reuses_history: bool | None = None  # these two are None if its history, or the lack of one, can't tell
+    increments: bool | None = None
+    password_days: float | None = None  # since its password was set
+    idle_days: float | None = None  # since its last sign-in
+
+    def __post_init__(self) -> None:
+        self.cleartext = self.entry.cleartext
+        if self.state != "history":
+            self.privileged = self.entry.status.value & PRIVILEGED != 0
+            self.profile, self.group_names = self.entry.profile, self.entry.profile.groups or ()
+
+    def join(self, group: str) -> None:
+        """Add a group, unless the account is in one of that name."""
+        if folded(group) not in map(folded, self.group_names):
+            self.group_names += (group,)
+
+    def learn_from(self, other: MergedAccount) -> None:
+        """Take in what another line says of the same account, besides its hash."""
+        self.cleartext |= other.cleartext
+        self.privileged |= other.privileged
+        if self.profile is UNKNOWN:
+            self.profile, self.group_names = other.profile, other.group_names
 
     def merge(self, other: MergedAccount) -> None:
         """Take in the same account's hash in another format."""
+        known = self.crack or other.crack if self.cleartext or other.cleartext else None
         if self._gives_way_to(other):
             self.entry, self.crack, self.schemes = other.entry, other.crack, other.schemes + self.schemes
         else:
             self.schemes += other.schemes
+        self.crack = self.crack or known
+        self.learn_from(other)
         self.groups += other.groups
         self.lm = self.lm or other.lm
         self.unidentified &= other.unidentified
@@ -78,22 +112,25 @@ def is_lock(entry: Entry) -> bool:
 def merge_entries(entries: Sequence[Entry]) -> tuple[list[MergedAccount], int]:
     """Return the accounts, and how many entries only repeat another."""
     accounts: list[MergedAccount] = []
-    seen: set[tuple[str, str, int, State]] = set()
+    seen: dict[tuple[str, str, int | bytes, State], MergedAccount] = {}
     likely = _likely_formats(entries)
     repeats = 0
     for entry in entries:
-        account = _account_of(entry, likely)
+        account, key = _account_of(entry, likely), None
         if entry.name and entry.untested is not Untested.UNREADABLE:
             # A name with a domain is the same account in any file. One without may be another machine's.
-            key = ("" if "\\" in entry.name else entry.file, entry.name, entry.group, account.state)
+            secret = entry.crack.password if entry.crack and not entry.scheme else entry.group
+            key = ("" if "\\" in entry.name else entry.file, entry.name, secret, account.state)
             if key in seen:
+                seen[key].learn_from(account)
                 repeats += 1
                 continue
-            seen.add(key)
         if accounts and _continues(accounts[-1], account):
             accounts[-1].merge(account)
         else:
             accounts.append(account)
+        if key:
+            seen[key] = accounts[-1]
     for account in accounts:
         account.verdicts = _verdicts(account.schemes, account.lm is not None)
     _mark_shared([account for account in accounts if account.state in ACCOUNT_STATES])
@@ -105,7 +142,7 @@ def _account_of(entry: Entry, likely: dict[str, set[str]]) -> MergedAccount:
     state = _state(entry.status, entry.absence not in (None, Absence.NO_PASSWORD))
     untested, unidentified = entry.untested, False
     if (scheme := entry.scheme) is None:
-        crack = NO_PASSWORD if entry.absence is Absence.NO_PASSWORD else None
+        crack = NO_PASSWORD if entry.absence is Absence.NO_PASSWORD else entry.crack
         return MergedAccount(entry, name, state, (), (), crack, None, untested)
     if scheme.others or entry.bare:
         fitting = likely[entry.file].intersection((scheme.format, *scheme.others))
@@ -151,7 +188,7 @@ def _continues(account: MergedAccount, other: MergedAccount) -> bool:
         return False
     if is_lock(first) or (not first.name and first.line != second.line):
         return False
-    if not other.schemes or not account.schemes:  # one can't be read
+    if not other.schemes or not account.schemes:  # one can't be read, or is no hash
         return account.state == other.state
     return all(scheme.format != other.schemes[0].format for scheme in account.schemes)
 
@@ -177,3 +214,16 @@ def _mark_shared(accounts: list[MergedAccount]) -> None:
     numbers = {root: number for number, (root, size) in enumerate(sizes.most_common(), 1) if size > 1}
     for account, root in zip(accounts, roots, strict=True):
         account.share_group, account.shared_with = numbers.get(root), sizes[root] - 1
+
+
+def mark_risky_sharing(accounts: Sequence[MergedAccount]) -> None:
+    """Mark the sharing that crosses a line: from privileged to ordinary accounts, or from one file to another.
+
+    Accounts without a password share nothing that could leak.
+    """
+    sharing = [each for each in accounts if each.share_group and (not each.crack or each.crack.password)]
+    with_ordinary = {account.share_group for account in sharing if not account.privileged}
+    stores = Counter(group for group, _ in {(each.share_group, each.entry.file) for each in sharing})
+    for account in sharing:
+        account.shares_with_ordinary = account.privileged and account.share_group in with_ordinary
+        account.shares_across_stores = stores[account.share_group] > 1 and not is_lock(account.entry)

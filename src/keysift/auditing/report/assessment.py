@@ -4,14 +4,21 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from ...inputs.accounts.profiles import UNKNOWN
 from ..result import Result
-from .accounts import MergedAccount, is_lock, merge_entries
+from .accounts import MergedAccount, is_lock, mark_risky_sharing, merge_entries
+from .ages import mark_ages, undated
+from .banned_words import BannedWords
+from .breaches import breach_notes, mark_breached
 from .breakdown import by_department, by_group
 from .changes import Comparison, mark_potfile
-from .findings import FINDINGS
+from .findings import DIRECTORY, FINDINGS, Finding
+from .groups import is_privilege_known, mark_groups
+from .history import mark_history
 from .model import (
     ACCOUNT_STATES,
     Account,
@@ -28,7 +35,6 @@ from .model import (
 )
 from .options import Options
 from .patterns import as_text, pattern
-from .privileged import find_privileged
 from .schemes import Verdict
 from .searches import search_of, unidentified, unread_lines, untested
 from .wording import number_of
@@ -40,10 +46,17 @@ COUNT_FIELDS = [each.name for each in dataclasses.fields(Counts) if each.name in
 def assess(result: Result, options: Options) -> Report:
     """Return the report of an audit."""
     accounts, repeats = merge_entries(result.entries)
-    privilege_warnings = _mark_privileged(accounts, options)
+    options = dataclasses.replace(options, banned=BannedWords(result.words), breached=result.breaches is not None)
+    notes, warnings = _mark(accounts, result, options)
     since = options.earlier and Comparison(options.earlier, accounts, result, options.potfile_before)
+    without_profile = {key: finding for key, finding in FINDINGS.items() if key not in DIRECTORY}
     rows = [
-        _row(account, options, since.change(place, account) if since else None)
+        _row(
+            account,
+            without_profile if account.profile is UNKNOWN else FINDINGS,
+            options,
+            since.change(place, account) if since else None,
+        )
         for place, account in enumerate(accounts)
     ]
     summary = _summary(tally(rows))
@@ -54,7 +67,7 @@ def assess(result: Result, options: Options) -> Report:
     repeated = [f"{number_of(repeats, 'line')} only repeated another, with the same name and hash."] * bool(repeats)
     tried = tuple(sorted(map(search_of, result.coverage), key=lambda search: -search.hashes))
     return Report(
-        audit=_run(result, options),
+        audit=_run(result, options, is_privilege_known(accounts, options)),
         summary=summary,
         changes=since.totals(rows) if since else None,
         unidentified=sum(account.unidentified and not account.untested for account in judged),
@@ -63,33 +76,40 @@ def assess(result: Result, options: Options) -> Report:
         patterns=dict(Counter(pattern(password, name) for password, name in cracked).most_common()),
         tried=tried,
         skipped=unread_lines(result.skipped, options.reveal),
-        notes=(*result.notes, *repeated),
+        notes=(*result.notes, *repeated, *notes),
         warnings=(
-            *untested(accounts, tried),
+            *untested(accounts, tried, result.no_guess),
             *unidentified(accounts),
             *result.warnings,
-            *privilege_warnings,
+            *warnings,
             *(since.warnings() if since else ()),
         ),
         accounts=_by_urgency(rows),
         departments=by_department(judged_rows),
         groups=by_group(judged_rows),
+        unchecked=_unchecked(judged, options),
     )
 
 
-def _mark_privileged(accounts: Sequence[MergedAccount], options: Options) -> list[str]:
-    """Mark the accounts that the user's lists name, and return warnings about the lists."""
-    names = ["" if account.state == "history" else account.name for account in accounts]
-    places, warnings = find_privileged(options.privileged, names)
-    for place in places:
-        accounts[place].privileged = True
-    return warnings
+def _mark(accounts: Sequence[MergedAccount], result: Result, options: Options) -> tuple[list[str], list[str]]:
+    """Mark on the accounts all that the findings test besides their hashes. Return notes and warnings."""
+    warnings = mark_groups(accounts, options)
+    mark_risky_sharing(accounts)
+    notes = mark_history(accounts)
+    mark_ages(accounts, result.ended)
+    if options.max_age is not None:
+        warnings += undated(accounts)
+    if result.breaches:
+        warnings += mark_breached(accounts, result.breaches)
+        notes += breach_notes(result.breaches)
+    return notes, warnings
 
 
-def _row(account: MergedAccount, options: Options, change: Change | None) -> Account:
-    """Test an account for every finding, and return its row."""
+def _row(account: MergedAccount, findings: dict[str, Finding], options: Options, change: Change | None) -> Account:
+    """Test an account for these findings, and return its row."""
     entry, crack, reveal, verdicts = account.entry, account.crack, options.reveal, account.verdicts
-    found = tuple([key for key, finding in FINDINGS.items() if finding.test(account, options)])
+    profile = account.profile
+    found = tuple([key for key, finding in findings.items() if finding.test(account, options)])
     return Account(
         name=account.name,
         file=entry.file,
@@ -118,7 +138,21 @@ def _row(account: MergedAccount, options: Options, change: Change | None) -> Acc
         else None,
         hash=as_text(entry.hash) if reveal and entry.scheme and not is_lock(entry) else None,
         findings=found,
+        groups=account.group_names,
+        department=profile.department or "",
+        full_name=profile.full_name or "",
+        email=profile.email or "",
+        manager=profile.manager or "",
+        password_set=profile.password_set.date().isoformat() if profile.password_set else None,
     )
+
+
+def _unchecked(accounts: Sequence[MergedAccount], options: Options) -> dict[str, int]:
+    """Count for each finding the accounts that might have it unseen, so that a count of 0 doesn't pass for clean."""
+    each = itertools.repeat(options)
+    checks = {key: finding.checkable for key, finding in FINDINGS.items() if finding.checkable}
+    counts = {key: len(accounts) - sum(map(check, accounts, each)) for key, check in checks.items()}
+    return {key: count for key, count in counts.items() if count}
 
 
 def _by_urgency(rows: Sequence[Account]) -> list[Account]:
@@ -165,7 +199,7 @@ def _storage(accounts: Sequence[MergedAccount]) -> tuple[Storage, ...]:
     return tuple(sorted(rows, key=lambda row: (row.rating != "weak", -row.accounts)))
 
 
-def _run(result: Result, options: Options) -> Run:
+def _run(result: Result, options: Options, privilege_known: bool) -> Run:
     return Run(
         files=tuple(dict.fromkeys(result.files)),
         subject="file" if result.entries and all(map(is_lock, result.entries)) else "account",
@@ -179,5 +213,8 @@ def _run(result: Result, options: Options) -> Run:
         min_length=options.min_length,
         revealed=options.reveal,
         potfile=mark_potfile(options.potfile, options.store),
-        privilege_known=bool(options.privileged),
+        privilege_known=privilege_known,
+        max_age=options.max_age,
+        no_guess=result.no_guess,
+        breached=result.breaches.lists if result.breaches else (),
     )

@@ -269,6 +269,7 @@ class Report:
     departments: tuple[GroupCounts, ...] = ()  # in these two, those with the most cracked accounts come first
     groups: tuple[GroupCounts, ...] = ()
     trend: tuple[TrendPoint, ...] = ()  # the oldest first, and this audit last
+    unchecked: dict[str, int] = field(default_factory=dict)  # by finding, those of `judged` of which nothing can tell
 
     @property
     def judged(self) -> list[Account]:

@@ -1,4 +1,4 @@
-"""Lists of privileged accounts, in the forms that administrators have at hand, and the search for those accounts."""
+"""Lists of accounts, in the forms that administrators have at hand, and the search for those accounts."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import csv
 import fnmatch
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from ...errors import InputError
@@ -31,57 +31,47 @@ NAMES_QUOTED, MOST_WILDCARDS, MOST_TITLES = 10, 100, 5
 
 
 @dataclass(frozen=True)
-class PrivilegedList:
-    """The names in one file of `--privileged`."""
+class AccountList:
+    """The names in one file of `--privileged` or `--group`."""
 
     file: str
     names: tuple[str, ...]
+    noun: str  # what warnings call one of them
 
     @staticmethod
-    def read(path: str) -> PrivilegedList:
+    def read(path: str, option: str = "--privileged", noun: str = "privileged name") -> AccountList:
         lines = [account_name(line).decode().rstrip() for line in textfile.read_lines(path)]
         try:
             cells = [cell.strip().strip("\"'").strip() for cell in _cells(lines)]
         except csv.Error as error:
             raise InputError(f"{textfile.label(path)}: not a list of accounts ({error})") from None
         if not (names := tuple(dict.fromkeys(filter(None, cells)))):
-            raise InputError(f"{textfile.label(path)}: it names no account; --privileged takes a name on each line")
+            raise InputError(f"{textfile.label(path)}: it names no account; {option} takes a name on each line")
         if sum("*" in name for name in names) > MOST_WILDCARDS:
             raise InputError(f"{textfile.label(path)}: more than {MOST_WILDCARDS} of its names hold a '*'")
-        return PrivilegedList(textfile.label(path), names)
+        return AccountList(textfile.label(path), names, noun)
 
-    def find(self, index: _NameIndex) -> tuple[set[int], list[str]]:
-        """Return the places of the accounts that the list names, and warnings."""
+    def find(self, index: NameIndex, groups: Collection[str]) -> tuple[set[int], list[str]]:
+        """Return the places of the accounts that the list names besides these `groups`, and warnings."""
         places: set[int] = set()
         missing: list[str] = []
-        for name in self.names:
+        for name in (name for name in self.names if name not in groups):
             found = {name: index.find(name)}
             if not found[name]:  # it may be several names, with only spaces between them
                 words = {word: index.find(word) for word in name.split()}
                 found = words if 2 * sum(map(bool, words.values())) > len(words) else found
             places.update(*found.values())
             missing += [name for name, matches in found.items() if not matches]
-        if not places:  # it may be another file altogether, so nothing of it is quoted
-            return places, [f"{self.file}: none of the privileged names in it matches an account."]
+        if not places and not groups:  # it may be another file altogether, so nothing of it is quoted
+            return places, [f"{self.file}: none of the {self.noun}s in it matches an account."]
         if not missing:
             return places, []
         names = series([name[:80] for name in missing[:NAMES_QUOTED]], len(missing))
-        subject = number_of(len(missing), "privileged name matches", "privileged names match")
+        subject = number_of(len(missing), f"{self.noun} matches", f"{self.noun}s match")
         return places, [f"{self.file}: {subject} no account: {names}."]
 
 
-def find_privileged(lists: Sequence[PrivilegedList], accounts: Sequence[str]) -> tuple[set[int], list[str]]:
-    """Return the places of the accounts that any of the lists names, and warnings."""
-    index = _NameIndex(accounts if lists else ())
-    places: set[int] = set()
-    warnings: list[str] = []
-    for found, said in (each.find(index) for each in lists):
-        places |= found
-        warnings += said
-    return places, warnings
-
-
-class _NameIndex:
+class NameIndex:
     """The audited accounts, by their user name."""
 
     def __init__(self, accounts: Sequence[str]) -> None:

@@ -21,6 +21,7 @@ CAUSES = {
     Untested.NO_GUESS: "the audit ended before a guess at the hash ({formats}) was finished. Give it more time.",
     Untested.UNPROVEN: "a password was found, but can't be confirmed here or was not stored. Treat it as weak.",
 }
+NOT_GUESSED = "the potfile has no password for the hash ({formats}), and --no-guess tries none."
 # The reasons that can quote a few characters of their line.
 MALFORMED = re.compile(r"([\w-]+): ")
 UNKNOWN_SCHEME = re.compile(r"the scheme .* is not supported")
@@ -38,19 +39,19 @@ def search_of(coverage: Coverage) -> Search:
     return Search(coverage.scheme.format, judge(coverage.scheme).cost, *counts, guesses, coverage.speed, steps)
 
 
-def untested(accounts: Iterable[MergedAccount], searches: Iterable[Search]) -> list[str]:
+def untested(accounts: Iterable[MergedAccount], searches: Iterable[Search], no_guess: bool) -> list[str]:
     """Return a warning for each cause, since a scheduled audit must not pass in silence over untested accounts."""
     by_cause: dict[Untested, list[MergedAccount]] = defaultdict(list)
     for account in accounts:
         if account.untested and account.state in ACCOUNT_STATES:
             by_cause[account.untested].append(account)
-    warnings = []
+    warnings, causes = [], CAUSES | ({Untested.NO_GUESS: NOT_GUESSED} if no_guess else {})
     for cause, some in by_cause.items():
         subject = number_of(len(some), "account was", "accounts were")
-        warnings.append(f"{subject} not tested: {CAUSES[cause].format(formats=series(_formats(some)))}")
+        warnings.append(f"{subject} not tested: {causes[cause].format(formats=series(_formats(some)))}")
     named = _formats(account for some in by_cause.values() for account in some)
     idle = (search.format for search in searches if search.left and search.left == search.untested)
-    if others := [format_ for format_ in dict.fromkeys(idle) if format_ not in named]:
+    if others := [format_ for format_ in dict.fromkeys(idle) if format_ not in named and not no_guess]:
         warnings.append(f"Hashes stored as {series(others)} were not tested: no guess at them was finished.")
     return warnings
 

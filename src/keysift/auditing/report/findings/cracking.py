@@ -1,63 +1,13 @@
-"""The table of findings: what a report can say of an account, and what to do about it.
-
-A new finding is one entry of `FINDINGS`. The rows and their order, the counts, the terminal's summary, the page, the
-CSV and the JSON all follow from it. Its key is stored in reports, so it never changes.
-"""
+"""The findings that every audit counts: what was cracked or shared, and how passwords are stored."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass, field
-from typing import NamedTuple
-
-from . import lm
-from .accounts import MergedAccount
-from .model import ACCOUNT_STATES, Report, Run, State
-from .options import Options
-from .patterns import as_text, is_name
-from .wording import number_of
-
-
-class Advice(NamedTuple):
-    """One line of "What to do first". It shows if an account that it is meant for has the finding."""
-
-    rank: int  # the lowest comes first, among the advice of all findings
-    title: str  # `{}` stands for the number of those accounts, with `noun`; see `filled`
-    why: str
-    noun: str = "account"
-    urgent: bool = False
-    states: tuple[State, ...] = ()  # by default those that the headline speaks of
-    privileged: bool = False  # it is meant for privileged accounts only
-    subset: str = ""  # it is meant for this one of `Finding.subsets` only
-    subject: str = "account"  # or "file", for an audit of locked files
-
-
-class Subset(NamedTuple):
-    """A filter for the accounts that have a finding, but not another."""
-
-    label: str
-    without: str
-
-
-@dataclass(frozen=True)
-class Finding:
-    """One thing that may be wrong with an account: its test, its wording and its advice."""
-
-    label: str  # of its filter and its tag
-    test: Callable[[MergedAccount, Options], bool]
-    _: KW_ONLY
-    title: str = ""  # of its row of counts, if that is not the label
-    page_title: str = ""  # the same on the page, if that differs; see `filled`
-    meaning: str = ""  # stands under the title on the page
-    tile: str = ""  # follows its count on the page's first screen, if it belongs there
-    shows_zero: Callable[[Run], bool] = lambda _: False  # whether it is counted even if no account has it
-    resets: bool = False  # whether it calls for a new password
-    in_history: bool = True  # whether an earlier password can have it
-    rank: int | None = None  # lifts its accounts in the report, the lowest rank the most
-    tag_rank: int | None = 100  # orders a row's tags; None if another column shows the finding
-    tag_unless: str = ""  # a finding whose tag says as much
-    subsets: dict[str, Subset] = field(default_factory=dict)
-    advice: Sequence[Advice] = ()
+from .. import lm
+from ..accounts import MergedAccount
+from ..model import ACCOUNT_STATES, Run
+from ..options import Options
+from ..patterns import as_text, is_name
+from .definition import Advice, Finding, Subset
 
 
 def _always(_: Run) -> bool:
@@ -87,8 +37,7 @@ def _is_too_short(account: MergedAccount, options: Options) -> bool:
 
 UNTESTED = "This audit says nothing of these passwords, which may be the weakest of all. The warnings tell why."
 
-# In the order of the counts.
-FINDINGS = {
+CRACKING = {
     "cracked": Finding(
         "Cracked",
         lambda account, _: account.crack is not None,
@@ -276,39 +225,3 @@ FINDINGS = {
         ],
     ),
 }
-
-
-def filled(title: str, run: Run, accounts: str = "") -> str:
-    """Return a title with its blanks filled in: `{}`, `{min_length}`, and any field of the run as `{run.NAME}`."""
-    return title.format(accounts, run=run, min_length=number_of(run.min_length or 0, "character"))
-
-
-def counted(report: Report) -> dict[str, Finding]:
-    """Return the findings that have a row among this report's counts."""
-    summary = report.summary
-    return {
-        key: finding
-        for key, finding in FINDINGS.items()
-        if summary.findings[key] or summary.history.findings[key] or finding.shows_zero(report.audit)
-    }
-
-
-def filter_labels() -> dict[str, str]:
-    """Return the label of every finding and subset, by its key."""
-    labels: dict[str, str] = {}
-    for key, finding in FINDINGS.items():
-        labels |= {key: finding.label} | {name: subset.label for name, subset in finding.subsets.items()}
-    return labels
-
-
-def filters_of(keys: Sequence[str]) -> list[str]:
-    """Return the keys of an account's findings, and of the subsets that it is in."""
-    subsets = (each for key in keys for each in FINDINGS[key].subsets.items())
-    return [*keys, *(name for name, subset in subsets if subset.without not in keys)]
-
-
-def tags_of(keys: Sequence[str]) -> list[str]:
-    """Return the tags of an account with these findings."""
-    findings = (FINDINGS[key] for key in keys)
-    tags = [(each.tag_rank, each.label) for each in findings if each.tag_rank and each.tag_unless not in keys]
-    return [label for _, label in sorted(tags)]
