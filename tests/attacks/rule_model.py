@@ -1,5 +1,7 @@
 """The rule language in plain Python, from its description. A rule is a list of (letter, arguments)."""
 
+import string
+
 POSITIONS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
@@ -19,8 +21,8 @@ def _swap(w, n, m):
     return _put(_put(w, n, w[m]), m, w[n]) if 0 <= n < len(w) and 0 <= m < len(w) else w
 
 
-def _title(w, x):
-    letters = (w[i : i + 1].upper() if i == 0 or w[i - 1 : i] == x else w[i : i + 1].lower() for i in range(len(w)))
+def _title(w, xs):
+    letters = (w[i : i + 1].upper() if i == 0 or w[i - 1] in xs else w[i : i + 1].lower() for i in range(len(w)))
     return b"".join(letters) if len(w) < 256 else w
 
 
@@ -74,10 +76,32 @@ FUNCTIONS = {
     ",": ("N", lambda w, n: _put(w, n, w[n - 1]) if 0 < n < len(w) else w),
 }
 
+CLASSES = {"l": string.ascii_lowercase, "u": string.ascii_uppercase, "d": string.digits, "s": " " + string.punctuation}
+CLASSES |= {"h": "0123456789abcdef", "H": "0123456789ABCDEF", "?": "?"}
+KEYS = "`~ 1! 2@ 3# 4$ 5% 6^ 7& 8* 9( 0) -_ =+ [{ ]} \\| ;: '\" ,< .> /?".split()  # noqa: SIM905
+SHIFT = bytes.maketrans("".join(KEYS).encode(), "".join(key[::-1] for key in KEYS).encode())
+
+
+def _insert_every(w, n, x):
+    return b"".join(bytes([byte]) + x * (i % n == 0) for i, byte in enumerate(w, 1)) if n else w
+
+
+RARE = {
+    "S": ("", lambda w: w.swapcase().translate(SHIFT)),
+    "B": ("NX", lambda w, n, x: _put(w, n, w[n] + x[0]) if n < len(w) else w),
+    "h": ("", lambda w: w.hex().encode()),
+    "H": ("", lambda w: w.hex().upper().encode()),
+    "v": ("NX", _insert_every),
+    "~s": ("CX", lambda w, c, x: bytes(x[0] if chr(byte) in CLASSES[c] else byte for byte in w)),
+    "~@": ("C", lambda w, c: w.translate(None, CLASSES[c].encode())),
+    "~e": ("C", lambda w, c: _title(w, CLASSES[c].encode())),
+}
+ALL = FUNCTIONS | RARE
+
 
 def apply(word, rule):
     for letter, arguments in rule:
-        result = FUNCTIONS[letter][1](word, *arguments)
+        result = ALL[letter][1](word, *arguments)
         word = word if len(result) > max(len(word), 255) else result
     return word
 
@@ -86,20 +110,24 @@ def text(rule):
     def spelled(argument):
         if isinstance(argument, int):
             return POSITIONS[argument].encode()
+        if isinstance(argument, str):
+            return b"?" + argument.encode()
         return argument if argument.isalnum() or len(argument) > 1 else b"\\x%02x" % argument[0]
 
     return b" ".join(letter.encode() + b"".join(map(spelled, arguments)) for letter, arguments in rule)
 
 
-def random_rules(random, count, alphabet):
+def random_rules(random, count, alphabet, functions=FUNCTIONS):
+    def argument(kind):
+        if kind == "N":
+            return random.randrange(random.choice((3, 9, 36)))
+        return random.choice(list(CLASSES)) if kind == "C" else bytes([random.choice(alphabet)])
+
     def function():
-        letter = random.choice(list(FUNCTIONS))
+        letter = random.choice(list(functions))
         if letter in "$^" and random.random() < 0.2:
             return letter, [random.choice("é€😀").encode()]
-        return letter, [
-            random.randrange(random.choice((3, 9, 36))) if kind == "N" else bytes([random.choice(alphabet)])
-            for kind in FUNCTIONS[letter][0]
-        ]
+        return letter, list(map(argument, ALL[letter][0]))
 
     return [[function() for _ in range(random.randint(1, 5))] for _ in range(count)]
 

@@ -21,7 +21,8 @@ def files(words, rules):
 def test_the_host_agrees_with_the_model():
     random = Random(1)
     words = model.random_words(random, [*range(40), 63, 64, 85, 127, 128, *range(250, 257)], ANY)
-    rules = model.random_rules(random, 2500, ANY)
+    words.append(bytes(range(127)))
+    rules = model.random_rules(random, 2500, ANY, model.ALL) + model.random_rules(random, 300, ANY, model.RARE)
     wordlist, rule_files = files(words, rules)
     assert spelled(attack_of(wordlist, rules=rule_files)) == [model.apply(w, rule) for w in words for rule in rules]
 
@@ -39,6 +40,22 @@ def test_kernels_agree_with_the_model(backend, specialise):
     result = crack(hashes, wordlist, rules=rule_files, mode="0", backend=backend, specialise=specialise)
     assert (result.passwords, result.notices) == (wanted, "")
     assert (result.done.tested, result.done.rejected) == (len(words) * len(rules), len(rules))
+
+
+@pytest.mark.parametrize("mode", ["0", pytest.param("1000", marks=pytest.mark.matrix)])
+def test_rare_functions_in_a_kernel(request, backend, mode):
+    if backend == "opencl" and not request.config.getoption("--matrix"):
+        pytest.skip("slow to compile; --matrix runs it")
+    random = Random(5)
+    words = [*model.random_words(random, [0, 1, 3, 6, 8, 20, 127, 128, 255], ASCII), bytes(range(32, 127))]
+    rules = model.random_rules(random, 200, ASCII, [*model.RARE, *"$r]"])
+    wordlist, rule_files = files(words, rules)
+    wanted = sorted(
+        word for word in {model.apply(w, rule) for w in words for rule in rules} if mode == "0" or utf8(word)
+    )
+    lines = map(md5, wanted) if mode == "0" else (nthash.hash(word.decode()) for word in wanted)
+    result = crack(write("hashes", [*lines, "0" * 32]), wordlist, rules=rule_files, mode=mode, backend=backend)
+    assert (result.passwords, result.notices) == (wanted, "")
 
 
 def utf8(candidate):
@@ -61,7 +78,7 @@ def test_utf16_misses_no_result_that_is_text():
 def test_under_many_rules_the_device_takes_any_text():
     random = Random(4)
     words = [*(word.encode() for word in ("ключ", "Straße1", "a😀b", "é" * 100, "plain")), b"\xe9t\xe9"]
-    rules = model.random_rules(random, 1000, ASCII + b"\xc3\xa9")
+    rules = model.random_rules(random, 1000, ASCII + b"\xc3\xa9", model.ALL)
     wordlist, rule_files = files(words, rules)
     results = {model.apply(word, rule) for word in words[:-1] for rule in rules}
     wanted = {word.decode("utf-8" if utf8(word) else "latin-1") for word in results if b"\0" not in word}
@@ -107,6 +124,9 @@ def test_the_syntax_of_a_file():
         ("Ta", "'a' is no position"),
         ("Dp", "'p' is no position"),
         ("<5", "only with -j and -k"),
+        ("~(?d", "only with -j and -k"),
+        ("~s?d", "must begin a function of a class"),
+        ("~@?x", "'?x' is no class"),
         ("saé", "only $ and ^"),
         (b"$\xed\xa0\x80", "not a character"),
         ("l" * 32, "32 functions"),
@@ -138,6 +158,12 @@ def test_many_bad_rules_are_summarised():
         ("=2c u", [b"ABCABC", None, None]),
         ("/b xp2", [b"bc", None, None]),
         ("%2a Dp", [b"abcbc", None, None]),
+        ("~!?h", [None, b"", b"xy"]),
+        ("$7 ~/?d op-", [b"abcabc-", b"-", b"xy-"]),
+        ("~%3?h Dp", [b"ababc", None, None]),
+        ("~(?h", [b"abcabc", None, None]),
+        ("u ~)?H", [b"ABCABC", None, None]),
+        ("T1 ~=1?u", [b"aBcabc", None, b"xY"]),
         ("M sab Q", [b"bbcbbc", None, None]),
         ("M u 4", [b"ABCABCabcabc", None, b"XYxy"]),
         ("M ] 6", [b"abcabcabcab", None, b"xyx"]),

@@ -108,9 +108,8 @@ class RuleWindow(WordWindow):
             text = encode(self.words_at(items), limits.password_rules).lengths != REFUSED
             if (some := items.where(text)).count:
                 stems, codes = words_batch(self.words_at(some), PasswordRules()), self.rules.strings(steps)
-                batch = RuleGenerator(LONGEST_PASSWORD, True, True).batch(
-                    stems, codes, tables(codes, code_words(codes))
-                )
+                generator = RuleGenerator(LONGEST_PASSWORD, True, True, rare=RuleBlock(steps, codes).has_rare)
+                batch = generator.batch(stems, codes, tables(codes, code_words(codes)))
                 yield self.with_origins(batch, some, steps)
             items = items.where(~text)
         yield from expand(self, items, steps, limits)

@@ -17,6 +17,7 @@ from ...native.packing import LONGEST_PASSWORD
 from ..password_buffer import PasswordBuffer, spliced
 
 EACH, TOPS, LOWS = 0x01010101, 0x80808080, 0x7F7F7F7F
+Matcher = Callable[[Word], Word]  # says whether a byte is one that is looked for
 Code = TypeVar("Code", bound=Callable[..., None])
 
 
@@ -25,10 +26,10 @@ class Function:
     """One function of the rule language, with the code that traces it."""
 
     letter: str
-    arguments: str  # N for a position or a count, and X for a byte
+    arguments: str  # N for a position or a count, X for a byte, and C for a class of characters
     code: Callable[..., None]
     # From the first argument: a word of L bytes ends with at most `scale * L + extra`.
-    growth: Callable[[int], tuple[int, int]]
+    growth: Callable[[int], tuple[int, int]] = lambda _: (1, 0)
 
 
 FUNCTIONS: list[Function] = []  # roughly the most used first, since those are the quickest to reach
@@ -71,11 +72,13 @@ def _letters(four: Word, first: str) -> Word:
     return ((low + (0x80 - ord(first)) * EACH) & ~(low + (0x80 - 26 - ord(first)) * EACH) & ~four & TOPS) >> 2
 
 
-def _lower(four: Word) -> Word:
+def lower(four: Word) -> Word:
+    """Return four bytes with their ASCII letters in lower case."""
     return four ^ _letters(four, "A")
 
 
-def _upper(four: Word) -> Word:
+def upper(four: Word) -> Word:
+    """Return four bytes with their ASCII letters in upper case."""
     return four ^ _letters(four, "a")
 
 
@@ -94,32 +97,32 @@ def _change_all(password: PasswordBuffer, change: Callable[[Word], Word]) -> Non
     password.rewrite(password.length, lambda i: change(words(i)))
 
 
-def _change_one(password: PasswordBuffer, place: Value, change: Callable[[Word], Value]) -> None:
+def change_one(password: PasswordBuffer, place: Value, change: Callable[[Word], Value]) -> None:
     """Change the byte at `place`. Past the length there is only junk, so a change there does no harm."""
     with when(word(place) < password.size):
         password[place] = change(password[place])
 
 
-def _fits(password: PasswordBuffer, length: Word) -> Word:
+def fits(password: PasswordBuffer, length: Word) -> Word:
     """Return whether the password may have this length. A short buffer is given only the rules that fit it."""
     return length < LONGEST_PASSWORD if password.size == LONGEST_PASSWORD else word(1, 1)
 
 
 @contextmanager
-def _growing(password: PasswordBuffer, extra: Value, possible: Word | None = None) -> Iterator[Word]:
+def growing(password: PasswordBuffer, extra: Value, possible: Word | None = None) -> Iterator[Word]:
     """Run the block only if the password can grow by `extra` bytes, and yield the old length."""
     length = password.length
-    fits = _fits(password, length + extra)
-    with when(fits if possible is None else fits & possible):
+    has_room = fits(password, length + extra)
+    with when(has_room if possible is None else has_room & possible):
         yield length
 
 
-def find(password: PasswordBuffer, byte: Word, skipped: Value) -> Word:
-    """Return the place of `byte` after `skipped` others of it, or the length if there is none."""
+def find(password: PasswordBuffer, matches: Matcher, skipped: Value) -> Word:
+    """Return the place of the byte that matches after `skipped` others that do, or the length if there is none."""
     length = password.length
     place, seen = Var(length), Var(0)
     for at in loop(length):
-        here = password[at] == byte
+        here = matches(password[at])
         place.value = select(here & (seen.value == skipped), at, place.value)
         seen.value += cast(here, 32)
     return place.value
@@ -127,7 +130,7 @@ def find(password: PasswordBuffer, byte: Word, skipped: Value) -> Word:
 
 @_function("$", "X", lambda _: (1, 1))
 def _append(password: PasswordBuffer, byte: Word) -> None:
-    with _growing(password, 1) as length:
+    with growing(password, 1) as length:
         password[length], password.length = byte, length + 1
 
 
@@ -143,12 +146,12 @@ def _delete_last(password: PasswordBuffer) -> None:
 
 @_function("o", "NX")
 def _overwrite(password: PasswordBuffer, place: Word, byte: Word) -> None:
-    _change_one(password, place, lambda _: byte)
+    change_one(password, place, lambda _: byte)
 
 
 @_function("i", "NX", lambda _: (1, 1))
 def _insert(password: PasswordBuffer, place: Value, byte: Word) -> None:
-    with _growing(password, 1, password.length >= place) as length:
+    with growing(password, 1, password.length >= place) as length:
         password.move(place, -1, length + 1)
         password[place] = byte
 
@@ -160,7 +163,7 @@ def _replace(password: PasswordBuffer, old: Word, new: Word) -> None:
 
 @_function("T", "N")
 def _toggle(password: PasswordBuffer, place: Value) -> None:
-    _change_one(password, place, _swap_case)
+    change_one(password, place, _swap_case)
 
 
 @_function("D", "N")
@@ -182,12 +185,12 @@ def _capitalise(password: PasswordBuffer) -> None:
 
 @_function("l")
 def _lower_all(password: PasswordBuffer) -> None:
-    _change_all(password, _lower)
+    _change_all(password, lower)
 
 
 @_function("u")
 def _upper_all(password: PasswordBuffer) -> None:
-    _change_all(password, _upper)
+    _change_all(password, upper)
 
 
 @_function("'", "N")
@@ -215,12 +218,12 @@ def _swap(password: PasswordBuffer, one: Value, other: Value) -> None:
 
 @_function("+", "N")
 def _increment(password: PasswordBuffer, place: Word) -> None:
-    _change_one(password, place, lambda byte: byte + 1)
+    change_one(password, place, lambda byte: byte + 1)
 
 
 @_function("-", "N")
 def _decrement(password: PasswordBuffer, place: Word) -> None:
-    _change_one(password, place, lambda byte: byte - 1)
+    change_one(password, place, lambda byte: byte - 1)
 
 
 @_function("r")
@@ -236,7 +239,7 @@ def _duplicate(password: PasswordBuffer) -> None:
 
 def _repeat(password: PasswordBuffer, count: Value, times: Value, *, end: bool) -> None:
     """Repeat the first or the last `count` bytes so many more times."""
-    with _growing(password, count * times, password.length >= count):
+    with growing(password, count * times, password.length >= count):
         for _ in range(times) if isinstance(times, int) else loop(times):
             password.move(password.length if end else count, 0 - count, password.length + count)
 
@@ -299,12 +302,12 @@ def _swap_last(password: PasswordBuffer) -> None:
 
 @_function("L", "N")
 def _shift_left(password: PasswordBuffer, place: Word) -> None:
-    _change_one(password, place, lambda byte: byte << 1)
+    change_one(password, place, lambda byte: byte << 1)
 
 
 @_function("R", "N")
 def _shift_right(password: PasswordBuffer, place: Word) -> None:
-    _change_one(password, place, lambda byte: byte >> 1)
+    change_one(password, place, lambda byte: byte >> 1)
 
 
 @_function("t")
@@ -325,14 +328,14 @@ def _multiply(password: PasswordBuffer, times: Word) -> None:
 
 @_function("f", "", lambda _: (2, 0))
 def _reflect(password: PasswordBuffer) -> None:
-    with _growing(password, password.length) as length:
+    with growing(password, password.length) as length:
         old, mirror = password.words(), password.words(2 * length)
         password.rewrite(2 * length, lambda i: spliced(i, length, old(i), bswap(mirror(-1 - i))))
 
 
 @_function("q", "", lambda _: (2, 0))
 def _double_each(password: PasswordBuffer) -> None:
-    with _growing(password, password.length) as length:
+    with growing(password, password.length) as length:
         words = password.words()
         password.rewrite(2 * length, lambda i: widened(words(i >> 1), i & 1) * 0x101)
 
@@ -354,11 +357,11 @@ def _purge(password: PasswordBuffer, unwanted: Word) -> None:
 
 @_function("e", "X")
 def _title(password: PasswordBuffer, separator: Word) -> None:
-    with when(_fits(password, password.length)):
+    with when(fits(password, password.length)):
         words, before = password.words(), password.words(-1)
 
         def title(i: Value) -> Word:
-            four, starts = _lower(words(i)), _equal(before(i), separator) | select(word(i) == 0, 0x80, 0)
+            four, starts = lower(words(i)), _equal(before(i), separator) | select(word(i) == 0, 0x80, 0)
             return four ^ _letters(four, "a") & starts >> 2
 
         password.rewrite(password.length, title)
@@ -366,14 +369,14 @@ def _title(password: PasswordBuffer, separator: Word) -> None:
 
 @_function("3", "NX")
 def _toggle_after(password: PasswordBuffer, skipped: Word, separator: Word) -> None:
-    with when(_fits(password, password.length)):
-        _toggle(password, find(password, separator, skipped) + 1)
+    with when(fits(password, password.length)):
+        _toggle(password, find(password, lambda byte: byte == separator, skipped) + 1)
 
 
 def _add_character(password: PasswordBuffer, point: Word, *, end: bool) -> None:
     """Add a multibyte character whole, or not at all. It is one function, with the code point as its arguments."""
     size = 2 + cast(point >= 0x800, 32) + cast(point >= 0x10000, 32)
-    with _growing(password, size) as length:
+    with growing(password, size) as length:
         password.move(length if end else 0, 0 - size, length + size)
         for i in loop(size):
             bits = point >> 6 * (size - 1 - i)

@@ -17,13 +17,14 @@ from ...native.strings import Strings
 from ..space import Axis, Flags
 from .functions import FUNCTIONS, NUMBERS
 from .kernel import RuleGenerator, code_words, tables
+from .rare_functions import ALL_FUNCTIONS
 
 # Sizes of password buffers that fit registers. The larger is the most that one block of MD4 takes in UTF-16.
 SHORT, MEDIUM = 16, 27
 LAST_PLAIN = 0x7E  # no single increment takes a byte from here out of ASCII
 # To make up a multibyte character from ASCII takes two shifts, a shift and two other changes, or twelve others.
 ARITHMETIC, ENOUGH_ARITHMETIC = {"L": 10, "+": 1, "-": 1}, 12
-PURGES, NON_ASCII = 1, 2
+PURGES, NON_ASCII, RARE = 1, 2, 4
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class RuleBlock:
         _measure(self._words, codes.lengths, len(codes), _effects(), traits)
         self._scale, self._extra, self._arithmetic, self._flags = traits
         self.non_ascii: Flags = self._flags & NON_ASCII != 0
+        self._rare: Flags = self._flags & RARE != 0
+        self.has_rare = bool(self._rare.any())
         self.groups = functools.cache(self._groups)
 
     def _groups(self, longest: int, utf16: bool) -> list[RuleGroup]:
@@ -55,22 +58,28 @@ class RuleBlock:
         long = composes | (peak > MEDIUM)
         short = ~(long | uneven | (peak > SHORT))
         sizes = {SHORT: short, MEDIUM: ~(long | short), LONGEST_PASSWORD: long}
+        users = {
+            RuleGenerator(size, flag, utf16): sizes[size] & (uneven == flag) & ~self._rare
+            for size, flag in itertools.product(sizes, (False, True))
+        }
+        users[RuleGenerator(LONGEST_PASSWORD, True, utf16, rare=True)] = self._rare
         groups = []
-        for size, flag in itertools.product(sizes, (False, True)):
-            if (steps := self.steps.where(sizes[size] & (uneven == flag) & wanted)).count:
+        for generator, uses in users.items():
+            if (steps := self.steps.where(uses & wanted)).count:
                 codes = self._codes[steps.offsets]
-                groups.append(RuleGroup(RuleGenerator(size, flag, utf16), steps, codes, tables(codes, self._words)))
+                groups.append(RuleGroup(generator, steps, codes, tables(codes, self._words)))
         return groups
 
 
 @functools.cache
 def _effects() -> NDArray[np.int32]:
     """Return, for each function and first argument, the scale, the extra bytes, the arithmetic and the flags."""
-    table = np.zeros((len(FUNCTIONS), 256, 4), np.int32)
-    for rows, function in zip(table, FUNCTIONS, strict=True):
+    table = np.zeros((len(ALL_FUNCTIONS), 256, 4), np.int32)
+    for rows, function in zip(table, ALL_FUNCTIONS, strict=True):
         rows[:, :2] = [function.growth(argument) for argument in range(256)]
         rows[:, 2:] = ARITHMETIC.get(function.letter, 0), NON_ASCII * function.letter.endswith("character")
     table[NUMBERS["@"], :, 3] = PURGES
+    table[len(FUNCTIONS) :, :, 3] = RARE
     return table
 
 

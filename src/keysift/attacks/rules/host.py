@@ -14,7 +14,8 @@ from ...native.strings import Strings
 from ..password_buffer import LongPassword, PasswordBuffer
 from ..space import pieces
 from ..words import MOST_EXPANDED, WordSource
-from .functions import FUNCTIONS, arguments_in, dispatch, find
+from .functions import Matcher, arguments_in, dispatch, find
+from .rare_functions import ALL_FUNCTIONS, in_class
 
 SAVED = 0xFF  # in place of a position: where the last `/` or `%` matched
 
@@ -34,12 +35,15 @@ class _RuleState:
         """Reject the word unless the condition holds."""
         self.rejected.value |= cast(~condition, 32)
 
-    def byte_at(self, place: Value, byte: Word) -> None:
-        self.keep((self.password.length > place) & (self.password[place] == byte))
+    def lacks(self, matches: Matcher) -> None:
+        self.keep(find(self.password, matches, 0) == self.password.length)
 
-    def occurs(self, times: Value, byte: Word) -> None:
+    def byte_at(self, place: Value, matches: Matcher) -> None:
+        self.keep((self.password.length > place) & matches(self.password[place]))
+
+    def occurs(self, times: Value, matches: Matcher) -> None:
         with when(word(times) != 0):
-            self.saved.value = find(self.password, byte, times - 1)
+            self.saved.value = find(self.password, matches, times - 1)
             self.keep(self.saved.value < self.password.length)
 
     def memorise(self) -> None:
@@ -63,17 +67,28 @@ class _RuleState:
                 self.password[place + i] = self.memory[start + i]
 
 
-# Their numbers follow those of FUNCTIONS.
-HOST_FUNCTIONS: dict[str, tuple[str, Callable[..., None]]] = {
+HostFunctions = dict[str, tuple[str, Callable[..., None]]]
+
+
+def _searches(prefix: str, kind: str, matcher: Callable[[Word], Matcher]) -> HostFunctions:
+    """Return the functions that reject a word by its bytes. `matcher` gives the meaning of their last argument."""
+    return {
+        prefix + "!": (kind, lambda s, wanted: s.lacks(matcher(wanted))),
+        prefix + "/": (kind, lambda s, wanted: s.occurs(1, matcher(wanted))),
+        prefix + "%": ("N" + kind, lambda s, times, wanted: s.occurs(times, matcher(wanted))),
+        prefix + "(": (kind, lambda s, wanted: s.byte_at(0, matcher(wanted))),
+        prefix + ")": (kind, lambda s, wanted: s.byte_at(s.password.length - 1, matcher(wanted))),
+        prefix + "=": ("N" + kind, lambda s, place, wanted: s.byte_at(place, matcher(wanted))),
+    }
+
+
+# Their numbers follow those of ALL_FUNCTIONS.
+HOST_FUNCTIONS: HostFunctions = {
     "<": ("N", lambda s, length: s.keep(s.password.length <= length)),
     ">": ("N", lambda s, length: s.keep(s.password.length >= length)),
     "_": ("N", lambda s, length: s.keep(s.password.length == length)),
-    "!": ("X", lambda s, byte: s.keep(find(s.password, byte, 0) == s.password.length)),
-    "/": ("X", lambda s, byte: s.occurs(1, byte)),
-    "%": ("NX", _RuleState.occurs),
-    "(": ("X", lambda s, byte: s.byte_at(0, byte)),
-    ")": ("X", lambda s, byte: s.byte_at(s.password.length - 1, byte)),
-    "=": ("NX", _RuleState.byte_at),
+    **_searches("", "X", lambda wanted: lambda byte: byte == wanted),
+    **_searches("~", "C", lambda name: functools.partial(in_class, name)),
     "M": ("", _RuleState.memorise),
     "Q": ("", _RuleState.differs),
     "4": ("", lambda s: s.insert_memory(0, s.memory.length, s.password.length)),
@@ -107,7 +122,8 @@ def _perform(state: _RuleState, code: Word) -> None:
         arguments = zip(kinds, arguments_in(code, len(kinds)), strict=True)
         run(subject, *(select(a == SAVED, state.saved.value, a) if kind == "N" else a for kind, a in arguments))
 
-    options: list[tuple[str, Callable[..., None], object]] = [(f.arguments, f.code, state.password) for f in FUNCTIONS]
+    options: list[tuple[str, Callable[..., None], object]] = []
+    options += [(each.arguments, each.code, state.password) for each in ALL_FUNCTIONS]
     options += [(kinds, run, state) for kinds, run in HOST_FUNCTIONS.values()]
     dispatch(code & 0xFF, {number: functools.partial(branch, *option) for number, option in enumerate(options)})
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,10 +19,12 @@ from ..space import Batch, Indices, Item
 from ..words import Words, sample_text, words_batch
 from .functions import FUNCTIONS, TOPS, Function, arguments_in, dispatch, widened
 from .host import apply_rules
+from .rare_functions import ALL_FUNCTIONS
 from .syntax import parse_rule
 
 # These have every function that any word can take, and none takes a word of 6 bytes past 16.
 SELF_TEST_RULES = ("$1^2]o2_i3-ss5T1D4[", "c r'5d{}*05+1-2", "uz1Z2y2Y1,3.4kK", "lO12x13p1R0t", "Cfe031e", "'5qL0L1")
+RARE_SELF_TEST_RULES = ("S B1! ~e?s v2-", "'3 h ~s?dx", "~@?u H")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class RuleGenerator:
     size: int  # the most bytes that a word has at any point of a rule
     uneven: bool  # lengths may depend on content: rules may purge, and at the full size, make up multibyte characters
     utf16: bool
+    rare: bool = False  # it has the rare functions too, which need the full size and `uneven`
 
     def start(self, item: Item) -> Callable[[Word], Bytes]:
         codes, bounds = Buffer("rules"), Buffer("rule_bounds")
@@ -50,7 +53,8 @@ class RuleGenerator:
             password.rewrite(item.length, original)
             for at in loop(bounds[2 * step], bounds[2 * step + 1]):
                 code = codes[at]
-                wanted = ((n, f) for n, f in enumerate(FUNCTIONS) if self.uneven or f.letter != "@")
+                functions = enumerate(ALL_FUNCTIONS if self.rare else FUNCTIONS)
+                wanted = ((n, f) for n, f in functions if self.uneven or f.letter != "@")
                 dispatch(code & 0xFF, {n: functools.partial(perform, f, code) for n, f in wanted})
             return self._short_result(password) if short else self._long_result(password)
 
@@ -79,13 +83,14 @@ class RuleGenerator:
             results = apply_rules(stems.recall(items, steps), rules[steps])
             return Strings.of(map(_as_utf8, results)) if self.utf16 else results
 
-        general = RuleGenerator(LONGEST_PASSWORD, self.uneven, self.utf16)
+        general = replace(self, size=LONGEST_PASSWORD)
         return Batch(general, self, stems.buckets, stems.buffers | buffers, recall, len(rules), order=stems.order)
 
     def self_test_batch(self, count: int, password_rules: PasswordRules) -> Batch:
         full, texts = self.size == LONGEST_PASSWORD, list(SELF_TEST_RULES)
         if self.uneven:
             texts += ["@e", *["'2o0ao1AL0L1"] * full]
+        texts += RARE_SELF_TEST_RULES * self.rare
         rules = Strings.of(parse_rule(text.encode()) for text in texts)
         words = Strings.of(sample_text(length, n % 2) for length in (6, 67)[: 1 + full] for n in range(count))
         return self.batch(words_batch(words, PasswordRules()), rules, tables(rules, code_words(rules)))

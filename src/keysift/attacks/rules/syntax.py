@@ -8,27 +8,30 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...native.strings import Strings, padded
-from .functions import FUNCTIONS, NUMBERS
+from .functions import NUMBERS
 from .host import HOST_FUNCTIONS, SAVED
+from .rare_functions import ALL_FUNCTIONS, CLASSES
 
 MOST_FUNCTIONS = 31
 POSITIONS = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-KINDS = {f.letter: f.arguments for f in FUNCTIONS} | {letter: kinds for letter, (kinds, _) in HOST_FUNCTIONS.items()}
+KINDS = {each.letter: each.arguments for each in ALL_FUNCTIONS}
+KINDS |= {letter: kinds for letter, (kinds, _) in HOST_FUNCTIONS.items()}
 ALL_NUMBERS = {letter: number for number, letter in enumerate(KINDS)}
 END, NOTHING, BAD = 0xFF, 0xFE, 0xFD  # numbers that no function has: for an LF, for `:`, and for a mistake
 
 _BYTE = rb"(?:\\x[0-9a-fA-F]{2}|.)"
 _CHARACTER = rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}"
+_ARGUMENTS = {"N": rb".", "X": _BYTE, "C": rb"\?."}
 
 
-def _pattern(kinds: str) -> bytes:
-    """Return a regular expression for the functions with these kinds of arguments."""
-    letters = "".join(letter for letter in KINDS if KINDS[letter] == kinds and len(letter) == 1)
-    return b"[%s]%s" % (re.escape(letters).encode(), b"".join(b"." if kind == "N" else _BYTE for kind in kinds))
+def _pattern(prefix: str, kinds: str) -> bytes:
+    """Return a regular expression for the functions that have this prefix and these kinds of arguments."""
+    letters = "".join(name[-1] for name in KINDS if KINDS[name] == kinds and name[:-1] == prefix)
+    return b"%b[%b]%b" % (prefix.encode(), re.escape(letters).encode(), b"".join(_ARGUMENTS[kind] for kind in kinds))
 
 
-_SHAPES = sorted({kinds for letter, kinds in KINDS.items() if kinds and len(letter) == 1})
-_TOKEN = re.compile(b"|".join([rb"[$^](?:%s)" % _CHARACTER, *map(_pattern, _SHAPES), rb"[^ ]"]))
+_SHAPES = sorted({(name[:-1], kinds) for name, kinds in KINDS.items() if kinds and len(name) <= 2})
+_TOKEN = re.compile(b"|".join([rb"[$^](?:%s)" % _CHARACTER, *(_pattern(*shape) for shape in _SHAPES), rb"[^ ]"]))
 
 
 class BadRule(ValueError):
@@ -42,7 +45,10 @@ def _shown(text: bytes) -> str:
 
 def _code(token: bytes, host: bool) -> int:
     """Return the code of one function with its arguments."""
-    letter, rest = chr(token[0]), token[1:]
+    size = 2 if token.startswith(b"~") else 1
+    letter, rest = token[:size].decode("latin-1"), token[size:]
+    if letter == "~":
+        raise BadRule("'~' must begin a function of a class, such as ~s?d_, ~@?s or ~e?s")
     if letter in "\n:E":
         return {"\n": END, ":": NOTHING, "E": NUMBERS["e"] | ord(" ") << 8}[letter]
     if letter not in KINDS:
@@ -59,8 +65,14 @@ def _code(token: bytes, host: bool) -> int:
         except UnicodeDecodeError:
             raise BadRule(f"{_shown(rest)} is not a character in UTF-8") from None
     arguments = []
-    for kind, text in zip(kinds, re.findall(_BYTE, rest), strict=False):
-        if kind == "X":
+    texts = re.match(b"".join(b"(%b)" % _ARGUMENTS[kind] for kind in kinds), rest)
+    assert texts is not None
+    for kind, text in zip(kinds, texts.groups(), strict=True):
+        if kind == "C":
+            if chr(text[1]) not in CLASSES:
+                raise BadRule(f"{_shown(text)} is no class; they are {' '.join('?' + name for name in CLASSES)}")
+            arguments.append(text[1])
+        elif kind == "X":
             arguments.append(int(text[2:], 16) if text[1:] else text[0])
         elif text == b"p" and host:
             arguments.append(SAVED)
@@ -78,6 +90,7 @@ def parse_rule(text: bytes, *, host: bool = False) -> bytes:
     codes, matched = [], False
     for token in _TOKEN.findall(text):
         codes.append(_code(token, host))
+        token = token.removeprefix(b"~")
         arguments = zip(KINDS.get(chr(token[0]), ""), token[1:], strict=False)
         if not matched and ("N", ord("p")) in arguments:
             raise BadRule("the position 'p' needs a '/' or '%' before it")
