@@ -129,7 +129,8 @@ class SortedFile:
             below[left], above[left] = np.maximum(below[left], smaller), np.minimum(above[left], larger)
             lows[left] = np.where(key >= windows.first, windows.ends, low)
             highs[left] = np.where(key <= windows.last, windows.starts, high)
-        if not listed.issuperset(itertools.compress(digests, (below == keys) | (above == keys))):
+        met = ((below == keys) | (above == keys)) & (keys > 0) & (keys < HIGHEST)  # the file's ends have these two
+        if not listed.issuperset(itertools.compress(digests, met)):
             raise NotSorted  # another hash begins with the same 16 digits, and the order was checked no further
         covered = (above - below) / float(HIGHEST) * self.lines <= GAP_LINES
         return Answer(listed.intersection(digests), set(itertools.compress(digests, covered)) - listed)
