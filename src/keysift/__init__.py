@@ -28,10 +28,12 @@ __all__ = [
     "Notice",
     "Outcome",
     "Progress",
+    "Removal",
     "Scheme",
     "Skipped",
     "Spelling",
     "StorageError",
+    "StoredItem",
     "Summary",
     "TrendPoint",
     "__version__",
@@ -40,6 +42,8 @@ __all__ = [
     "devices",
     "extract",
     "identify",
+    "remove_stored",
+    "stored",
 ]
 
 if TYPE_CHECKING:
@@ -50,9 +54,18 @@ if TYPE_CHECKING:
     from .public.crack_call import crack
     from .public.queries import devices, extract, identify
     from .public.results import Candidate, CrackResult, Device, Event, Extracted, Found, Identified, Progress
+    from .public.stored_calls import Removal, StoredItem, remove_stored, stored
 else:
     # The first of these that has a name provides it. The lighter ones come first.
-    _MODULES = (".errors", ".plugins", ".public.results", ".public.queries", ".public.crack_call", ".public.audit_call")
+    _MODULES = (
+        ".errors",
+        ".plugins",
+        ".public.results",
+        ".public.queries",
+        ".public.crack_call",
+        ".public.audit_call",
+        ".public.stored_calls",
+    )
 
     def __getattr__(name):
         import importlib

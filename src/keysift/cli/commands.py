@@ -32,19 +32,23 @@ class Command(NamedTuple):
 
 COMMANDS: dict[str, Command] = {
     "audit": Command("audit", "TARGET... [--time 10m] [--report FILE]"),
+    "stored": Command("stored", "[--remove AUDIT... | --remove-all]"),
     "table": Command("table", "build|lookup|info ..."),
     "cluster": Command("cluster", "init|renew|serve|join DIR"),
 }
+FIRST_RELEASED = ("audit", "table", "cluster")
 
 
 def split(words: Sequence[str], valued: Container[str]) -> tuple[Command | None, list[str]]:
-    """Return the command that the first operand names, and the other words.
-
-    After an option, a file of that name wins.
-    """
+    """Return the command that the first operand names, and the other words."""
     at = 0
     while at < len(words) and words[at].startswith("-") and words[at] not in ("-", "--"):
         at += 1 + (words[at] in valued)
-    if at < len(words) and words[at] in COMMANDS and not (at and os.path.isfile(words[at])):
+    if at < len(words) and words[at] in COMMANDS and not _names_a_file(words[at], after_option=at > 0):
         return COMMANDS[words[at]], [*words[:at], *words[at + 1 :]]
     return None, list(words)
+
+
+def _names_a_file(word: str, *, after_option: bool) -> bool:
+    """Tell whether a file wins over the command of its name. A later command leaves old command lines as they were."""
+    return (after_option or word not in FIRST_RELEASED) and os.path.isfile(word)

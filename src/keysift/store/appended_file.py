@@ -5,12 +5,14 @@ from __future__ import annotations
 import contextlib
 import os
 import stat
+import sys
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Self
 
 from ..errors import StorageError
+from ..paths import replace_file
 from .locks import lock
 
 NOT_SAVED = "What was just found is not saved; make room, then go on with --restore"
@@ -18,7 +20,7 @@ LONGEST_TORN_LINE = 1 << 16
 
 
 class AppendedFile:
-    """A file that is only added to. It is opened anew for each use, unless it is a pipe."""
+    """A file that is added to. It is opened anew for each use, unless it is a pipe."""
 
     def __init__(self, path: Path, role: str, advice: str = "") -> None:
         """Remember the file. `role` names it in an error, and `advice` follows if lines could not be added."""
@@ -65,7 +67,7 @@ class AppendedFile:
             if not (durable and stat.S_ISREG(os.fstat(file).st_mode)):  # /dev/null, or a pipe
                 _write(file, lines)
                 return range(0)
-            lock(file, wait=True)
+            self._lock(file)
             size = os.fstat(file).st_size
             if torn := _torn_line(file, size, LONGEST_TORN_LINE if mend else 1):
                 written_again = mend and len(torn) < LONGEST_TORN_LINE and b"\n" + torn in b"\n" + lines
@@ -81,6 +83,26 @@ class AppendedFile:
                     os.ftruncate(file, size)
                 raise
             return range(size, size + len(lines))
+
+    def _lock(self, file: int) -> None:
+        """Lock the file. If `replace` has put another in its place meanwhile, the descriptor moves to that one."""
+        lock(file, wait=True)
+        while not (self.path.exists() and os.path.samestat(os.fstat(file), self.path.stat())):
+            with self._opened() as newer:
+                os.dup2(newer, file, inheritable=False)
+            lock(file, wait=True)
+
+    def replace(self, content: Callable[[], bytes | None]) -> None:
+        """Replace the file in one step, unless `content` returns None. Runs that add lines wait meanwhile."""
+        with contextlib.ExitStack() as held:
+            self._lock(held.enter_context(self._opened()))
+            if sys.platform == "win32":  # it can neither read a locked file, nor replace an open one
+                held.close()
+            if (data := content()) is not None:
+                try:
+                    replace_file(self.path.resolve(), data, durable=True)
+                except OSError as error:
+                    raise StorageError(f"{self.path}: can't rewrite {self._role}: {error.strerror}") from None
 
     def take_back(self, place: range) -> None:
         """Undo an `append`, unless another has followed it."""

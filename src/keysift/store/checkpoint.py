@@ -122,6 +122,11 @@ def path_of(name: str) -> Path:
     return data_folder() / "sessions" / f"{name}.checkpoint"
 
 
+def lock_path(path: Path) -> Path:
+    """Return the file whose lock stands for the right to write this checkpoint."""
+    return path.with_name(f".{path.name}.lock")
+
+
 def option_for(path: Path) -> str:
     """Return the option that names this checkpoint on a command line."""
     if path.parent == path_of(UNNAMED).parent:
@@ -157,7 +162,7 @@ class Session:
         """Lock a checkpoint's path, or return None if another run holds it."""
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            descriptor = os.open(path.with_name(f".{path.name}.lock"), os.O_RDWR | os.O_CREAT, 0o600)
+            descriptor = os.open(lock_path(path), os.O_RDWR | os.O_CREAT, 0o600)
         except OSError as error:
             raise StorageError(
                 f"{path}: can't write a checkpoint: {error.strerror}. --restore-disable does without"

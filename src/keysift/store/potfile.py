@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ..paths import data_folder
+from ..errors import StorageError
+from ..paths import data_folder, replace_file
 from .appended_file import NOT_SAVED, AppendedFile
 
 UNPRINTABLE, LIKE_HEX = r"\x00-\x1f\x7f-\x9f\udc80-\udcff", r"\A\$HEX\[([0-9a-fA-F]{2})*\]\Z"
@@ -20,6 +22,14 @@ def spell(password: bytes, separator: bytes = b":", needs_hex: re.Pattern[str] =
     if separator in password or needs_hex.search(password.decode(errors="surrogateescape")):
         return b"$HEX[%b]" % password.hex().encode()
     return password
+
+
+def removal_mark_path() -> Path:
+    """Return the file of random bytes that change whenever entries are taken out of a potfile.
+
+    A comparison of audits must not take a password that was removed for one that was changed.
+    """
+    return data_folder() / "last-removal"
 
 
 class Potfile:
@@ -40,3 +50,16 @@ class Potfile:
         separator = self._separator
         lines = (hash_ + separator + spell(word, separator, ENTRY_NEEDS_HEX) + b"\n" for hash_, word in entries)
         self._file.append(b"".join(lines))
+
+    def replace(self, content: Callable[[], bytes | None]) -> None:
+        """Replace the entries by fewer, unless `content` returns None. Runs that find passwords wait meanwhile."""
+
+        def marked() -> bytes | None:
+            if (data := content()) is not None:
+                try:
+                    replace_file(removal_mark_path(), os.urandom(8).hex().encode(), durable=True)
+                except OSError as error:
+                    raise StorageError(f"{removal_mark_path()}: can't write it: {error.strerror}") from None
+            return data
+
+        self._file.replace(marked)

@@ -12,6 +12,7 @@ from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path, PureWindowsPath
 
 from ...formats.installed import installed
+from ...store.potfile import removal_mark_path
 from ..plan.names import NAME_STEPS
 from ..result import Result, Untested
 from . import lm
@@ -35,7 +36,8 @@ def mark_potfile(path: Path | None, written: bool) -> PotfileMark | None:
         return None
     try:
         with path.open("rb") as file:
-            place = platform.node(), os.path.realpath(path), os.fstat(file.fileno()).st_ino
+            removal = [removal_mark_path().read_bytes()] if removal_mark_path().exists() else []
+            place = platform.node(), os.path.realpath(path), os.fstat(file.fileno()).st_ino, *removal
             lines = sum(block.count(b"\n") for block in iter(lambda: file.read(1 << 20), b""))
     except OSError:  # the audit itself reports that
         return None

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +15,11 @@ from ...formats.registry import Registry
 from ...native.hash_lines import ends_with, find, runs, starts_with
 from ...native.lines import decode_hex_words, split_lines
 from ...native.pot_lines import TOKEN_BYTES, DigestIndex
-from ...native.strings import Strings, concatenate
+from ...native.strings import SLACK, Strings, concatenate
 from ..text.textfile import TextFile
 
 Claims = tuple[NDArray[np.int64], Strings]
+Matcher = Callable[[Strings], Claims]  # takes lines; the passwords that it returns are parts of them
 
 # John cuts a long hash, and ends it in this mark and a checksum. We know it by its start.
 CUT, CHECKSUM_DIGITS, START = b"$SOURCE_HASH$", 32, 256
@@ -25,18 +27,37 @@ CUT, CHECKSUM_DIGITS, START = b"$SOURCE_HASH$", 32, 256
 
 def claims(path: str, hashes: Strings, separator: str, registry: Registry | None = None) -> Iterator[Claims]:
     """Yield batches of places in `hashes`, with a possible password for each. A line's likeliest reading is first."""
-    indexes, starts = [DigestIndex(hashes, ord(separator))], _starts(hashes)
-    keyed = [(key, labels) for key in (registry or installed()).potfile_keys if (labels := _labels(hashes, key))]
-    if separator.encode() in TOKEN_BYTES:
-        indexes.append(DigestIndex(hashes, ord(separator), within_tokens=True))
+    matchers = matchers_for(hashes, separator, registry)
     for block in TextFile(path, lenient=True).blocks():
         lines = split_lines(block)
-        for index in indexes:
-            yield from _readings(*index.matches(lines))
-        for key, labels in keyed:
-            yield from _readings(*_by_label(lines, key, labels))
-        if starts:
-            yield from _readings(*_by_start(lines, starts))
+        for matcher in matchers:
+            yield from _readings(*matcher(lines))
+
+
+def matchers_for(hashes: Strings, separator: str, registry: Registry | None = None) -> list[Matcher]:
+    """Return a matcher for each way in which a potfile may name these hashes."""
+    matchers: list[Matcher] = [DigestIndex(hashes, ord(separator)).matches]
+    if separator.encode() in TOKEN_BYTES:
+        matchers.append(DigestIndex(hashes, ord(separator), within_tokens=True).matches)
+    for key in (registry or installed()).potfile_keys:
+        if labels := _labels(hashes, key):
+            matchers.append(functools.partial(_by_label, key=key, labels=labels))
+    if starts := _starts(hashes):
+        matchers.append(functools.partial(_by_start, starts=starts))
+    return matchers
+
+
+def without_entries(path: str, matchers: Sequence[Matcher]) -> tuple[bytes, int, int]:
+    """Return the potfile without the lines that match, and the numbers of entries that went and that stay."""
+    kept, gone, left = [], 0, 0
+    for block in TextFile(path).blocks():
+        lines = split_lines(block)
+        keep, text = np.ones(len(lines), bool), block[lines.starts[0] if len(lines) else 0 : -SLACK]
+        for matcher in matchers:
+            keep[np.searchsorted(lines.starts, matcher(lines)[1].starts, "right") - 1] = False
+        kept.append(text[np.repeat(keep, np.diff(lines.starts, append=len(block) - SLACK))].tobytes())
+        gone, left = gone + int(np.count_nonzero(~keep)), left + int(np.count_nonzero(lines.lengths[keep]))
+    return b"".join(kept), gone, left
 
 
 def entry_key(canonical: bytes, password: bytes, registry: Registry | None = None) -> bytes:
@@ -74,12 +95,19 @@ def _starts(hashes: Strings) -> dict[bytes, list[int]]:
 
 
 def _by_start(lines: Strings, starts: dict[bytes, list[int]]) -> Claims:
-    places, passwords = [], []
-    for line in lines[find(lines, CUT) >= START]:
-        rows = starts.get(line[:START].lower(), [])
-        places += rows
-        passwords += [line.partition(CUT)[2][CHECKSUM_DIGITS + 1 :]] * len(rows)
-    return np.array(places, np.int64), Strings.of(passwords)
+    cut = lines[find(lines, CUT) >= START]
+    found = [
+        (place, number, line.index(CUT) + len(CUT) + CHECKSUM_DIGITS + 1)
+        for number, line in enumerate(cut)
+        for place in starts.get(line[:START].lower(), [])
+    ]
+    return _claims_in(cut, found)
+
+
+def _claims_in(lines: Strings, found: list[tuple[int, int, int]]) -> Claims:
+    """Turn the places of hashes, each with a line's number and the start of its password, into claims."""
+    places, numbers, starts = np.array(found, np.int64).reshape(-1, 3).T
+    return places, lines[numbers].after(starts)
 
 
 def _labels(hashes: Strings, key: PotfileKey) -> dict[bytes, list[int]]:
@@ -92,10 +120,12 @@ def _labels(hashes: Strings, key: PotfileKey) -> dict[bytes, list[int]]:
 
 def _by_label(lines: Strings, key: PotfileKey, labels: dict[bytes, list[int]]) -> Claims:
     """Read the entries that have this kind of key. The label's length ends it: the separator may be a hex digit."""
-    places, passwords, lengths = [], [], sorted(set(map(len, labels)))
-    for rest in lines[find(lines, b"*") == 2 * key.size].after(2 * key.size + 1):
-        for length in lengths:
-            rows = labels.get(rest[:length].lower(), []) if len(rest) > length else []
-            places += rows
-            passwords += [rest[length + 1 :]] * len(rows)
-    return np.array(places, np.int64), Strings.of(passwords)
+    rests, lengths = lines[find(lines, b"*") == 2 * key.size].after(2 * key.size + 1), sorted(set(map(len, labels)))
+    found = [
+        (place, number, length + 1)
+        for number, rest in enumerate(rests)
+        for length in lengths
+        if len(rest) > length
+        for place in labels.get(rest[:length].lower(), [])
+    ]
+    return _claims_in(rests, found)
