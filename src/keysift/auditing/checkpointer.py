@@ -74,7 +74,8 @@ class Checkpointer:
     def take_up(self, targets: Targets, hash_groups: Sequence[HashGroup], cracked_passwords: CrackedPasswords) -> None:
         """Add what the potfile holds to the cracked passwords, in the order and with the times of the earlier runs."""
         self._rows = {hash_group: hash_group.targets.fingerprint() for hash_group in hash_groups}
-        numbering = fingerprint(" ".join(self._rows.values()).encode() + targets.hashes.first_lines.tobytes())
+        renamed = b"renamed" * any(source.renames for source in targets.hashes.sources)
+        numbering = fingerprint(" ".join(self._rows.values()).encode() + targets.hashes.first_lines.tobytes() + renamed)
         finds, work = self.state.finds, self.state.work
         if finds.numbering != numbering or any(target >= len(targets.hashes) for target in finds.targets):
             if self.state.runs:

@@ -30,6 +30,7 @@ class Directory:
     def __init__(self, hashes: HashList) -> None:
         self.details: dict[AccountKey, Details] = {}
         self.notes: list[str] = []
+        self.joined: set[AccountKey] = set()
         self._groups = Groups(hashes.groups)
         by_source: dict[int, dict[AccountKey, Attributes]] = defaultdict(dict)
         for key, attributes in hashes.attributes.items():

@@ -45,6 +45,7 @@ class LoadedSource:
     lines: range
     locks: Sequence[Lock]  # of a locked file, one for each "line"
     notes: list[str]
+    renames: bool = False  # as in `Reader`
 
     def holds(self, lines: NDArray[np.int32]) -> NDArray[np.bool_]:
         """Flag the lines that are this source's."""
@@ -222,7 +223,9 @@ def _read(source: Source, collector: Collector, first_line: int) -> LoadedSource
     reader = reader_for(source)
     collector.collect(reader.read())
     lines = range(first_line, first_line + reader.count())
-    return LoadedSource(source.target, source.name, source.is_literal, lines, reader.locks, reader.notes)
+    return LoadedSource(
+        source.target, source.name, source.is_literal, lines, reader.locks, reader.notes, reader.renames
+    )
 
 
 def _needs_no_hashes(skipped: SkippedLines) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -39,6 +40,7 @@ class Profile:
     no_preauthentication: bool | None = None  # of Kerberos
     has_spn: bool | None = None  # a service principal name
     des_only: bool | None = None
+    no_aes_keys: bool | None = None  # of Kerberos; its password is older than the domain's support for them
     delegation_allowed: bool | None = None  # it is not marked as "sensitive and cannot be delegated"
 
 
@@ -69,11 +71,13 @@ NAMES = {
     "no_preauthentication": rb"doesnotrequirepreauth",
     "des_only": rb"usedeskeyonly",
     "not_delegated": rb"accountnotdelegated",
+    "aes_keys": rb"aeskeys",
     "spn": rb"serviceprincipalnames?",
     "control": rb"useraccountcontrol|uac",
     "samba_flags": rb"(?:samba)?acctflags",
     "dn": rb"dn|distinguishedname",
     "windows_name": rb"samaccountname",
+    "principal": rb"userprincipalname|upn",
     "member_of": rb"(?:is)?memberof|groups",
     "primary_rid": rb"primarygroupid",
     "primary_gid": rb"gidnumber",
@@ -88,7 +92,7 @@ CONTROL_BITS = {
     "des_only": (0x20_0000, "usedeskeyonly"),
     "no_preauthentication": (0x40_0000, "dontreq(?:uire)?preauth|preauthnotrequired"),
 }
-FLAGS = frozenset([*CONTROL_BITS, "must_change"])
+FLAGS = frozenset([*CONTROL_BITS, "must_change", "aes_keys"])
 NO_TEXT = ("", "NULL", "\\N")
 NO_LIMIT_DAYS = 10_000  # from this maximum age on, `chage` says that a password never expires
 UNEXPANDED_LIST = "Microsoft.ActiveDirectory.Management.ADPropertyValueCollection"  # what Export-Csv makes of a list
@@ -125,6 +129,8 @@ class ProfileReader:
             if (fact := _fact(name)) in ("password_set", "last_logon"):
                 columns[fact].append(text_of(value).strip())
         self._day_first = {fact: dates.is_day_first(column) for fact, column in columns.items()}
+        if (shared := dates.is_day_first(itertools.chain(*columns.values()))) is not None:
+            self._day_first = dict.fromkeys(columns, shared)
 
     def read(self, facts: Facts, groups: tuple[str, ...] | None) -> Profile:
         """Return the profile of an account that has these facts, and is in these groups."""
@@ -148,7 +154,7 @@ class ProfileReader:
             except dates.AmbiguousDate:
                 cause = "nothing shows whether the day or the month comes first. Export them as year-month-day"
                 self.notes[f"the dates of {subject} are ambiguous, and are left out: {cause}"] = None
-            except ValueError:
+            except (ValueError, OverflowError):
                 cause = "their spelling is not known. Export them as year-month-day"
                 self.notes[f"some dates of {subject} are left out: {cause}"] = None
         return max(moments, default=None)
@@ -193,6 +199,8 @@ def _flags(facts: Facts) -> dict[str, bool]:
             flags[fact] = flags.get(fact, False) or bool(TRUE.fullmatch(value))
     if "spn" in facts and UNEXPANDED_LIST not in facts["spn"]:
         flags["has_spn"] = any(text.strip("{}") not in NO_TEXT for text in facts["spn"])
+    if "aes_keys" in flags:
+        flags["no_aes_keys"] = not flags.pop("aes_keys")
     if "not_delegated" in flags:
         flags["delegation_allowed"] = not flags.pop("not_delegated")
     return flags

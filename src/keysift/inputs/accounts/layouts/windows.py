@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from .. import states
-from ..account import Absence, Account, Cleartext, Item, NoAccount
+from ..account import Absence, Account, Attributes, Cleartext, Item, NoAccount
 from ..fields import DIGEST_INSIDE, unquoted
 from ..recogniser import BLANK_LM, HashRecogniser
 
@@ -16,6 +16,8 @@ PWDUMP = re.compile(
     + rb" ?(?P<lm>[0-9A-Fa-f]{20,}+|%b):(?P<nt>[^:\s]{20,}+|%b|%b)(?![^:\s])" % (_ABSENT, _DAMAGED, _ABSENT)
 )
 SAMBA_FLAGS = re.compile(rb":(\[[A-Z ]{1,16}\])")
+SAMBA_FACTS = rb":(\[[A-Z ]{1,16}\]):LCT-([0-9A-Fa-f]{8})"
+REMARK = rb" \((pwdLastSet|status)=([^()]{1,40})\)"
 CACHED = re.compile(
     rb"[^:]*[/\\](?P<user>[^:/\\]++):(?P<hash>[0-9A-Fa-f]{32}:(?P=user))(?:: \([^()]*+\))?$"
     rb"|(?P<name>[^:]++):(?P<digest>[0-9A-Fa-f]{32}):[\w.-]*+:[\w.-]++:::$"
@@ -45,10 +47,19 @@ def read_pwdump(line: bytes, recogniser: HashRecogniser) -> Account | None:
     stored = [format_ for format_, field in (("ntlm", nt), ("lm", lm)) if _is_stored(field)]
     if not stored:
         is_open = b"N" in flags or nt.startswith(b"NO PASSWORD")
-        return Account(name, [Absence.NO_PASSWORD if is_open else Absence.NOT_STORED], status)
+        return Account(name, [Absence.NO_PASSWORD if is_open else Absence.NOT_STORED], status, pwdump_facts(line))
     fields = {"ntlm": nt, "lm": b"%b:%b:" % (lm, nt)}  # the NT hash shows the case, even if -m leaves it out
     secrets = [recogniser.read(fields[format_], name=format_) for format_ in stored if recogniser.wants(format_)]
-    return Account(name, secrets or [f"a pwdump line that holds no {recogniser.only} hash"], status)
+    return Account(name, secrets or [f"a pwdump line that holds no {recogniser.only} hash"], status, pwdump_facts(line))
+
+
+def pwdump_facts(line: bytes) -> Attributes:
+    """Return what follows the hashes as attributes: secretsdump's remarks, or smbpasswd's flags and time of change."""
+    if line.endswith(b":::"):
+        return ()
+    if samba := re.search(SAMBA_FACTS, line):
+        return [(b"acctflags", samba[1]), (b"pwdlastset", b"%d" % int(samba[2], 16))]
+    return [(name, value) for name, value in re.findall(REMARK, line) if value != b"N/A"]
 
 
 def _is_stored(field: bytes) -> bool:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
+from typing import cast
 
 import numpy as np
 
 from .. import bulk, columns
-from ..account import Account, Item, NoAccount, has_hash, reason_of
+from ..account import Account, Attributes, Item, NoAccount, has_hash, reason_of
 from ..armour import without_keys
 from ..collector import AccountColumns
 from ..fields import LONG_TOKEN
 from ..layouts.parser import LineParser
+from ..layouts.unix import shadow_facts
+from ..layouts.windows import pwdump_facts
 from ..reader import SAMPLE_LINES, Reader, Source
 from ..recogniser import BLANKS, NO_HASH
 
@@ -56,10 +59,21 @@ class ListReader(Reader):
         rows = yield from bulk.read_digests(lines, recogniser, self.source.job.username)
         if len(rows) <= SAMPLE_LINES:
             return rows
-        rows = yield from bulk.read_pwdump(lines, rows, recogniser)
-        rows = yield from bulk.read_shadow(lines, rows, recogniser)
+        rows = yield from self._with_facts(bulk.read_pwdump(lines, rows, recogniser), pwdump_facts)
+        rows = yield from self._with_facts(bulk.read_shadow(lines, rows, recogniser), shadow_facts)
         later = yield from bulk.skip_words(lines, rows[SAMPLE_LINES:])
         return np.append(rows[:SAMPLE_LINES], later)
+
+    def _with_facts(self, found: bulk.Pass, facts: Callable[[bytes], Attributes]) -> bulk.Pass:
+        """Give an audit the attributes of the lines that a compiled pass reads."""
+        while True:
+            try:
+                some = next(found)
+            except StopIteration as end:
+                return cast(bulk.Rows, end.value)
+            yield (
+                some._replace(attributes=map(facts, self.lines[some.entries.lines])) if self.source.for_audit else some
+            )
 
     def records(self, rows: bulk.Rows) -> Iterator[tuple[int, bytes]]:
         """Yield the text that begins at each of these rows."""
