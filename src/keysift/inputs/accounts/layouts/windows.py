@@ -17,7 +17,7 @@ PWDUMP = re.compile(
 )
 SAMBA_FLAGS = re.compile(rb":(\[[A-Z ]{1,16}\])")
 SAMBA_FACTS = rb":(\[[A-Z ]{1,16}\]):LCT-([0-9A-Fa-f]{8})"
-REMARK = rb" \((pwdLastSet|status)=([^()]{1,40})\)"
+REMARK = rb" \((pwdLastSet|status(?==Enabled|=Disabled))=([^()]{1,40})\)"
 CACHED = re.compile(
     rb"[^:]*[/\\](?P<user>[^:/\\]++):(?P<hash>[0-9A-Fa-f]{32}:(?P=user))(?:: \([^()]*+\))?$"
     rb"|(?P<name>[^:]++):(?P<digest>[0-9A-Fa-f]{32}):[\w.-]*+:[\w.-]++:::$"
