@@ -39,6 +39,11 @@ class Job:
     potfile: str | None = None  # by default, the one in the data folder
     use_potfile: bool = True
     recipe: str | None = None  # of the hashes' scheme; see docs/recipes.md
+    increment_inverse: bool = False  # `increment` takes the masks' ends
+    dynamic_x: bool = False
+    nonce_error: int | None = None  # by how much a WPA handshake's nonce may be off
+    check_folder: str | None = None  # of other programs' results
+    check_seconds: int = 5  # 0 for never
 
     @property
     def stop(self) -> int | None:
@@ -79,3 +84,5 @@ class Output:
     debug_mode: int | None = None
     debug_file: str | None = None
     remove: bool = False
+    remove_seconds: int | None = None  # by default, only at the end
+    hash_copy: bool = False  # results have the hash as it stood in the input

@@ -41,6 +41,7 @@ COMPANIONS = {
     "--debug-file": ["--debug-mode=1", "-r", "rules"],
     "--debug-mode": ["-r", "rules"],
     "--loopback": ["-r", "rules"],
+    "--remove-timer": ["--remove"],
 }
 LINES = {
     "crack": "hashes words",
@@ -51,6 +52,9 @@ LINES = {
     "identify": "hashes --identify",
     "stdout": "--stdout words",
     "keyspace": "--keyspace words",
+    "total_candidates": "--total-candidates words",
+    "speed_only": "hashes words --speed-only",
+    "progress_only": "hashes words --progress-only",
     "hash_info": "--hash-info",
     "backend_info": "-I",
     "benchmark": "-b",
@@ -121,7 +125,7 @@ def test_every_option_is_read(name):
     read = set(re.findall(r"options\.(\w+)", source + inspect.getsource(arguments.settings_of)))
     for builder, kind in (("job_of", Job), ("output_of", Output), ("settings_of", Settings)):
         read |= {field.name for field in dataclasses.fields(kind) if builder in source}
-    assert set(PARSERS[name].flags) - read - set(modes.CHARSETS.split()) <= {"no_effect"}
+    assert set(PARSERS[name].flags) - read - set(modes.CHARSETS.split()) <= {"no_effect", "idle_values"}
 
 
 @pytest.mark.parametrize("name", PARSERS)

@@ -64,7 +64,7 @@ class Notation:
     encoding: str = "utf-8"  # of the symbols; the text of a mask is UTF-8
 
     def mask(self, text: bytes, charsets: Sequence[bytes | None] = ()) -> list[Position]:
-        """Return the positions of a mask. `charsets` are the texts of `?1` to `?4`."""
+        """Return the positions of a mask. `charsets` are the texts of `?1` to `?8`."""
         sets = _sets(self, tuple(charsets))
         positions = list(self.positions(text, sets, "the mask"))
         if len(positions) > LONGEST_PASSWORD:
@@ -91,7 +91,7 @@ class Notation:
                 yield sets[name]
             else:
                 custom = f"define it with -{name}, or in a mask file before the mask"
-                hint = custom if name in "1234" else "there are ?l ?u ?d ?h ?H ?s ?a ?b and ?1 to ?4"
+                hint = custom if name in "12345678" else "there are ?l ?u ?d ?h ?H ?s ?a ?b and ?1 to ?8"
                 raise InputError(f"{what} {_shown(text)}: no charset {'?' + name!r}; {hint}")
 
 

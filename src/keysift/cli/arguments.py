@@ -9,22 +9,26 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..errors import InputError
-from ..inputs.candidates.kinds import KINDS, NO_OPERAND, numbers_taking
+from ..inputs.candidates.kinds import KINDS, NO_OPERAND, numbers_taking, with_default_mask
 from ..job import Job, Output, Settings
 from . import modes, terminal
-from .options import WORKLOAD_MS
+from .failures import TRACEBACK_OPTION
+from .hashcat_options import written_out
+from .options import WORKLOAD_MS, charsets_of
 from .parser import Parser
 
 
 def parse(parser: Parser, arguments: Sequence[str]) -> argparse.Namespace:
     """Return the main parser's options, with their `task`, which is one of `modes.MODES`."""
-    options = parser.read(arguments)
-    charsets = tuple(getattr(options, f"custom_charset{n}") for n in range(1, 5))
-    options.charsets = charsets if charsets != Job.charsets else None
+    options = parser.read(list(written_out(arguments, parser.valued, [*parser.flags.values(), TRACEBACK_OPTION])))
+    charsets = charsets_of(options)
+    options.charsets = charsets if any(each is not None for each in charsets) else None
     options.task = modes.mode_of(parser, options)
     if options.words and options.words[0] in modes.COMMANDS:
         del options.words[0]
     notes = [*modes.check(parser, options, options.task), *_overridden(options)]
+    options.increment_inverse = options.increment_inverse or (options.increment or 0) > 1 or None
+    options.increment = bool(options.increment or options.increment_inverse) or None
     _refuse_conflicts(options)
     _refuse_spoiling_inputs(options)
     if notes and not options.quiet:
@@ -41,6 +45,7 @@ def _refuse_conflicts(options: argparse.Namespace) -> None:
         (listing and fields - {1, 2, 3}, "--outfile-format 4, 5 and 6 are known only while cracking"),
         (task in ("left", "extract") and fields - {1}, "there are no passwords, so --outfile-format can only be 1"),
         (task == "stdout" and fields - {1, 2}, "--stdout prints raw candidates, so not with this --outfile-format"),
+        (task == "crack" and options.remove_seconds and not options.remove, "--remove-timer needs --remove"),
         (options.debug_file and not options.debug_mode, "--debug-file needs --debug-mode"),
         (options.debug_mode and not options.rules, "--debug-mode needs rules (-r)"),
         (options.loopback and not can_loop, f"--loopback needs -a {', '.join(map(str, looping))} and rules (-r)"),
@@ -112,7 +117,7 @@ def job_of(options: argparse.Namespace, *, with_target: bool = True) -> Job:
     words = list(options.words)
     if with_target and not words:
         raise InputError("name a file of hashes and a wordlist, or run keysift audit FILE (keysift --help says more)")
-    return Job(words.pop(0) if with_target else "", tuple(words), **given(options, Job))
+    return with_default_mask(Job(words.pop(0) if with_target else "", tuple(words), **given(options, Job)))
 
 
 def output_of(options: argparse.Namespace) -> Output:

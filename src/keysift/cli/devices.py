@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import platform
+import sys
 import tempfile
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -139,6 +140,16 @@ def _folder_problems() -> list[_Problem]:
             step = f"set {variable} to a folder that you can write to"
             problems.append(_Problem(f"{folder}: {error.strerror}, so {harm}", step))
     return problems
+
+
+def between_modes(named: Sequence[Format], least: int | None, most: int | None) -> Sequence[Format]:
+    """Return the formats whose hashcat modes lie between two bounds: of those that are `named`, or else of all."""
+    if least is None and most is None:
+        return named
+    modes = range(least or 0, sys.maxsize if most is None else most + 1)
+    if chosen := [each for each in named or installed().formats if each.mode is not None and each.mode in modes]:
+        return chosen
+    raise InputError("no format has a mode between --benchmark-min and --benchmark-max")
 
 
 def run_benchmark(

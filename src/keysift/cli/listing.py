@@ -102,7 +102,7 @@ def _lines(
 ) -> bytes:
     if cracked:
         return b"\n".join([*map(speller.result, targets.shown(ids), accounts), b""])
-    return b"\n".join([*map(speller.left, targets.hashes.spellings(ids)[1], accounts), b""])
+    return b"\n".join([*map(speller.left, *targets.hashes.spellings(ids), accounts), b""])
 
 
 def identify(job: Job, display: Display, *, for_machines: bool) -> int:

@@ -97,7 +97,13 @@ def _dispatch(options: argparse.Namespace) -> int:
             raise InputError("extract needs one or more locked files")
         good = print_hashes(arguments.job_of(options), arguments.output_of(options), as_json=options.json)
         return 0 if good else ERROR
-    if options.keyspace or options.stdout:
+    if options.speed_only or options.progress_only:
+        from .estimates import print_estimate
+
+        job, settings = arguments.job_of(options), arguments.settings_of(options)
+        layout = "json" if options.json else "columns" if options.machine_readable else "text"
+        return print_estimate(job, settings, controlled_by_signals(), progress=options.progress_only, layout=layout)
+    if options.keyspace or options.total_candidates or options.stdout:
         return _candidates(arguments.job_of(options, with_target=False), options)
     if options.show or options.left or options.identify:
         from . import listing
@@ -123,14 +129,15 @@ def _describe(options: argparse.Namespace, *, doctor: bool) -> int:
     settings = arguments.settings_of(options)
     if options.benchmark:
         layout = {"as_json": options.json, "for_machines": options.machine_readable}
-        return devices.run_benchmark(named, settings, controlled_by_signals(), **layout)
+        chosen = devices.between_modes(named, options.benchmark_min, options.benchmark_max)
+        return devices.run_benchmark(chosen, settings, controlled_by_signals(), **layout)
     if options.machine_readable:
         return devices.list_for_machines(settings)
     return devices.examine(named, settings, as_json=options.json, test=doctor)
 
 
 def _candidates(job: Job, options: argparse.Namespace) -> int:
-    """Print the candidates for `--stdout`, or their number for `--keyspace`."""
+    """Print the candidates for `--stdout`, or their number for `--keyspace` and `--total-candidates`."""
     from ..attacks.output import lines
     from ..inputs.candidates.attack import load_attack
     from .listing import write_candidates
@@ -138,7 +145,10 @@ def _candidates(job: Job, options: argparse.Namespace) -> int:
     attack, _ = load_attack(job, "", terminal.say)
     if options.stdout:
         return write_candidates(lines(attack, job.skip, job.stop), arguments.output_of(options), options.runtime)
-    print(attack.keyspace())  # with --json too, where scripts have always read this number
+    if options.keyspace:
+        print(attack.keyspace())  # with --json too, where scripts have always read this number
+    else:
+        print(sum((window.stop - window.start) * window.steps for window in attack.windows(0)))
     return 0
 
 

@@ -12,6 +12,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..inputs.candidates.kinds import MOST_CHARSETS
 from .parser import Parser
 
 COMMANDS = ("crack", "doctor", "extract")
@@ -21,6 +22,9 @@ FLAGGED = (
     "identify",
     "stdout",
     "keyspace",
+    "total_candidates",
+    "speed_only",
+    "progress_only",
     "hash_info",
     "backend_info",
     "benchmark",
@@ -32,10 +36,13 @@ MODES = (*COMMANDS, *FLAGGED)
 EVERY = frozenset(MODES)
 SEARCHING = frozenset({"crack", "restore"})
 LISTING = frozenset({"show", "left"})
-READING = LISTING | {"crack", "identify"}
-GUESSING = frozenset({"crack", "stdout", "keyspace"})
-COMPUTING = SEARCHING | {"benchmark", "doctor"}
+COUNTING = frozenset({"keyspace", "total_candidates"})
+TRYING = frozenset({"speed_only", "progress_only"})
+READING = LISTING | TRYING | {"crack", "identify"}
+GUESSING = COUNTING | TRYING | {"crack", "stdout"}
+COMPUTING = SEARCHING | TRYING | {"benchmark", "doctor"}
 APPENDED = LISTING | {"identify"}  # to a whole attack's command line
+SIZING = APPENDED | COUNTING | TRYING  # these too are given a whole attack's command line
 FIXED = {"restore": "it takes the job from its checkpoint; only devices and the display can change"}
 
 
@@ -66,37 +73,42 @@ def _elsewhere(reason: str) -> dict[str, str]:
     return dict.fromkeys(MODES, reason)
 
 
-CHARSETS = " ".join(f"custom_charset{n}" for n in range(1, 5))
+CHARSETS = " ".join(f"custom_charset{n}" for n in range(1, MOST_CHARSETS + 1))
 CANDIDATES = f"""attack rules rule_left rule_right {CHARSETS} hex_charset increment increment_min increment_max markov
-    hex_wordlist wordlist_autohex encoding_from encoding_to"""
+    increment_inverse hex_wordlist wordlist_autohex encoding_from encoding_to"""
 TUNING = """threads device_memory launch_ms workload_profile vector_width work_group cuda_arch specialise tune
     watch_temperature pause_temperature stop_temperature"""
 RESULTS = LISTING | {"crack"}
-SCRIPTED = SEARCHING | {"identify", "hash_info", "backend_info", "benchmark"}
+SCRIPTED = SEARCHING | TRYING | {"identify", "hash_info", "backend_info", "benchmark"}
+NOT_TO_A_FILE = dict.fromkeys(EVERY - TRYING, "redirect standard output instead")
+ONLY_CRACKING = dict.fromkeys([*LISTING, "stdout"], "it goes only with cracking")
 USES = (
     Use("mode recipe", READING | {"hash_info", "benchmark", "doctor"}, GUESSING, FIXED),
-    Use("username separator hex_salt", READING, GUESSING, FIXED),
+    Use("username separator hex_salt dynamic_x nonce_error", READING, GUESSING, FIXED),
     Use("keyfile", READING | {"extract"}, GUESSING, FIXED),
     Use(CANDIDATES, GUESSING, APPENDED, FIXED),
     Use("skip limit", {"crack", "stdout"}, APPENDED, FIXED),
-    Use("loopback", {"crack"}, APPENDED | {"keyspace"}, FIXED),
-    Use("runtime", SEARCHING | {"benchmark", "stdout"}, APPENDED | {"keyspace"}, {}),
-    Use("outfile", RESULTS | {"stdout", "extract"}, set(), _elsewhere("redirect standard output instead") | FIXED),
+    Use("loopback", {"crack"}, SIZING, FIXED),
+    Use("runtime", SEARCHING | TRYING | {"benchmark", "stdout"}, SIZING, {}),
+    Use("outfile", RESULTS | {"stdout", "extract"}, TRYING, NOT_TO_A_FILE | FIXED),
     Use("outfile_json", RESULTS, set(), _elsewhere("it prints no results of hashes") | FIXED),
-    Use("fields", RESULTS, {"identify", "keyspace"}, FIXED),
+    Use("fields", RESULTS, COUNTING | TRYING | {"identify"}, FIXED),
+    Use("hash_copy", RESULTS, SIZING, FIXED),
+    Use("check_folder check_seconds", {"crack"}, SIZING, FIXED),
+    Use("benchmark_min benchmark_max", {"benchmark"}, set(), {}),
     Use("autohex", {"crack", "show"}, EVERY, FIXED),
-    Use("debug_mode debug_file", {"crack"}, APPENDED | {"keyspace"}, {"stdout": "only a hit has a line"} | FIXED),
-    Use("remove", {"crack"}, set(), dict.fromkeys([*LISTING, "stdout"], "it goes only with cracking") | FIXED),
+    Use("debug_mode debug_file", {"crack"}, SIZING, {"stdout": "only a hit has a line"} | FIXED),
+    Use("remove remove_seconds", {"crack"}, set(), ONLY_CRACKING | FIXED),
     Use("json", EVERY - {"stdout", "completion"}, set(), _elsewhere("it prints raw text")),
     Use("machine_readable", SCRIPTED, EVERY - {"completion"}, {"doctor": "use --json"}),
-    Use("status status_timer status_json", SEARCHING, APPENDED | {"keyspace"}, {}),
+    Use("status status_timer status_json", SEARCHING, SIZING, {}),
     Use("potfile use_potfile", RESULTS, EVERY, FIXED),
     Use("session restore_file_path restore_disable", SEARCHING, EVERY, {}),
     Use("backend ignored_backends devices device_kinds", COMPUTING | {"backend_info"}, EVERY, {}),
     Use(TUNING, COMPUTING, EVERY, {}),
     Use("cluster", SEARCHING, set(), _elsewhere("--cluster goes only with cracking and auditing")),
     Use("quiet", SEARCHING, EVERY, {}),
-    Use("no_effect", set(), EVERY, {}),
+    Use("no_effect idle_values", set(), EVERY, {}),
 )
 USE_OF = {option: use for use in USES for option in use.options.split()}
 

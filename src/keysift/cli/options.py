@@ -10,10 +10,11 @@ from typing import Any
 from .. import __version__
 from ..backends.variants import WIDTHS
 from ..errors import InputError
-from ..inputs.candidates.kinds import KINDS
+from ..inputs.candidates.kinds import KINDS, MOST_CHARSETS
 from ..public.arguments import BACKENDS, MOST_SECONDS, MOST_THREADS
 from . import values
 from .commands import COMMANDS
+from .hashcat_options import IDLE_EVERYWHERE, IDLE_SWITCHES, IDLE_VALUES, UNSUPPORTED
 from .parser import OFF, Parser
 from .values import listed, number
 
@@ -27,15 +28,7 @@ WHEN = ("auto", "always", "never")
 SHELLS = ("bash", "zsh", "fish", "powershell")
 WHOLE, DEGREES = number(int, 1), number(int, 0, 150)
 
-# hashcat's options that keysift lacks, and what to do instead.
-UNSUPPORTED = {
-    "-g --generate-rules": "write the rules to a file, and use -r",
-    "-S --slow-candidates": "any axis of a job fills the device, so leave it out",
-    "-n --kernel-accel -u --kernel-loops": "launches are sized by time; use --launch-ms",
-    "--keep-guessing": "every hit is confirmed, so the first is right",
-    "--self-test-disable": "self-tests are what makes 'not found' mean something, and take milliseconds",
-    "-t --markov-threshold --markov-hcstat2 --markov-classic": "masks have one order, or --markov-disable",
-}
+MOST_NONCE_ERROR = 512
 
 
 def crack_parser() -> Parser:
@@ -43,8 +36,11 @@ def crack_parser() -> Parser:
     usage = "\n       keysift ".join([USAGE, *(f"{name} {each.usage}" for name, each in COMMANDS.items()), *BUILT_IN])
     parser = Parser("keysift", usage, DESCRIPTION, EXIT)
     parser.add_argument("-V", "--version", action="version", version=f"keysift {__version__}")
-    for section in (target_options, _candidates, _instead, _output, _stored, device_options, cluster_option):
+    for section in (target_options, _reading, _candidates, _instead, _output, _stored, device_options, cluster_option):
         section(parser)
+    add = parser.section("accepted for hashcat's scripts")
+    add(IDLE_SWITCHES, "no_effect", argparse.SUPPRESS)
+    add(IDLE_VALUES, "idle_values", argparse.SUPPRESS, "VALUE", action="append")
     for names, instead in UNSUPPORTED.items():
         parser.add_argument(*names.split(), action=_Refuse, nargs="?", const=instead, help=argparse.SUPPRESS)
     return parser
@@ -66,6 +62,12 @@ def target_options(parser: Parser) -> None:
     add("--hex-salt", None, "salts are in hexadecimal")
 
 
+def _reading(parser: Parser) -> None:
+    add, nonce = parser.section("reading hashes"), "by how much a WPA handshake's nonce may be off; default 8"
+    add("--dynamic-x", None, "ignore John's $dynamic_N$ before a hash")
+    add("--nonce-error-corrections", "nonce_error", nonce, "N", type=number(int, 0, MOST_NONCE_ERROR))
+
+
 def _candidates(parser: Parser) -> None:
     add = parser.section("candidates")
     attacks = ", ".join(f"{kind.number} {kind.help}" for kind in KINDS)
@@ -73,9 +75,10 @@ def _candidates(parser: Parser) -> None:
     add("-r --rules-file", "rules", "apply these rules; repeat it to stack them", "FILE", action="append")
     add("-j --rule-left", None, "one rule for the left, or only, wordlist", "RULE")
     add("-k --rule-right", None, "one rule for the right wordlist", "RULE")
-    add("--loopback", None, "put the passwords that are found through the rules too")
+    add("--loopback", None, "put the passwords that are found or known through the rules too")
     charset_options(add)
-    add("-i --increment", None, "try the mask's shorter prefixes first")
+    add("-i --increment", None, "try the mask's shorter starts first", action="count")
+    add("--increment-inverse", None, "or -ii: try the mask's shorter ends first")
     add("--increment-min", None, "the shortest of them", "N", type=WHOLE)
     add("--increment-max", None, "the longest of them", "N", type=WHOLE)
     add("--markov-disable", "markov", "keep charsets in their plain order", **OFF)
@@ -96,7 +99,10 @@ def _instead(parser: Parser) -> None:
     add("--identify", None, "print the formats that TARGET fits")
     add("--stdout", None, "print the candidates; takes no TARGET")
     add("--keyspace", None, "print the attack's size, in the units of --skip; takes no TARGET")
-    add("--hash-info --example-hashes", None, "describe every format, or that of -m")
+    add("--total-candidates", None, "print how many candidates the attack has; takes no TARGET")
+    add("--speed-only", None, "run the job's start, and print its speed")
+    add("--progress-only", None, "run the job's start, and print how much of the keyspace takes how long")
+    add("-H --hash-info --example-hashes", None, "describe every format, or that of -m")
     add("-I --backend-info", None, "list the devices")
     add("-b --benchmark", None, "measure every format, or that of -m")
     add("--restore", None, "go on from a checkpoint")
@@ -108,6 +114,9 @@ def _output(parser: Parser) -> None:
     debug = "for each rule's hit: 1 rule, 2 word, 3 both, 4 and the password, 5 and the wordlist"
     message_options(add)
     result_options(add)
+    add("--hash-copy", None, "results have each hash as it stood in TARGET")
+    add("--benchmark-min", None, "with -b, the first hashcat mode", "N", type=number(int, 0))
+    add("--benchmark-max", None, "with -b, the last hashcat mode", "N", type=number(int, 0))
     add("--debug-mode", None, debug, "N", type=number(int, 1, 5))
     add("--debug-file", None, "append those lines to FILE; default: standard error", "FILE")
     add("--status-json", None, "the status as hashcat's JSON, on standard output")
@@ -118,9 +127,17 @@ def _stored(parser: Parser) -> None:
     add = parser.section("stored files")
     potfile_options(add)
     add("--remove", None, "take the cracked lines out of TARGET")
+    add("--remove-timer", "remove_seconds", "do so every S seconds, and not only at the end", "S", type=WHOLE)
+    add("--outfile-check-dir", "check_folder", "stop searching for the hashes that files in DIR list", "DIR")
+    add("--outfile-check-timer", "check_seconds", "look there every S seconds; default 5", "S", type=number(int, 0))
     add("--session", None, "the checkpoint's name", "NAME")
     add("--restore-file-path", None, "the checkpoint's file", "FILE")
     add("--restore-disable", None, "write no checkpoint")
+
+
+def charsets_of(options: argparse.Namespace) -> tuple[str | None, ...]:
+    """Return the values of `charset_options`, with None for each that is left out."""
+    return tuple(getattr(options, f"custom_charset{n}") for n in range(1, MOST_CHARSETS + 1))
 
 
 def line_options(add: Callable[..., None]) -> None:
@@ -129,7 +146,7 @@ def line_options(add: Callable[..., None]) -> None:
 
 
 def charset_options(add: Callable[..., None]) -> None:
-    for n in range(1, 5):
+    for n in range(1, MOST_CHARSETS + 1):
         add(f"-{n} --custom-charset{n}", None, f"the characters of ?{n}, or a .hcchr file", "CS")
     add("--hex-charset", None, "charsets and mask literals are in hexadecimal")
 
@@ -181,4 +198,4 @@ def device_options(parser: Parser) -> None:
     add("--hwmon-disable", "watch_temperature", "read no temperatures", **OFF)
     add("--hwmon-temp-retain", "pause_temperature", "pause a device this hot", "C", type=DEGREES)
     add("--hwmon-temp-abort", "stop_temperature", "checkpoint and stop; default 90 for a card", "C", type=DEGREES)
-    add("-O --optimized-kernel-enable --force --logfile-disable", "no_effect", "accepted; keysift needs none of them")
+    add(IDLE_EVERYWHERE, "no_effect", "accepted; keysift needs none of them")

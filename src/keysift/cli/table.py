@@ -17,8 +17,10 @@ from .table_options import SECTIONS, overview, parser_for
 if TYPE_CHECKING:
     from ..rainbow.plan import Plan
     from ..rainbow.runner import RunContext
+from .modes import CHARSETS
+from .options import charsets_of
 
-OF_THE_PLAN = ("mode", "coverage", "chain_length", "hex_charset", *(f"custom_charset{n}" for n in range(1, 5)))
+OF_THE_PLAN = ("mode", "coverage", "chain_length", "hex_charset", *CHARSETS.split())
 
 
 def parser() -> Parser:
@@ -69,7 +71,7 @@ def _plan(options: argparse.Namespace) -> Plan:
     from ..rainbow.keyspace import Keyspace
     from ..rainbow.plan import COVERAGE, Plan
 
-    charsets = tuple(getattr(options, f"custom_charset{n}") for n in range(1, 5))
+    charsets = charsets_of(options)
     job = Job(charsets=charsets, hex_charset=bool(options.hex_charset))
     if len(masks := Masks(options.words, job, "", terminal.say).masks) != 1:
         raise InputError(f"{options.words[0]}: it has {len(masks):,} masks, and a table is for one")

@@ -35,10 +35,12 @@ from ..store.checkpoint import Checkpoint
 from ..store.potfile import Potfile
 from ..store.results import ResultFiles
 from .checkpointer import Checkpointer
+from .chores import Chores
 from .delivery import Delivery
 from .event_stream import Sender, streamed
 from .executors import ClusterChoice, cluster_option, open_executor
 from .feedback import Passwords, added, associate
+from .other_results import OtherResults
 from .removal import Remover
 from .targets import Targets
 
@@ -129,19 +131,34 @@ class _Run:
         if not has_potfile:
             checkpointer.unsaved = functools.partial(_needs_potfile, job, targets)
         save = functools.partial(checkpointer.save, scheduler, delivery)
+        watched = Path(self.folder, job.check_folder) if job.check_folder else None
+        others = watched and OtherResults(watched, targets, job.separator, self.notify)
+        needs_every_line = job.loopback or kind_of(job).pairs_words_with_hashes  # for its password, or for its place
+
+        def cracked_here() -> NDArray[np.bool_]:
+            return targets.cracked & ~others.withdrawn if others else targets.cracked.copy()
+
+        def remove(cracked: NDArray[np.bool_]) -> None:
+            if remover is not None and remover.remove(targets.hashes, cracked):
+                checkpointer.renew_fingerprint(job.target)
+
+        chores = Chores()
+        if others and job.check_seconds:
+            chores.add(others.check, job.check_seconds, at_once=True)
+        if output.remove_seconds and delivery.stored and not needs_every_line:
+            chores.add(lambda: remove(cracked_here()), output.remove_seconds)
+        chores.add(save, 0)
         try:
-            done = self._search(targets, scheduler, save)
+            done = self._search(targets, scheduler, chores.do_due)
             if isinstance(attack, WordAttack):
                 done = self._loop_back(targets, attack, fresh, done)
-            cracked = targets.cracked.copy()  # first, as a thread that was left behind may still find something
+            cracked = cracked_here()  # first, as a thread that was left behind may still find something
             if not self._deliver(delivery, done, save, restorable=checkpointer.session is not None):
                 save()
                 return
             to_be_restored = checkpointer.session is not None and done.outcome not in FINISHED
-            if to_be_restored and (job.loopback or kind_of(job).pairs_words_with_hashes):
-                remover = None  # the restore needs every line: for its password, or for its place in the list
-            if remover is not None and remover.remove(targets.hashes, cracked):
-                checkpointer.renew_fingerprint(job.target)
+            if not (to_be_restored and needs_every_line):
+                remove(cracked)
         except BaseException:
             with contextlib.suppress(StorageError):
                 save()
@@ -185,7 +202,7 @@ class _Run:
     def _go_live(self, targets: Targets, result_files: ResultFiles, delivery: Delivery) -> list[bytes]:
         """Start to store and deliver results. Return the list that collects the passwords for `--loopback`."""
         loopback = self.job.loopback
-        fresh = [event.password for event in targets.known_events()] if loopback and self.restoring else []
+        fresh = [event.password for event in targets.known_events()] if loopback else []
 
         def report(events: Sequence[Found | Candidate]) -> None:
             result_files.write(found := [event for event in events if isinstance(event, Found)])

@@ -10,8 +10,7 @@ from typing import Any, Literal
 
 from ..errors import InputError
 from ..events import Done, Notice, Skipped
-from ..inputs.candidates.kinds import KINDS
-from ..inputs.candidates.masks import MOST_CHARSETS
+from ..inputs.candidates.kinds import KINDS, MOST_CHARSETS
 from ..job import Job
 from ..jobs import crack_job
 from . import arguments

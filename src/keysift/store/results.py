@@ -29,9 +29,12 @@ class ResultFormatter:
     def _plain(self, text: bytes) -> bytes:
         return spell(text, self._separator) if self._output.autohex else text
 
+    def _hash(self, found: Found) -> bytes:
+        return found.hash if self._output.hash_copy else found.canonical
+
     def _field(self, field: int, found: Found) -> bytes:
         if field in (HASH, PLAIN):
-            return found.canonical if field == HASH else self._plain(found.password)
+            return self._hash(found) if field == HASH else self._plain(found.password)
         if field == HEX:
             return found.password.hex().encode()
         if field == NUMBER:
@@ -41,9 +44,9 @@ class ResultFormatter:
     def result(self, found: Found, account: bytes | None = None) -> bytes:
         """Return the line for a found password."""
         if self._output.outfile_json:
-            return self._json(account, hash_hex=found.canonical, password_hex=found.password)
+            return self._json(account, hash_hex=self._hash(found), password_hex=found.password)
         if self._fields == [HASH, PLAIN]:
-            return self._join(account, found.canonical, self._plain(found.password))
+            return self._join(account, self._hash(found), self._plain(found.password))
         return self._join(account, *(self._field(field, found) for field in self._fields))
 
     @property
@@ -58,9 +61,10 @@ class ResultFormatter:
         parts = line.split(self._separator)
         return self._separator.join(parts[before : len(parts) - after])
 
-    def left(self, canonical: bytes, account: bytes | None) -> bytes:
+    def left(self, written: bytes, canonical: bytes, account: bytes | None) -> bytes:
         """Return the line for a hash that is not found."""
-        return self._json(account, hash_hex=canonical) if self._output.outfile_json else self._join(account, canonical)
+        text = written if self._output.hash_copy else canonical
+        return self._json(account, hash_hex=text) if self._output.outfile_json else self._join(account, text)
 
     def debug(self, found: Found) -> bytes:
         """Return the line for the debug file: as much of word, rule, password and wordlist as its mode asks for."""

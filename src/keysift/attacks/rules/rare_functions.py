@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import functools
-import operator
 
-from ...compiler import Var, Word, cast, loop, select, when
+from ...compiler import Var, Word, cast, loop, select, when, word
 from ..password_buffer import PasswordBuffer
 from .functions import FUNCTIONS, Function, change_one, fits, growing, lower, upper
 
@@ -25,9 +24,11 @@ UNSHIFTED, SHIFTED = rb"`1234567890-=[]\;',./", rb'~!@#$%^&*()_+{}|:"<>?'
 
 def in_class(name: Word, byte: Word) -> Word:
     """Return whether a byte is in the class that has this letter."""
-    runs = ((letter, *map(ord, run)) for letter, runs in CLASSES.items() for run in runs)
-    matches = ((name == ord(letter)) & (byte - first <= last - first) for letter, first, last in runs)
-    return functools.reduce(operator.or_, matches)
+    found = word(0, 1)
+    for letter, runs in CLASSES.items():
+        for first, last in (run.encode() for run in runs):
+            found |= (name == ord(letter)) & (byte - first <= last - first)
+    return found
 
 
 def _shift(password: PasswordBuffer) -> None:

@@ -179,6 +179,12 @@ class FoundTargets:
                 self.close(ids[new])
                 self.follow_up(*news)
 
+    def withdraw(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
+        """End the search for these distinct targets without a password. Return those that were still sought."""
+        with self._lock:
+            self.close(ids := ids[~self.found[ids]])
+        return ids
+
     def close(self, ids: NDArray[np.int32]) -> None:
         """End the search for these, which are distinct and not found yet."""
         with self._lock:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
+from ...formats.adjusted import adjusted
 from ...formats.installed import installed
 from ...formats.registry import Registry
 from ...formats.targets import TargetSet
@@ -168,12 +169,12 @@ def account_name(written: bytes) -> bytes:
 
 def load_hashes(job: Job, targets: Sequence[str] = (), registry: Registry | None = None) -> HashList:
     """Load the job's target, or an audit's `targets` instead. Each is a hash list, a locked file, `-`, or one hash."""
-    for_audit = bool(targets)
+    for_audit, registry = bool(targets), adjusted(registry or installed(), job.dynamic_x, job.nonce_error)
     collector, sources = Collector(for_audit=for_audit), list[LoadedSource]()
     for target in targets or [job.target]:
         first_line = sources[-1].lines.stop if sources else 0
         own = Collector(first_line, for_audit=for_audit) if sources else collector
-        sources.append(_read(Source(target, job, registry or installed(), for_audit=for_audit), own, first_line))
+        sources.append(_read(Source(target, job, registry, for_audit=for_audit), own, first_line))
         if own is not collector:
             collector.absorb(own)
     grouping = Grouping(collector, job.hex_salt)

@@ -24,7 +24,7 @@ from .wordlist import Wordlists
 
 Warn = Callable[[str], None]
 Builder = Callable[[Job, str, Warn], tuple[Attack, list[str]]]
-LIKE_A_MASK = re.compile(r"\?[ludsabhH1-4]")
+LIKE_A_MASK = re.compile(r"\?[ludsabhH1-8]")
 
 
 def load_attack(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -12,7 +13,9 @@ from ...errors import InputError
 from ...job import Job
 
 EVERY_OPERAND, NO_OPERAND = slice(None), slice(0)
-MASK_OPTIONS = ("--increment", "--hex-charset", "-1", "-2", "-3", "-4")
+MOST_CHARSETS = 8
+MASK_OPTIONS = ("--increment", "--hex-charset", *(f"-{number}" for number in range(1, MOST_CHARSETS + 1)))
+DEFAULT_MASK, DEFAULT_CHARSETS = "?1?2?2?2?2?2?2?3?3?3?3?d?d?d?d", ("?l?d?u", "?l?d", "?l?d*!$@_")  # as hashcat's
 
 
 class AttackKind(NamedTuple):
@@ -124,6 +127,13 @@ def kind_of(job: Job) -> AttackKind:
             return kind
     known = ", ".join(f"{kind.number} ({kind.name})" for kind in KINDS)
     raise InputError(f"-a {job.attack}: no such attack. There are {known}")
+
+
+def with_default_mask(job: Job) -> Job:
+    """Return the job, with the default mask and its increments if it is a mask attack that names none."""
+    if job.attack != 3 or job.operands or job.hex_charset or any(charset is not None for charset in job.charsets):
+        return job
+    return dataclasses.replace(job, operands=(DEFAULT_MASK,), charsets=DEFAULT_CHARSETS, increment=True)
 
 
 def numbers_taking(option: str) -> list[int]:

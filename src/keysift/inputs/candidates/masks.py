@@ -12,9 +12,9 @@ from ...job import Job
 from ..text.encodings import codec_name, joinable_codec
 from ..text.limits import MASK_FILE
 from ..text.textfile import read_lines
+from .kinds import MOST_CHARSETS
 from .statements import Statements
 
-MOST_CHARSETS = 4
 Positions = Sequence[Position]
 
 
@@ -72,7 +72,7 @@ class Masks:
             return [self._notation.mask(self._as_utf8(operand), list(map(self._charset, given)))]
         self.paths.append(path)
         if any(given):
-            self._warn(f"{path}: -1 to -4 don't apply to a mask file, whose lines define their own charsets.")
+            self._warn(f"{path}: -1 to -8 don't apply to a mask file, whose lines define their own charsets.")
         file, masks, faults = Statements(path, "mask", MASK_FILE), list[Positions](), dict[int, str]()
         for place, line in enumerate(file.lines):
             try:
@@ -84,21 +84,21 @@ class Masks:
         return masks
 
     def _incremented(self, masks: list[Positions]) -> list[Positions]:
-        """Return the prefixes of the masks that `--increment` tries."""
+        """Return the starts of the masks that `--increment` tries, or the ends for `--increment-inverse`."""
         least, most = self._job.increment_min, self._job.increment_max
         least = 1 if least is None else least
         if least < 0 or (most is not None and most < least):
             raise InputError(f"--increment-min is {least} and --increment-max is {most}; no length lies between them")
-        prefixes = [
-            mask[:length]
+        parts = [
+            mask[len(mask) - length :] if self._job.increment_inverse else mask[:length]
             for mask in masks
             for length in range(least, (len(mask) if most is None else min(most, len(mask))) + 1)
         ]
-        if not prefixes:
+        if not parts:
             raise InputError(f"--increment-min is {least}, but no mask has more than {max(map(len, masks))} positions")
         if short := sum(len(mask) < least for mask in masks):
             self._warn(f"Skipping {short:,} of {len(masks):,} masks, which are shorter than --increment-min.")
-        return prefixes
+        return parts
 
 
 def _fields(line: bytes) -> list[bytes]:

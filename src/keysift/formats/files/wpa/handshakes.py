@@ -34,6 +34,7 @@ class Handshake(NamedTuple):
     nonce: bytes = b""  # the one that isn't in the frame
     frame: bytes = b""  # with its MIC zeroed
     message_pair: int = 0
+    nonce_error: int | None = None  # the user's, which holds even for a nonce that is said to be exact
 
     @property
     def addresses(self) -> bytes:
@@ -48,12 +49,13 @@ class Handshake(NamedTuple):
         attempt's nonce with another attempt's MIC.
         """
         pair, found = self.message_pair, [self.nonce]
-        if pair & EXACT_NONCE and not pair & REPLAY_COUNT_UNCHECKED:
+        if pair & EXACT_NONCE and not pair & REPLAY_COUNT_UNCHECKED and not self.nonce_error:
             return found
+        most = self.nonce_error or NONCE_ERROR
         orders = pair & (LITTLE_ENDIAN | BIG_ENDIAN) or LITTLE_ENDIAN | BIG_ENDIAN
         for direction in [step for bit, step in ((LITTLE_ENDIAN, -1), (BIG_ENDIAN, 1)) if orders & bit]:
             count = int.from_bytes(self.nonce[-4:][::direction])
-            errors = range(-NONCE_ERROR, NONCE_ERROR + 1)
+            errors = range(-most, most + 1)
             found += (self.nonce[:-4] + ((count + error) % 2**32).to_bytes(4)[::direction] for error in errors)
         return list(dict.fromkeys(found))
 

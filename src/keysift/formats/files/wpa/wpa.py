@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
+import itertools
 from collections.abc import Callable
 
 from ....compiler import Bytes, Value, Var, Word, any_bits, loop, select, when
@@ -31,19 +33,21 @@ from .handshakes import (
 )
 
 ROUNDS, KEY_SIZE = 4096, 32
-# A record's digest is these fields, with their sizes in words.
-FIELDS = {
-    "tag": 4,
-    "version": 1,
-    "addresses": 3,
-    "nonces": 16,  # both, in the order in which they are hashed
-    "uncertain": 1,  # the word of the nonces that is corrected
-    "guess_count": 1,
-    "guesses": 4 * NONCE_ERROR + 1,  # at that word
-    "frame_length": 1,
-    "frame": LONGEST_FRAME // 4,
-}
-PLACES = {name: sum(list(FIELDS.values())[:number]) for number, name in enumerate(FIELDS)}
+
+
+def _fields(nonce_error: int | None) -> dict[str, int]:
+    """Return the fields that a record's digest consists of, with their sizes in words."""
+    return {
+        "tag": 4,
+        "version": 1,
+        "addresses": 3,
+        "nonces": 16,  # both, in the order in which they are hashed
+        "uncertain": 1,  # the word of the nonces that is corrected
+        "guess_count": 1,
+        "guesses": 4 * (nonce_error or NONCE_ERROR) + 1,  # at that word
+        "frame_length": 1,
+        "frame": LONGEST_FRAME // 4,
+    }
 
 
 def _packed(handshake: Handshake) -> bytes:
@@ -62,25 +66,28 @@ def _packed(handshake: Handshake) -> bytes:
             "frame_length": len(handshake.frame),
             "frame": handshake.frame,
         }
-    fields = ((values.get(name, 0), 4 * size) for name, size in FIELDS.items())
+    fields = ((values.get(name, 0), 4 * size) for name, size in _fields(handshake.nonce_error).items())
     return b"".join(v.to_bytes(size, "little") if isinstance(v, int) else v.ljust(size, b"\0") for v, size in fields)
 
 
-def _matches(master_key: Bytes, read: Callable[[Value], Word]) -> Word:
+def _matches(nonce_error: int | None, master_key: Bytes, read: Callable[[Value], Word]) -> Word:
+    sizes = _fields(nonce_error)
+    places = dict(zip(sizes, itertools.accumulate(sizes.values(), initial=0), strict=False))
+
     def field(name: str) -> list[Word]:
-        return [read(PLACES[name] + i) for i in range(FIELDS[name])]
+        return [read(places[name] + i) for i in range(sizes[name])]
 
     tag, addresses, fits = field("tag"), Bytes.of_words(field("addresses")), Var(0)
-    version, with_sha1, with_sha256 = read(PLACES["version"]), Hmac(sha1, master_key), Hmac(sha256, master_key)
-    frame = Bytes(lambda i: read(PLACES["frame"] + i), read(PLACES["frame_length"]), LONGEST_FRAME)
+    version, with_sha1, with_sha256 = read(places["version"]), Hmac(sha1, master_key), Hmac(sha256, master_key)
+    frame = Bytes(lambda i: read(places["frame"] + i), read(places["frame_length"]), LONGEST_FRAME)
 
     def compare(ours: Bytes) -> None:
         fits.value |= select(any_bits(a ^ b for a, b in zip(ours.words(4), tag, strict=True)) == 0, 1, 0)
 
     def try_nonces(mic: Callable[[Bytes], Bytes]) -> None:
-        nonces, uncertain = field("nonces"), read(PLACES["uncertain"])
-        for i in loop(read(PLACES["guess_count"])):
-            guess = read(PLACES["guesses"] + i)
+        nonces, uncertain = field("nonces"), read(places["uncertain"])
+        for i in loop(read(places["guess_count"])):
+            guess = read(places["guesses"] + i)
             corrected = [select(uncertain == k, guess, n) if k % 8 == 7 else n for k, n in enumerate(nonces)]
             compare(mic(Bytes.of_words(corrected)))
 
@@ -115,26 +122,26 @@ def _cmac_mic(derive: Hmac, addresses: Bytes, frame: Bytes) -> Callable[[Bytes],
     return lambda nonces: cmac(derive(b"\x01\x00", KEY_LABEL, addresses, nonces, b"\x80\x01").prefix(16), message)
 
 
-def _parse(text: bytes) -> Record:
-    handshake = read_handshake(text)
+def _parse(nonce_error: int | None, text: bytes) -> Record:
+    handshake = read_handshake(text)._replace(nonce_error=nonce_error)
     return Record(_packed(handshake), handshake.essid, (ROUNDS,))
 
 
-def _confirm(password: bytes, text: bytes) -> bool:
-    handshake = read_handshake(text)
+def _confirm(nonce_error: int | None, password: bytes, text: bytes) -> bool:
+    handshake = read_handshake(text)._replace(nonce_error=nonce_error)
     return handshake.tag in handshake.tags(hashlib.pbkdf2_hmac("sha1", password, handshake.essid, ROUNDS, KEY_SIZE))
 
 
-def _sample(master_key: bytes, version: int, which: int) -> bytes:
+def _sample(nonce_error: int | None, master_key: bytes, version: int, which: int) -> bytes:
     """Return a made-up target, whose tag is the `which`-th of those that prove the key."""
     nonce, frame = bytes([version % 2 * 200, *range(31)]), bytes(range(120 + version))
-    handshake = Handshake(version, b"", b"router", b"laptop", b"", nonce, frame)
+    handshake = Handshake(version, b"", b"router", b"laptop", b"", nonce, frame, nonce_error=nonce_error)
     return _packed(handshake._replace(tag=handshake.tags(master_key)[which]))
 
 
-def _samples(password: bytes, essid: bytes, numbers: Numbers) -> list[bytes]:
+def _samples(nonce_error: int | None, password: bytes, essid: bytes, numbers: Numbers) -> list[bytes]:
     master_key = hashlib.pbkdf2_hmac("sha1", password, essid, numbers[0], KEY_SIZE)
-    return [_sample(master_key, *kind) for kind in ((PMKID, 0), (PMKID, 1), (1, 0), (2, -1), (3, 1))]
+    return [_sample(nonce_error, master_key, *kind) for kind in ((PMKID, 0), (PMKID, 1), (1, 0), (2, -1), (3, 1))]
 
 
 def _network(text: bytes) -> bytes:
@@ -146,20 +153,22 @@ def _master_key(password: bytes, network: bytes) -> bytes:
     return hashlib.pbkdf2_hmac("sha1", password, bytes.fromhex(network.decode()), ROUNDS, KEY_SIZE)
 
 
-FORMATS = [
-    Format(
+def wpa_format(nonce_error: int | None = None) -> Format:
+    """Return the format. With `nonce_error`, any handshake's nonce may be off by that much."""
+    samples = functools.partial(_samples, nonce_error)
+    return Format(
         name="wpa",
         mode=22000,
         title="WPA and WPA2, PMKID or EAPOL",
-        spellings=[Tagged(start, _parse) for start in LINE_STARTS],
+        spellings=[Tagged(start, functools.partial(_parse, nonce_error)) for start in LINE_STARTS],
         strength=Strength("no_choice", "WPA and WPA2 fix the cost. Only a long passphrase, or WPA3, helps."),
         cost_names=("rounds",),
         compute=lambda password, salt: pbkdf2(sha1, password, salt.data, salt.numbers[0], KEY_SIZE),
-        digest_size=4 * sum(FIELDS.values()),
-        reference=first_of(_samples),
-        matches=_matches,
-        samples=_samples,
-        check=Confirmed(_confirm),
+        digest_size=4 * sum(_fields(nonce_error).values()),
+        reference=first_of(samples),
+        matches=functools.partial(_matches, nonce_error),
+        samples=samples,
+        check=Confirmed(functools.partial(_confirm, nonce_error)),
         potfile_key=PotfileKey(b"WPA*", KEY_SIZE, _network, _master_key),
         password_rules=PasswordRules(shortest=8, longest=63, by_length=False),
         kernel_hints=sha1.kernel_hints,
@@ -172,4 +181,6 @@ FORMATS = [
         example=b"WPA*01*6214c0a1be30b0e6016d9e3b77f8896a*020000000001*020000000002*686f6d65***",
         limits=f"key versions 1 to 3; frame up to {LONGEST_FRAME} bytes; nonce off by up to {NONCE_ERROR}",
     )
-]
+
+
+FORMATS = [wpa_format()]

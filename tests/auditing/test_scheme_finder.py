@@ -1,0 +1,58 @@
+"""An audit finds the scheme of bare digests; `crack` only names the formats that it didn't try."""
+
+import hashlib
+from pathlib import Path
+
+from auditing_support import STRONG, Run, pwdump
+from running import command, crack, md5, write
+
+from keysift.auditing.scheme_finder import SchemeFinder
+from keysift.formats.registry import built_in
+from keysift.inputs.accounts.hashlist import load_hashes
+from keysift.job import Job
+
+
+def twice(word):
+    return md5(md5(word.encode()).encode())
+
+
+def redmine(word, salt):
+    return hashlib.sha1((salt + hashlib.sha1(word.encode()).hexdigest()).encode()).hexdigest() + f":{salt}"
+
+
+def adopted(*files):
+    finder = SchemeFinder(built_in(), lambda _: [b"oak", b"password"], 1000, None)
+    finder.extend(load_hashes(Job(files[0]), files))
+    return {(built_in().get(name).mode, file) for name, file in finder.adopted.items()}
+
+
+def test_each_file_shows_its_own_scheme():
+    write("plain", [md5(b"password"), twice("oak")])
+    write("nested", [twice("password"), twice(STRONG)])
+    write("salted", [redmine(STRONG, "ab"), redmine("oak", "cd")])
+    write("dump", [pwdump("ann", STRONG).replace(pwdump("ann", STRONG).split(":")[3], twice("oak"))])
+    write("strong", [twice(STRONG), f"$dynamic_0${twice('oak')}"])
+    assert adopted("plain") == adopted("dump") == adopted("strong") == set()
+    assert adopted("plain", "nested", "salted") == {(2600, "nested"), (4520, "salted")}
+
+
+def test_an_audit_adopts_it_and_a_restore_keeps_it():
+    write("hashes", [f"ann:{twice('password')}", f"bo:{twice('Dragon1')}", f"cy:{twice(STRONG)}"])
+    session, name = Path("state"), built_in().get("2600").name
+    run = Run("hashes", until=lambda found: len(found) == 2, session=session)
+    assert {each.name: (each.cracked, each.format) for each in run.report.accounts} == {
+        "ann": (True, name),
+        "bo": (True, name),
+        "cy": (False, name),
+    }
+    assert any("-m 2600" in note for note in run.report.notes)
+    again = Run.restore(session, until=lambda _: True)
+    assert again.report.summary.cracked == 2 and again.report.notes == run.report.notes
+
+
+def test_crack_names_the_other_formats():
+    write("hashes", [twice("oak")])
+    result = crack("hashes", write("words", ["oak"]))
+    assert not result.passwords and "if you give -m" in result.notices
+    assert "(2600)" in command("--identify", "hashes", status=0).errors
+    assert "if you give -m" not in crack("hashes", "words", mode="0").notices
