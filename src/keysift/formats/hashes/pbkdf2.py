@@ -85,14 +85,18 @@ def _pbkdf2(hash_: Hash, mode: int | None, example: bytes, aliases: tuple[int, .
     )
 
 
-_SHA256 = _pbkdf2(sha256, 10900, b"sha256:1000:c2FsdHNhbHQ=:dKcms3Thxz5q3ZBYg2fI2owh2ZC4bGuT", (9200, 10901, 20300))
+_SHA256 = _pbkdf2(
+    sha256, 10900, b"sha256:1000:c2FsdHNhbHQ=:dKcms3Thxz5q3ZBYg2fI2owh2ZC4bGuT", (6400, 9200, 10901, 20300)
+)
 FORMATS = [
     _pbkdf2(md5, 11900, b"md5:1000:c2FsdHNhbHQ=:i8wf9b5bB+X1h4o+Nkw2sAN/z4f1Oz05"),
-    _pbkdf2(sha1, 12000, b"sha1:1000:c2FsdHNhbHQ=:mlX0FUyY8Kp/cxDN7N0pBEtnWiiEEEYq", (12001, 20400)),
+    _pbkdf2(sha1, 12000, b"sha1:1000:c2FsdHNhbHQ=:mlX0FUyY8Kp/cxDN7N0pBEtnWiiEEEYq", (6700, 12001, 20400)),
     _pbkdf2(sha224, None, b"sha224:1000:c2FsdHNhbHQ=:q99DGOXUfCSvf3JMh37zAtg+qUAcSnPh"),
     _SHA256,
     _pbkdf2(sha384, None, b"sha384:1000:c2FsdHNhbHQ=:o/MLuBuISLu9HSm6FUcs2aNN4uXs4g2l"),
-    _pbkdf2(sha512, 12100, b"sha512:1000:c2FsdHNhbHQ=:/p6lqK3iKdo5s9siEFqT9Y+oYJ8q2Pmq", (7100, 7200, 20200, 21600)),
+    _pbkdf2(
+        sha512, 12100, b"sha512:1000:c2FsdHNhbHQ=:/p6lqK3iKdo5s9siEFqT9Y+oYJ8q2Pmq", (6500, 7100, 7200, 20200, 21600)
+    ),
     dataclasses.replace(
         _SHA256,
         name="django-pbkdf2",

@@ -133,10 +133,30 @@ def _cisco(text: bytes) -> Fields:
     return 20_000, *cisco_salt_and_key(text)
 
 
-def _mosquitto(text: bytes) -> Fields:
-    """Read `$7$rounds$salt$key`, in base 64."""
-    _, rounds, salt, key = parsing.split(text[1:], b"$", "a type", "a round count", "a salt", "a key")
-    return _rounds(rounds), parsing.from_base64(salt, "salt"), parsing.from_base64(key, "key", 64)
+def _in_base64(key_size: int) -> Callable[[bytes], Fields]:
+    """Return a reader of `$type$rounds$salt$key` in base 64, which Mosquitto and Cisco's ASA write."""
+
+    def read(text: bytes) -> Fields:
+        _, rounds, salt, key = parsing.split(text[1:], b"$", "a type", "a round count", "a salt", "a key")
+        return _rounds(rounds), parsing.from_base64(salt, "salt"), parsing.from_base64(key, "key", key_size)
+
+    return read
+
+
+def _aix(key_size: int) -> Callable[[bytes], Fields]:
+    """Return a reader of `{ssha256}cost$salt$key`. The cost is the logarithm of the rounds, and the salt is plain text.
+
+    The key is in crypt's letters, in groups of three bytes. Its last group lacks some bits, and is left out.
+    """
+    order = [group + i for group in range(0, key_size - 2, 3) for i in (2, 1, 0)]
+
+    def read(text: bytes) -> Fields:
+        cost, salt, key = parsing.split(_after_label(text), b"$", "a cost", "a salt", "a key")
+        parsing.check_letters(key, "key", parsing.CRYPT64, -(-key_size * 4 // 3))
+        rounds = 1 << parsing.number(cost, "cost", 0, parsing.MOST_ROUNDS.bit_length() - 1)
+        return rounds, salt, parsing.from_crypt64(key[: len(order) * 4 // 3], "key", order)
+
+    return read
 
 
 def _p5k2(text: bytes) -> Fields:
@@ -170,6 +190,7 @@ _PRODUCTS: dict[bytes, list[tuple[bytes, Callable[[bytes], Fields]]]] = {
         (rb"AQAAAA[A-D]" + ASPNET_AFTER_HASH, _aspnet_3),
         (rb"\$p5k2\$", _p5k2),
         (rb"\$scram\$", _scram),
+        (rb"\{ssha1\}\d\d\$", _aix(20)),
     ],
     b"sha224": [],
     b"sha256": [
@@ -178,13 +199,16 @@ _PRODUCTS: dict[bytes, list[tuple[bytes, Callable[[bytes], Fields]]]] = {
         (rb"\{pbkdf2\}[0-9a-fA-F]{96}", _spring(310_000, 16)),
         (rb"AQAAAA[E-H]" + ASPNET_AFTER_HASH, _aspnet_3),
         (rb"\$8\$(?!aes256-gcm\$)", _cisco),  # Junos's encrypted secrets have the same tag
+        (rb"\{ssha256\}\d\d\$", _aix(32)),
     ],
     b"sha384": [],
     b"sha512": [
         (rb"AQAAAA[I-L]" + ASPNET_AFTER_HASH, _aspnet_3),
         (rb"\$ml\$", _macos),
         (rb"grub\.pbkdf2\.sha512\.", _grub),
-        (rb"\$7\$\d{1,10}\$", _mosquitto),  # scrypt's has at least 11 characters in this place
+        (rb"\$7\$\d{1,10}\$", _in_base64(64)),  # scrypt's has at least 11 characters in this place
+        (rb"\$sha512\$\d{1,10}\$[+/0-9A-Za-z]{22}==\$", _in_base64(16)),
+        (rb"\{ssha512\}\d\d\$", _aix(64)),
     ],
 }
 

@@ -54,6 +54,7 @@ def read_digests(lines: Strings, recogniser: HashRecogniser, username: bool) -> 
         if isinstance(reason := recogniser.kind(count, False), str):
             wrong = (digits == count) & ~has_salt
             digits[wrong & (offsets >= labels.SHORTEST_PART)] = 0  # the first field may be a digest, and no name
+            digits[wrong & (offsets == len(b"S:"))] = 0  # or the tag of one of Oracle's verifiers
             rows = np.flatnonzero(wrong & (digits > 0))
             if len(rows) and recogniser.has_tag(lines.item(rows[0]), int(offsets[rows[0]])):
                 digits[rows] = 0  # a tagged spelling that is all hex digits
