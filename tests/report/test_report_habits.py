@@ -6,10 +6,12 @@ import pytest
 from audited import MD5, SHA512CRYPT, STARTED, assess, by_name, entry
 from running import write
 
+from keysift.auditing.report.advice import verdict
 from keysift.auditing.report.banned_words import BannedWords
-from keysift.auditing.report.findings import DIRECTORY
+from keysift.auditing.report.findings import DIRECTORY, counted
+from keysift.auditing.report.page import to_html
 from keysift.auditing.request import GroupFile
-from keysift.auditing.result import Earlier
+from keysift.auditing.result import Breaches, Earlier, Untested
 from keysift.inputs.accounts.account import Status
 from keysift.inputs.accounts.profiles import Profile
 
@@ -180,3 +182,22 @@ def test_a_password_in_a_description_is_reported_but_not_shown():
 
 def test_a_dump_without_a_directory_is_checked_for_none_of_its_findings():
     assert set(DIRECTORY) <= set(assess([entry("ann", "a")]).unchecked)
+
+
+def test_a_count_of_nothing_checked_is_not_shown_as_0():
+    made = assess([entry("ann", "a")], max_age=90, breaches=Breaches(("pwned",), ("SHA-1",), set(), set()))
+    page = to_html(made).decode()
+    assert not {"stale", "breached"} & set(counted(made)) and "with a breached password" not in page
+    assert "Not checked, as these inputs and options can't show it: Breached password;" in page
+
+
+def test_default_computer_passwords():
+    passwords = {"CORP\\WORKSTATION-015$": "workstation-01", "WS2$": "", "WS3$": "Summer1", "ws4": "ws4"}
+    made = assess([entry(name, password, True) for name, password in passwords.items()])
+    assert having("default_computer_password", made) == ["CORP\\WORKSTATION-015$", "WS2$"]
+
+
+def test_without_guesses_the_verdict_is_of_all_accounts():
+    entries = [entry("ann", "a", True), *(entry(name, name, untested=Untested.NO_GUESS) for name in "bcd")]
+    made = assess(entries, no_guess=True)
+    assert verdict(made) == "At least 1 of 4 accounts (25%) has a known password. 3 were not tested."

@@ -33,7 +33,9 @@ class Action(NamedTuple):
 
 def verdict(report: Report) -> str:
     """Say how many fell. No untested account is among those that it calls not cracked, or in its percentage."""
-    return _with_untested(report) if report.summary.incomplete else _all_tested(report)
+    if not report.summary.incomplete:
+        return _all_tested(report)
+    return _without_guesses(report) if report.audit.no_guess and report.audit.runs == 1 else _with_untested(report)
 
 
 def headline(report: Report) -> str:
@@ -50,6 +52,16 @@ def _noun(report: Report) -> str:
     if report.audit.subject == "file":
         return "password of a locked file"
     return "active account" if report.summary.accounts > report.summary.judged.accounts else "account"
+
+
+def _without_guesses(report: Report) -> str:
+    """Speak of all the accounts, since only the cracked ones count as tested."""
+    counts = report.summary.judged
+    if not counts.cracked or report.audit.subject == "file":
+        return _with_untested(report)
+    some = f"At least {counts.cracked:,} of {number_of(counts.accounts, _noun(report))}"
+    known = f"{some} ({percent(counts.cracked, counts.accounts)}) {'has' if counts.cracked == 1 else 'have'}"
+    return f"{known} a known password. {counts.untested:,} {_were(counts.untested)} not tested."
 
 
 def _with_untested(report: Report) -> str:
@@ -97,7 +109,7 @@ def pace(report: Report) -> str:
     sentences = [f"The audit took {span(report.audit.seconds)}."]
     if known := sum(account.known for account in cracked):
         sentences.append(f"{number_of(known, 'password')} {_were(known)} known from an earlier run.")
-    if times:
+    if times and not report.audit.no_guess:
         middle = span(times[math.ceil(len(times) / 2) - 1])
         middle = "the first second" if middle == span(0) else middle
         one, half = ("The other", "Half of the others") if known else ("It", "Half of those cracked")

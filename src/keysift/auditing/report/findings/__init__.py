@@ -38,12 +38,14 @@ def filled(title: str, run: Run, accounts: str = "") -> str:
 
 
 def counted(report: Report) -> dict[str, Finding]:
-    """Return the findings that have a row among this report's counts."""
+    """Return the findings that have a row among this report's counts. A 0 has none if no account could be checked."""
     summary = report.summary
     return {
         key: finding
         for key, finding in FINDINGS.items()
-        if summary.findings[key] or summary.history.findings[key] or finding.shows_zero(report.audit)
+        if summary.findings[key]
+        or summary.history.findings[key]
+        or (finding.shows_zero(report.audit) and report.unchecked.get(key) != summary.judged.accounts)
     }
 
 

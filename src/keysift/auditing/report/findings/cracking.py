@@ -5,9 +5,12 @@ from __future__ import annotations
 from .. import lm
 from ..accounts import MergedAccount
 from ..model import ACCOUNT_STATES, Run
+from ..names import Name
 from ..options import Options
 from ..patterns import as_text, is_name
 from .definition import Advice, Finding, Subset
+
+LONGEST_DEFAULT = 14  # characters of a machine's name
 
 
 def _always(_: Run) -> bool:
@@ -16,6 +19,13 @@ def _always(_: Run) -> bool:
 
 def _has_empty_password(account: MergedAccount, _: Options) -> bool:
     return account.crack is not None and not account.crack.password
+
+
+def _has_default_computer_password(account: MergedAccount, _: Options) -> bool:
+    """Tell whether a machine has no password, or the one that Windows derives from its name."""
+    if not account.crack or not account.name.endswith("$"):
+        return False
+    return as_text(account.crack.password) in ("", Name.of(account.name).user[:-1][:LONGEST_DEFAULT])
 
 
 def _stores_lm(account: MergedAccount, options: Options) -> bool:
@@ -132,12 +142,21 @@ CRACKING = {
     "same_as_name": Finding(
         "Name as password",
         lambda account, _: account.crack is not None and is_name(account.crack.password, account.name),
+        checkable=lambda account, _: account.untested is None,
         meaning="In any mix of capitals and small letters",
         resets=True,
         tile="with the account's name as password",
-        shows_zero=_always,
+        shows_zero=lambda run: not run.no_guess,
         rank=30,
         tag_rank=20,
+    ),
+    "default_computer_password": Finding(
+        "Default computer password",
+        _has_default_computer_password,
+        meaning="A machine account that was made in advance, and never joined",
+        resets=True,
+        in_history=False,
+        tag_rank=21,
     ),
     "shared": Finding(
         "Shared password",
