@@ -46,6 +46,11 @@ def test_a_dump_that_lists_the_current_password_first_shows_no_reuse_by_that():
     assert any("begin with the current password" in note for note in made.notes)
 
 
+def test_a_history_that_counts_from_1_has_left_the_current_password_out():
+    earlier = entry("ann_history1", "a", status=Status.HISTORY, earlier=Earlier("ann", 1))
+    assert having("reuses_history", assess([entry("ann", "a"), earlier])) == ["ann"]
+
+
 def test_salts_hide_reuse_until_the_passwords_fall():
     hidden = with_history("ann", "a", "b", "a", cracked=False, scheme=SHA512CRYPT)
     made = assess([*hidden, *with_history("bo", "c", "d", "c", scheme=SHA512CRYPT)])
@@ -143,6 +148,7 @@ FLAGS = {
     "reversible_allowed": "reversible_allowed",
     "no_preauthentication": "no_preauthentication",
     "des_only": "des_only",
+    "no_aes_keys": "no_aes_keys",
     "service_principal": "has_spn",
     "delegable": "delegation_allowed",
     "smart_card_password": "smart_card_required",

@@ -53,6 +53,7 @@ class MergedAccount:
     reuses_history: bool | None = None  # these two are None if its history, or the lack of one, can't tell
     increments: bool | None = None
     password_days: float | None = None  # since its password was set
+    days_left: float | None = None  # until its password expires
     idle_days: float | None = None  # since its last sign-in
 
     def __post_init__(self) -> None:

@@ -25,6 +25,8 @@ def mark_ages(accounts: Sequence[MergedAccount], now: datetime) -> None:
     for account in accounts:
         if account.profile.password_set and account.state in ACCOUNT_STATES:
             account.password_days = (now - account.profile.password_set) / DAY
+        if account.profile.password_expires and account.state in ACCOUNT_STATES:
+            account.days_left = (account.profile.password_expires - now) / DAY
         if account.profile.last_logon:
             account.idle_days = (latest.get(account.entry.file, now) - account.profile.last_logon) / DAY
 

@@ -24,11 +24,11 @@ def mark_history(accounts: Sequence[MergedAccount]) -> list[str]:
     """
     notes = []
     for file, histories in _histories(accounts).items():
-        repeats = sum(_is_same(account, earlier[0]) for account, earlier in histories)
+        repeats = sum(_repeats_current(account, earlier[0]) for account, earlier in histories)
         if with_current := repeats >= REPEATING_SHARE * len(histories):
             notes.append(f"{file}: its histories begin with the current password, which is not counted as reuse.")
         for account, earlier in histories:
-            _mark(account, earlier[1:] if with_current and _is_same(account, earlier[0]) else earlier)
+            _mark(account, earlier[1:] if with_current and _repeats_current(account, earlier[0]) else earlier)
     return notes
 
 
@@ -53,6 +53,11 @@ def _histories(accounts: Sequence[MergedAccount]) -> dict[str, list[History]]:
         if own := earlier.get((account.entry.file, account.entry.name)):
             by_file[account.entry.file].append((account, [each for _, each in sorted(own, key=lambda pair: pair[0])]))
     return by_file
+
+
+def _repeats_current(account: MergedAccount, first: MergedAccount) -> bool:
+    """Tell whether a history's first entry may be the current password. One that counts from 1 has left that out."""
+    return first.entry.earlier is not None and first.entry.earlier.order == 0 and _is_same(account, first)
 
 
 def _is_same(account: MergedAccount, earlier: MergedAccount) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from . import dates
@@ -29,7 +29,8 @@ class Profile:
     description: str | None = field(default=None, repr=False)  # people write passwords in it
     manager: str | None = None
     groups: tuple[str, ...] | None = None  # its own first, and then those that it holds through other groups
-    password_set: datetime | None = None  # with a time zone, as `last_logon`
+    password_set: datetime | None = None  # with a time zone, as the next two
+    password_expires: datetime | None = None
     last_logon: datetime | None = None
     never_used: bool | None = None
     never_expires: bool | None = None  # the password
@@ -59,6 +60,7 @@ NAMES = {
     "manager": rb"manager",
     "password_set": rb"(?:samba)?pwdlastset|pwdchangedtime|krblastpwdchange|lastpassword(?:change|set)"
     rb"|password(?:last)?(?:set|changed?|updated)(?:at|date|time)?",
+    "password_expires": rb"msdsuserpasswordexpirytimecomputed|(?:krb)?passwordexpir(?:y|ation)(?:date|time)?",
     "password_day": rb"shadowlastchange",
     "last_logon": rb"(?:user)?last(?:logon|login|signin)(?:timestamp|date|time|at|on|unix)?|pwdlastsuccess"
     rb"|authtimestamp|krblastsuccessfulauth",
@@ -93,6 +95,7 @@ CONTROL_BITS = {
     "no_preauthentication": (0x40_0000, "dontreq(?:uire)?preauth|preauthnotrequired"),
 }
 FLAGS = frozenset([*CONTROL_BITS, "must_change", "aes_keys"])
+DATES = {"password_set": "password changes", "password_expires": "password expiry", "last_logon": "last logons"}
 NO_TEXT = ("", "NULL", "\\N")
 NO_LIMIT_DAYS = 10_000  # from this maximum age on, `chage` says that a password never expires
 UNEXPANDED_LIST = "Microsoft.ActiveDirectory.Management.ADPropertyValueCollection"  # what Export-Csv makes of a list
@@ -126,7 +129,7 @@ class ProfileReader:
         self.notes: dict[str, None] = {}
         columns: dict[str, list[str]] = defaultdict(list)
         for name, value in (attribute for attributes in accounts for attribute in attributes):
-            if (fact := _fact(name)) in ("password_set", "last_logon"):
+            if (fact := _fact(name)) in DATES:
                 columns[fact].append(text_of(value).strip())
         self._day_first = {fact: dates.is_day_first(column) for fact, column in columns.items()}
         if (shared := dates.is_day_first(itertools.chain(*columns.values()))) is not None:
@@ -137,6 +140,10 @@ class ProfileReader:
         fields: dict[str, Any] = {"groups": groups, **_texts(facts), **_flags(facts)}
         if "password_set" in facts or "password_day" in facts:
             fields["password_set"] = self._latest(facts, "password_set") or self._latest(facts, "password_day")
+        if "password_expires" in facts:
+            fields["password_expires"] = self._latest(facts, "password_expires")
+        elif "maximum_days" in facts and fields.get("password_set") and not fields["never_expires"]:
+            fields["password_expires"] = _after(fields["password_set"], facts["maximum_days"][0])
         if "last_logon" in facts:
             fields["last_logon"] = self._latest(facts, "last_logon")
             fields["never_used"] = all(map(dates.NEVER.fullmatch, facts["last_logon"]))
@@ -146,7 +153,7 @@ class ProfileReader:
 
     def _latest(self, facts: Facts, fact: str) -> datetime | None:
         """Return the latest of a fact's dates, and note why one can't be read."""
-        moments, subject = [], "last logons" if fact == "last_logon" else "password changes"
+        moments, subject = [], DATES.get(fact, DATES["password_set"])
         for text in (text for text in facts.get(fact, ()) if not dates.NEVER.fullmatch(text)):
             try:
                 is_days = fact == "password_day"
@@ -158,6 +165,14 @@ class ProfileReader:
                 cause = "their spelling is not known. Export them as year-month-day"
                 self.notes[f"some dates of {subject} are left out: {cause}"] = None
         return max(moments, default=None)
+
+
+def _after(moment: datetime, days: str) -> datetime | None:
+    """Return the moment so many days later, or None if that is no number or past the calendar's end."""
+    try:
+        return moment + timedelta(days=int(days)) if days.isdecimal() else None
+    except (ValueError, OverflowError):
+        return None
 
 
 def _first(facts: Facts, fact: str) -> str | None:

@@ -7,7 +7,7 @@ from ..model import ACCOUNT_STATES
 from ..options import Options
 from .definition import Advice, Finding, Test
 
-DORMANT_DAYS = 90
+DORMANT_DAYS, EXPIRING_DAYS = 90, 14
 PROTECTED_USERS = "Protected Users"  # Windows never delegates the members of this group
 PEOPLE = ("active", "disabled", "locked")
 
@@ -19,6 +19,10 @@ def _stated(fact: str) -> Test:
 
 def _is_stale(account: MergedAccount, options: Options) -> bool:
     return options.max_age is not None and (account.password_days or 0) > options.max_age
+
+
+def _states_expiry(account: MergedAccount, _: Options) -> bool:
+    return account.days_left is not None or bool(account.profile.never_expires)
 
 
 def _is_service_user(account: MergedAccount, _: Options) -> bool:
@@ -76,6 +80,31 @@ DIRECTORY = {
                 privileged=True,
             )
         ],
+    ),
+    "expired": Finding(
+        "Expired",
+        lambda account, _: (account.days_left or 0) < 0,
+        checkable=_states_expiry,
+        title="Password expired",
+        meaning="It still works once, to choose the next",
+        in_history=False,
+        tag_rank=68,
+        advice=[
+            Advice(
+                125,
+                "Follow up the expired password of {}",
+                "Nobody has needed these accounts since. Disable those whose owners have left.",
+            )
+        ],
+    ),
+    "expiring": Finding(
+        "Expires soon",
+        lambda account, _: account.days_left is not None and 0 <= account.days_left <= EXPIRING_DAYS,
+        checkable=_states_expiry,
+        title="Password expires soon",
+        meaning=f"Within {EXPIRING_DAYS} days",
+        in_history=False,
+        tag_rank=69,
     ),
     "not_required": Finding(
         "Password not required",
@@ -193,6 +222,17 @@ DIRECTORY = {
         in_history=False,
         tag_rank=79,
         advice=[Advice(84, "Move {} from DES to AES", "Clear the setting, then change the password.")],
+    ),
+    "no_aes_keys": Finding(
+        "No AES keys",
+        lambda account, _: bool(account.profile.no_aes_keys),
+        checkable=_stated("no_aes_keys"),
+        title="No Kerberos AES keys",
+        meaning="Its tickets can use only weaker ciphers",
+        resets=True,
+        in_history=False,
+        tag_rank=82,
+        advice=[Advice(109, "Create AES keys for {}", "A change of password creates them.")],
     ),
     "delegable": Finding(
         "Can be delegated",
