@@ -10,7 +10,7 @@ from .. import parsing, references
 from ..bitsliced import Bitsliced
 from ..definition import Salt
 from ..record import Numbers, Record
-from ..spellings import CRYPT_LABEL, Lookalike, Tagged
+from ..spellings import CRYPT_LABEL, Lookalike, Tagged, Wrapper
 from ..strength import Strength
 
 KEY_BYTES = 8
@@ -20,6 +20,7 @@ UNTAGGED_CRYPT = re.compile(rb"[./0-9A-Za-z]{13}")  # a hash, or a damaged one
 # About one real hash in a thousand looks like this too; it is reported, and -m takes it.
 WORDS = rb"(?:[A-Z]?[a-z]{3,}+[./]?)++\d*+|[a-z]\.[a-z]++\d*+|[A-Z]++\d*+|[0-9a-f]++|[0-9A-F]++|[a-z./]++"
 LIKE_A_WORD = "13 characters that read as a word or a number; if they are a hash, give -m descrypt"
+DJANGO_LABEL = Wrapper(rb"crypt\$[^$:]*\$(?=[./0-9A-Za-z]{13})")
 
 
 def _salt_bits(salt: Salt) -> list[Word]:
@@ -44,7 +45,7 @@ FORMATS = [
         name="descrypt",
         mode=1500,
         title="Traditional Unix crypt, DES",
-        spellings=[Tagged(PATTERN, _parse, lookalike=Lookalike(WORDS, LIKE_A_WORD)), CRYPT_LABEL],
+        spellings=[Tagged(PATTERN, _parse, lookalike=Lookalike(WORDS, LIKE_A_WORD)), CRYPT_LABEL, DJANGO_LABEL],
         strength=Strength("weak", "Reads only 8 characters, and is quick to guess at."),
         compute=lambda password, _: Bytes.of_words(password.words(2)),
         key_bits=[(byte, bit) for byte in range(KEY_BYTES) for bit in range(6, -1, -1)],
