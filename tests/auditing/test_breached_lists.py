@@ -47,6 +47,7 @@ SAVED = {
     "without counts": lambda hashes: b"\n".join(each.hex().encode() for each in hashes),
     "with a byte-order mark": lambda hashes: b"\xef\xbb\xbf" + text(hashes),
     "with a heading": lambda hashes: b"Hash:Count\r\n" + text(hashes) + b"\r\n",
+    "with blank lines": lambda hashes: text(hashes[:9]) + b"  \r\n# part 2\n" + text(hashes[9:]) + b"\x1a",
     "as UTF-16": lambda hashes: text(hashes).decode().encode("utf-16"),
     "compressed": lambda hashes: gzip.compress(text(hashes), 1),
 }

@@ -10,7 +10,7 @@ from .request import Reporting
 
 # Processor seconds, as measured at 200,000 accounts, times `MARGIN`.
 ENDING_SECONDS = 0.5
-ROW_SECONDS, WRITING_SECONDS, MATCHING_SECONDS = 4e-5, 1e-5, 1e-5  # for a row; in each file; in each comparison
+ROW_SECONDS, WRITING_SECONDS, MATCHING_SECONDS = 5.5e-5, 1e-5, 1e-5  # for a row; in each file; in each comparison
 MARGIN, MOST_STRAIN = 1.4, 8
 MOST_SPARE = 0.1  # of the time, in case the machine gets busier during the search
 LEAST_SEARCH = 0.2  # of the time

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...compiler import Word, any_bits, loop, minimum, trailing_zeros
+from ...native.hash_lines import runs
 from ...native.jit import Column, native
 from ...native.lines import EACH_BYTE, GATHER, split_lines
 from ...native.strings import Strings, padded
@@ -20,6 +21,7 @@ PREFIX_DIGITS, PREFIX_SHIFT = 5, 44  # the list is published by prefix; a key wi
 LONGEST_COUNT = 24  # bytes after the hash; a longer line may be two that have run together
 GAP_LINES = 50  # hashes are spread evenly, so no stretch where this many are due is empty by chance
 FILTER_BITS = 22
+BLANKS = b" \t\x1a"  # with the end mark that Windows' `copy` adds when it joins files
 NEVER_SEEN = re.compile(rb":0+\s*")  # the service pads its answers with made-up hashes that have this count
 
 Keys = NDArray[np.uint64]
@@ -40,11 +42,10 @@ class Lines:
         texts = split_lines(block)
         digits, keys = np.empty(len(texts), np.uint8), np.empty(len(texts), np.uint64)
         _read_hashes(*texts.columns, len(texts), digits, keys)
-        odd = np.flatnonzero(digits == 0)
-        idle = odd[(texts.lengths[odd] == 0) | (block[texts.starts[odd]] == ord("#"))]
-        if not len(idle):
+        if not len(odd := np.flatnonzero(digits == 0)):
             return Lines(texts, digits, keys)
-        kept = np.delete(np.arange(len(texts)), idle)
+        is_blank = runs(texts[odd], BLANKS)[0] == texts.lengths[odd]
+        kept = np.delete(np.arange(len(texts)), odd[is_blank | (block[texts.starts[odd]] == ord("#"))])
         return Lines(texts[kept], digits[kept], keys[kept])
 
     @staticmethod
