@@ -22,8 +22,9 @@ from keysift.formats.record import BadHash, Record
 from keysift.formats.registry import Registry, built_in
 from keysift.formats.spellings import Bare, Prefixed, Tagged, Translated
 from keysift.formats.strength import fast_hash, least_rounds
+from keysift.formats.summary import plain_start
 from keysift.inputs.accounts.hashlist import load_hashes
-from keysift.inputs.accounts.tags import TagIndex, plain_start
+from keysift.inputs.accounts.tags import TagIndex
 from keysift.job import Job
 from keysift.jobs.targets import Targets
 from keysift.kernels.identity import kernel_identity
@@ -169,7 +170,7 @@ def test_a_rare_format_is_tried_only_on_request():
     assert "shop" not in names(loaded([DIGEST + b":ab"], rare))
     assert names(loaded([DIGEST + b":ab"], rare, mode="shop")) == ["shop"]
     assert names(loaded([b"$shop$" + DIGEST + b"$ab"], rare)) == ["shop"]
-    assert rare[0] in built_in().extended(rare).only_on_request(32, salted=True)
+    assert "shop" in [each.name for each in built_in().extended(rare).only_on_request(32, salted=True)]
 
 
 def test_a_digest_that_fits_only_rare_formats_names_them():
@@ -213,14 +214,14 @@ def test_the_plain_start_of_a_pattern(pattern, plain):
 
 @pytest.mark.parametrize("pattern", [rb"[a-z]{2}:", rb"[0-9]{2}:|ab", rb"[0-9]{0,2}ab", rb"[0-9]*ab", rb"(?i)AB"])
 def test_a_tag_without_a_plain_start_is_found(pattern):
-    assert len(TagIndex([shop(spellings=[Tagged(pattern, parse)])]).matching(b"ab:")) == 1
+    assert len(TagIndex(Registry([shop(spellings=[Tagged(pattern, parse)])])).matching(b"ab:")) == 1
 
 
 def test_only_the_tags_that_a_line_may_have_are_compiled(monkeypatch):
-    many = [shop(spellings=[Tagged(rb"\$shop%d\$" % number, parse)]) for number in range(300)]
+    many = [shop(name=f"shop{n}", spellings=[Tagged(rb"\$shop%d\$" % n, parse)]) for n in range(300)]
     compiled, compile_ = [], re.compile
     monkeypatch.setattr(re, "compile", lambda pattern: compiled.append(pattern) or compile_(pattern))
-    index = TagIndex(many)
+    index = TagIndex(Registry(many))
     assert index.matching(DIGEST) == []
     assert [tag.format for tag, _ in index.matching(b"$shop17$ab")] == [many[17]]
     assert compiled == [rb"\$shop17\$"]

@@ -26,8 +26,10 @@ def _source_fingerprint() -> bytes:
     """Return a digest of all our code that can end up in a kernel. Reading it is quicker than tracing one kernel."""
     digest = hashlib.sha256()
     for folder in KERNEL_SOURCES:
-        for path in sorted((PACKAGE / folder).rglob("*.py")):
-            digest.update(path.read_bytes())
+        for parent, _, names in sorted(os.walk(os.path.join(PACKAGE, folder))):
+            for name in sorted(name for name in names if name.endswith(".py")):
+                with open(os.path.join(parent, name), "rb", buffering=0) as file:
+                    digest.update(name.encode() + file.read())
     return digest.digest()
 
 

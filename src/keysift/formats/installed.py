@@ -8,14 +8,16 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from ..plugins import Scheme, Spelling
 from .definition import Format
 from .recipes import recipe_format
 from .record import BadHash, Record
 from .registry import Registry, built_in
 from .spellings import Tagged, Translated
+
+if TYPE_CHECKING:
+    from ..plugins import Scheme
 
 GROUP = "keysift.formats"
 EXAMPLE_PASSWORD = b"keysift1"
@@ -65,6 +67,8 @@ def _may_have_plugins() -> bool:
 
 def _extended(registry: Registry, item: object) -> Registry:
     """Return the registry with one scheme or spelling more, once its example has verified."""
+    from ..plugins import Scheme, Spelling
+
     if not isinstance(item, Scheme | Spelling):
         raise TypeError(f"it gives a {type(item).__name__}, not a keysift.Scheme or a keysift.Spelling")
     if len(item.tag) < SHORTEST_TAG or not item.example.startswith(item.tag):

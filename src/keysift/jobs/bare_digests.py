@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from ..formats.definition import Format
 from ..formats.record import BadHash
 from ..formats.registry import Registry
+from ..formats.summary import Summary
 from ..formats.targets import TargetSet
 from ..inputs.accounts.hashlist import HashList
 from ..native.strings import Strings
@@ -26,7 +28,13 @@ class BareDigests:
     targets: TargetSet  # the set of the first format that they are tried as
     rows: NDArray[np.intp]  # theirs in it
     tried: list[Format]
-    others: list[Format]  # that they fit too
+    fitting: list[Summary]  # the formats that they fit too
+    registry: Registry
+
+    @functools.cached_property
+    def others(self) -> list[Format]:
+        """Return the formats of `fitting`."""
+        return list(map(self.registry.load, self.fitting))
 
     def as_format(self, format_: Format) -> TargetSet:
         """Return them as targets of one of the `others`, without those whose salts it can't take."""
@@ -40,8 +48,8 @@ class BareDigests:
 
     def hint(self, most_named: int | None = None) -> str:
         """Return a sentence that names the other formats."""
-        names = [each.name + f" ({each.mode})" * (each.mode is not None) for each in self.others[:most_named]]
-        more = len(self.others) - len(names)
+        names = [each.label for each in self.fitting[:most_named]]
+        more = len(self.fitting) - len(names)
         shape = f"{2 * self.targets.format.digest_size} hex digits" + " and a salt" * self.targets.format.salted
         listed = ", ".join(names) + f" and {more} more that --identify lists" * bool(more)
         return f"{shape} also fit these, if you give -m: {listed}. `keysift audit` looks for the right one"
@@ -61,12 +69,12 @@ def bare_digests(hashes: HashList, registry: Registry) -> Iterator[BareDigests]:
     """Yield the list's digests of each shape that fits further formats. The list was loaded without -m."""
     loaded = {each.format: each for each in hashes.sets}
     by_shape: dict[tuple[int, bool], list[Format]] = {}
-    for format_ in registry.formats:
-        if format_.bare and format_.bare.by_default:
-            by_shape.setdefault((2 * format_.digest_size, format_.salted), []).append(format_)
+    for summary in registry.summaries:
+        if summary.by_default:
+            by_shape.setdefault((summary.digits, summary.salted), []).append(registry.load(summary))
     for shape, tried in by_shape.items():
         if (targets := loaded.get(tried[0])) is None or not (others := registry.only_on_request(*shape)):
             continue
         is_bare = (hashes.hex_digits > 0) & (hashes.digest_starts <= LONGEST_PLAIN_PREFIX)
         if len(rows := np.flatnonzero(is_bare[targets.ids])):
-            yield BareDigests(targets, rows, tried, others)
+            yield BareDigests(targets, rows, tried, others, registry)

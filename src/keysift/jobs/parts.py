@@ -34,9 +34,10 @@ class PartTargets:
     @staticmethod
     def of(hashes: HashList, registry: Registry, notify: Callable[[str], None]) -> PartTargets | None:
         """Return those of this list, if it has any hash with parts."""
-        loaded = {each.format for each in hashes.sets}
-        format_ = next((each for each in registry.formats if each.parts and loaded & {each, each.whole}), None)
-        return PartTargets(format_, hashes, registry, notify) if format_ else None
+        format_ = registry.with_parts
+        if format_ is None or all(each.format not in (format_, format_.whole) for each in hashes.sets):
+            return None
+        return PartTargets(format_, hashes, registry, notify)
 
     def __init__(self, format_: Format, hashes: HashList, registry: Registry, notify: Callable[[str], None]) -> None:
         assert format_.parts is not None

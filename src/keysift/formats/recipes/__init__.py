@@ -12,9 +12,6 @@ from ...native.packing import PasswordRules
 from ..definition import Format
 from ..spellings import Bare, Spelling
 from ..strength import Strength, fast_hash
-from . import kernel, reference
-from .expression import LONGEST_SALT
-from .syntax import parse_recipe
 
 # By whether the kernel wants UTF-16, and whether it is slow. A long loop sees only digests, whatever the password.
 _PASSWORD_RULES = {
@@ -34,6 +31,10 @@ def recipe_format(
     `digest:salt`, and is tried only on request. `fields` are any others of `Format`, such as `mode` and `example`;
     they replace what the recipe implies.
     """
+    from . import kernel, reference  # late, since every job imports `custom`, and most need no recipe
+    from .expression import LONGEST_SALT
+    from .syntax import parse_recipe
+
     parsed = parse_recipe(recipe)
     salted, slow = parsed.salted, parsed.slow
     longest_salt = fields.get("longest_salt", LONGEST_SALT * salted)

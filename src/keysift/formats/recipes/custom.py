@@ -12,8 +12,6 @@ from ..installed import installed
 from ..registry import Registry
 from ..spellings import Bare
 from . import recipe_format
-from .expression import bytes_read
-from .syntax import parse_recipe
 
 NAME, MODE = "recipe", 4000
 LONGEST_TITLE = 80
@@ -43,6 +41,9 @@ def named_formats(mode: str | None, recipe: str | None) -> tuple[Format, ...]:
 
 @functools.lru_cache(maxsize=64)  # formats are compared by identity, and all of a job's sources must share one
 def _extended(registry: Registry, recipe: str) -> Registry:
+    from .expression import bytes_read
+    from .syntax import parse_recipe
+
     parsed = parse_recipe(recipe)
     spelling = Bare(parsed.salted, by_default=False, salt_mark=b"*")
     read = bytes_read(parsed.digest)

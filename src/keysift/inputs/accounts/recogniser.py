@@ -42,19 +42,19 @@ class HashRecogniser:
         self, registry: Registry, mode: str | None = None, separator: bytes = b":", also: Collection[str] = ()
     ) -> None:
         """`also` names formats as which bare digests are tried although that is not their default."""
-        self._registry, formats = registry, registry.find(mode) if mode else registry.formats
+        self._registry, formats = registry, registry.named(mode) if mode else registry.summaries
         self.only = formats[0].shown_name if mode else None  # what -m asks for
         self.separators = tuple(dict.fromkeys([separator, b":"]))
         self._wanted = {format_.name for format_ in formats}
         self._requested = self._wanted if mode else also
-        self._tags = TagIndex(registry.formats, self._requested)
-        self._wholes = [format_.whole for format_ in registry.formats if format_.parts]
+        self._tags = TagIndex(registry, self._requested)
+        self._wholes = [registry.with_parts.whole] if registry.with_parts else []
         self.shapes = self._shapes(())
         self.needs_salt = bool(self.shapes) and all(salted for _, salted in self.shapes)
-        self._salted_with_account = {each.name for each in formats if each.bare and each.bare.account_is_salt}
+        self._salted_with_account = {each.name for each in formats if each.account_is_salt}
         self.account_is_salt = bool(mode and self._salted_with_account)
-        self._salted = {format_.name for format_ in registry.formats if format_.salted}
-        requested = (each.bare for each in formats if each.bare and each.name in self._requested)
+        self._salted = {format_.name for format_ in registry.summaries if format_.salted}
+        requested = filter(None, (registry.load(each).bare for each in formats if each.name in self._requested))
         self.salt_mark, self._is_mark_salted = max(((b.salt_mark, b.salted) for b in requested), default=(b"", False))
         self._before_salt = (*self.separators, self.salt_mark) if self.salt_mark else self.separators
         self._kind = functools.cache(self._find_kind)
@@ -187,11 +187,14 @@ class HashRecogniser:
     def _shapes(self, names: tuple[str, ...]) -> Shapes:
         """Return the shapes of the wanted formats of these names; with none, of those that any digest is tried as."""
         shapes: Shapes = defaultdict(tuple)
-        for format_ in (*self._registry.formats, *self._wholes):
-            if format_.bare and self.wants(format_.name):
-                is_tried = format_.bare.by_default or format_.name in self._requested
-                if format_.name in names if names else is_tried:
-                    shapes[2 * format_.digest_size, format_.salted] += (format_,)
+        formats = [
+            self._registry.load(each)
+            for each in self._registry.summaries
+            if each.is_bare and self.wants(each.name)
+            if (each.name in names if names else each.by_default or each.name in self._requested)
+        ]
+        for format_ in (*formats, *(each.whole for each in formats if each.parts)):
+            shapes[2 * format_.digest_size, format_.salted] += (format_,)
         return dict(shapes)
 
     def _find_kind(self, digits: int, salted: bool, names: tuple[str, ...], prefix: int) -> Kind | str:

@@ -5,53 +5,68 @@ from __future__ import annotations
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from ...formats.definition import Format
-from ...formats.spellings import Bare, Prefixed, Tagged, Translated, Wrapper
+from ...formats.registry import Registry
+from ...formats.spellings import Lookalike, Spelling, Tagged, Translated
+from ...formats.summary import Summary, TagSummary
 from .account import Kind
 
-# In a regular expression: characters that stand for themselves and can't be left out; and what gives it its structure.
-PLAIN_START = re.compile(rb"(?:(?:\\\W|[^\\.^$*+?{}\[\]|()])(?![*?{]))*")
-STRUCTURE = re.compile(rb"\\.|\[\^?\]?(?:\\.|[^\]])*\]|[()|]", re.DOTALL)
-FIRST_CLASS = re.compile(rb"\[[^\]\\]+\](?=\{[1-9]|\+)")  # a set of characters, one of which must come first
 INDEXED = 3  # bytes of a tag
 
 
 class Tag:
-    """One spelling of one format. Its pattern is compiled when a text first begins with its plain characters."""
+    """One spelling of one format.
 
-    def __init__(self, format_: Format, spelling: Prefixed | Tagged | Translated | Wrapper) -> None:
-        self.format, self.spelling, self.kind = format_, spelling, Kind((format_,))
-        self.plain = spelling.tag if isinstance(spelling, Prefixed) else plain_start(spelling.start)
-        self.lookalike = spelling.lookalike if isinstance(spelling, Tagged) else None
-        self.by_default = not isinstance(spelling, Tagged) or spelling.by_default
-        is_translated_to_tagged = isinstance(spelling, Translated) and isinstance(format_.first_spelling, Tagged)
-        gives_record = isinstance(spelling, Tagged) or is_translated_to_tagged  # else a bare digest, or a label
-        self.is_conclusive = gives_record and not self.lookalike  # a text that has the tag is meant as such a hash
+    Its pattern is compiled when a text first begins with its plain characters, and its format is imported on a match.
+    """
+
+    def __init__(self, registry: Registry, of_format: Summary, summary: TagSummary) -> None:
+        self._registry, self._of_format, self._summary, self.plain = registry, of_format, summary, summary.plain
 
     @functools.cached_property
     def pattern(self) -> re.Pattern[bytes]:
-        return re.compile(self.spelling.start)
+        return re.compile(self._summary.start)
+
+    @functools.cached_property
+    def format(self) -> Format:
+        return self._registry.load(self._of_format)
+
+    @functools.cached_property
+    def spelling(self) -> Spelling:
+        return self.format.spellings[self._summary.place]
+
+    @functools.cached_property
+    def kind(self) -> Kind:
+        return Kind((self.format,))
+
+    @functools.cached_property
+    def lookalike(self) -> Lookalike | None:
+        return self.spelling.lookalike if isinstance(self.spelling, Tagged) else None
+
+    @functools.cached_property
+    def is_conclusive(self) -> bool:
+        """Return whether a text that has the tag is meant as such a hash, and not as a bare digest or a label."""
+        if isinstance(self.spelling, Translated):
+            return isinstance(self.format.first_spelling, Tagged)
+        return isinstance(self.spelling, Tagged) and not self.lookalike
 
     def may_begin_with(self, start: bytes) -> bool:
         """Return False if the pattern opens with a set of characters that rules this start out."""
-        first = FIRST_CLASS.match(self.spelling.start)
-        return first is None or _has_alternatives(self.spelling.start) or re.match(first[0], start) is not None
+        first = self._summary.first_class
+        return not first or re.match(first, start) is not None
 
 
 class TagIndex:
-    """The tags of some formats, by their first bytes, so that a text is compared with only a few."""
+    """The tags of a registry's formats, by their first bytes, so that a text is compared with only a few."""
 
-    def __init__(self, formats: Iterable[Format], requested: Collection[str] = ()) -> None:
+    def __init__(self, registry: Registry, requested: Collection[str] = ()) -> None:
         """`requested` names the formats whose tags count even if they don't by default."""
         self._by_start: dict[bytes, list[tuple[int, Tag]]] = defaultdict(list)
-        tags = (
-            Tag(each, spelling) for each in formats for spelling in each.spellings if not isinstance(spelling, Bare)
-        )
-        for number, tag in enumerate(tags):
-            if tag.by_default or tag.format.name in requested:
-                self._by_start[tag.plain[:INDEXED]].append((number, tag))
+        for number, (format_, tag) in enumerate((each, tag) for each in registry.summaries for tag in each.tags):
+            if tag.by_default or format_.name in requested:
+                self._by_start[tag.plain[:INDEXED]].append((number, Tag(registry, format_, tag)))
         self._possible = functools.lru_cache(1 << 13)(self._starting_with)
 
     def _starting_with(self, start: bytes) -> list[Tag]:
@@ -65,22 +80,3 @@ class TagIndex:
             for tag in self._possible(text[start : start + INDEXED])
             if text.startswith(tag.plain, start) and (match := tag.pattern.match(text, start))
         ]
-
-
-def _has_alternatives(pattern: bytes) -> bool:
-    """Return whether a regular expression has a `|` outside all groups."""
-    depth = 0
-    for token in STRUCTURE.findall(pattern) if b"|" in pattern else ():
-        depth += (token == b"(") - (token == b")")
-        if token == b"|" and not depth:
-            return True
-    return False
-
-
-def plain_start(pattern: bytes) -> bytes:
-    """Return bytes that every match of a regular expression begins with."""
-    if _has_alternatives(pattern):
-        return b""
-    plain = PLAIN_START.match(pattern)
-    assert plain is not None
-    return re.sub(rb"(?s)\\(.)", lambda escape: escape[1], plain[0])
