@@ -14,7 +14,7 @@ from keysift.errors import InputError
 from keysift.inputs.accounts.account import Absence, Status
 
 VENDOR = "$vendor9$mofoge$MMF7BS2QkQip4vnqn2x0"
-BLOB = "AQAAAAIAAAPoAAAAEAYXb7s2xQd13e1nMeQILGPCvD+sXBoiojmVGFjZwEXc9i6yYy+fmS+aKYkt67683w=="
+BLOB = "Bw9kQxIAm3PoAAAAEAYXb7s2xQd13e1nMeQILGPCvD+sXBoiojmVGFjZwEXc9i6yYy+fmS+aKYkt67683w=="
 SHA1, SHA256 = (hashlib.new(name, b"oak").hexdigest() for name in ("sha1", "sha256"))
 DISABLED, LOCKED = Status.DISABLED, Status.LOCKED
 MANY = 2500  # lines, so that the compiled readers take part

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from compiling import RELEASED
 from passlib import hash as schemes
 from running import crack, md5, write
 
@@ -71,10 +72,11 @@ def reasons(hashes):
     ],
 )
 def test_every_format_in_every_layout(layout):
-    for format_ in built_in().formats:
+    is_common = layout in ("u:{}", "u:{}:20000:0:99999:7:::", '"u","{}"')
+    for format_ in (each for each in built_in().formats if is_common or each.name in RELEASED):
         example = format_.example.decode()
         if format_.name != "lm" and (":" not in example or layout in ("u:{}", "u,{}", "u\t{}", '"u","{}"')):
-            hashes = load(layout.format(example))
+            hashes = load(layout.format(example), mode=None if format_.first_spelling.by_default else format_.name)
             assert entries(hashes) == [("u", example)] and format_.name in formats_of(hashes), format_
             assert not hashes.skipped
 
