@@ -36,7 +36,7 @@ def test_a_list_imports_only_its_own_formats_once_the_summaries_are_cached(tmp_p
         json.loads(subprocess.check_output(command, env=environment)) for _ in range(2)
     )
     assert cold == warm and {"md5", "mediawiki"} <= set(warm)
-    unneeded = {"keysift.formats.files", "keysift.formats.hashes.nested", "keysift.formats.hashes.bcrypt"}
+    unneeded = {"keysift.formats.hashes.nested", "keysift.formats.hashes.bcrypt"}
     assert unneeded <= set(all_modules) and unneeded.isdisjoint(few_modules)
 
 

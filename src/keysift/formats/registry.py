@@ -88,7 +88,8 @@ class Registry:
         """Return a question that names the formats which an unknown name may mean, if there are any."""
         import difflib
 
-        labels = {each.name: each.label for each in self.summaries}
+        wanted = "".join(filter(str.isalnum, wanted))
+        labels = {each.name.replace("-", ""): each.label for each in self.summaries}
         holding = sorted((name for name in labels if wanted and wanted in name), key=len)
         close = dict.fromkeys([*difflib.get_close_matches(wanted, labels, MOST_SUGGESTED, 0.65), *holding])
         suggested = [labels[name] for name in close][:MOST_SUGGESTED]
