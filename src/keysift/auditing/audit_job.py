@@ -50,6 +50,7 @@ from .state import State
 
 AuditEvent = Event | Planned | Audited
 GRACE = 0.15  # seconds for launches to end; a thread that is compiling is left behind
+LONG_LOOKUP = 5.0  # seconds; a longer one is announced
 
 
 def audit(
@@ -265,6 +266,8 @@ class _Run:
         with collector_paused():
             result = self._result(done)
             if self.reporting.breached:
+                if self.breach_check.seconds(len(self.targets.hashes)) > LONG_LOOKUP:
+                    self.send([Routine("Looking the passwords up in the breached lists.")])
                 breaches = self.breach_check.run(self.targets.sets, result.entries, self.plan_inputs.encoding)
                 outcome = Outcome.INTERRUPTED if self.breach_check.was_stopped else done.outcome
                 result = dataclasses.replace(result, breaches=breaches, outcome=outcome, seconds=self.clock.seconds)

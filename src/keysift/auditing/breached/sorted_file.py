@@ -108,7 +108,7 @@ class SortedFile:
 
     def _search(self, digests: list[bytes]) -> Answer:
         """Narrow each digest's place down, until the lines on both sides of it have been read."""
-        keys, listed = keys_of(digests), set()
+        keys, listed = keys_of(digests), set[bytes]()
         sample = np.searchsorted(self.keys[:-1], keys, "right")
         lows, highs = self.offsets[sample - 1], self.offsets[sample]
         below, above = self.keys[sample - 1], self.keys[sample]  # the nearest keys that have been read

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from ...inputs.accounts.profiles import DATES
 from .accounts import MergedAccount
 from .model import ACCOUNT_STATES
 from .wording import number_of
@@ -31,13 +32,14 @@ def mark_ages(accounts: Sequence[MergedAccount], now: datetime) -> None:
             account.idle_days = (latest.get(account.entry.file, now) - account.profile.last_logon) / DAY
 
 
-def undated(accounts: Sequence[MergedAccount]) -> list[str]:
-    """Return warnings about the accounts that `--max-age` can't judge."""
+def undated(accounts: Sequence[MergedAccount], notes: Sequence[str]) -> list[str]:
+    """Return warnings about the accounts that `--max-age` can't judge, with those `notes` that name the cause."""
+    causes = [f"{note}." for note in notes if f"dates of {DATES['password_set']}" in note]
     counted = [account for account in accounts if account.state in ACCOUNT_STATES]
     if all(account.password_days is None for account in counted):
-        return ["--max-age has no effect: no input has a usable date on which a password was set."]
+        return ["--max-age has no effect: no input has a usable date on which a password was set.", *causes]
     lacking = (each for each in counted if each.password_days is None and not each.profile.must_change)
-    return [
+    return causes + [
         f"{file}: --max-age can't judge {number_of(count, 'account')} without a usable date for the password."
         for file, count in Counter(account.entry.file for account in lacking).items()
     ]

@@ -98,7 +98,7 @@ def _mark(accounts: Sequence[MergedAccount], result: Result, options: Options) -
     notes = mark_history(accounts)
     mark_ages(accounts, result.ended)
     if options.max_age is not None:
-        warnings += undated(accounts)
+        warnings += undated(accounts, result.notes)
     if result.breaches:
         warnings += mark_breached(accounts, result.breaches)
         notes += breach_notes(result.breaches)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from ..accounts import MergedAccount
 from ..model import ACCOUNT_STATES
 from ..options import Options
@@ -15,6 +17,15 @@ PEOPLE = ("active", "disabled", "locked")
 def _stated(fact: str) -> Test:
     """Return the test of whether an account's export states this field of its profile."""
     return lambda account, _: getattr(account.profile, fact) is not None
+
+
+def _setting(fact: str, label: str, **wording: Any) -> Finding:
+    """Return the finding that this field of an account's profile is true."""
+
+    def test(account: MergedAccount, _: Options) -> bool:
+        return bool(getattr(account.profile, fact)) and account.state in ACCOUNT_STATES
+
+    return Finding(label, test, checkable=_stated(fact), in_history=False, **wording)
 
 
 def _is_stale(account: MergedAccount, options: Options) -> bool:
@@ -64,12 +75,10 @@ DIRECTORY = {
             )
         ],
     ),
-    "never_expires": Finding(
+    "never_expires": _setting(
+        "never_expires",
         "Never expires",
-        lambda account, _: bool(account.profile.never_expires) and account.state in ACCOUNT_STATES,
-        checkable=_stated("never_expires"),
         title="Password never expires",
-        in_history=False,
         tag_rank=71,
         advice=[
             Advice(
@@ -106,22 +115,18 @@ DIRECTORY = {
         in_history=False,
         tag_rank=69,
     ),
-    "not_required": Finding(
+    "not_required": _setting(
+        "not_required",
         "Password not required",
-        lambda account, _: bool(account.profile.not_required),
-        checkable=_stated("not_required"),
         meaning="The account may be given an empty password",
-        in_history=False,
         tag_rank=72,
         advice=[Advice(95, "Require a password for {}", "This setting overrides the policy's minimum length.")],
     ),
-    "must_change": Finding(
+    "must_change": _setting(
+        "must_change",
         "Change pending",
-        lambda account, _: bool(account.profile.must_change) and account.state in ACCOUNT_STATES,
-        checkable=_stated("must_change"),
         title="Password change pending",
         meaning="It has expired, or was handed out and never changed",
-        in_history=False,
         tag_rank=73,
         advice=[
             Advice(
@@ -131,12 +136,10 @@ DIRECTORY = {
             )
         ],
     ),
-    "never_used": Finding(
+    "never_used": _setting(
+        "never_used",
         "Never used",
-        lambda account, _: bool(account.profile.never_used),
-        checkable=_stated("never_used"),
         meaning="The export records no sign-in",
-        in_history=False,
         tag_rank=74,
         advice=[
             Advice(
@@ -165,12 +168,10 @@ DIRECTORY = {
             Advice(122, "Disable or confirm {}", "Their owners may have left.", noun="dormant account"),
         ],
     ),
-    "reversible_allowed": Finding(
+    "reversible_allowed": _setting(
+        "reversible_allowed",
         "Reversible storage allowed",
-        lambda account, _: bool(account.profile.reversible_allowed),
-        checkable=_stated("reversible_allowed"),
         meaning="Each new password is stored so that it can be read",
-        in_history=False,
         tag_rank=76,
         advice=[
             Advice(
@@ -180,13 +181,11 @@ DIRECTORY = {
             )
         ],
     ),
-    "no_preauthentication": Finding(
+    "no_preauthentication": _setting(
+        "no_preauthentication",
         "No pre-authentication",
-        lambda account, _: bool(account.profile.no_preauthentication),
-        checkable=_stated("no_preauthentication"),
         title="No Kerberos pre-authentication",
         meaning="Anyone on the network can get a hash to guess at",
-        in_history=False,
         tag_rank=77,
         advice=[
             Advice(
@@ -213,24 +212,20 @@ DIRECTORY = {
             )
         ],
     ),
-    "des_only": Finding(
+    "des_only": _setting(
+        "des_only",
         "DES only",
-        lambda account, _: bool(account.profile.des_only),
-        checkable=_stated("des_only"),
         title="Kerberos with DES only",
         meaning="A cipher whose every key can be tried",
-        in_history=False,
         tag_rank=79,
         advice=[Advice(84, "Move {} from DES to AES", "Clear the setting, then change the password.")],
     ),
-    "no_aes_keys": Finding(
+    "no_aes_keys": _setting(
+        "no_aes_keys",
         "No AES keys",
-        lambda account, _: bool(account.profile.no_aes_keys),
-        checkable=_stated("no_aes_keys"),
         title="No Kerberos AES keys",
         meaning="Its tickets can use only weaker ciphers",
         resets=True,
-        in_history=False,
         tag_rank=82,
         advice=[Advice(109, "Create AES keys for {}", "A change of password creates them.")],
     ),
