@@ -39,6 +39,10 @@ class Job:
     potfile: str | None = None  # by default, the one in the data folder
     use_potfile: bool = True
     recipe: str | None = None  # of the hashes' scheme; see docs/recipes.md
+    table_name: str | None = None  # these four say where a database or a table has its accounts; see docs/exports.md
+    account_column: str | None = None
+    password_column: str | None = None
+    salt_column: str | None = None
     increment_inverse: bool = False  # `increment` takes the masks' ends
     dynamic_x: bool = False
     nonce_error: int | None = None  # by how much a WPA handshake's nonce may be off

@@ -135,6 +135,8 @@ def read_table(lines: Strings, table: Table, recogniser: HashRecogniser) -> Pass
     """Read the rows that have all their cells, and one hash."""
     if len(table.separator) > 1 or table.separator == b" " or not table.passwords or table.has_parameters:
         return np.arange(len(lines))
+    if table.product:
+        return np.arange(len(lines))
     good = lines.text[lines.starts] != ord("#")
 
     def cells(index: int, *, trim: bool = True) -> Strings:

@@ -29,6 +29,7 @@ ACCOUNTS = [  # the best first
     re.compile(rb"name|cn"),
     re.compile(rb".*mail(address)?|upn|userprincipalname"),
 ]
+KEYS = (b"uid", b"userid", b"accountid", b"memberid", b"id", b"pk")  # the best first
 
 
 def normalised(name: bytes) -> bytes:
@@ -58,6 +59,11 @@ def format_of(name: bytes) -> str | None:
 
 def account_column(names: Sequence[bytes]) -> int | None:
     return next((column for pattern in ACCOUNTS for column, name in enumerate(names) if pattern.fullmatch(name)), None)
+
+
+def key_column(names: Sequence[bytes]) -> int | None:
+    """Return the column that tells the rows apart, for a table that doesn't name its accounts."""
+    return next((names.index(key) for key in KEYS if key in names), None)
 
 
 def salt_column(names: Sequence[bytes]) -> int | None:

@@ -20,6 +20,7 @@ NOT_TEXT = {
     "a PDF document": rb"%PDF-\d\.\d",
     "an RTF document": rb"\{\\rtf1",
     "an SQLite database": rb"SQLite format 3\x00",
+    "an archive of pg_dump (`pg_restore -f dump.sql` turns it into SQL)": rb"PGDMP\x01",
     "a registry hive": rb"regf.{0,4}\x00",
     "an Active Directory database": rb".{4}\xef\xcd\xab\x89",
     "a network capture": rb"\xd4\xc3\xb2\xa1|\xa1\xb2\xc3\xd4|\n\r\r\n.{4}(\x4d\x3c\x2b\x1a|\x1a\x2b\x3c\x4d)",

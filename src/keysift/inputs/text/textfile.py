@@ -7,7 +7,7 @@ import contextlib
 import re
 import weakref
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,22 +37,30 @@ class TextFile:
     """A text file. It may have been joined from several: its encoding may change, and a mark begins a new line."""
 
     def __init__(
-        self, path: str, encoding: str | None = None, *, lenient: bool = False, length: int | None = None
+        self,
+        path: str,
+        encoding: str | None = None,
+        *,
+        lenient: bool = False,
+        length: int | None = None,
+        long_lines: bool = False,
     ) -> None:
         """Open the file.
 
         `encoding` is one of `sniffing.WIDE`, for a file that doesn't show its own.
         `lenient` is for potfiles. It passes over all damage, and leaves what is inside a line as it is.
         `length` is how many bytes of the file to read, if not all.
+        `long_lines` keeps all of a line that is longer than `LONGEST_LINE`, and hands it out in several blocks.
         """
         self.path, self._lenient, self._assumed = path, lenient, encoding
+        self._long_lines = long_lines
         self.encoding: str | None = None  # that the latest block was converted from
         self.marked = False  # whether it began with the byte-order mark of UTF-8
         self.uniform = True  # whether the lines so far have one encoding, and end only in CR and LF
         self.source = Source(path, length)
         self._spare: deque[bytearray] = deque(maxlen=MOST_SPARE)
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Generator[Block, None, None]:
         """Yield whole lines, some megabytes at a time, each block followed by the slack that `split_lines` needs.
 
         A damaged file raises InputError after the lines that could be read.
@@ -88,10 +96,21 @@ class TextFile:
                     tried.add((start, after))
                     self.encoding, self.uniform = after, False
                 rest = data[start:end]
-                if len(rest) > LONGEST_LINE:
+                if len(rest) > LONGEST_LINE and self._long_lines:
+                    yield self._start_of_long_line(rest)
+                elif len(rest) > LONGEST_LINE:
                     del rest[LONGEST_LINE // 2 : (len(rest) - 2 * SAMPLE) // 4 * 4]
         if source.damage and not self._lenient:
             raise source.damage
+
+    def _start_of_long_line(self, line: bytearray) -> Block:
+        """Take most of an unfinished line out of it, and return that."""
+        if self.encoding:
+            cause = f"a line of {self.encoding.upper()} may have at most {LONGEST_LINE >> 20} MiB"
+            raise InputError(f"{label(self.path)}: {cause}. Save it as UTF-8")
+        block = self._unmarked(bytes(line[: -2 * SAMPLE]))
+        del line[: -2 * SAMPLE]
+        return block
 
     def _buffer(self, size: int) -> bytearray:
         """Return a buffer, if possible one that no block uses any more: clearing a new one holds up other threads."""

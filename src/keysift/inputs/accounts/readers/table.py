@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
+from ....errors import InputError
 from ....native.hash_lines import find
 from .. import bulk, labels
 from ..account import Absence, Item, NoAccount, has_hash, reason_of
@@ -13,7 +14,8 @@ from ..collector import AccountColumns
 from ..reader import SAMPLE_LINES
 from ..recogniser import BLANKS, NO_HASH
 from ..tables import cells
-from ..tables.detection import find_table
+from ..tables.choice import Choice
+from ..tables.detection import find_table, is_wrapped
 from .lists import ListReader
 
 
@@ -24,7 +26,13 @@ class TableReader(ListReader):
 
     def fits(self) -> bool:
         sample = list(self.lines[:SAMPLE_LINES])
-        if (table := find_table(sample, self.recogniser)) is None:
+        if self.source.job.table_name:
+            raise InputError(f"{self.source.name}: --table goes with SQL, SQLite or JSON, which it is not")
+        if is_wrapped(sample):
+            raise InputError(f"{self.source.name}: each row is folded over several lines. SET LINESIZE 32767 first")
+        if (table := find_table(sample, self.recogniser, choice := Choice.of(self.source.job))) is None:
+            if any(choice):
+                raise InputError(f"{self.source.name}: {choice.why_missing()}")
             return False
         self.table, self._header_row = table, sample.index(table.header) if table.header else 0
         self.notes += filter(None, [table.doubt])
@@ -64,7 +72,7 @@ class TableReader(ListReader):
         table = self.table
         if len(line) >= cells.LONGEST_ROW:
             return self.parser.parse(line)
-        row = cells.split(line, table.separator)
+        row = table.split(line)
         item = table.read(row, self.recogniser)
         if has_hash(item) or (table.header and len(row) == table.width):
             return item

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -12,20 +14,97 @@ from ..fields import DIGEST_INSIDE, LONG_TOKEN, unquoted
 from ..layouts.known import read_known
 from ..layouts.plain import read_plain
 from ..layouts.windows import PWDUMP
+from ..products.known import product_of
 from ..recogniser import NO_HASH, HashRecogniser
 from . import cells
-from .roles import columns_with_hashes, guess_account, names_in, table_of
+from .choice import NO_CHOICE, Choice
+from .roles import columns_with_hashes, guess_account, named_table, names_in, table_of
 from .table import Table
 
 SAMPLE_ROWS = 40
 DECLARATION = re.compile(rb'"?sep=(.)', re.IGNORECASE)
 
 
-def find_table(lines: Sequence[bytes], recogniser: HashRecogniser) -> Table | None:
+def find_table(lines: Sequence[bytes], recogniser: HashRecogniser, choice: Choice = NO_CHOICE) -> Table | None:
     """Return the table that begins with these lines, or None if they are better read as a plain list."""
     lines = [line if len(line) < cells.LONGEST_ROW else b"" for line in lines]
     declared = [found[1] for line in lines[:3] if (found := DECLARATION.match(line))]
     separators = list(dict.fromkeys([*declared, *cells.SEPARATORS]))
+    if ruled := _by_ruler(lines, choice):
+        return ruled
+    if any(choice):
+        return _by_choice(lines, separators, recogniser, choice)
+    return _by_names(lines, separators, choice) or _by_looks(lines, separators, recogniser)
+
+
+def _by_ruler(lines: Sequence[bytes], choice: Choice) -> Table | None:
+    """Find a table whose columns have fixed widths, by the dashes under its header."""
+    for number, (header, ruler) in enumerate(itertools.pairwise(lines[:SAMPLE_ROWS])):
+        if (spans := cells.spans_of(ruler)) and (headings := cells.by_spans(header, spans)):
+            rows = [line for line in lines[number + 2 :][:SAMPLE_ROWS] if LONG_TOKEN.search(line)]
+            if all(cells.by_spans(row, spans) for row in rows) and (table := named_table(headings, choice)):
+                return dataclasses.replace(table, separator=cells.SPACES, header=header, spans=spans, exact=False)
+    return None
+
+
+def is_wrapped(lines: Sequence[bytes]) -> bool:
+    """Return whether the header takes several lines, each with a ruler, as SQL*Plus folds one that is too wide."""
+    filled = [line for line in lines[:SAMPLE_ROWS] if line.strip()][:4]
+    return (
+        len(filled) == 4
+        and all(re.fullmatch(rb"-{4}[- ]*", ruler) for ruler in filled[1::2])
+        and all(re.fullmatch(rb"[A-Z][A-Z\d_#$\s]*", header) for header in filled[::2])
+    )
+
+
+def _by_names(lines: Sequence[bytes], separators: list[bytes], choice: Choice) -> Table | None:
+    """Find a table by a header that has the chosen columns or, if there are none, those of a known program."""
+    for number, line in enumerate(lines[:SAMPLE_ROWS]):
+        if DIGEST_INSIDE.search(line):
+            break
+        for separator in (each for each in separators if each in line):
+            headings = list(map(unquoted, cells.split(line, separator)))
+            if not any(choice) and not product_of(list(map(columns.normalised, headings))):
+                continue
+            if table := named_table(headings, choice):
+                below = lines[number + 1 :][:SAMPLE_ROWS]
+                rows = [row for each in below if len(row := cells.split(each, separator)) >= table.width]
+                if rows:
+                    return _as_text(table, separator, rows, line)
+    return None
+
+
+def _by_choice(
+    lines: Sequence[bytes], separators: list[bytes], recogniser: HashRecogniser, choice: Choice
+) -> Table | None:
+    """Find the table that has the chosen columns. One that is given by numbers alone needs no header."""
+    if choice.has_names:
+        return _by_names(lines, separators, choice)
+    if found := _by_looks(lines, separators, recogniser):
+        separator, header = found.separator, found.header
+    else:
+        first = next(filter(None, lines), b"")
+        separator, header = next((each for each in separators if each in first), b"\t"), None
+    rows = [cells.split(line, separator) for line in lines[:SAMPLE_ROWS] if line != header]
+    width = max(map(len, rows), default=0)
+    headings = list(map(unquoted, cells.split(header, separator))) if header else [b""] * width
+    if found and not choice.password:
+        choice = choice._replace(password=str(next(iter(found.hashes)) + 1))
+    if (table := named_table(headings, choice)) is None:
+        return None
+    if found and table.account is None and found.account not in (*table.hashes, table.salt):
+        table = dataclasses.replace(table, account=found.account)
+    return _as_text(table, separator, [row for row in rows if len(row) >= table.width], header)
+
+
+def _as_text(table: Table, separator: bytes, rows: list[list[bytes]], header: bytes | None) -> Table:
+    """Return the table as it stands in a text that has this separator, these first rows and this header."""
+    padded = any(row[column] != row[column].strip(b" ") for row in rows for column in table.hashes)
+    return dataclasses.replace(table, separator=separator, header=header, padded=padded, exact=False)
+
+
+def _by_looks(lines: Sequence[bytes], separators: list[bytes], recogniser: HashRecogniser) -> Table | None:
+    """Find a table by its hashes and by the usual names of columns."""
     by_content = _by_content(lines, separators, recogniser)
     if by_content is not None and by_content.header is not None:
         return by_content

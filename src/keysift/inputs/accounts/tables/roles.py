@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
-from .. import columns, labels, states
+from .. import columns, labels, profiles, states
 from ..account import Hash
 from ..fields import unquoted
+from ..products.known import product_of
 from ..recogniser import DIGEST, SCHEME, SHORTEST_HASH, HashRecogniser
 from . import cells
+from .choice import Choice
 from .table import Table, has_parameters
 
 NOT_A_NAME = re.compile(rb"[-+\d\s.,:/TZ#]*+|(?i:true|false|yes|no|null|[tfyn])")
@@ -109,9 +112,60 @@ def table_of(separator: bytes, rows: list[list[bytes]], header: bytes | None, re
         account=account,
         salt=salt,
         attributes=state_columns,
+        facts=_facts(names, taken=[*hashes, *state_columns, salt]),
         padded=any(cell != cell.strip(b" ") for cell in _cells_of(rows, hashes[0])),
         has_tokens=any(column not in (*passwords, salt) for column in holding),
         has_parameters=not header and any(has_parameters(row, min(hashes), recogniser) for row in rows),
         header=header,
         doubt=doubt,
+    )
+
+
+def _facts(names: Sequence[bytes], taken: Sequence[int | None]) -> dict[int, bytes]:
+    """Return the columns that an audit wants to know of."""
+    return {column: name for column, name in enumerate(names) if profiles.is_fact(name) and column not in taken}
+
+
+def named_table(headings: Sequence[bytes], choice: Choice) -> Table | None:
+    """Return the table that its columns' names alone describe, or None if they show no password or lack a chosen one.
+
+    The user's choice comes first, then a known program's columns, and then the usual names.
+    """
+    if (chosen := choice.find(headings)) is None:
+        return None
+    account, password, salt = chosen
+    names = list(map(columns.normalised, headings))
+    product = product_of(names) if salt is None else None
+    own = product.password_column(names) if product else None
+    if password is None:
+        password = own
+    elif password != own:
+        product = None
+    passwords = columns.password_columns(names) if password is None else [password]
+    if not passwords:
+        return None
+    if account is None:
+        is_fixed = product and product.account.encode() in filter(None, names)
+        account = names.index(product.account.encode()) if product and is_fixed else columns.account_column(names)
+    if account is None:
+        account = columns.key_column(names)
+    if salt is None and (product is None or product.has_salt):
+        salt = columns.salt_column(names)
+    state_columns = {column: name for column, name in enumerate(names) if states.is_state(name)}
+    return Table(
+        separator=b"\t",
+        width=len(names),
+        hashes={column: None if chosen[2] is not None else columns.format_of(names[column]) for column in passwords},
+        passwords=frozenset(passwords),
+        account=None if account in passwords else account,
+        salt=None if salt in passwords else salt,
+        attributes=state_columns,
+        facts=_facts(names, taken=[*passwords, *state_columns, salt]),
+        padded=False,
+        has_tokens=True,
+        has_parameters=False,
+        product=product,
+        names=[name.decode() for name in names],
+        is_account_chosen=chosen[0] is not None,
+        exact=True,
     )

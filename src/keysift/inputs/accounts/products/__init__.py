@@ -1,0 +1,1 @@
+"""Programs whose table of accounts needs more than its columns' names to be read."""
