@@ -6,15 +6,17 @@ import random
 from datetime import UTC, datetime, timedelta
 
 from keysift.auditing import report
-from keysift.auditing.result import Coverage, Crack, Entry, Lm, Result, Scheme, StepCoverage
+from keysift.auditing.result import Coverage, Crack, Earlier, Entry, Lm, Result, Scheme, StepCoverage
 from keysift.events import Outcome
 from keysift.inputs.accounts.account import Status
+from keysift.inputs.accounts.profiles import Profile
 
 NT = Scheme("ntlm")
 MD5 = Scheme("md5")
 SHA512CRYPT = Scheme("sha512crypt", (5000,), 30_000, salted=True)
 STARTED = datetime(2026, 3, 2, 9, 30, tzinfo=UTC)
 ACTIVE = Status(0)
+DEPARTMENTS = ("Sales", "Sales", "Sales", "Engineering", "Engineering", "Finance", "Customer Service")
 HOSTILE = [
     "<script>window.owned=1</script>",
     "</script><img src=x onerror=window.owned=1>",
@@ -93,3 +95,22 @@ def crowd(count):
             lm=Lm((None, None)) if number % 100 == 0 else None,
             **{"seconds": chance.random() * 600} if number % 3 == 0 else {},
         )
+
+
+def directory(count):
+    """A crowd with the facts of a directory. Every seventeenth is privileged, and every fiftieth has a history."""
+    for number, each in enumerate(crowd(count)):
+        department, privileged = DEPARTMENTS[number % len(DEPARTMENTS)], number % 17 == 0
+        profile = Profile(
+            full_name=f"Forename{number} Surname{number % 1000}",
+            email=f"user{number}@corp.example",
+            department=department,
+            manager=f"Head of {department}",
+            groups=("Staff", f"Project {number % 19}", *["Domain Admins"] * privileged),
+            password_set=STARTED - timedelta(days=number % 400),
+            never_expires=number % 11 == 0,
+        )
+        status = each.status | Status.PRIVILEGED if privileged else each.status
+        yield dataclasses.replace(each, status=status, profile=profile)
+        if number % 50 == 1:
+            yield entry(f"{each.name}_history0", "Larch1", True, status=Status.HISTORY, earlier=Earlier(each.name, 0))

@@ -61,13 +61,26 @@ class Chromium:
     def heard(self, method):
         return [event["params"] for event in self.events if event["method"] == method]
 
-    def open(self, path, width=1200, height=900, script=True):
+    def open(self, path, width=1200, height=900, script=True, fragment=""):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
         self.call("Emulation.setScriptExecutionDisabled", value=not script)
+        self._load("Page.navigate", url=Path(path).resolve().as_uri() + fragment)
+
+    def reload(self):
+        self._load("Page.reload")
+
+    def _load(self, method, **parameters):
         self.events.clear()
-        self.call("Page.navigate", url=Path(path).resolve().as_uri())
+        self.call(method, **parameters)
         while not self.heard("Page.loadEventFired"):
             self._receive()
+
+    def back(self):
+        painted = "requestAnimationFrame(() => requestAnimationFrame(done))"
+        self.value(f"new Promise(done => {{ onpopstate = () => {painted}; history.back(); }})")
+
+    def top(self, selector):
+        return self.value(f"document.querySelector({json.dumps(selector)}).getBoundingClientRect().top")
 
     def value(self, expression):
         answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)

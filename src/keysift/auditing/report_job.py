@@ -19,7 +19,7 @@ from . import report
 from .audit_job import audit
 from .ending import collector_paused
 from .plan.inputs import with_resolved_paths
-from .report import resets, trend, writer
+from .report import anonymous, resets, trend, writer
 from .report.wording import number_of
 from .request import DEFAULT_SECONDS, Reporting, Request
 from .result import Audited, Planned, Result
@@ -83,7 +83,7 @@ def audit_and_report(
                     if reporting.trend:
                         made = dataclasses.replace(made, trend=trend.with_today(earlier, made.audit, made.summary))
                     _write_all(made, reporting)
-                yield from _unlisted(made, reporting)
+                yield from _notices(made, reporting)
                 yield Reported(made, event.result)
             else:
                 yield event
@@ -138,8 +138,13 @@ def _check_destination(path: str, kind: writer.Kind, inputs: list[str | Path]) -
         raise StorageError(f"{kind.option} {path}: can't write in {real.parent}: {error.strerror}") from None
 
 
-def _unlisted(made: report.Report, reporting: Reporting) -> Iterator[Notice]:
-    """Yield a notice for each list of plain names that lacks accounts, since they have none."""
+def _notices(made: report.Report, reporting: Reporting) -> Iterator[Notice]:
+    """Yield what the user should know before handing a file on."""
+    if reporting.anonymous_reports and anonymous.tells_on_all(made):
+        yield Notice(
+            "The accounts are so few, or so nearly all cracked, that even the totals in the report without names"
+            " tell on each of them to anyone who knows which were audited."
+        )
     for path in (path for path in reporting.reset_lists if Path(path).suffix.lower() == ".txt"):
         if nameless := sum(not account.name for account in resets.to_reset(made.accounts)):
             yield Notice(f"{path} lacks {number_of(nameless, 'account')} without a name; a .csv list has their lines.")

@@ -9,7 +9,7 @@ from typing import TextIO
 
 from ..auditing.report import advice, findings, resets
 from ..auditing.report.model import ACCOUNT_STATES, Account, Changes, GroupCounts, Report, Search
-from ..auditing.report.wording import number_of, percent, roughly, series, span, visible
+from ..auditing.report.wording import cracked_share, number_of, roughly, series, span, visible
 
 NAMES_SHOWN, LONGEST_NAME, WIDEST = 8, 60, 100
 GROUPS_SHOWN = 3
@@ -82,8 +82,7 @@ def _trend(report: Report) -> Iterator[str]:
         return
     yield f"  {'Trend':10}{'Accounts':>10}{'Cracked':>10}{'Share':>7}{'Not tested':>12}  Time spent"
     for point in report.trend:
-        tested = point.accounts - point.untested
-        share = percent(point.cracked, tested) if tested else "-"
+        _, share = cracked_share(point.accounts, point.cracked, point.untested)
         numbers = f"{point.accounts:>10,}{point.cracked:>10,}{share:>7}{point.untested:>12,}"
         yield f"  {point.started:%Y-%m-%d}{numbers}  {span(point.seconds)}"
 

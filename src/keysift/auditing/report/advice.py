@@ -128,7 +128,11 @@ def unknowns(report: Report) -> list[str]:
         return []
     privilege_known = run.privilege_known or report.summary.privileged.accounts
     said = [] if privilege_known else ["Which accounts are privileged is unknown (--privileged)."]
-    return said if run.breached else [*said, "Breached passwords were not looked for (--breached)."]
+    if not run.breached:
+        said.append("Breached passwords were not looked for (--breached).")
+    elif unknown := report.summary.judged.findings["breach_unknown"]:
+        said.append(f"{number_of(unknown, 'account')} could not be checked for breaches.")
+    return said
 
 
 def caveats(report: Report) -> list[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .advice import crack_times
 from .model import Report, TrendPoint
-from .wording import percent, span
+from .wording import cracked_share, percent, span
 
 TIME_TICKS = {
     0.1: "0.1 s",
@@ -82,7 +82,7 @@ def over_time(report: Report) -> Curve | None:
 
 def trend(points: Sequence[TrendPoint]) -> list[float]:
     """Return the size of a bar for each audit's share of cracked accounts. The largest has 100."""
-    shares = [point.cracked / max(point.accounts - point.untested, 1) for point in points]
+    shares = [cracked_share(point.accounts, point.cracked, point.untested)[0] for point in points]
     return [100 * share / (max(shares) or 1) for share in shares]
 
 

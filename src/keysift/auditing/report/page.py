@@ -57,6 +57,7 @@ def _render(template: str, script: str, content: dict[str, Any]) -> bytes:
     environment.globals |= {"percent": wording.percent, "number_of": wording.number_of, "series": wording.series}
     environment.globals |= {
         "charts": charts,
+        "cracked_share": wording.cracked_share,
         "version": __version__,
         "CHANGES": CHANGES,
         "FIRST_ACTIONS": FIRST_ACTIONS,

@@ -33,6 +33,17 @@ def percent(part: float, whole: float) -> str:
     return ">99%" if 99 < share < 100 else f"{int(share + 0.5)}%"
 
 
+def cracked_share(accounts: int, cracked: int, untested: int) -> tuple[float, str]:
+    """Return the share of the tested accounts that is cracked, as a fraction and in words.
+
+    If only the cracked ones count as tested, as when no guess was made, it is the least share of them all.
+    """
+    tested = accounts - untested
+    if untested and 0 < cracked == tested:
+        return cracked / accounts, f"{percent(cracked, accounts)}+"
+    return (cracked / tested, percent(cracked, tested)) if tested else (0, "-")
+
+
 def span(seconds: float) -> str:
     """Return a length of time in words, such as "3 minutes"."""
     if seconds < 1:

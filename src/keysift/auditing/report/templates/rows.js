@@ -48,9 +48,7 @@ function timeCell({ seconds, kind }) {
 
 // `key` is what a column sorts by. Rows whose key is null come last in both directions.
 // A column of amounts is `mostFirst`: its first click sorts downwards.
-const text = (key, className = "") => (
-  { key: (row) => key(row) || null, cell: (row) => element("td", className, isolated(key(row))) }
-);
+const text = (key) => ({ key: (row) => key(row) || null, cell: (row) => element("td", "", isolated(key(row))) });
 const columns = {
   name: { key: (row) => row.name || null, cell: nameCell },
   state: text((row) => states[row.kind.state]),
@@ -58,7 +56,10 @@ const columns = {
     key: (row) => row.kind.rank,
     cell: (row) => element("td", `result rank${row.kind.rank}`, results[row.kind.rank]),
   },
-  password: text((row) => row.password, "secret"),
+  password: {
+    key: (row) => row.password || null,
+    cell: (row) => element("td", "secret", isolated(row.password), element("small", "hash", row.hash)),
+  },
   seconds: { key: (row) => row.seconds, cell: timeCell },
   tags: {
     mostFirst: true,
@@ -72,7 +73,6 @@ const columns = {
   },
   change: text((row) => row.kind.change),
   storage: text((row) => row.kind.storage),
-  hash: text((row) => row.hash, "secret hash"),
 };
 
 function sortedBy(key, sign) {
