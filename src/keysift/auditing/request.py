@@ -36,6 +36,10 @@ class Request:
     encoding_from: str | None = None  # of the wordlists
     encoding_to: str | None = None  # that words are hashed in
     recipe: str | None = None  # of the hashes' scheme; see docs/recipes.md
+    table_name: str | None = None  # these four are as in `Job`
+    account_column: str | None = None
+    password_column: str | None = None
+    salt_column: str | None = None
 
     @property
     def job(self) -> Job:

@@ -85,6 +85,7 @@ ONLY_CRACKING = dict.fromkeys([*LISTING, "stdout"], "it goes only with cracking"
 USES = (
     Use("mode recipe", READING | {"hash_info", "benchmark", "doctor"}, GUESSING, FIXED),
     Use("username separator hex_salt dynamic_x nonce_error", READING, GUESSING, FIXED),
+    Use("table_name account_column password_column salt_column", READING, GUESSING, FIXED),
     Use("keyfile", READING | {"extract"}, GUESSING, FIXED),
     Use(CANDIDATES, GUESSING, APPENDED, FIXED),
     Use("skip limit", {"crack", "stdout"}, APPENDED, FIXED),

@@ -60,6 +60,10 @@ def target_options(parser: Parser) -> None:
     line_options(add)
     add("--keyfile", None, "the key file of a KeePass database", "FILE")
     add("--hex-salt", None, "salts are in hexadecimal")
+    add("--table", "table_name", "the table to read of a dump, an SQLite database or JSON", "NAME")
+    add("--account-column", None, "a table's column of names, by its name or its number", "COLUMN")
+    add("--password-column", None, "its column of hashes", "COLUMN")
+    add("--salt-column", None, "its column of salts", "COLUMN")
 
 
 def _reading(parser: Parser) -> None:

@@ -129,6 +129,17 @@ def reading(
     }
 
 
+def columns(table: str | None, account: object, password: object, salt: object) -> dict[str, Any]:
+    """Return the fields of a job, or of an audit, that say where a table has its accounts."""
+    if not isinstance(table, str | None):
+        raise InputError(f"table is {table!r}; it must be a table's name")
+    given = {"account_column": account, "password_column": password, "salt_column": salt}
+    for name, column in given.items():
+        if isinstance(column, bool) or not isinstance(column, str | int | None):
+            raise InputError(f"{name} is {column!r}; it must be a column's name, or its number from 1")
+    return {"table_name": table} | {name: None if column is None else str(column) for name, column in given.items()}
+
+
 def storing(potfile: File | bool) -> dict[str, Any]:
     """Return the fields of a job, or of an audit, that choose its potfile."""
     return {"use_potfile": potfile} if isinstance(potfile, bool) else {"potfile": new_path("potfile", potfile)}

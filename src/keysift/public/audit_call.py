@@ -61,6 +61,10 @@ def audit(
     hex_salt: bool = False,
     separator: str = ":",
     keyfile: File | None = None,
+    table: str | None = None,
+    account_column: str | int | None = None,
+    password_column: str | int | None = None,
+    salt_column: str | int | None = None,
     potfile: File | bool = True,
     backend: Literal["cpu", "cuda", "opencl"] | None = None,
     devices: Iterable[int] = (),
@@ -104,6 +108,7 @@ def audit(
         encoding_from=_encoding("encoding_from", encoding_from),
         encoding_to=_encoding("encoding_to", encoding_to),
         **arguments.reading(format, username, hex_salt, separator, keyfile, recipe),
+        **arguments.columns(table, account_column, password_column, salt_column),
         **arguments.storing(potfile),
     )
     reporting = Reporting(

@@ -36,6 +36,10 @@ def crack(
     hex_salt: bool = False,
     separator: str = ":",
     keyfile: File | None = None,
+    table: str | None = None,
+    account_column: str | int | None = None,
+    password_column: str | int | None = None,
+    salt_column: str | int | None = None,
     potfile: File | bool = True,
     backend: Literal["cpu", "cuda", "opencl"] | None = None,
     devices: Iterable[int] = (),
@@ -67,6 +71,7 @@ def crack(
         charsets=(*charsets, *[None] * (MOST_CHARSETS - len(charsets))),
         increment=bool(increment),
         **arguments.reading(format, username, hex_salt, separator, keyfile, recipe),
+        **arguments.columns(table, account_column, password_column, salt_column),
         **arguments.storing(potfile),
     )
     kept: defaultdict[type, list[Any]] = defaultdict(list)

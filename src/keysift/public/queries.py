@@ -31,6 +31,10 @@ def identify(
     hex_salt: bool = False,
     separator: str = ":",
     keyfile: File | None = None,
+    table: str | None = None,
+    account_column: str | int | None = None,
+    password_column: str | int | None = None,
+    salt_column: str | int | None = None,
     on_event: Callable[[Skipped | Notice], object] | None = None,
 ) -> list[Identified]:
     """Return the formats that a file, a list of lines or one hash fits. A bare digest counts for each that it fits.
@@ -38,6 +42,7 @@ def identify(
     `on_event` hears of the lines that gave no hash. It raises `InputError` if none gave one.
     """
     reading = arguments.reading(format, username, hex_salt, separator, keyfile, recipe)
+    reading |= arguments.columns(table, account_column, password_column, salt_column)
     return formats_of(Job(arguments.one_input("target", target), **reading), on_event)
 
 

@@ -14,7 +14,10 @@ from ..databases.stored import Row
 if TYPE_CHECKING:
     from ..databases.sql_dump import Dump
 
-BEGINNING = re.compile(rb"\s*+(?:--|/\*|#|\\|\+-|[A-Za-z]++[ ;>\n])")  # a comment, a word, a prompt or a border
+BEGINNING = (  # a comment, a border, a statement or a prompt
+    rb"(?i)\s*+(?:--|/\*|#|\\|\+-|mysql[>:]|MariaDB \[|Grants for "
+    rb"|(?:ALTER|BEGIN|COPY|CREATE|DROP|GRANT|INSERT|LOCK|PRAGMA|REPLACE|SELECT|SET|START|TRUNCATE|USE)[\s;])"
+)
 SIGNS = (  # one of which begins a line near the top
     rb"-- (?:PostgreSQL database|MySQL dump|MariaDB dump|phpMyAdmin SQL)",
     rb"(?:CREATE|ALTER) (?:OR REPLACE )?(?:ROLE|USER) (?:[`'\"]|IF |\w+(?:[;@]| (?:WITH|\w*LOGIN|SUPER|PASSW|IDENT)))",
@@ -33,7 +36,8 @@ class SqlReader(DatabaseReader):
 
     def fits(self) -> bool:
         self._head = stream.head(self.source)
-        return bool(BEGINNING.match(self._head) and re.search(rb"(?im)^(?:\| )?(?:%b)" % b"|".join(SIGNS), self._head))
+        signs = rb"(?im)^(?:\| )?(?:%b)" % b"|".join(SIGNS)
+        return bool(re.match(BEGINNING, self._head) and re.search(signs, self._head))
 
     def read(self) -> Iterator[Item]:
         from ..databases.sql_dump import Dump
