@@ -244,7 +244,7 @@ def test_it_says_when_privilege_is_unknown(browser):
     assert "privileged is unknown" not in browser.texts("#untested")[0]
 
 
-@pytest.mark.parametrize(("width", "height"), [(360, 640), (800, 900), (1280, 720)])
+@pytest.mark.parametrize(("width", "height"), [(360, 640), (800, 900), (1100, 720)])
 def test_what_to_do_is_on_the_first_screen_and_the_table_fits(browser, width, height):
     browser.open(directory_page(reveal=True), width, height)
     assert len(browser.texts("#actions li")) == 3
