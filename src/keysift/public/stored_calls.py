@@ -35,10 +35,6 @@ def remove_stored(
     account_column: str | int | None = None,
     password_column: str | int | None = None,
     salt_column: str | int | None = None,
-    table: str | None = None,
-    account_column: str | int | None = None,
-    password_column: str | int | None = None,
-    salt_column: str | int | None = None,
     potfile: File | None = None,
 ) -> Removal:
     """Take the passwords of these audits out of the potfile, and delete their states.
@@ -49,7 +45,6 @@ def remove_stored(
     reading = Request(
         potfile=None if potfile is None else arguments.path("potfile", potfile),
         **arguments.reading(format, username, hex_salt, separator, keyfile, recipe),
-        **arguments.columns(table, account_column, password_column, salt_column),
         **arguments.columns(table, account_column, password_column, salt_column),
     )
     if bool(audits) == bool(everything):
