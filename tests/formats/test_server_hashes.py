@@ -101,6 +101,7 @@ def test_a_firewalls_password_is_found_at_every_length(firewall, user):
         password = ("maple7-" * 5)[:length]
         salted, plain = firewall.hash(password, user=user), firewall.hash(password)
         assert formats_that_take(load([f"{salted}:{user}"], "2410"), password), length
+        assert formats_that_take(load([f"{user}:{salted}"], "2410"), password), length
         assert formats_that_take(load([f"$dynamic_20${salted}${user}"]), password), length
         assert formats_that_take(load([plain], "2400"), password), length
 
@@ -137,3 +138,10 @@ def test_digest_md5_takes_its_realm_from_the_accounts_name():
 )
 def test_a_bad_or_unknown_hash_is_refused_with_its_cause(text, cause):
     assert cause in RECOGNISER.read(text)
+
+
+def test_ciscos_untagged_hashes_are_read_only_on_request():
+    for name in ("cisco4", "cisco-pix", "cisco-asa"):
+        example = built_in().get(name).example
+        assert isinstance(RECOGNISER.read(example.partition(b":")[0], account=b"admin"), str)
+        assert name in formats_that_take(load([example], name), "keysift1")

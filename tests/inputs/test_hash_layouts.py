@@ -272,7 +272,7 @@ def test_prose_gives_no_targets():
         (f"{A[:20]}O{A[21:]}", "character 21"),
         ("u;1,23457E+31", "spreadsheet"),
         (f"u:{CRYPT[:-1]}", "md5crypt: the digest has 21 characters"),
-        ("u:$sha1$4000$saltsalt$cIZHwa2WtEkH6bNLfNsw", "the scheme $sha1$ is not supported"),
+        ("u:$sm3$4000$saltsalt$cIZHwa2WtEkH6bNLfNsw", "the scheme $sm3$ is not supported"),
         (f'{{"user": "u", "hash": "{A}"}}', "JSON"),
         (f"INSERT INTO users VALUES (1,'u','{A}',0),(2,'v','{B}');", "SQL"),
         (f"#u:{CRYPT}", "commented out"),

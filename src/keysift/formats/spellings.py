@@ -64,6 +64,7 @@ class Translated:
     translate: Callable[[bytes], bytes]  # may raise BadHash
     fields: int = 1
     needs_account: bool = False  # the account's name is the salt, and `translate` gets `hash:account`
+    by_default: bool = True  # as for `Tagged`
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from .definition import Format
-from .spellings import Bare, Prefixed, Tagged
+from .spellings import Bare, Prefixed, Tagged, Translated
 
 # In a regular expression: characters that stand for themselves and can't be left out; and what gives it its structure.
 PLAIN_START = rb"(?:(?:\\\W|[^\\.^$*+?{}\[\]|()])(?![*?{]))*"
@@ -55,7 +55,7 @@ def summarise(format_: Format) -> Summary:
             each.start,
             each.tag if isinstance(each, Prefixed) else plain_start(each.start),
             _first_class(each.start),
-            not isinstance(each, Tagged) or each.by_default,
+            not isinstance(each, Tagged | Translated) or each.by_default,
         )
         for place, each in enumerate(format_.spellings)
         if not isinstance(each, Bare)

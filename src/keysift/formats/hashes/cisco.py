@@ -19,7 +19,7 @@ from ...primitives.sha2 import sha256
 from .. import parsing, references
 from ..definition import Format, Salt
 from ..record import Numbers, Record
-from ..spellings import Tagged
+from ..spellings import Spelling, Tagged, Translated
 from ..strength import fast_hash
 
 PADDED_TO = 16  # a multiple of this many bytes is hashed
@@ -69,14 +69,18 @@ def _parse_pix(text: bytes) -> Record:
     return Record(_digest(text.removeprefix(b"$dynamic_19$")))
 
 
-def _with_name(salt_of: Callable[[bytes], bytes]) -> list[Tagged]:
+def _with_name(salt_of: Callable[[bytes], bytes]) -> list[Spelling]:
     """Return the spellings of a digest and an account's name, of which `salt_of` makes the salt."""
 
     def parse(text: bytes) -> Record:
         digest, name = re.split(rb"[:$]", text.removeprefix(b"$dynamic_20$"), maxsplit=1)
         return Record(_digest(digest), salt_of(parsing.limited(name, "user name", 256, shortest=1))[:NAME_BYTES])
 
-    return [Tagged(LETTERS + b"{16}:", parse, 2, by_default=False), Tagged(rb"\$dynamic_20\$[^$:]*\$", parse)]
+    return [
+        Tagged(LETTERS + b"{16}:", parse, fields=2, by_default=False),
+        Translated(LETTERS + rb"{16}(?!\S)", bytes, needs_account=True, by_default=False),
+        Tagged(rb"\$dynamic_20\$[^$:]*\$", parse),
+    ]
 
 
 _PIX = Format(

@@ -25,7 +25,10 @@ FEWEST_DIGITS = 12  # that are taken for an attempt at a digest
 LOCK = re.compile(rb"!++|\*LK\*|\*LOCKED\*|\*(?=\$)")  # it leaves the hash behind it as it was
 HEX = re.compile(rb"(0[xX]|\\{1,2}x|)([0-9A-Fa-f]++)")
 DIGEST = re.compile(rb"(\$\w{1,16}\$\$?|0[xX]|\\{1,2}x|)([0-9A-Fa-f]++)")  # what looks like one, with any tag
-SCHEME = re.compile(rb"\$[\w-]{1,16}[$,](?=.{12})|\{[A-Z][A-Z\d.-]{1,16}\}|[a-z][a-z\d_]{2,16}\$(?=[^$\s]*+\$\S{16})")
+SCHEME = re.compile(
+    rb"\$[\w-]{1,16}[$,](?=.{12})|\{[A-Z][A-Z\d.-]{1,16}\}|\{[A-Za-z][\w.@-]{1,32}\}(?=\S{16})"
+    rb"|[a-z][a-z\d_]{2,16}\$(?=[^$\s]*+\$\S{16})"
+)
 SPREADSHEET_NUMBER = re.compile(rb"\d(?:[.,]\d{1,20})?E\+\d{2,3}$", re.IGNORECASE)
 SPOILT_DIGEST = re.compile(rb"([0-9A-Fa-f]++)[^0-9A-Fa-f:,;|\t]{1,3}+([0-9A-Fa-f]*+)$")
 ENCODED_FIELD = re.compile(rb"[+0-9A-Za-z][+/0-9A-Za-z]{19,}+=*+\s*+(?::|$)")

@@ -24,9 +24,10 @@ def read_unix(line: bytes, recogniser: HashRecogniser) -> Account | None:
     status = states.by_expiry_day(match["expiry_day"] or b"") | states.by_expiry_second(match["expiry_second"] or b"")
     if field.startswith(LOCKS):
         status |= Status.LOCKED
-    secret = cleartext(field) or absence(field) or recogniser.read(field, sure=True)
+    name = unquoted(match["name"])
+    secret = cleartext(field) or absence(field) or recogniser.read(field, sure=True, account=name)
     facts = shadow_facts(line) if match["gecos"] is None else gecos_facts(match["gecos"])
-    return Account(unquoted(match["name"]), [secret], status, facts)
+    return Account(name, [secret], status, facts)
 
 
 def shadow_facts(line: bytes) -> Attributes:
