@@ -49,8 +49,9 @@ def parser() -> Parser:
 def main(words: Sequence[str]) -> int:
     """Show or remove what is stored, and return the exit status."""
     given = parser().read(words)
-    reading = arguments.given(given, Request) | {"words": ()}
-    _refuse_conflicts(given, [field for field in reading if field != "words"])
+    reading = arguments.given(given, Request)
+    del reading["words"]  # here they are the operands
+    _refuse_conflicts(given, list(reading))
 
     from ..auditing.stored import removal
     from ..auditing.stored.inventory import inventory

@@ -214,7 +214,7 @@ def to_csv(report: AnonymousReport) -> bytes:
     """Return the report as CSV, with a row for each finding, part of the accounts, change and audit of the trend."""
     counts = report.counts
     parts = {"privileged": [report.privileged], "department": report.departments, "storage": report.storage}
-    rows = [
+    rows: list[list[object]] = [
         ["total", "", counts.accounts, counts.cracked, counts.untested],
         *(["finding", key, counts.findings[key], None, report.unchecked.get(key, 0)] for key in report.titles),
         *([kind, *_numbers(part).values()] for kind, some in parts.items() for part in some if part),
