@@ -143,9 +143,7 @@ def test_a_hash_beside_its_password_is_still_read():
         f"    Hash 01: {NT}",
         f"NTLM     : {NT}",
         f"Your hash is: {NT}",
-        f"enable secret 5 {CRYPT}",
-        f"username admin privilege 15 secret 5 {CRYPT}",
-        f'set system root-authentication encrypted-password "{CRYPT}"',
+        f"admin secret 5 {CRYPT}",
         f"\tpassword = {CRYPT}",
         f"rootpw {CRYPT}",
     ],
@@ -156,7 +154,7 @@ def test_a_label_is_no_name(line, count):
 
 
 def test_empty_labels_are_no_accounts_without_a_password():
-    hashes = load("SamAccountName: ann", "Description: ", f"  NTHash: {NT}", "  LMHash: ", "  WDigest:", "guest:")
+    hashes = load("Name: ann", "Description: ", f"  NTHash: {NT}", "  LMHash: ", "  WDigest:", "guest:")
     assert [(each.account, each.why) for each in hashes.hashless] == [(b"guest", Absence.NO_PASSWORD)]
     assert formats_of(hashes) == {"ntlm"} and not hashes.unread
 

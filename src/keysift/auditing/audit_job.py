@@ -33,7 +33,7 @@ from . import unsalted
 from .breached.check import BreachCheck
 from .checkpointer import Checkpointer
 from .ending import collector_paused, time_to_keep
-from .entries import Entries, named_targets, skipped_lines
+from .entries import Entries, named_targets, profiled_targets, skipped_lines
 from .hash_groups import hash_groups_of
 from .plan.cracked_passwords import CrackedPasswords
 from .plan.inputs import load_plan_inputs, with_resolved_paths
@@ -152,9 +152,9 @@ class _Run:
         self.checkpointer.watch(plan_inputs.files, read_since)
         if not store:
             targets.potfile = None
-        for source in hashes.sources:
-            self.send(source.own(hashes.skipped))
         self.directory = Directory(hashes)
+        for source in (source for source in hashes.sources if source not in self.directory.exports):
+            self.send(source.own(hashes.skipped))
         self.send([targets.loaded(), *map(Notice, [*targets.notes(), *self.directory.notes])])
 
         hash_groups, accounts = hash_groups_of(targets), named_targets(hashes)
@@ -168,7 +168,9 @@ class _Run:
         for wordlist, before in itertools.zip_longest(self.wordlists, self.state.untestable[: len(self.wordlists)]):
             wordlist.check([hash_group.format for hash_group in hash_groups], before)
         year, readable = datetime.fromisoformat(self.state.started).year, [r.secret.password for r in hashes.readable]
-        plan = Plan(accounts, plan_inputs, self.cracked_passwords, year, readable)
+        plan = Plan(
+            accounts, plan_inputs, self.cracked_passwords, year, readable, profiled_targets(hashes, self.directory)
+        )
         self.groups = [
             TaskGroup(hash_group, self.checkpointer.tasks(hash_group, plan.steps(hash_group)))
             for hash_group in hash_groups

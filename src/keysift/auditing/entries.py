@@ -18,6 +18,7 @@ from ..inputs.accounts.account import Absence, Status
 from ..inputs.accounts.collector import Readable
 from ..inputs.accounts.directory import NO_DETAILS, Directory
 from ..inputs.accounts.hashlist import HashList, account_name
+from ..inputs.accounts.profiles import Profile
 from ..inputs.accounts.states import HISTORY_SUFFIX
 from ..jobs.targets import Targets
 from .hash_groups import HashGroup, scheme_of
@@ -40,6 +41,16 @@ def named_targets(hashes: HashList) -> list[tuple[int, str]]:
         stem = account_name(os.fsencode(os.path.splitext(os.path.basename(source.target))[0])).decode()
         named += [(target, stem) for target in hashes.entry_targets[source.holds(hashes.entry_lines)].tolist()]
     return list(dict.fromkeys(named))
+
+
+def profiled_targets(hashes: HashList, directory: Directory) -> list[tuple[int, Profile]]:
+    """Return each target with the profile of each of its accounts that has words to guess from."""
+    if not directory.details or hashes.entry_accounts is None:
+        return []
+    keys = zip(hashes.entry_lines.tolist(), hashes.entry_accounts, strict=True)
+    profiles = (directory.details.get(key, NO_DETAILS).profile for key in keys)
+    pairs = zip(hashes.entry_targets.tolist(), profiles, strict=True)
+    return [(target, each) for target, each in pairs if each.full_name or each.department or each.description]
 
 
 def skipped_lines(hashes: HashList) -> list[Skipped]:
@@ -145,7 +156,8 @@ class Entries:
 
     def _without(self) -> Iterator[tuple[int, Entry]]:
         for line, name, why, status in self._hashes.hashless:
-            yield line, self._without_hash(line, name, status, why)
+            if (line, name) not in self._directory.joined:
+                yield line, self._without_hash(line, name, status, why)
 
     def _unread(self) -> Iterator[tuple[int, Entry]]:
         for line, name, _, status in self._hashes.unread:

@@ -15,6 +15,9 @@ CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 BETWEEN_WORDS = re.compile(r"[\s\d!-/:-@\[-`{-~]+")
 SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "ø": "oe", "å": "aa", "æ": "ae", "ł": "l"})
 LONGEST_NAME, MOST_PARTS, MOST_DOMAINS = 128, 4, 5
+SHORTEST_WORD, LONGEST_DESCRIPTION = 4, 1024
+LABEL, AROUND_WORDS = re.compile(r"^\w+[:=]"), "\"'()[]<>.,;:"
+PHRASES = (re.compile(r'"([^"]+)"'), re.compile(r"[:=](.+)"))  # where a password with spaces may stand
 NAME_STEPS = "name"  # how the keys of the steps that guess from accounts' names begin
 
 
@@ -56,6 +59,27 @@ def of_organisation(phrases: Iterable[str]) -> list[str]:
         parts = _parts(phrase)
         words += _spellings(phrase, parts, [phrase.replace(" ", ""), "".join(part[0] for part in parts)])
     return list(dict.fromkeys(words))
+
+
+def of_person(full_name: str) -> list[str]:
+    """Return the forms of a full name, whichever of its names comes first."""
+    parts = _parts(name := full_name[:LONGEST_NAME])
+    if len(parts) < 2:
+        return _spellings(name, parts, [])
+    first, last = parts[0], parts[-1]
+    joined = [first + last, last + first, first[0] + last, last[0] + first, first + last[0], f"{first}.{last}"]
+    return _spellings(name, parts, joined)
+
+
+def in_description(description: str) -> list[str]:
+    """Return the words of a description as they are written, since one may be the password, and in small letters."""
+    text, words = description[:LONGEST_DESCRIPTION], []
+    for token in text.split():
+        for word in (token, LABEL.sub("", token)):
+            words += [word, word.strip(AROUND_WORDS), word.rstrip(".,;").strip("\"'()")]
+    phrases = [*text.splitlines(), *(match.strip() for pattern in PHRASES for match in pattern.findall(text))]
+    words += BETWEEN_WORDS.split(text.lower())
+    return [word for word in dict.fromkeys([*words, *phrases]) if SHORTEST_WORD <= len(word) <= LONGEST_NAME]
 
 
 def domain_words(accounts: Iterable[str]) -> list[str]:

@@ -9,6 +9,7 @@ import functools
 import itertools
 import math
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ from ...attacks.indexed_words import IndexedWords
 from ...attacks.mask import Mask, MaskAttack
 from ...attacks.space import Attack, fingerprint
 from ...attacks.words import PlainPass, WordAttack, WordPass, WordSource
+from ...inputs.accounts.profiles import Profile
 from ...inputs.text.memory_file import MemoryFile
 from ...native.strings import Strings
 from ...store import checkpoint
@@ -33,7 +35,7 @@ VERSION = 1  # raise it when `names` or `cracked_passwords` give other words: a 
 EMPTY_STEP = "empty"
 EVEN = math.inf  # the `head` of a step whose candidates are all as likely
 MOST_FOR_PARTS = 200  # steps for each word; beyond that, trying every part of a password is the quicker way
-MOST_PAIRED = 12_000
+MOST_PAIRED, MOST_DEPARTMENTS = 12_000, 1000
 CHARSETS = (b"?l?d", b"!@#$.*_-")
 
 SHAPES = [
@@ -51,6 +53,17 @@ MASKS = [
     ("shapes", "Any letters, then digits or a symbol", 0.04, 1e6, SHAPES),
     ("any4", "Every ASCII password of up to 4 characters", 0.004, 1e4, ["?a" * length for length in range(1, 5)]),
     *((f"any{n}", f"Every ASCII password of {n} characters", 0.003, 95**n / 100, ["?a" * n]) for n in range(5, 9)),
+]
+# A word set's key, title and chances; the field of a profile that it is made of, and how.
+FROM_PROFILES = [
+    ("name-full", "Forms of the full name", (0.01, 0.03, 0.02, 0.02, 0.01, 0.005, 0.002), "full_name", names.of_person),
+    (
+        "name-description",
+        "Words from the account's description",
+        (0.03, 0.005, 0.003, 0.003, 0.002, 0.001, 0.0005),
+        "description",
+        names.in_description,
+    ),
 ]
 
 
@@ -101,10 +114,12 @@ class Plan:
         cracked_passwords: CrackedPasswords,
         year: int,
         readable: Sequence[bytes] = (),
+        profiles: Sequence[tuple[int, Profile]] = (),
     ) -> None:
         """Build the steps that all hash groups share.
 
         `accounts` are targets with their names, and `readable` the passwords that the input stores readable.
+        `profiles` are targets with what the input says of their accounts.
         """
         self._accounts, self._plan_inputs, self._year = accounts, plan_inputs, year
         self._cracked_passwords = cracked_passwords
@@ -119,7 +134,12 @@ class Plan:
             ("-disguised", ", disguised, or with something in front", changes.disguises),
             ("-both", ", disguised and with a number", changes.both),
         ]
-        self._shared = [*self._shared_steps(), *self._readable_steps(readable)]
+        self._shared = [*self._shared_steps(), *self._readable_steps(readable), *self._department_steps(profiles)]
+        self._described = [
+            (key, title, chances, functools.cache(functools.partial(self._words_from, texts, forms)))
+            for key, title, chances, field, forms in FROM_PROFILES
+            if (texts := [(target, text) for target, each in profiles if (text := getattr(each, field))])
+        ]
         self._names = functools.cache(functools.partial(NameWords, accounts, encoding=plan_inputs.encoding))
 
     def steps(self, hash_group: HashGroup) -> list[Step]:
@@ -176,8 +196,28 @@ class Plan:
             title = "Words from passwords that are stored readable"
             yield from self._tiered(_WordSet("cleartext-words", title, _by_tier(0.02), 100, stems, None))
 
+    def _department_steps(self, profiles: Sequence[tuple[int, Profile]]) -> Iterator[Step]:
+        counts = Counter(each.department[: names.LONGEST_NAME] for _, each in profiles if each.department)
+        departments = names.of_organisation(name for name, _ in counts.most_common(MOST_DEPARTMENTS))
+        words = MemoryWords(departments, self._plan_inputs.encoding)
+        return self._tiered(_word_set("departments", "The names of departments", _by_tier(0.01), 10, words))
+
+    def _words_from(
+        self, texts: Sequence[tuple[int, str]], forms: Callable[[str], list[str]], salted: HashGroup | None
+    ) -> NameWords:
+        """Return guesses from these texts: for a hash group with salts, or else for all that have none."""
+        if salted is None:
+            return NameWords(texts, forms, self._plan_inputs.encoding)
+        return PerTargetNameWords(
+            [each for each in texts if salted.members[each[0]]], forms, self._plan_inputs.encoding
+        )
+
     def _own_steps(self, hash_group: HashGroup) -> Iterator[Step]:
         cracked_passwords = self._cracked_passwords
+        for key, title, chances, words_for in self._described:
+            words = words_for(hash_group if len(hash_group.targets.salts) > 1 else None)
+            if words.estimate():  # They have no basis, since a description may hold a password.
+                yield from self._tiered(_WordSet(key, title, chances, EVEN, words, None))
         if self._accounts:
             own, variants = self._names_for(hash_group, names.own), self._names_for(hash_group, names.variants)
             yield Step("name", "The account's own name", 0.02, EVEN, WordAttack(own), self._names_basis)

@@ -72,6 +72,7 @@ class Cleartext:
 # string is the reason.
 Secret = Hash | Cleartext | Absence | str
 Attributes = Sequence[tuple[bytes, bytes]]  # names and values
+AccountKey = tuple[int, bytes]  # an account's line, from 0, and its name
 
 
 @dataclass(slots=True)

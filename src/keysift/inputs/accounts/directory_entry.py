@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Iterable, Iterator
 
 from . import profiles, states
-from .account import Absence, Account, Attributes, Group, Place, Secret
+from .account import Absence, Account, Attributes, Cleartext, Group, Place, Secret
+from .reader import Source
 from .recogniser import BLANK_LM, HashRecogniser
 
 GROUP_CLASSES = frozenset(
@@ -15,6 +17,8 @@ GROUP_CLASSES = frozenset(
 MARKS_OF_A_GROUP = frozenset([b"member", b"members", b"uniquemember", b"memberuid", b"grouptype", b"groupscope"])
 MARKS_OF_AN_ACCOUNT = frozenset([b"uid", b"useraccountcontrol"])
 AES_KEYS = b"aeskeys"  # an attribute that readers add, to say whether the account has Kerberos keys of AES
+DIGEST_BYTES = rb"\{\d{1,3}, \d{1,3}, .*|System\.Byte\[\]"
+NO_DIGEST = "PowerShell shows the hash as a list of bytes. Export it through ConvertTo-Hex, or in DSInternals' own view"
 
 Values = dict[bytes, list[bytes]]  # of one entry, by the names of its attributes in lower case
 
@@ -57,8 +61,21 @@ def group_of(values: Values) -> Group:
     )
 
 
-def windows_secrets(nt: bytes, lm: bytes, recogniser: HashRecogniser) -> list[Secret]:
+def windows_accounts(name: bytes, values: Values, history: list[bytes], source: Source, row: int) -> Iterator[Account]:
+    """Yield an account that has DSInternals' properties and, for an audit, its earlier passwords."""
+    nt, lm, place = first(values, b"nthash"), first(values, b"lmhash"), source.place(row)
+    secrets = _windows_secrets(nt, lm, source.recogniser)
+    if first(values, b"cleartext") and source.for_audit:
+        secrets = [*(each for each in secrets if each is not Absence.NOT_STORED), Cleartext(values[b"cleartext"][0])]
+    yield Account(name, secrets, attributes=attributes_of(values), place=place)
+    if source.for_audit:
+        yield from earlier_accounts(name, earlier_nt_hashes(history, nt, source.recogniser), place)
+
+
+def _windows_secrets(nt: bytes, lm: bytes, recogniser: HashRecogniser) -> list[Secret]:
     """Return the secrets of an account that has these hashes in hex. Either may be empty."""
+    if re.fullmatch(DIGEST_BYTES, nt):
+        return [NO_DIGEST]
     fields = {"ntlm": nt, "lm": b"" if not lm or lm.lower() == BLANK_LM else b"%b:%b:" % (lm, nt)}
     if not (stored := [format_ for format_, field in fields.items() if field]):
         return [Absence.NOT_STORED]

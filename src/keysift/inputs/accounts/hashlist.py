@@ -46,7 +46,8 @@ class LoadedSource:
     lines: range
     locks: Sequence[Lock]  # of a locked file, one for each "line"
     notes: list[str]
-    renames: bool = False  # as in `Reader`
+    is_directory: bool = False  # as in `Reader`
+    renames: bool = False
 
     def holds(self, lines: NDArray[np.int32]) -> NDArray[np.bool_]:
         """Flag the lines that are this source's."""
@@ -189,7 +190,7 @@ def load_hashes(job: Job, targets: Sequence[str] = (), registry: Registry | None
         lost = source.own(skipped)
         if source.literal:
             raise InputError(_why_no_literal(source.target, lost))
-        if len(empty) == len(sources) or not _needs_no_hashes(lost):
+        if len(empty) == len(sources) or not _needs_no_hashes(lost, source):
             advice = "give it with --wordlist" if len(sources) > 1 else "name the hashes first"
             raise InputError(_why_nothing(source.name, lost, advice))
     entries = Entries.stacked([family.entries for family in families])
@@ -225,13 +226,22 @@ def _read(source: Source, collector: Collector, first_line: int) -> LoadedSource
     collector.collect(reader.read())
     lines = range(first_line, first_line + reader.count())
     return LoadedSource(
-        source.target, source.name, source.is_literal, lines, reader.locks, reader.notes, reader.renames
+        source.target,
+        source.name,
+        source.is_literal,
+        lines,
+        reader.locks,
+        reader.notes,
+        reader.is_directory,
+        reader.renames,
     )
 
 
-def _needs_no_hashes(skipped: SkippedLines) -> bool:
+def _needs_no_hashes(skipped: SkippedLines, source: LoadedSource) -> bool:
     """Return whether a file may well have no hash, as the shadow file of a server that takes only keys does."""
     reasons = {skipped.reasons[cause] for cause in np.unique(skipped.causes)}
+    if source.is_directory:
+        return reasons <= set(Absence)
     return bool(reasons) and reasons <= {Absence.LOCKED, Absence.NO_PASSWORD}
 
 

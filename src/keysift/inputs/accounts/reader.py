@@ -60,6 +60,7 @@ class Reader(ABC):
     # Readers are asked in this order. One of binary files goes below 100, before `Source.lines` refuses its file.
     precedence: ClassVar[int] = 100
     locks: Sequence[Lock] = ()  # of a locked file, one for each record
+    is_directory = False  # without hashes, its source may still describe the accounts of others
     renames = False  # the first release gave its accounts other names, so an audit that it began is done again
 
     def __init__(self, source: Source) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from ..account import Account, Item
 from ..fields import DIGEST_INSIDE
 from ..recogniser import HashRecogniser
-from . import unix, windows
+from . import dovecot, unix, windows
 
 MARKUP = re.compile(rb"[\[{(]\s*+[\"'{(]|\"[^\"]*+\"\s*+:|<[?!/\w]|\(\d++,|(?i:insert\s++into|values\s*+\()")
 PLAIN_FIELDS = re.compile(rb"(?::[^:\"'<>}]*+){1,3}+(?::|$)")
@@ -30,8 +30,11 @@ LAYOUTS: list[Callable[[bytes, HashRecogniser], Item | None]] = [
     windows.read_pwdump,
     windows.read_hash_pair,
     windows.read_filler,
+    windows.read_without_hash,
     windows.read_net_ntlm,
     unix.read_unix,
+    dovecot.read_dovecot,
+    dovecot.read_readable,
     windows.read_cached,
 ]
 

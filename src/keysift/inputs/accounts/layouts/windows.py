@@ -17,6 +17,7 @@ PWDUMP = re.compile(
 )
 SAMBA_FLAGS = re.compile(rb":(\[[A-Z ]{1,16}\])")
 SAMBA_FACTS = rb":(\[[A-Z ]{1,16}\]):LCT-([0-9A-Fa-f]{8})"
+OPHCRACK_SID = rb":(S-1-[\d-]++)::$"
 REMARK = rb" \((pwdLastSet|status(?==Enabled|=Disabled))=([^()]{1,40})\)"
 CACHED = re.compile(
     rb"[^:]*[/\\](?P<user>[^:/\\]++):(?P<hash>[0-9A-Fa-f]{32}:(?P=user))(?:: \([^()]*+\))?$"
@@ -59,6 +60,8 @@ def pwdump_facts(line: bytes) -> Attributes:
         return ()
     if samba := re.search(SAMBA_FACTS, line):
         return [(b"acctflags", samba[1]), (b"pwdlastset", b"%d" % int(samba[2], 16))]
+    if sid := re.search(OPHCRACK_SID, line):
+        return [(b"sid", sid[1])]
     return [(name, value) for name, value in re.findall(REMARK, line) if value != b"N/A"]
 
 
@@ -70,6 +73,12 @@ def read_hash_pair(line: bytes, recogniser: HashRecogniser) -> Account | None:
     """Read `LM:NT`, where a blank LM hash shows what the second field is."""
     lm, colon, nt = line.partition(b":")
     return Account(b"", [recogniser.read(nt, name="ntlm")]) if colon and lm.lower() == BLANK_LM else None
+
+
+def read_without_hash(line: bytes, _: HashRecogniser) -> Account | None:
+    """Read an account that has no hash, in DSInternals' views for John and for Ophcrack."""
+    match = line.endswith((b"$NT$", b"::")) and re.fullmatch(rb"([^:]++):(?:\$NT\$|:::S-1-[\d-]++::)", line)
+    return Account(match[1], [Absence.NOT_STORED]) if match else None
 
 
 def read_cached(line: bytes, recogniser: HashRecogniser) -> Account | None:

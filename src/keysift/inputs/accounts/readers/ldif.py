@@ -38,6 +38,8 @@ DAMAGED = "the password's base 64 is damaged, or it is in another file"
 class LdifReader(Reader):
     """Yields an account for each password of an entry, at the line where that password begins."""
 
+    is_directory = True
+
     def fits(self) -> bool:
         return any(map(NAME_LINE.match, self.source.sample))
 
