@@ -10,6 +10,9 @@ def run() -> None:
     """Run the command line, and end the process with its exit status."""
     try:
         _catch_interrupts()
+        import gc
+
+        gc.set_threshold(100_000)  # imports and tracing make many objects, and little garbage
         from .cli import main
 
         main.run()

@@ -57,3 +57,10 @@ def test_a_name_like_none_is_told_where_the_list_is(name):
 
 def test_a_mode_may_have_leading_zeros():
     assert [built_in().get(mode).name for mode in ("00", "0100")] == ["md5", "sha1"]
+
+
+@pytest.mark.parametrize(("second", "asks_readers"), [(md5(b"elm"), False), (f"ann,{md5(b'elm')}", True)])
+def test_a_list_of_nothing_but_hashes_imports_no_other_reader(second, asks_readers):
+    write("hashes", [md5(b"oak"), second])
+    names, modules = json.loads(subprocess.check_output([sys.executable, "-c", LOAD_AND_LIST_MODULES]))
+    assert "md5" in names and ("keysift.inputs.accounts.readers.ldif" in modules) == asks_readers

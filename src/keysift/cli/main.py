@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import gc
 import io
 import os
 import sys
@@ -28,7 +27,6 @@ def run() -> NoReturn:
     """Prepare the process, run its command line, and exit."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread for each core, for nothing
     sys.setswitchinterval(0.0005)  # a launch needs the GIL several times, also while a kernel is being traced
-    gc.set_threshold(50_000)  # imports and tracing make many objects, and little garbage
     _prepare_streams()
     if "_ARGCOMPLETE" in os.environ:
         _complete()

@@ -9,6 +9,7 @@ import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Generator
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +23,9 @@ from .account import Hash, Kind, Status
 from .collector import AccountColumns, Entries
 from .fields import unquoted
 from .recogniser import BLANK_LM, BLANKS, FEWEST_DIGITS, HEX_DIGITS, NO_HASH, HashRecogniser
-from .tables.table import Table
+
+if TYPE_CHECKING:
+    from .tables.table import Table
 
 Rows = NDArray[np.intp]
 Flags = NDArray[np.bool_]

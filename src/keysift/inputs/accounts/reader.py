@@ -18,12 +18,13 @@ from ...native.strings import Strings, padded
 from ..locked.lock import Lock
 from ..text import textfile
 from ..text.memory_file import MemoryFile
-from .account import Group, Item, Place
+from .account import Group, Hash, Item, Place
 from .collector import AccountColumns
 from .recogniser import HashRecogniser
 
 COMMAND_LINE = "the command line"
 SAMPLE_LINES = 2000
+LONGEST_FIRST_LINE = 1024  # of a file that is known as a list without asking the readers
 
 
 class Source:
@@ -94,4 +95,28 @@ def readers() -> list[type[Reader]]:
 
 def reader_for(source: Source) -> Reader:
     """Return the first reader that fits. That of plain lists, which comes last, takes any text."""
+    if _is_list_of_hashes(source):  # importing the other readers would take a tenth of a small job's time
+        from .readers.lists import ListReader
+
+        return ListReader(source)
     return next(reader for kind in readers() if (reader := kind(source)).fits())
+
+
+def _is_list_of_hashes(source: Source) -> bool:
+    """Return whether each of the first lines is a hash and nothing else, and the user names no table or column."""
+
+    def is_hash(line: bytes) -> bool:
+        return isinstance(found := source.recogniser.read(line), Hash) and found.text == line
+
+    job = source.job
+    if job.table_name or job.account_column or job.password_column or job.salt_column:
+        return False
+    if source.is_file:  # `lines` would refuse one that is not text
+        try:
+            with open(source.target, "rb") as file:
+                first = file.readline(LONGEST_FIRST_LINE).rstrip(b"\r\n")
+        except OSError:
+            return False
+        if b"\0" in first or not is_hash(first):
+            return False
+    return all(map(is_hash, filter(None, source.sample)))

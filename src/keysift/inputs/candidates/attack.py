@@ -7,9 +7,6 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
-from ...attacks.hybrid import JoinPass
-from ...attacks.indexed_words import IndexedWords
-from ...attacks.mask import Mask, MaskAttack, even_pieces
 from ...attacks.space import Attack
 from ...attacks.words import PlainPass, WordAttack, WordPass, WordSource
 from ...errors import InputError
@@ -19,7 +16,6 @@ from ..text.limits import RIGHT_WORDLIST
 from ..text.memory_file import MemoryFile
 from ..text.textfile import STANDARD_INPUT
 from .kinds import AttackKind, kind_of, numbers_taking
-from .masks import Masks
 from .wordlist import Wordlists
 
 Warn = Callable[[str], None]
@@ -48,6 +44,9 @@ def build_wordlist(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]
 
 def build_combinator(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
     """Build the attack that joins each word of one list to each word of another."""
+    from ...attacks.hybrid import JoinPass
+    from ...attacks.indexed_words import IndexedWords
+
     joinable_codec(job.encoding_to)
     left = Wordlists(_paths(job.operands[:1], folder), job, warn)
     right = Wordlists(_paths(job.operands[1:], folder), job, warn, RIGHT_WORDLIST)
@@ -60,12 +59,19 @@ def build_combinator(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[st
 
 def build_mask(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
     """Build the attack that tries every string of each mask."""
+    from ...attacks.mask import MaskAttack
+    from .masks import Masks
+
     masks = Masks(job.operands, job, folder, warn)
     return MaskAttack(masks.masks), masks.paths
 
 
 def build_hybrid(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
     """Build the attack that puts each string of a mask before or after each word, as the operands are ordered."""
+    from ...attacks.hybrid import JoinPass
+    from ...attacks.mask import Mask, even_pieces
+    from .masks import Masks
+
     kind = kind_of(job)
     assert kind.mask is not None
     words = Wordlists(_paths(kind.wordlists_of(job), folder), job, warn)

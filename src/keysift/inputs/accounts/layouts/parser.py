@@ -8,7 +8,6 @@ from ..account import Absence, Account, Item, NoAccount, has_hash, reason_of
 from ..fields import DIGEST_INSIDE, LONG_TOKEN, unquoted
 from ..recogniser import BLANKS, NO_HASH, HashRecogniser
 from ..tables import cells
-from ..tables.detection import read_lone_row
 from .known import read_known
 from .plain import NAME, read_after_file_name, read_plain, unread_line
 
@@ -41,6 +40,8 @@ class LineParser:
 
     def _as_row(self, line: bytes, unread: Item) -> Item:
         """Look for a hash among the line's cells. Failing that, return `unread` with the best reason."""
+        from ..tables.detection import read_lone_row
+
         trimmed = line.partition(b" # ")[0].rstrip(b",;")  # without a remark, or a spreadsheet's empty cells
         if trimmed != line and has_hash(account := read_plain(trimmed, self.recogniser, self.username)):
             return account
