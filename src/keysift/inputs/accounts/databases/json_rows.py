@@ -49,6 +49,7 @@ def _table_and_members(path: Path, content: Object) -> tuple[str, Object]:
         password = next((each for each in credentials if isinstance(each, dict) and each.get("type") == "password"), 0)
         if isinstance(password, dict):
             plain = {"value": password["value"]} if "value" in password else {}
+            password = password | {"passwordChangedAt": password.get("createdDate")}
             content = {key: each for key, each in password.items() if key != "value"} | content | {"credentials": plain}
     return ".".join(path) or TOP, content
 
@@ -80,9 +81,10 @@ def _flatten(
 
 
 def _name_of(item: Any) -> bytes:
+    """Return the name that an item of a list has. A number only points at another table, and is left out."""
     if isinstance(item, dict):
         item = next((item[key] for key in NAMING_KEYS if key in item), None)
-    return encoded(item) if isinstance(item, str) else b""
+    return encoded(item) if isinstance(item, str) and not item.isdigit() else b""
 
 
 def _by_account(content: Object, recogniser: HashRecogniser) -> list[Object]:

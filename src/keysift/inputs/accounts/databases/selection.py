@@ -19,7 +19,8 @@ OF_ACCOUNTS = re.compile(
     rb"user|account|member|login|admin|customer|employee|staff|people|person|credential|passw|mailbox|benutzer|auth$"
 )
 OF_OTHER_THINGS = re.compile(
-    rb"token|session|histor|reset|attempt|oauth|apikey|apppassword|(?<![a-z]b)(?<!cata)logs?$|posts?$|shares?$"
+    rb"historical|(?:token|session|history|reset|attempt|oauth|apikey|apppassword)(?!.*(?:user|account)s?$)"
+    rb"|(?:log|post|share)s?$"
 )
 OF_USERS = re.compile(rb".*(?:users?|accounts?|entity)")
 REFERENCES = (b"userid", b"accountid", b"entityid")  # columns that point at a row of such a table
@@ -48,7 +49,6 @@ class Chosen(NamedTuple):
     def description(self) -> str:
         column = self.headings[next(iter(self.table.hashes))]
         facts = [f"column {_shown(column)}"]
-        facts += [f"as {self.table.product.title} stores it"] if self.table.product else []
         facts += [f"names from {_shown(self.owners.stored.name)}"] if self.owners else []
         return f"{_shown(self.stored.name)} ({', '.join(facts)})"
 
@@ -56,7 +56,9 @@ class Chosen(NamedTuple):
 class Selection:
     """The tables to read: the one that the user names, or else all that hold accounts."""
 
-    def __init__(self, tables: Sequence[StoredTable], name: str | None, choice: Choice, recogniser: HashRecogniser):
+    def __init__(
+        self, tables: Sequence[StoredTable], name: str | None, choice: Choice, recogniser: HashRecogniser
+    ) -> None:
         self._tables, self._name, self._choice, self._recogniser = tables, name, choice, recogniser
         self._named = [table for table in tables if name is None or _is_called(table.name, name)]
         self._of_users = [table for table in tables if OF_USERS.fullmatch(_own_name(table))]
@@ -98,7 +100,7 @@ class Selection:
 
     def _holds_accounts(self, chosen: Chosen) -> bool:
         stored, table, _ = chosen
-        if OF_ACCOUNTS.search(_own_name(stored)) and (_has_password(chosen) or _has_names(stored)):
+        if table.product or (OF_ACCOUNTS.search(_own_name(stored)) and (_has_password(chosen) or _has_names(stored))):
             return True
         rows = (row.under(stored.headings) for row in stored.sample)
         items = (table.read(row, self._recogniser.of_any_format) for row in rows)

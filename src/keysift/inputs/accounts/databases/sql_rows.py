@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -45,10 +46,16 @@ class Tables:
         parts = [cursor.take().text]
         while cursor.skip(b"."):
             parts.append(cursor.take().text)
-        others = CONSTRAINTS + INDEXES * (self._tokenise.dialect == "mysql")
         if cursor.skip(b"("):
-            columns = (part[0].text for part in between_commas(cursor.rest()) if part and part[0].word not in others)
-            self._columns[self._table(parts)] = tuple(columns)
+            columns = filter(self._is_dumped_column, between_commas(cursor.rest()))
+            self._columns[self._table(parts)] = tuple(column[0].text for column in columns)
+
+    def _is_dumped_column(self, part: Sequence[Token]) -> bool:
+        """Return whether a part of a definition is a column that rows have a value for. SQLite omits computed ones."""
+        words, dialect = [token.word for token in part], self._tokenise.dialect
+        if not part or words[0] in CONSTRAINTS + INDEXES * (dialect == "mysql"):
+            return False
+        return dialect != "sqlite" or (b"AS", b"(") not in itertools.pairwise(words)
 
     def inserted(self, statement: Statement, head: re.Match[bytes], wanted: Wanted) -> Iterator[Row]:
         """Yield the rows of an `INSERT`."""

@@ -29,6 +29,7 @@ GITEA_PLAIN_SALT = 10  # characters; a longer salt is in hex
 KEYCLOAK_DIGESTS = {"pbkdf2": b"sha1", "pbkdf2-sha256": b"sha256", "pbkdf2-sha512": b"sha512"}
 KEYCLOAK_VERSIONS = {"1.0": 16, "1.3": 19}  # of Argon2
 GUACAMOLE_SIZE = 32  # bytes of a digest or a salt that is not in hex
+METEOR_HASHES = "servicespasswordbcrypt servicespasswordargon2"
 RABBITMQ_SALT = 4  # bytes
 
 
@@ -97,7 +98,12 @@ def _discourse(row: Row, recogniser: HashRecogniser) -> Secrets:
 
 
 def _keycloak(row: Row, recogniser: HashRecogniser) -> Secrets:
-    if not row["secretdata"] or not row.get("type", b"password").startswith(b"password"):
+    """Read a credential in any of its forms. A file for importing a realm may give the password itself."""
+    if row.get("credentialsvalue"):
+        return [Cleartext(row["credentialsvalue"])]
+    if row.get("hashedsaltedvalue"):
+        return _old_keycloak(row, recogniser)
+    if not row.get("secretdata") or row.get("type", b"password") != b"password":
         return [Absence.NOT_STORED]
     secret, credential = json.loads(row["secretdata"]), json.loads(row["credentialdata"])
     if "algorithm" not in credential or "hashIterations" not in credential:  # a one-time password's key
@@ -117,11 +123,6 @@ def _old_keycloak(row: Row, recogniser: HashRecogniser) -> Secrets:
     if (digest := KEYCLOAK_DIGESTS.get(row["algorithm"].decode())) is None:
         return [UNKNOWN_ALGORITHM]
     return [recogniser.read(b":".join([digest, row["hashiterations"], row["salt"], row["hashedsaltedvalue"]]))]
-
-
-def _keycloak_import(row: Row, _: HashRecogniser) -> Secrets:
-    """Read the plain password that a file for importing a realm may give."""
-    return [Cleartext(row["credentialsvalue"])] if row["credentialsvalue"] else None
 
 
 def _keycloak_status(row: Row) -> int:
@@ -146,7 +147,7 @@ def _aspnet_status(row: Row) -> int:
 
 
 def _sonarqube(row: Row, recogniser: HashRecogniser) -> Secrets:
-    if row["hashmethod"] != b"PBKDF2":
+    if row["hashmethod"] != b"PBKDF2" or not row["cryptedpassword"]:
         return None
     rounds, key = row["cryptedpassword"].split(b"$")
     return [recogniser.read(b":".join([b"sha512", rounds, row["salt"], key]))]
@@ -174,7 +175,9 @@ def _rabbitmq(row: Row, recogniser: HashRecogniser) -> Secrets:
 
 def _meteor(row: Row, recogniser: HashRecogniser) -> Secrets:
     """Read bcrypt of the password's SHA-256 in hex, which Django has a spelling for."""
-    stored = row["servicespasswordbcrypt"]
+    if row.get("servicespasswordargon2"):
+        return [UNKNOWN_ALGORITHM]
+    stored = row.get("servicespasswordbcrypt")
     return [recogniser.read(b"bcrypt_sha256$" + stored)] if stored else None
 
 
@@ -191,8 +194,8 @@ APPLICATIONS = [
     Product("Discourse", "passwordalgorithm", "passwordhash", secrets=_discourse),
     Product("Discourse", "usernamelower salt", "passwordhash", secrets=_discourse),
     Product("Keycloak", "credentialdata", "secretdata", secrets=_keycloak, status=_keycloak_status),
-    Product("Keycloak", "hashiterations algorithm salt", "hashedsaltedvalue", "", _old_keycloak, _keycloak_status),
-    Product("Keycloak", "", "credentialsvalue", secrets=_keycloak_import, status=_keycloak_status),
+    Product("Keycloak", "hashiterations algorithm salt", "hashedsaltedvalue", "", _keycloak, _keycloak_status),
+    Product("Keycloak", "", "credentialsvalue", secrets=_keycloak, status=_keycloak_status),
     Product("Drupal", "uid name", "pass", "name", status=_drupal_status),
     Product("Nextcloud", "uid uidlower", "password", "uid"),
     Product("phpBB", "username usertype", "userpassword", status=_phpbb_status, has_salt=False),
@@ -202,5 +205,5 @@ APPLICATIONS = [
     Product("SonarQube", "hashmethod salt", "cryptedpassword", secrets=_sonarqube),
     Product("Guacamole", "entityid passwordsalt", "passwordhash", secrets=_guacamole),
     Product("RabbitMQ", "hashingalgorithm", "passwordhash", "", _rabbitmq, _role_status("tags", b"administrator")),
-    Product("Meteor", "", "servicespasswordbcrypt", "", _meteor, _role_status("roles", b"admin")),
+    Product("Meteor", "", METEOR_HASHES, "", _meteor, _role_status("roles", b"admin")),
 ]

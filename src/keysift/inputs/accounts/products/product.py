@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from ..account import Secret, Status
+from ..account import Attributes, Secret, Status
 from ..recogniser import HashRecogniser
 
 Row = Mapping[str, bytes]  # values by their columns' normalised names; NULL is empty
@@ -22,6 +22,7 @@ class Product(NamedTuple):
     secrets: Callable[[Row, HashRecogniser], Sequence[Secret] | None] | None = None
     status: Callable[[Row], int] | None = None
     name: Callable[[Row], bytes] | None = None
+    facts: Callable[[Row], Attributes] | None = None  # that no column of their own holds
     has_salt: bool = True  # if not, a column that is named as a salt serves something else
 
     def password_column(self, names: Sequence[bytes]) -> int | None:

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from ..account import Absence, Secret, Status
+from ..account import Absence, Attributes, Secret, Status
 from ..recogniser import HashRecogniser
 from .product import Product, Row, status_when
 
 PASSWORD_PLUGINS = rb"|mysql_(?:native|old)_password|(?:caching_sha2|sha256)_password|ed25519|parsec"
 BATCH_ESCAPES = {b"n": b"\n", b"t": b"\t", b"0": b"\0", b"\\": b"\\"}  # of `mysql --batch`
+IN_HEX = rb"(?i)0x(?:[\da-f]{2})+|2a(?:[\da-f]{2}){40}|24(?:41|35)24(?:[\da-f]{2}){60,}"  # `*`, `$A$` or `$5$` first
 SHA2_LENGTHS = {b"$A$": 70, b"$5$": 67}  # by the tag. The salt may hold any of those characters
 SUPER = 1 << 15  # in MariaDB's `access`
 ORACLE_LOCKED = 0b1100  # in `astatus`
@@ -44,7 +45,7 @@ def mysql_secret(plugin: bytes, stored: bytes, recogniser: HashRecogniser) -> Se
         return Absence.NOT_STORED
     if plugin in (b"ed25519", b"parsec"):
         return f"the plug-in {plugin.decode()} is not supported"
-    if re.fullmatch(rb"0x(?:[0-9A-Fa-f]{2})+|2[Aa4](?:[0-9A-Fa-f]{2}){40,}", stored):
+    if re.fullmatch(IN_HEX, stored):
         return mysql_secret(plugin, bytes.fromhex(stored.removeprefix(b"0x").decode()), recogniser)
     if len(stored) > SHA2_LENGTHS.get(stored[:3], len(stored)):
         stored = re.sub(rb"\\([nt0\\])", lambda escape: BATCH_ESCAPES[escape[1]], stored)
@@ -63,7 +64,8 @@ def mysql_secrets(ways: Sequence[tuple[bytes, bytes]], recogniser: HashRecognise
 def _mysql_user(row: Row, recogniser: HashRecogniser) -> list[Secret]:
     if row.get("isrole") == b"Y":
         return [Absence.NOT_STORED]
-    stored = row.get("authenticationstring") or row.get("hexauthenticationstring") or row.get("password", b"")
+    unhexed = bytes.fromhex(row.get("hexauthenticationstring", b"").decode())
+    stored = row.get("authenticationstring") or unhexed or row.get("password", b"")
     ways = [(row.get("plugin", b""), stored)]
     if b'"additional_password"' in row.get("userattributes", b""):  # kept by RETAIN CURRENT PASSWORD
         ways.append((ways[0][0], json.loads(row["userattributes"])["additional_password"].encode()))
@@ -86,6 +88,11 @@ def _global_priv(row: Row, recogniser: HashRecogniser) -> list[Secret]:
 def _global_priv_status(row: Row) -> int:
     priv: dict[str, Any] = json.loads(row["priv"])
     return Status.LOCKED * bool(priv.get("account_locked")) | Status.PRIVILEGED * bool(priv.get("access", 0) & SUPER)
+
+
+def _global_priv_facts(row: Row) -> Attributes:
+    changed = json.loads(row["priv"]).get("password_last_changed")
+    return [] if changed is None else [(b"password_last_changed", b"%d" % changed)]
 
 
 def _oracle(row: Row, recogniser: HashRecogniser) -> list[Secret]:
@@ -121,7 +128,7 @@ def _mongodb_status(row: Row) -> int:
 SERVERS = [
     Product("PostgreSQL", "rolname", "rolpassword", status=_postgres_status),
     Product("PostgreSQL", "usename", "passwd", status=_postgres_status),
-    Product("MariaDB", "user host", "priv", "user", _global_priv, _global_priv_status, _mysql_name),
+    Product("MariaDB", "user host", "priv", "user", _global_priv, _global_priv_status, _mysql_name, _global_priv_facts),
     Product("MySQL", "user", "authenticationstring hexauthenticationstring", "user", _mysql_user, name=_mysql_name),
     Product("MySQL", "user host", "password", "user", _mysql_user, name=_mysql_name),
     Product(

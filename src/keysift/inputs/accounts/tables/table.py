@@ -86,6 +86,7 @@ class Table:
             account.name = product.name(named)
         with contextlib.suppress(*DAMAGE):
             account.status = product.status(named) if product.status else 0
+            account.attributes = [*account.attributes, *(product.facts(named) if product.facts else ())]
         try:
             secrets = product.secrets(named, recogniser) if product.secrets else None
         except DAMAGE:
