@@ -43,7 +43,9 @@ class TableReader(ListReader):
         return not any(b"\n" in text for _, text in self.records(quoted))
 
     def read_usual_lines(self) -> Generator[AccountColumns, None, bulk.Rows]:
-        return bulk.read_table(self.lines, self.table, self.recogniser)
+        table = self.table
+        found = bulk.read_table(self.lines, table, self.recogniser)
+        return self._with_facts(found, lambda line: table.attributes_of(table.split(line))) if table.facts else found
 
     def records(self, rows: bulk.Rows) -> Iterator[tuple[int, bytes]]:
         """Join the lines of a row whose quoted cells hold line ends."""

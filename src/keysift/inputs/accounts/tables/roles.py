@@ -88,6 +88,7 @@ def table_of(separator: bytes, rows: list[list[bytes]], header: bytes | None, re
         salt = None
     passwords = _password_columns(names, rows, holding, salt, recogniser)
     others = columns.hash_columns(names) if passwords and passwords[0] in columns.hash_columns(names) else []
+    others = [column for column in others if column in holding or not profiles.is_fact(names[column])]  # a date, say
     hashes = [column for column in dict.fromkeys([*passwords, *others]) if column != salt] or holding
     sizes = list(map(len, rows))
     width = max(len(names) or max(sizes, key=sizes.count), *(column + 1 for column in [*holding, *hashes]))
