@@ -9,7 +9,8 @@ READY := .venv/ready-$(EXTRAS)
 
 demo: $(READY)
 	$(BIN)/python examples/make_organisation.py $(DEMO)
-	$(BIN)/keysift audit $(DEMO)/domain.pwdump $(DEMO)/shadow --words $(DEMO)/words.txt --privileged $(DEMO)/admins.txt \
+	$(BIN)/keysift audit $(DEMO)/domain.pwdump $(DEMO)/directory.ldif $(DEMO)/shadow --words $(DEMO)/words.txt \
+		--privileged $(DEMO)/admins.txt --breached $(DEMO)/pwned.txt --max-age 730 \
 		--time 30s --report $(DEMO)/audit.html --potfile-disable --restore-disable
 
 test: $(READY)

@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Writes a made-up organisation into a folder, to audit: a Windows domain, a Linux server, and the true counts.
+"""Writes a made-up organisation into a folder, to audit, with the true counts.
+
+It has a Windows domain with its directory, a Linux server, and a list of breached hashes.
 
     make_organisation.py FOLDER [--accounts 2000] [--seed 1] [--habits]
 
@@ -13,10 +15,12 @@ that falls depends on the time and the tool: for comparing tools.
 from __future__ import annotations
 
 import argparse
+import base64
 import datetime
 import json
 import os
 import random
+import re
 import string
 from collections import Counter
 from dataclasses import dataclass
@@ -47,6 +51,16 @@ SEASONS = ["Spring", "Summer", "Autumn", "Winter"]
 BLANK_LM = "aad3b435b51404eeaad3b435b51404ee"
 CRYPT_LETTERS = "./" + string.ascii_letters + string.digits
 SERVER_ACCOUNTS = 24
+DEPARTMENTS = ["Sales", "Finance", "Warehouse", "Engineering", "Support", "Human Resources"]
+BASE, MAX_AGE = "DC=larkfield,DC=example", 730
+NORMAL_ACCOUNT, DISABLED = 0x200, 0x2
+SETTINGS = {  # by finding: the bit of userAccountControl, and the share of people who have it
+    "never_expires": (0x1_0000, 0.05),
+    "not_required": (0x20, 0.01),
+    "no_preauthentication": (0x40_0000, 0.005),
+}
+
+Entry = dict[str, str | int]  # of a directory
 
 
 @dataclass
@@ -56,6 +70,7 @@ class Account:
     easy: bool
     state: str = "active"
     lm: bool = False
+    full_name: str = ""
 
 
 class People(random.Random):
@@ -76,8 +91,9 @@ class People(random.Random):
         name += str(self.taken[name]) * (self.taken[name] > 1)
         draw = self.random()
         if draw < (0.2 if self.habits else 0.42):
-            return Account(name, self.easy(name), True)
-        return Account(name, self.habit(first, last) if self.habits and draw < 0.8 else self.strong(), False)
+            return Account(name, self.easy(name), True, full_name=f"{first} {last}".title())
+        password = self.habit(first, last) if self.habits and draw < 0.8 else self.strong()
+        return Account(name, password, False, full_name=f"{first} {last}".title())
 
     def easy(self, name: str) -> str:
         kinds = {
@@ -122,10 +138,76 @@ def domain(people: People, size: int) -> tuple[list[Account], list[str]]:
         lm = schemes.lmhash.hash(user.password) if user.lm else BLANK_LM
         remark = " (status=Disabled)" if user.state == "disabled" else ""
         lines.append(f"{DOMAIN}\\{user.name}:{number}:{lm}:{schemes.nthash.hash(user.password)}:::{remark}")
-        if user.state == "active" and people.random() < 0.03:
-            earlier = schemes.nthash.hash(people.easy(user.name))
-            lines.append(f"{DOMAIN}\\{user.name}_history0:{number}:{BLANK_LM}:{earlier}:::")
-    return users, lines
+        if user.state == "active" and people.random() < 0.05:
+            for order, earlier in enumerate(map(schemes.nthash.hash, history(people, user))):
+                lines.append(f"{DOMAIN}\\{user.name}_history{order}:{number}:{BLANK_LM}:{earlier}:::")
+    readable = [user for user in users if user.easy and user.password][:3]
+    return users, lines + [f"{DOMAIN}\\{user.name}:CLEARTEXT:{user.password}" for user in readable]
+
+
+def history(people: People, user: Account) -> list[str]:
+    """The earlier passwords. Some people count theirs up, and some go back to an old one."""
+    if user.easy and (counted := re.fullmatch(r"([A-Z][a-z]+)([2-9]\d)", user.password)):
+        return [f"{counted[1]}{int(counted[2]) - 1}"]
+    return [people.easy(user.name), *[user.password] * (user.easy and people.random() < 0.5)]
+
+
+def directory(people: People, users: list[Account]) -> tuple[list[str], Counter[str]]:
+    """The domain's entries without their passwords, as LDIF, and how many accounts have each finding."""
+    nested = {"Server Admins": "Domain Admins", "Domain Admins": "Administrators"}
+    entries: list[Entry] = [
+        {"dn": group_dn(name), "objectClass": "group", "sAMAccountName": name, "memberOf": group_dn(outer)}
+        for name, outer in nested.items()
+    ]
+    findings = Counter[str]()
+    for number, user in enumerate(user for user in users if user.state != "machine"):
+        department, is_service = people.choice(DEPARTMENTS), user.name.startswith("svc_")
+        has = {finding: people.random() < share for finding, (_, share) in SETTINGS.items()}
+        has |= {"stale": people.random() < 0.08, "never_used": people.random() < 0.02, "service_principal": is_service}
+        has["dormant"] = not has["never_used"] and people.random() < 0.04
+        findings.update(finding for finding in has if has[finding])
+        control = NORMAL_ACCOUNT + sum(bit for finding, (bit, _) in SETTINGS.items() if has[finding])
+        entry: Entry = {
+            "dn": f"CN={user.name},OU=Staff,{BASE}",
+            "objectClass": "user",
+            "sAMAccountName": user.name,
+            "displayName": user.full_name,
+            "mail": f"{user.name}@larkfield.example" * bool(user.full_name),
+            "department": department * bool(user.full_name),
+            "memberOf": group_dn("Server Admins" if number % 400 == 0 else f"{department} Staff"),
+            "userAccountControl": control + DISABLED * (user.state == "disabled"),
+            "pwdLastSet": days_ago(people.randrange(1, 400) + MAX_AGE * has["stale"]),
+            "lastLogonTimestamp": 0 if has["never_used"] else days_ago(people.randrange(30) + 200 * has["dormant"]),
+            "servicePrincipalName": f"HTTP/{user.name}.larkfield.example" * is_service,
+        }
+        entries.append(entry)
+    return [line for entry in entries for line in (*ldif(entry), "")], findings
+
+
+def group_dn(name: str) -> str:
+    return f"CN={name},OU=Groups,{BASE}"
+
+
+def days_ago(days: int) -> int:
+    """That day as Windows counts it, in tenths of a microsecond since 1601."""
+    return ((datetime.date.today() - datetime.date(1601, 1, 1)).days - days) * 86400 * 10**7
+
+
+def ldif(entry: Entry) -> list[str]:
+    texts = {name: str(value) for name, value in entry.items() if value != ""}
+    return [
+        f"{name}: {text}" if text.isascii() else f"{name}:: {base64.b64encode(text.encode()).decode()}"
+        for name, text in texts.items()
+    ]
+
+
+def breached(people: People, users: list[Account]) -> tuple[list[str], int]:
+    """A list as Pwned Passwords spells it, and how many users are in it. Some leaked passwords are past guessing."""
+    leaked = {*CLASSICS, "Welcome1", "Password123"}
+    leaked |= {user.password for user in users if user.full_name and not user.easy and people.random() < 0.02}
+    hashes = [*map(schemes.nthash.hash, sorted(leaked)), *(people.randbytes(16).hex() for _ in range(5000))]
+    lines = sorted(f"{each.upper()}:{people.randint(1, 900)}" for each in hashes)
+    return lines, sum(user.password in leaked for user in users)
 
 
 def server(people: People, users: list[Account]) -> tuple[list[Account], list[str]]:
@@ -172,11 +254,14 @@ def main() -> None:
     people = People(options.seed, options.habits)
     users, dump = domain(people, options.accounts)
     logins, shadow = server(people, users)
-    counts = true_counts([*users, *logins], len(dump) - len(users))
+    counts = true_counts([*users, *logins], sum("_history" in line for line in dump))
     if options.habits:
         del counts["cracked"], counts["shared"], counts["same_as_name"]
     admins = ["Administrator", "root", "svc_backup", *(user.name for user in users[2:10] if user.state == "active")]
     files = {"domain.pwdump": dump, "shadow": shadow, "words.txt": WORDS, "admins.txt": admins}
+    files["directory.ldif"], findings = directory(people, users)
+    files["pwned.txt"], findings["breached"] = breached(people, users)
+    files["findings.json"] = [json.dumps(findings, indent=1)]
     os.umask(0o077)
     options.folder.mkdir(parents=True, exist_ok=True)
     for name, lines in (files | {"counts.json": [json.dumps(counts, indent=1)]}).items():

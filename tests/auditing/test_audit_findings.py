@@ -4,6 +4,9 @@ import base64
 import csv
 import hashlib
 import json
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -152,6 +155,46 @@ def test_groups_and_ages_from_python():
     assert result.accounts[0].password_set == "2003-06-13"
     with pytest.raises(TypeError, match="groups must be a dict"):
         unguessed(lines, groups=["IT"])
+
+
+def test_expiry_from_shadow_and_from_a_directory():
+    today, text = int(time.time() // 86400), md5_crypt.hash(STRONG)
+    ages = {"gone": (100, 90), "soon": (85, 90), "later": (10, 90), "never": (100, 99999), "blank": (100, "")}
+    write("shadow", (f"{name}:{text}:{today - age}:0:{most}:7:::" for name, (age, most) in ages.items()))
+    ldif = ["dn: uid=ipa,dc=example", "uid: ipa", f"userPassword: {{CRYPT}}{text}"]
+    result, accounts = unguessed("shadow", [*ldif, "krbPasswordExpiration: 20200101000000Z"], "dump")
+    assert (having("expired", accounts), having("expiring", accounts)) == (["gone", "ipa"], ["soon"])
+    assert having("never_expires", accounts) == ["blank", "never"] and result.unchecked["expired"] == 4
+
+
+def test_the_columns_of_a_table_give_ages_and_departments():
+    rows = [f"user{day},{md5(b'%d' % day)},Sales,{day:02}/01/{2004 + 100 * (day % 2)}" for day in range(1, 29)]
+    result, accounts = unguessed(["login,password,department,password_changed_at", *rows], max_age=90)
+    assert having("stale", accounts) == sorted(f"user{day}" for day in range(2, 29, 2))
+    assert {account.department for account in result.accounts} == {"Sales"}
+
+
+def test_a_warning_names_the_cause_of_an_ambiguous_date():
+    rows = ["SamAccountName,NTHash,PasswordLastSet", f"ann,{nthash.hash(STRONG)},01/02/2004"]
+    result, accounts = unguessed(write("users.csv", rows), max_age=90)
+    assert having("stale", accounts) == [] and result.unchecked["stale"] == 1
+    assert any("whether the day or the month comes first" in warning for warning in result.warnings)
+
+
+def test_a_list_may_come_from_a_pipe():
+    options = ["audit", "dump", "--no-guess", "--breached=-", "--json"]
+    run = command(*options, input="\n".join(nt_list("other", LEAKED)).encode(), status=0)
+    assert [run.events[-1]["summary"]["findings"][key] for key in ("breached", "breach_unknown")] == [1, 0]
+
+
+def test_the_demo_has_the_findings_that_its_generator_planted():
+    generator = Path(__file__).parents[2] / "examples" / "make_organisation.py"
+    subprocess.run([sys.executable, generator, "org", "--accounts", "600"], check=True)
+    truth = json.loads(Path("org/findings.json").read_text())
+    result, accounts = unguessed("org/domain.pwdump", "org/directory.ldif", breached="org/pwned.txt", max_age=730)
+    assert {finding: result.summary.findings[finding] for finding in truth} == truth and len(truth) == 8
+    assert len(having("cleartext", accounts)) == 3 and having("reuses_history", accounts)
+    assert "Domain Admins" in next(each for each in result.accounts if each.name.endswith("Administrator")).groups
 
 
 def test_a_restore_keeps_the_options_and_no_guess_keeps_what_was_tested(tmp_path, monkeypatch):
