@@ -55,6 +55,12 @@ def test_a_table_is_no_configuration():
     assert read("hostname sw1", "username ann password oak").readable == {"ann": b"oak"}
 
 
+def test_a_configuration_may_come_from_a_terminal():
+    paged = " --More-- " + "\b" * 9 + " " * 8 + "\b" * 9
+    lines = [f"{paged}username ann password 7 {SEVEN}  ", f"username\xa0bo password 7 \x1b[32m{SEVEN}\x1b[0m"]
+    assert read("sw1#show run", "line con 0", *lines).readable == {"ann": b"oak tree", "bo": b"oak tree"}
+
+
 def test_asa():
     key = base64.b64encode(hashlib.pbkdf2_hmac("sha512", b"oak", b"saltsalt", 5000, 16)).decode()
     found = read(

@@ -170,6 +170,8 @@ def test_a_directory_that_is_of_no_use_is_refused():
         Read(dump("zed"), write("users", USERS["csv"]))
     with pytest.raises(InputError, match="no hash is stored"):
         Read("users")
+    with pytest.raises(InputError, match="holds no hashes"):
+        Read("dump", write("users", USERS["csv"][:1]))
     with pytest.raises(InputError, match="line 2: 3 cells where the table has 2"):
         Read("dump", write("users", ["SamAccountName,DisplayName", "zed,Smith, Z"]))
 

@@ -12,8 +12,9 @@ import numpy as np
 
 from ...errors import InputError
 from .account import Absence, AccountKey, Attributes, Status, text_of
+from .collector import Hashless, Readable
 from .groups import Groups
-from .hashlist import HashList, LoadedSource
+from .hashlist import HashList, LoadedSource, Unread
 from .join import Logins
 from .profiles import UNKNOWN, Profile, ProfileReader, facts_of
 
@@ -102,7 +103,8 @@ class Directory:
             lines = hashes.entry_lines[np.isin(hashes.entry_targets, np.concatenate([np.empty(0, np.int32), *ids]))]
             sources = [source for source in sources if source.holds(lines).any()]
         starts = {source.lines.start for source in sources}
-        others = ((each.line, each.account) for each in (*hashes.hashless, *hashes.readable, *hashes.unread))
+        without: list[Hashless | Readable | Unread] = [*hashes.hashless, *hashes.readable, *hashes.unread]
+        others = ((each.line, each.account) for each in without)
         keys = itertools.chain(zip(hashes.entry_lines.tolist(), hashes.entry_accounts or (), strict=False), others)
         return (key for key in dict.fromkeys(keys) if hashes.source_of(key[0]).lines.start in starts)
 

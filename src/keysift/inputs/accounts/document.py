@@ -11,6 +11,9 @@ from .layouts.parser import LineParser
 from .reader import Reader
 
 TAGGED = rb"\$\w{1,16}\$\S{16}"
+NO_BREAK_SPACE = "\xa0".encode()
+COLOUR = rb"\x1b\[[\d;]*+[A-Za-z]"
+PAGER = rb"^ ?<?-++ ?\(?[Mm]ore[^\x08]*+\x08++(?: ++\x08++)?"  # `--More--`, and the backspaces that erase it
 
 
 class DocumentReader(Reader):
@@ -20,6 +23,15 @@ class DocumentReader(Reader):
 
     def has_a_line_for_each(self) -> bool:
         return True
+
+    def lines(self) -> Iterator[tuple[int, bytes]]:
+        """Yield each line with its number, without the blanks at its end and what a terminal or a web page added."""
+        for row, line in enumerate(self.source.lines):
+            if not line.isascii():
+                line = line.replace(NO_BREAK_SPACE, b" ")
+            if b"\x1b" in line or b"\b" in line:
+                line = re.sub(PAGER, b"", re.sub(COLOUR, b"", line))
+            yield row, line.rstrip()
 
     def other_line(self, row: int, line: bytes) -> Iterator[Item]:
         """Yield the hash in a line that is not understood. It may come from a list that was added to the file."""

@@ -47,6 +47,7 @@ def cleartext(field: bytes) -> Cleartext | str | None:
     if encoding is None:
         return Cleartext(text)
     try:
+        text = text.strip(BLANKS)
         return Cleartext(
             binascii.unhexlify(text) if encoding.upper() == b"HEX" else base64.b64decode(text, validate=True)
         )

@@ -46,7 +46,7 @@ class LoadedSource:
     lines: range
     locks: Sequence[Lock]  # of a locked file, one for each "line"
     notes: list[str]
-    is_directory: bool = False  # as in `Reader`
+    is_directory: bool = False  # it has groups, or accounts without hashes, that may describe those of other files
     renames: bool = False
 
     def holds(self, lines: NDArray[np.int32]) -> NDArray[np.bool_]:
@@ -225,6 +225,7 @@ def _read(source: Source, collector: Collector, first_line: int) -> LoadedSource
     reader = reader_for(source)
     collector.collect(reader.read())
     lines = range(first_line, first_line + reader.count())
+    is_directory = reader.is_directory and bool(collector.hashless or collector.groups)
     return LoadedSource(
         source.target,
         source.name,
@@ -232,7 +233,7 @@ def _read(source: Source, collector: Collector, first_line: int) -> LoadedSource
         lines,
         reader.locks,
         reader.notes,
-        reader.is_directory,
+        is_directory,
         reader.renames,
     )
 

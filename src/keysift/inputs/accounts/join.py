@@ -51,11 +51,11 @@ class Logins:
         agrees = any(_agreement(d, one) > UNKNOWN for each, domains in shared for one in each for d in domains)
         for accounts, by_domain in shared:
             for account in accounts:
-                domain, level = _best({domain: _agreement(domain, account) for domain in by_domain})
-                rivals = (each for each in accounts if each.domains != account.domains)
-                is_best = domain is not None and all(_agreement(domain, each) < level for each in rivals)
-                if domain is not None and is_best and (level > OTHER or not agrees):
-                    yield from ((account.key, key) for key in by_domain[domain])
+                best, level = _best({domain: _agreement(domain, account) for domain in by_domain})
+                if best is None or (level == OTHER and agrees):
+                    continue
+                if all(_agreement(best, each) < level for each in accounts if each.domains != account.domains):
+                    yield from ((account.key, key) for key in by_domain[best])
 
 
 def _best(levels: dict[str, int]) -> tuple[str | None, int]:

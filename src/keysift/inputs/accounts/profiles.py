@@ -181,7 +181,7 @@ def _first(facts: Facts, fact: str) -> str | None:
 
 def _texts(facts: Facts) -> dict[str, str | None]:
     """Return the fields that are text."""
-    texts = {fact: _first(facts, fact) for fact in ("email", "department", "title") if fact in facts}
+    texts: dict[str, str | None] = {fact: _first(facts, fact) for fact in ("email", "department", "title")}
     texts["full_name"] = _first(facts, "full_name") or _name_from_parts(facts)
     if descriptions := [text for text in facts.get("description", ()) if text not in NO_TEXT]:
         texts["description"] = "\n".join(descriptions)

@@ -12,7 +12,8 @@ from ..fields import absence
 
 HEADING = re.compile(rb"([^\s:*][^\s:]*+):\s*+$")
 SETTING = re.compile(rb"\s*+(\w++) *+=[ \t]*+(.*)")
-SIGNS = (b"password", b"lastupdate", b"admin", b"account_locked")
+STATES = (b"admin", b"account_locked")
+SIGNS = (b"password", b"lastupdate", *STATES)
 
 Stanza = dict[bytes, tuple[int, bytes]]  # each setting's line and value
 
@@ -31,7 +32,7 @@ class AixReader(DocumentReader):
         name, start = b"", 0
         stanza: Stanza = {}
         defaults: Stanza = {}
-        for row, line in enumerate(itertools.chain(self.source.lines, [b"end:"])):
+        for row, line in itertools.chain(self.lines(), [(0, b"end:")]):
             if heading := HEADING.match(line):
                 if name == b"default" and b"password" not in stanza:
                     defaults = stanza
@@ -45,7 +46,7 @@ class AixReader(DocumentReader):
 
     def _account(self, name: bytes, stanza: Stanza, start: int) -> Account:
         values = {key: value for key, (_, value) in stanza.items()}
-        attributes = [(key, values[key]) for key in (b"admin", b"account_locked") if key in values]
+        attributes = [(key, value) for key, value in values.items() if key in STATES]
         if b"lastupdate" in values:
             attributes.append((b"pwdlastset", values[b"lastupdate"]))
         if b"ADMCHG" in values.get(b"flags", b""):

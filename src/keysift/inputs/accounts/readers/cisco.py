@@ -59,7 +59,7 @@ class CiscoReader(DocumentReader):
         """Yield each command with those that are indented below it. A banner's prose is left out."""
         block: list[tuple[int, bytes]] = []
         depth, banner_end = 0, b""
-        for row, line in enumerate(self.source.lines):
+        for row, line in self.lines():
             text = line.lstrip()
             if banner_end:
                 banner_end = b"" if banner_end in line else banner_end

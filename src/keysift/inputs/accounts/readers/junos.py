@@ -80,7 +80,7 @@ class JunosReader(DocumentReader):
     def _statements(self) -> Iterator[Statement]:
         """Yield the statements, and note the paths that are inactive."""
         around: list[Path] = [()]
-        for row, line in enumerate(self.source.lines):
+        for row, line in self.lines():
             tokens = [each for each in re.findall(TOKEN, line) if not re.match(rb"#|/\*(?! SECRET-DATA)", each)]
             if tokens[:1] == [b"deactivate"]:
                 self._inactive.add(tuple(map(_unquoted, tokens[1:])))

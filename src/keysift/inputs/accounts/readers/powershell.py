@@ -56,7 +56,7 @@ class PowerShellReader(DocumentReader):
         """Yield the records. A new one begins where a property comes again."""
         record, pattern = _Record(0), re.compile(PROPERTY)
         section, last, column, after_gap = b"", b"", 0, False
-        for row, line in enumerate(self.source.lines):
+        for row, line in self.lines():
             if last and column and line[:column].isspace() and line[column:].strip():  # Format-List wraps a value
                 record.values[last][0] += line[column:]
             elif match := pattern.match(line):
