@@ -1,17 +1,18 @@
 """Spring Security's MessageDigestPasswordEncoder: `{algorithm}`, then perhaps `{salt}`, and the digest.
 
 The salt follows the password with its braces. `{MD5}` without a salt is read as LDAP's scheme of that name.
+`{ldap}` stands before one of LDAP's own tags.
 """
 
 from __future__ import annotations
 
 from .. import parsing
 from ..record import BadHash, Record
-from ..spellings import Tagged
+from ..spellings import Spelling, Tagged, Wrapper
 from .raw import LONGEST_SALT
 
 
-def _spring(algorithm: bytes, size: int, *, salted: bool) -> list[Tagged]:
+def _spring(algorithm: bytes, size: int, *, salted: bool) -> list[Spelling]:
     tag = b"{%b}" % algorithm
 
     def parse(text: bytes) -> Record:
@@ -25,6 +26,7 @@ def _spring(algorithm: bytes, size: int, *, salted: bool) -> list[Tagged]:
 
 
 SPELLINGS = {
+    "ldap-ssha": [Wrapper(rb"\{ldap\}(?=\{)")],
     "md4": _spring(b"MD4", 16, salted=False),
     "sha1": _spring(b"SHA-1", 20, salted=False),
     "sha256": _spring(b"SHA-256", 32, salted=False),

@@ -6,6 +6,7 @@ from .. import parsing
 from ..recipes import recipe_format
 from ..record import Record
 from ..spellings import Bare, Tagged
+from .framework_spellings import salt_then_digest
 from .raw import LONGEST_SALT
 
 SALTED_WITH_ACCOUNT = Bare(salted=True, by_default=False, account_is_salt=True)
@@ -17,16 +18,6 @@ PEOPLESOFT = Tagged(
 
 def _record(digest: bytes, salt: bytes) -> Record:
     return Record(digest, parsing.limited(salt, "salt", LONGEST_SALT))
-
-
-def _salt_then_digest(start: bytes, size: int) -> Tagged:
-    """Return the spelling `tag$salt$digest`, with a digest of `size` bytes in hexadecimal."""
-
-    def parse(text: bytes) -> Record:
-        _, salt, digest = parsing.split(text.removeprefix(b"$"), b"$", "tag", "salt", "digest")
-        return _record(parsing.from_hex(digest, "digest", size), salt)
-
-    return Tagged(start, parse)
 
 
 def _parse_mediawiki(text: bytes) -> Record:
@@ -91,7 +82,7 @@ FORMATS = [
         name="django-sha1",
         title="Django salted SHA-1",
         mode=124,
-        spellings=[_salt_then_digest(rb"sha1\$", 20)],
+        spellings=[salt_then_digest(rb"sha1\$", 20)],
         example=b"sha1$saltsalt$662fd2b7c3280279c4ae7d549f925689067112a2",
     ),
     recipe_format(
@@ -99,7 +90,7 @@ FORMATS = [
         name="django-md5",
         title="Django salted MD5",
         mode=None,
-        spellings=[_salt_then_digest(rb"md5\$", 16)],
+        spellings=[salt_then_digest(rb"md5\$", 16)],
         example=b"md5$saltsalt$e2b39cf9c4c5b4d7cee259df7d8de2ad",
     ),
     recipe_format(
@@ -107,7 +98,7 @@ FORMATS = [
         name="werkzeug-md5",
         title="Werkzeug HMAC-MD5",
         mode=30000,
-        spellings=[_salt_then_digest(rb"md5\$(?!\$)", 16)],
+        spellings=[salt_then_digest(rb"md5\$(?!\$)", 16)],
         example=b"md5$saltsalt$169b92611b88597d00373fda7ac3f369",
     ),
     recipe_format(
@@ -115,7 +106,7 @@ FORMATS = [
         name="werkzeug-sha1",
         title="Werkzeug HMAC-SHA-1",
         mode=None,
-        spellings=[_salt_then_digest(rb"sha1\$(?!\$)", 20)],
+        spellings=[salt_then_digest(rb"sha1\$(?!\$)", 20)],
         example=b"sha1$saltsalt$ef4872da2762b472e66bb657173df1a36a6d2258",
     ),
     recipe_format(
@@ -123,7 +114,7 @@ FORMATS = [
         name="werkzeug-sha256",
         title="Werkzeug HMAC-SHA-256",
         mode=30120,
-        spellings=[_salt_then_digest(rb"sha256\$(?!\$)", 32)],
+        spellings=[salt_then_digest(rb"sha256\$(?!\$)", 32)],
         example=b"sha256$saltsalt$10a7d87515f42fde3d6a332c3e826d9277a830d3447ff08d42be34695a09bb69",
     ),
     recipe_format(
@@ -131,7 +122,7 @@ FORMATS = [
         name="werkzeug-sha512",
         title="Werkzeug HMAC-SHA-512",
         mode=None,
-        spellings=[_salt_then_digest(rb"sha512\$(?!\$)", 64)],
+        spellings=[salt_then_digest(rb"sha512\$(?!\$)", 64)],
         example=b"sha512$saltsalt$18cd82db6b8029e69e5f05a165fc4aa6fbb1f44e41767e16"
         b"d06d77e57ab1b18cb65518d7e0d464c93f5d421365dfcc7697742cb0ce3573ae3eab972d56ac0ab0",
     ),
@@ -140,7 +131,7 @@ FORMATS = [
         name="mediawiki",
         title="MediaWiki, type B",
         mode=3711,
-        spellings=[_salt_then_digest(rb"\$B\$", 16), Tagged(rb":B:", _parse_mediawiki, fields=4)],
+        spellings=[salt_then_digest(rb"\$B\$", 16), Tagged(rb":B:", _parse_mediawiki, fields=4)],
         example=b"$B$5a175a17$0a385caa5442014d9802a0fe2de00010",
     ),
     recipe_format(
@@ -148,7 +139,7 @@ FORMATS = [
         name="authme",
         title="AuthMe SHA-256",
         mode=20711,
-        spellings=[_salt_then_digest(rb"\$SHA\$", 32)],
+        spellings=[salt_then_digest(rb"\$SHA\$", 32)],
         example=b"$SHA$5a175a175a175a17$0a937e42709148058d921a11bfd77fe519dc62bd9882d13dcb0b850e5dec690b",
     ),
     recipe_format(
