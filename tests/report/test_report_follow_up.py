@@ -16,7 +16,7 @@ from running import write
 
 import keysift
 from keysift.auditing import report
-from keysift.auditing.report import trend, writer
+from keysift.auditing.report import advice, trend, writer
 from keysift.auditing.result import Untested
 from keysift.cli import audit_summary
 from keysift.inputs.accounts.account import Status
@@ -73,6 +73,12 @@ def test_results_by_group_and_department_count_the_active_accounts():
     made = assess(ENTRIES)
     assert made.departments == (keysift.GroupCounts("Sales", 2, 1, 0, 2), keysift.GroupCounts("IT", 2, 0, 1, 0))
     assert made.groups == (keysift.GroupCounts("Staff", 3, 1, 0, 2), keysift.GroupCounts("Admins", 1, 1, 0, 1))
+
+
+def test_the_first_things_to_do_are_about_different_accounts():
+    admin = entry("root", "oak", True, status=Status.PRIVILEGED, cleartext=True)
+    titles = [action.title for action in advice.actions(assess([admin, entry("ann", "elm", True)]))]
+    assert [title.split()[0] for title in titles[:3]] == ["Reset", "Force", "Stop"] and "readable" in titles[2]
 
 
 def totals(points):

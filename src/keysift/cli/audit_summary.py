@@ -12,7 +12,7 @@ from ..auditing.report.model import ACCOUNT_STATES, Account, Changes, GroupCount
 from ..auditing.report.wording import cracked_share, number_of, roughly, series, span, visible
 
 NAMES_SHOWN, LONGEST_NAME, WIDEST = 8, 60, 100
-GROUPS_SHOWN = 3
+GROUPS_SHOWN, ACTIONS_SHOWN = 3, 10
 
 
 def show(report: Report, stream: TextIO) -> None:
@@ -126,7 +126,9 @@ def _search(search: Search) -> str:
 def _actions(report: Report) -> Iterator[str]:
     if actions := advice.actions(report):
         yield "What to do first:"
-        yield from (f"  {number}. {action.title}." for number, action in enumerate(actions, 1))
+        yield from (f"  {number}. {action.title}." for number, action in enumerate(actions[:ACTIONS_SHOWN], 1))
+    if len(actions) > ACTIONS_SHOWN:
+        yield f"  The HTML report has {len(actions) - ACTIONS_SHOWN} more."
     if report.audit.subject == "account" and (count := len(resets.to_reset(report.accounts))):
         yield f"{number_of(count, 'account needs', 'accounts need')} a new password; --reset-list lists them."
 

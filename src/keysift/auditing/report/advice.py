@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...inputs.accounts.layouts.windows import DUMP_FILLER
 from .findings import FINDINGS, filled, filters_of
-from .model import Changes, Report, judged_states, tally
+from .model import Changes, Profile, Report, judged_states, tally
 from .wording import day, number_of, percent, series, span
 
 FEW_GUESSES = 10_000
@@ -131,7 +131,7 @@ def unknowns(report: Report) -> list[str]:
     if not run.breached:
         said.append("Breached passwords were not looked for (--breached).")
     elif unknown := report.summary.judged.findings["breach_unknown"]:
-        said.append(f"{number_of(unknown, 'account')} could not be checked for breaches.")
+        said.append(f"{number_of(unknown, _noun(report))} could not be checked for breaches.")
     return said
 
 
@@ -158,7 +158,7 @@ def trend(changes: Changes) -> str:
 
 def actions(report: Report) -> list[Action]:
     """Return what to do, the most urgent first."""
-    found = [action for _, action in sorted(_actions_on_findings(report))]
+    found = _repeats_later(sorted(_actions_on_findings(report)))
     if report.unidentified:
         why = (
             "Nothing was cracked, so the guesses may have been hashed in the wrong way. Add a known password to check."
@@ -174,17 +174,29 @@ def actions(report: Report) -> list[Action]:
     return found
 
 
-def _actions_on_findings(report: Report) -> Iterator[tuple[int, Action]]:
-    """Yield each piece of advice that applies to some account, with its rank."""
+def _repeats_later(ranked: list[tuple[int, Action, set[Profile]]]) -> list[Action]:
+    """Return the actions in order, but an urgent one about no further account after the other urgent ones."""
+    first: list[Action] = []
+    later: list[Action] = []
+    covered: set[Profile] = set()
+    for _, action, profiles in ranked:
+        (first if action.urgent and not profiles <= covered else later).append(action)
+        covered |= profiles
+    return first + later
+
+
+def _actions_on_findings(report: Report) -> Iterator[tuple[int, Action, set[Profile]]]:
+    """Yield each piece of advice that applies to some account, with its rank and those accounts' profiles."""
     profiles, judged = tally(report.accounts), judged_states(report.summary.active.accounts > 0)
+    filters = {profile: filters_of(profile.findings) for profile in profiles}
     for key, finding in FINDINGS.items():
         for advice in (each for each in finding.advice if each.subject == report.audit.subject):
             view = View(advice.subset or key, advice.states or judged, advice.privileged)
-            count = sum(
-                number
-                for profile, number in profiles.items()
-                if profile.is_among(view.states, view.privileged) and view.finding in filters_of(profile.findings)
-            )
-            if count:
+            meant = {
+                each
+                for each in profiles
+                if view.finding in filters[each] and each.is_among(view.states, view.privileged)
+            }
+            if count := sum(profiles[each] for each in meant):
                 title = filled(advice.title, report.audit, number_of(count, advice.noun))
-                yield advice.rank, Action(title, advice.why, view, advice.urgent)
+                yield advice.rank, Action(title, advice.why, view, advice.urgent), meant

@@ -213,11 +213,12 @@ def to_json(report: AnonymousReport) -> bytes:
 def to_csv(report: AnonymousReport) -> bytes:
     """Return the report as CSV, with a row for each finding, part of the accounts, change and audit of the trend."""
     counts = report.counts
-    parts = {"privileged": [report.privileged], "department": report.departments, "storage": report.storage}
-    rows: list[list[object]] = [
+    privileged = [report.privileged] if report.privileged else []
+    parts = {"privileged": privileged, "department": report.departments, "storage": report.storage}
+    rows: list[Sequence[object]] = [
         ["total", "", counts.accounts, counts.cracked, counts.untested],
         *(["finding", key, counts.findings[key], None, report.unchecked.get(key, 0)] for key in report.titles),
-        *([kind, *_numbers(part).values()] for kind, some in parts.items() for part in some if part),
+        *([kind, *_numbers(part).values()] for kind, some in parts.items() for part in some),
         *(["change", change, number, None, None] for change, number in (report.changes or {}).items()),
         *(["trend", moment(each.started), each.accounts, each.cracked, each.untested] for each in report.trend),
     ]
