@@ -137,7 +137,7 @@ def test_a_password_that_was_not_stored_does_not_come_back_as_not_cracked():
 
 def test_bare_digests_of_which_none_cracked_are_in_doubt(monkeypatch):
     only(monkeypatch, "seasons")
-    write("site", [hashlib.sha3_256(b"Summer1").hexdigest()])
+    write("site", [hashlib.sha256(b"Summer1" + b"a secret pepper").hexdigest()])
     report = Run("site", write("dump", [pwdump("ann", STRONG)])).report
     (warning,) = report.warnings
     assert warning.startswith("site: nothing was cracked among 1 bare digest, taken for sha256")

@@ -53,7 +53,7 @@ def search_stream(path: str, wanted: Wanted, stop: Stop) -> Answer:
     """Read a file or a pipe to its end, and return what it shows."""
     answer, census = Answer(), _Census()
     try:
-        with contextlib.closing(TextFile(path).blocks()) as blocks:  # type: ignore[type-var]
+        with contextlib.closing(TextFile(path).blocks()) as blocks:
             for lines in map(Lines.of, blocks):
                 answer.listed.update(map(lines.digest, wanted.rows_in(lines.keys)))
                 census.add(lines)
