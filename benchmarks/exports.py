@@ -19,6 +19,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 
 COLUMNS = ("id", "login", "email", "password", "is_active")
 CREATE = f"CREATE TABLE users ({', '.join(f'{name} text' for name in COLUMNS)});\n"
@@ -64,7 +65,9 @@ def measure(kind: str, count: int, folder: Path) -> tuple[float, int]:
     else:
         with path.open("w") as file:
             file.writelines(TEXTS[kind](rows(count)))
-    process = subprocess.Popen([sys.executable, "-m", "keysift", "--identify", path], stdout=subprocess.PIPE, text=True)
+    process = subprocess.Popen(
+        [sys.executable, "-m", "keysift", "--identify", path], stdout=PIPE, stderr=STDOUT, text=True
+    )
     assert process.stdout is not None
     output = process.stdout.read()
     _, process.returncode, usage = os.wait4(process.pid, 0)

@@ -56,6 +56,11 @@ def test_an_account_stays_whatever_keys_it_has():
     assert len(found) == 62
 
 
+def test_a_hash_may_be_the_numbers_of_its_bytes():
+    rows = [{"login": name, "password": list(bytes.fromhex(md5(password(name))))} for name in BOTH]
+    assert accounts(json.dumps(rows)) == BOTH
+
+
 def test_lines_and_facts():
     rows = [
         {"login": "ann", "password": ANN, "groups": [{"name": "Sales"}, "Berlin", 7]},

@@ -21,7 +21,7 @@ from reading_exports import (
 from running import md5
 
 from keysift.errors import InputError
-from keysift.inputs.accounts.databases import sql_rows, sql_statements, stream
+from keysift.inputs.accounts.databases import sql_rows, sql_statements, sql_tokens, stream
 
 ANN, BO = md5(password("ann")), md5(password("bo"))
 BOTH = {"ann": (RIGHT, ACTIVE), "bo": (RIGHT, ACTIVE)}
@@ -31,6 +31,10 @@ GHOST = f"INSERT INTO users VALUES ('ghost','{ANN}');"
 POSTGRES, MYSQL, SQLITE = "SET x = 1;\n\\connect app\n", "/*!40101 SET NAMES utf8 */;\n", "PRAGMA foreign_keys=OFF;\n"
 DUMPS = {
     "comments": f"-- it's\n{USERS}/* {GHOST} ' */\n-- {GHOST}\n{TWO}-- the end",
+    "comments among rows": (
+        f"{POSTGRES}INSERT INTO users (login, note, password) VALUES -- it's (a\n('ann', E'\\')', '{ANN}') /* , */\n"
+        f", -- it's\n('bo', -- it's )\n'', '{BO}'); -- done"
+    ),
     "no last semicolon": USERS + TWO.rstrip(";\n"),
     "function": f"{POSTGRES}{USERS}CREATE FUNCTION f() AS $a$ SELECT 1; {GHOST} $$ ' $a$;\n{TWO}",
     "backslashes in postgres": f"{POSTGRES}{USERS}INSERT INTO n VALUES ('a\\', E'b\\'; c');\n{TWO}",
@@ -91,6 +95,16 @@ def test_plain_rows_read_as_the_tokeniser_reads_them(dialect, monkeypatch):
     assert [tables._values(row, 0) for row in rows] == quick
 
 
+@pytest.mark.parametrize("dialect", ["mysql", "postgres"])
+def test_plain_statements_read_as_the_library_reads_them(dialect):
+    rng, tokenise = random.Random(1), sql_rows.Tokeniser(dialect)
+    parts = ["LOGIN", "ann_1", "'a b'", "''", "'é;--'", "'it''s'", "'\\\\'", "x'41'", "*.*", "jürgen", "show", "a$b"]
+    parts += ["`a b`@`%`", "'a'@'h'", "`a``b`"] * (dialect == "mysql")
+    texts = [" ".join(rng.choices(parts, k=3)).encode() for _ in range(400)]
+    assert sum(bool(sql_tokens.PLAIN.fullmatch(text)) for text in texts) > 50
+    assert list(map(tokenise, texts)) == list(map(tokenise.by_library, texts))
+
+
 def test_rows_of_one_line_are_told_apart():
     hashes = loaded(f"{USERS}INSERT INTO users VALUES ('ann','{ANN}'),('bo','?'),('cy'),('di',MD5('{BO}'));")
     assert [(each.line + 1, each.account) for each in hashes.unread] == [(3, b"bo"), (4, b""), (5, b"di")]
@@ -112,6 +126,9 @@ def test_names_come_from_the_table_of_users():
         (USERS + TWO[:-20], "line 2: the dump is cut"),
         (USERS + TWO[:-3], "line 2: a row of values is not closed"),
         (f"COPY users (login, password) FROM stdin;\nann\t{ANN}\n", "the dump is cut"),
+        (USERS + TWO.replace("),(", ") ("), "line 2: a comma or a semicolon is missing"),
+        (f"INSERT INTO files (name, md5) VALUES ('a', '{ANN}');", "'files', doesn't seem to hold accounts"),
+        (f"{USERS}INSERT INTO tokens (login, password) VALUES ('a', '{ANN}');", "'tokens', doesn't seem to hold"),
         (USERS, "it holds no accounts"),
         (TWO, "The columns are '1', '2'"),
         (
@@ -154,12 +171,15 @@ def test_the_users_of_mysql():
         CREATE USER `bo`@`%` IDENTIFIED WITH mysql_native_password AS 0x{mysql41.hash(password("bo")).encode().hex()}
             DEFAULT ROLE `r`@`%`,`s`@`%` REQUIRE NONE PASSWORD EXPIRE DEFAULT ACCOUNT UNLOCK;
         CREATE USER ed IDENTIFIED VIA ed25519 USING 'ZIgUREUg5PVgQ6LskhXmO+eZLS0nC8be6HPjYWR4YJY';
+        CREATE /*M!100103 OR REPLACE */ USER di; GRANT USAGE ON *.* TO `fa`@`%`; GRANT SELECT ON *.* TO `r`@`%`;
         CREATE ROLE r; GRANT SELECT, SUPER ON *.* TO r; GRANT `r`@`%` TO `bo`@`%`; GRANT ALL ON d.* TO ed;
     """
     assert accounts(script) == {
         "ann@%": (RIGHT, LOCKED),
         "bo@%": (RIGHT, PRIVILEGED),
         "cy@localhost": (b"a'b", ACTIVE),
+        "di@%": (EMPTY, ACTIVE),
+        "fa@%": (UNREAD, ACTIVE),
         "@h": (EMPTY, ACTIVE),
         "ed@%": (UNREAD, ACTIVE),
     }

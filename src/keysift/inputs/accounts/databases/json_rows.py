@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -10,9 +11,8 @@ from .. import columns
 from ..account import Hash
 from ..recogniser import HashRecogniser
 from .json_values import DEEPEST, Path, Value
-from .stored import Headings, Row, encoded
+from .stored import UNNAMED, Headings, Row, encoded
 
-TOP = "top"  # the table of the outermost objects
 KEY = "key_account"  # the column of the keys, where an object has a member for each account
 NAMING_KEYS = ("name", "role", "address", "value")  # one of which stands for an object in a list, such as a group
 WORDS = {None: b"", True: b"true", False: b"false"}
@@ -37,7 +37,7 @@ def rows_of(value: Value, recogniser: HashRecogniser) -> Iterator[Row]:
             may_hold_accounts = not is_item and not _has(columns.account_column, tuple(members))
             for keys, inner in _flatten(members, (), cells, recogniser if may_hold_accounts else None):
                 waiting.append(((*path, *keys)[:DEEPEST], inner, True))
-            if cells:
+            if any(cells.values()):
                 yield Row(table, _headings(tuple(cells)), list(cells.values()), line)
 
 
@@ -51,7 +51,7 @@ def _table_and_members(path: Path, content: Object) -> tuple[str, Object]:
             plain = {"value": password["value"]} if "value" in password else {}
             password = password | {"passwordChangedAt": password.get("createdDate")}
             content = {key: each for key, each in password.items() if key != "value"} | content | {"credentials": plain}
-    return ".".join(path) or TOP, content
+    return ".".join(path) or UNNAMED, content
 
 
 def _flatten(
@@ -66,7 +66,7 @@ def _flatten(
         if type(value) is str:
             cells[prefix + key] = encoded(value)
         elif type(value) is list:
-            cells[prefix + key] = b";".join(filter(None, map(_name_of, value)))
+            cells[prefix + key] = _listed(prefix + key, value)
             if any(isinstance(item, dict | list) for item in value):
                 arrays.append(((*keys, key), value))
         elif type(value) is not dict:
@@ -78,6 +78,18 @@ def _flatten(
         elif len(keys) < DEEPEST:
             arrays += _flatten(value, (*keys, key), cells, recogniser)
     return arrays
+
+
+def _listed(key: str, items: list[Any]) -> bytes:
+    """Return a list as one cell. PowerShell and Node.js write a hash or a salt as the numbers of its bytes."""
+    if items and _has(_binary_columns, (key,)):
+        with contextlib.suppress(TypeError, ValueError):
+            return bytes(map(int, items))
+    return b";".join(filter(None, map(_name_of, items)))
+
+
+def _binary_columns(names: list[bytes]) -> list[bytes]:
+    return [name for name in names if columns.may_hold_hashes(name) or columns.SALT.search(name)]
 
 
 def _name_of(item: Any) -> bytes:

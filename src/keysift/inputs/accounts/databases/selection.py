@@ -12,7 +12,7 @@ from ..recogniser import HashRecogniser
 from ..tables.choice import Choice
 from ..tables.roles import named_table
 from ..tables.table import Table
-from .stored import Headings, StoredTable
+from .stored import UNNAMED, Headings, StoredTable
 
 # The patterns are for a table's own name, as `normalised` gives it.
 OF_ACCOUNTS = re.compile(
@@ -63,7 +63,9 @@ class Selection:
         self._named = [table for table in tables if name is None or _is_called(table.name, name)]
         self._of_users = [table for table in tables if OF_USERS.fullmatch(_own_name(table))]
         possible = [found for table in self._named if (found := self._with_passwords(table))]
-        self.chosen = possible if name or len(tables) == 1 else self._best(possible)
+        is_alone = len(tables) == 1 and all(map(_is_plausible, possible))
+        self.chosen = possible if name or is_alone else self._best(possible)
+        self._possible = possible
         read = {each.stored.name for each in self.chosen}
         self._left = [each.stored.name for each in possible if each.stored.name not in read and _has_password(each)]
 
@@ -118,10 +120,12 @@ class Selection:
     def why_none(self) -> str:
         """Return the error for a source in which no table was chosen."""
         if not self._tables:
-            return "it holds no accounts, and no table with rows"
+            return "it has no table with rows" if self._name or any(self._choice) else "it holds no accounts"
         names = _listed(_shown(table.name) for table in self._tables)
         if not self._named:
             return f"it has no table {self._name!r} with rows, only {names}"
+        if len(self._named) == 1 and self._possible:
+            return f"its only table with rows, {names}, doesn't seem to hold accounts. If it does, name it with --table"
         if len(self._named) == 1:
             cause = self._choice.why_missing() if any(self._choice) else "no column is named as a password"
             there = _listed(map(_shown, self._named[0].headings), most=5 * MOST_NAMED)
@@ -148,6 +152,14 @@ def _has_password(chosen: Chosen) -> bool:
     table = chosen.table
     is_plain = all(columns.PLAIN_HASH.fullmatch(table.names[column].encode()) for column in table.passwords)
     return table.product is not None or not is_plain
+
+
+def _is_plausible(chosen: Chosen) -> bool:
+    """Return whether a table that stands alone may be of accounts. One of files or of tokens has digests too."""
+    name, table = _own_name(chosen.stored), chosen.table
+    has_logins = any(columns.ACCOUNTS[0].fullmatch(column.encode()) for column in table.names)
+    is_named = chosen.stored.name == UNNAMED or b"hash" in name or OF_ACCOUNTS.search(name)
+    return not OF_OTHER_THINGS.search(name) and bool(is_named or has_logins or _has_password(chosen))
 
 
 def _is_called(name: str, given: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,13 +11,15 @@ from dataclasses import dataclass
 from ..account import Absence, Account, Cleartext, Secret, Status
 from ..products.servers import has_passed, mysql_secrets
 from ..recogniser import HashRecogniser
-from .sql_tokens import Cursor, Kind, Token, between_commas
+from .sql_tokens import END, Cursor, Kind, Token, between_commas
 
 ABOUT_ACCOUNTS = re.compile(
-    rb"(CREATE|ALTER)\s++(?:OR\s++REPLACE\s++)?(ROLE|USER)\s++(?!MAPPING\s++(?:FOR|IF)\b)(?:IF\s++(?:NOT\s++)?EXISTS\s++)?"
+    rb"(CREATE|ALTER)\s++(?:OR\s++REPLACE\s++|/\*[^*]*+\*/\s*+)?(ROLE|USER)"
+    rb"\s++(?!MAPPING\s++(?:FOR|IF)\b)(?:IF\s++(?:NOT\s++)?EXISTS\s++)?"
     rb"|(GRANT)\s++",
     re.IGNORECASE,
 )
+ONLY_GRANTS = "the file has the account's rights, but not its password; add what SHOW CREATE USER prints"
 POSTGRES_HASH = re.compile(rb"md5[0-9a-f]{32}|SCRAM-SHA-256\$.*")  # any other text is the password itself
 POSTGRES_OPTIONS = {  # the bit that each one is about, and whether it sets it
     b"LOGIN": (Status.DISABLED, False),
@@ -31,13 +34,15 @@ class Role:
     """An account, as the statements so far leave it."""
 
     line: int
-    secrets: Sequence[Secret] = ()  # none if it is only a group of rights
+    secrets: Sequence[Secret] = ()  # none if no statement has defined it as an account
+    has_host: bool = False
+    is_group: bool = False  # of rights, as MySQL's roles are
     status: int = 0
     has_lapsed: bool = False
     member_of: tuple[bytes, ...] = ()
 
     def set(self, bit: Status, value: bool) -> None:
-        self.status = self.status | bit if value else self.status & ~int(bit)
+        self.status = self.status | int(bit) if value else self.status & ~int(bit)
 
 
 class ServerAccounts:
@@ -56,13 +61,16 @@ class ServerAccounts:
             self._postgres_role(Cursor(tokens), line, is_new=is_new, is_user=is_user)
         elif is_user:
             self._mysql_users(tokens, line, is_new=is_new)
+        else:
+            for part in between_commas(tokens):
+                self._role(self._name(Cursor(part)), line).is_group = True
 
     def __iter__(self) -> Iterator[tuple[int, Account]]:
         privileged = self._privileged()
         for name, role in sorted(self._roles.items(), key=lambda pair: pair[1].line):
-            if role.secrets:
+            if secrets := role.secrets or [ONLY_GRANTS] * (role.has_host and not role.is_group):
                 status = role.status | Status.DISABLED * role.has_lapsed | Status.PRIVILEGED * (name in privileged)
-                yield role.line, Account(name, role.secrets, status, [(b"memberOf", each) for each in role.member_of])
+                yield role.line, Account(name, secrets, status, [(b"memberOf", each) for each in role.member_of])
 
     def _privileged(self) -> set[bytes]:
         """Return the superusers, and all who may take on the role of one."""
@@ -93,13 +101,13 @@ class ServerAccounts:
         role.secrets = role.secrets or [Absence.NOT_STORED]
         if is_new:
             role.set(Status.DISABLED, not is_user)
-        while cursor:
-            if (word := cursor.take().word) in POSTGRES_OPTIONS:
+        for (_, _, word), following in itertools.pairwise([*cursor.rest(), END]):
+            if word in POSTGRES_OPTIONS:
                 role.set(*POSTGRES_OPTIONS[word])
             elif word == b"PASSWORD":
-                role.secrets, role.line = [self._postgres_secret(cursor.take(), name)], line
+                role.secrets, role.line = [self._postgres_secret(following, name)], line
             elif word == b"UNTIL":
-                role.has_lapsed = bool(has_passed(cursor.take().text))
+                role.has_lapsed = bool(has_passed(following.text))
 
     def _postgres_secret(self, token: Token, name: bytes) -> Secret:
         if token.word == b"NULL" or not token.text:
@@ -113,8 +121,9 @@ class ServerAccounts:
     def _mysql_users(self, tokens: Sequence[Token], line: int, *, is_new: bool) -> list[Role]:
         """Read a list of accounts, each with any ways to log in. The options after the last are for all."""
         roles = []
-        for cursor in map(Cursor, between_commas(tokens)):
-            roles.append(role := self._role(self._name(cursor), line))
+        for part in between_commas(tokens):
+            roles.append(role := self._role(self._name(cursor := Cursor(part)), line))
+            role.has_host |= len(part) > 1 and part[1].word == b"@"
             if cursor.skip(b"IDENTIFIED"):
                 if (secrets := self._mysql_secrets(cursor)) != role.secrets:
                     role.secrets, role.line = secrets, line

@@ -8,16 +8,17 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from .reader import Wanted
-from .sql_statements import ESCAPED_STRING, PLAIN_STRING, Statement
+from .sql_statements import PLAIN_STRING, STRINGS, Statement
 from .sql_tokens import BadStatement, Cursor, Kind, Token, Tokeniser, between_commas, from_bytea
 from .stored import Headings, Row
 
+GAP = rb"(?:\s++|(?:--|#).*+|/\*[\s\S]*?\*/)*+"  # blanks and comments
 NAME = rb'(?:"[^"]*+"|`[^`]*+`|\[[^\]]*+\]|\'[^\']*+\')++|[\w$\x80-\xff]++'
 TARGET = rb"((?:%b)(?:\.(?:%b))*+)\s*+(\((?:%b|[\s,])*+\))?+\s*+" % (NAME, NAME, NAME)  # a table, and any columns
 CREATE_TABLE = re.compile(rb"CREATE\s++(?:OR\s++REPLACE\s++|UNLOGGED\s++)?TABLE\s++(?:IF\s++NOT\s++EXISTS\s++)?", re.I)
 INSERT = re.compile(
     rb"(?:INSERT|REPLACE)\s++(?:(?:IGNORE|DELAYED|LOW_PRIORITY|OR\s++\w++|INTO)\s++)*+%b" % TARGET
-    + rb"(?:OVERRIDING\s++\w++\s++VALUE\s++)?VALUES?\s*+",
+    + rb"(?:OVERRIDING\s++\w++\s++VALUE\s++)?VALUES?%b" % GAP,
     re.IGNORECASE,
 )
 COPY = re.compile(rb"COPY\s++%bFROM\s++stdin" % TARGET, re.IGNORECASE)
@@ -25,8 +26,9 @@ CONSTRAINTS = (b"CONSTRAINT", b"PRIMARY", b"FOREIGN", b"UNIQUE", b"CHECK")
 INDEXES = (b"KEY", b"INDEX", b"FULLTEXT", b"SPATIAL", b"PERIOD")  # MySQL's; elsewhere, these may be columns
 PLAIN_VALUE = re.compile(rb"'([^'\\]*+)'|NULL|(-?[\d.]++|true|false)")  # it has no escapes to undo
 PLAIN_ROW = re.compile(rb"\((?:(?:'[^'\\]*+'|NULL|-?[\d.]++|true|false)(?:, ?|(?=\))))++\)")
-MARK = rb'%b|"[^"]*+"|[()]'
-NEXT_ROW = re.compile(rb"\s*+,\s*+")
+MARK = rb'%b|"[^"]*+"|--\s[^\n]*+|/\*.*?\*/|[()]'
+NEXT_ROW = re.compile(rb"%b,%b" % (GAP, GAP))
+AFTER_ROWS = re.compile(rb"%b(?:\Z|(?:ON|AS|RETURNING)\b)" % GAP, re.IGNORECASE)
 COPY_ESCAPE = re.compile(rb"\\(.)", re.DOTALL)
 COPY_ESCAPES = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t", b"v": b"\v"}
 
@@ -37,7 +39,7 @@ class Tables:
     def __init__(self, tokenise: Tokeniser) -> None:
         self.database = ""  # that the dump has gone on to
         self._tokenise, self._columns = tokenise, dict[str, Headings]()
-        self._mark = re.compile(MARK % (ESCAPED_STRING if tokenise.dialect == "mysql" else PLAIN_STRING), re.DOTALL)
+        self._mark = re.compile(MARK % STRINGS.get(tokenise.dialect, PLAIN_STRING), re.DOTALL)
         self._names = functools.lru_cache(maxsize=256)(self._names_in)
 
     def define(self, definition: bytes) -> None:
@@ -66,7 +68,9 @@ class Tables:
             cells, end = self._values(text, start)
             yield Row(table, headings or _numbered(len(cells)), cells, line)
             if not (comma := NEXT_ROW.match(text, end)):
-                return
+                if AFTER_ROWS.match(text, end):
+                    return
+                raise BadStatement("a comma or a semicolon is missing after a row of values")
             counted, start = start, comma.end()
 
     def copied(self, lines: Iterable[Statement], head: re.Match[bytes], wanted: Wanted) -> Iterator[Row]:
@@ -91,6 +95,8 @@ class Tables:
         """Return the values of the row that begins here, and where it ends. A plain row needs no tokeniser."""
         if plain := PLAIN_ROW.match(text, start):
             return [string or word for string, word in PLAIN_VALUE.findall(plain[0])], plain.end()
+        if not text.startswith(b"(", start):
+            raise BadStatement("a row of values is missing")
         depth = 0
         for mark in self._mark.finditer(text, start):
             depth += (mark[0] == b"(") - (mark[0] == b")")

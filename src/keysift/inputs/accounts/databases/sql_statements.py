@@ -13,13 +13,14 @@ LOOK_AHEAD = 1 << 16  # enough for a client's command
 ENDING = 256  # bytes of comments that are kept
 CUT = "the dump is cut: it ends inside a statement, or a quote is not closed"
 PLAIN_STRING, ESCAPED_STRING = rb"'[^']*+'", rb"'(?:[^'\\]++|\\.)*+'"
+STRINGS = {"mysql": ESCAPED_STRING, "postgres": rb"(?<=\W[Ee])%b|(?<!\W[Ee])%b" % (ESCAPED_STRING, PLAIN_STRING)}
 COMMENT = rb"--[^\n]*+\n|/\*.*?\*/"
 # Whatever a statement may hold before its end, in each dialect.
 PARTS = {
     "mysql": rb"""[^'"`;#/-]++|%b|"(?:[^"\\]++|\\.)*+"|`[^`]*+`|(?:#|--(?=\s))[^\n]*+\n|/\*.*?\*/|/(?!\*)|-(?!-\s)"""
     % ESCAPED_STRING,
-    "postgres": rb"""[^'";$/-]++|(?<=\W[Ee])%b|(?<!\W[Ee])%b|"[^"]*+"|%b|/(?!\*)|-(?!-)|(?<=\w)\$|\$(?!\w*+\$)"""
-    % (ESCAPED_STRING, PLAIN_STRING, COMMENT),
+    "postgres": rb"""[^'";$/-]++|%b|"[^"]*+"|%b|/(?!\*)|-(?!-)|(?<=\w)\$|\$(?!\w*+\$)"""
+    % (STRINGS["postgres"], COMMENT),
     "sqlite": rb"""[^'"`\[;/-]++|%b|"[^"]*+"|`[^`]*+`|\[[^\]]*+\]|%b|/(?!\*)|-(?!-)""" % (PLAIN_STRING, COMMENT),
     "tsql": rb"""[^'"\[;\n/-]++|%b|"[^"]*+"|\[[^\]]*+\]|%b|/(?!\*)|-(?!-)|\n(?!(?:GO|INSERT|SET)\b)"""
     % (PLAIN_STRING, COMMENT),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import functools
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -16,6 +17,8 @@ STRINGS = {
     *(TokenType.STRING, TokenType.NATIONAL_STRING, TokenType.BYTE_STRING),
     *(TokenType.HEREDOC_STRING, TokenType.RAW_STRING, TokenType.UNICODE_STRING),
 }
+PLAIN_TOKEN = re.compile(rb"([A-Za-z_]\w*+(?![$'\x80-\xff])|\*\.\*|@(?=[`']))|'([^'\\]*+)'(?!')|`([^`\\]++)`(?!`)")
+PLAIN = re.compile(rb"(?: ?+(?:%b))*+" % re.sub(rb"\((?!\?)", b"(?:", PLAIN_TOKEN.pattern))  # nothing is escaped
 BYTEA = re.compile(rb"\\x((?:[0-9a-f]{2})*+)")
 
 
@@ -49,6 +52,15 @@ class Tokeniser:
         self.dialect, self._tokeniser = dialect, Dialect.get_or_raise(dialect).tokenizer()
 
     def __call__(self, text: bytes) -> list[Token]:
+        """Return the tokens. A text of plain words and strings, as most about accounts are, takes a shortcut."""
+        if not PLAIN.fullmatch(text):
+            return self.by_library(text)
+        tokens = []
+        for word, string, name in PLAIN_TOKEN.findall(text):
+            tokens += _words(word) if word else [Token(Kind.NAME, name) if name else Token(Kind.STRING, string)]
+        return tokens
+
+    def by_library(self, text: bytes) -> list[Token]:
         try:  # After a bracket, sqlglot takes no word for a command whose arguments it leaves alone.
             found = self._tokeniser.tokenize("(" + text.decode(errors="surrogateescape"))[1:]
             return [each for token in found for each in self._tokens(token.token_type, encoded(token.text))]
@@ -62,7 +74,14 @@ class Tokeniser:
             return [Token(Kind.STRING, bytes.fromhex(text.decode().zfill(len(text) + len(text) % 2)))]
         if kind is TokenType.IDENTIFIER:
             return [Token(Kind.NAME, text)]
-        return [Token(Kind.WORD, word, word.upper()) for word in text.split()]
+        return list(_words(text))
+
+
+@functools.lru_cache(maxsize=256)
+def _words(text: bytes) -> tuple[Token, ...]:
+    """Return the words of a keyword such as `PRIMARY KEY`, or the three marks of `*.*`."""
+    words = [b"*", b".", b"*"] if text == b"*.*" else text.split()
+    return tuple(Token(Kind.WORD, word, word.upper()) for word in words)
 
 
 def from_bytea(value: bytes) -> bytes:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+UNNAMED = "top"  # the table of JSON's outermost objects, or of a query's result
 SAMPLE_ROWS = 50
 MOST_COLUMNS = 4096  # of one table; MySQL has the same limit
 

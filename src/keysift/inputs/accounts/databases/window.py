@@ -26,7 +26,8 @@ class Window(Generic[AnyStr]):
         size = len(self.text) - self.at
         if size > LONGEST_PART:
             raise self.error(f"a statement or a value has more than {LONGEST_PART // MIB} MiB, which is the limit")
-        more, added = [], 0
+        more: list[AnyStr] = []
+        added = 0
         while added <= size and (piece := next(self._pieces, None)) is not None:
             more.append(piece)
             added += len(piece)

@@ -46,8 +46,8 @@ def _pbkdf2(digest: bytes, rounds: bytes, salt: bytes, key: bytes) -> bytes:
 
 
 def _argon2(costs: bytes, salt: bytes, key: bytes, kind: bytes = b"id", version: int = 19) -> bytes:
-    fields = (base64.b64encode(field).rstrip(b"=") for field in (salt, key))
-    return b"$argon2%b$v=%d$%b$%b$%b" % (kind, version, costs, *fields)
+    salt, key = (base64.b64encode(field).rstrip(b"=") for field in (salt, key))
+    return b"$argon2%b$v=%d$%b$%b$%b" % (kind, version, costs, salt, key)
 
 
 def _also_as(name: str, digest: bytes, salt: bytes, recogniser: HashRecogniser) -> Secrets:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ..account import text_of
 from ..databases.reader import DatabaseReader, Wanted
-from ..databases.stored import Row, encoded
+from ..databases.stored import UNNAMED, Row, encoded
 from ..recogniser import BLANKS
 
 MYSQL_START = re.compile(rb"\*{20,}+ \d++\. row \*{20,}+\s*+")
@@ -29,7 +29,7 @@ class ExpandedReader(DatabaseReader):
         tables: dict[tuple[bytes, ...], str] = {}
         for number, first, lines in self._groups():
             named = _mysql_columns(lines) if MYSQL_START.fullmatch(first) else _psql_columns(lines)
-            table = tables.setdefault(headings := tuple(named), f"result {len(tables) + 1}")
+            table = tables.setdefault(headings := tuple(named), f"result {len(tables) + 1}" if tables else UNNAMED)
             yield Row(table, headings, list(named.values()), number)
 
     def _groups(self) -> Iterator[tuple[int, bytes, list[bytes]]]:

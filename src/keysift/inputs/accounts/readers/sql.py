@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 
 BEGINNING = (  # a comment, a border, a statement or a prompt
     rb"(?i)\s*+(?:--|/\*|#|\\|\+-|mysql[>:]|MariaDB \[|Grants for "
-    rb"|(?:ALTER|BEGIN|COPY|CREATE|DROP|GRANT|INSERT|LOCK|PRAGMA|REPLACE|SELECT|SET|START|TRUNCATE|USE)[\s;])"
+    rb"|(?:ALTER|BEGIN|COPY|CREATE|DROP|GRANT|INSERT|LOCK|PRAGMA|REM|REPLACE|SELECT|SET|START|TRUNCATE|USE)[\s;])"
 )
 SIGNS = (  # one of which begins a line near the top
     rb"-- (?:PostgreSQL database|MySQL dump|MariaDB dump|phpMyAdmin SQL)",
     rb"(?:CREATE|ALTER) (?:OR REPLACE )?(?:ROLE|USER) (?:[`'\"]|IF |\w+(?:[;@]| (?:WITH|\w*LOGIN|SUPER|PASSW|IDENT)))",
     rb"GRANT .* ON \*\.\* TO ",
-    rb"CREATE TABLE .*\s*\(",
-    rb"(?:INSERT|REPLACE) (?:IGNORE )?(?:INTO |\[).*\s*(?:\(|VALUES)",
+    rb"CREATE TABLE .*(?:\n\s*+)?\(",
+    rb"(?:INSERT|REPLACE) (?:IGNORE )?(?:INTO |\[).*(?:\n\s*+)?(?:\(|VALUES)",
     rb"COPY \S+ .*FROM stdin",
 )
 
