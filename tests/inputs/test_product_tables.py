@@ -10,7 +10,7 @@ import json
 import bcrypt
 import pytest
 from argon2.low_level import Type, hash_secret_raw
-from passlib.hash import mssql2005, mysql41, mysql323, oracle10, oracle11, phpass
+from passlib.hash import atlassian_pbkdf2_sha1, mssql2005, mysql41, mysql323, oracle10, oracle11, phpass
 from reading_exports import (
     ACTIVE,
     DISABLED,
@@ -88,7 +88,10 @@ TABLES = {
     "Drupal": ({"uid": 1, "name": "ann", "pass": PHPASS, "status": 0}, DISABLED | PRIVILEGED),
     "phpBB": ({"username": "ann", "user_type": 3, "user_password": md5(WORD), "user_form_salt": SALT}, PRIVILEGED),
     "Nextcloud": ({"uid": "ann", "displayname": "A", "password": f"1|{BCRYPT}", "uid_lower": "ann"}, ACTIVE),
-    "Jira": ({"directory_id": 1, "user_name": "ann", "active": 0, "credential": BCRYPT}, DISABLED),
+    "Jira": (
+        {"directory_id": 1, "user_name": "ann", "active": 0, "credential": atlassian_pbkdf2_sha1.hash(WORD)},
+        DISABLED,
+    ),
     "ASP.NET": ({"UserName": "ann", "PasswordHash": BCRYPT, "LockoutEnd": "9999-01-01 00:00:00+00:00"}, LOCKED),
     "Discourse": (
         {
@@ -205,6 +208,15 @@ def test_the_export_of_keycloak(credential):
     }
     expected = {"service": (NONE, DISABLED), "ann": (RIGHT, PRIVILEGED), "new": (b"Start1", ACTIVE)}
     assert accounts(json.dumps(realm)) == expected
+
+
+def test_the_tables_of_keycloak():
+    password_row = {"user_id": "u1", **keycloak("pbkdf2-sha256", pbkdf2(RAW, 2, 32))}
+    second_factor = password_row | {"type": "otp"}
+    user = {"id": "u1", "enabled": "false", "username": "ann"}
+    tables = [("credential", second_factor), ("credential", password_row), ("user_entity", user)]
+    dump = "\n".join(as_sql(row).replace("INTO t", f"INTO {name}") for name, row in tables)
+    assert accounts(dump) == accounts(as_csv(user | password_row)) == {"ann": (RIGHT, DISABLED)}
 
 
 def test_the_documents_of_mongodb_and_meteor():

@@ -33,8 +33,8 @@ KEYS = (b"uid", b"userid", b"accountid", b"memberid", b"id", b"pk")  # the best 
 
 
 def normalised(name: bytes) -> bytes:
-    """Return the name in lower case and without punctuation."""
-    return re.sub(rb"[^a-z0-9]", b"", name[:64].lower())
+    """Return the name in lower case and without punctuation. psql centres it over a column that may be very wide."""
+    return re.sub(rb"[^a-z0-9]", b"", name.strip()[:64].lower())
 
 
 def may_hold_hashes(name: bytes) -> bool:

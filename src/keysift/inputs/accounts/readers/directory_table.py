@@ -10,6 +10,7 @@ from ....errors import InputError
 from .. import columns, directory_entry, profiles, states
 from ..account import Account, Group, Item
 from ..directory_entry import Values, first
+from ..products.known import product_of
 from ..reader import Reader
 from ..tables import cells
 
@@ -59,6 +60,8 @@ class DirectoryTableReader(Reader):
         return self.renames
 
     def _has_no_hashes(self) -> bool:
+        if product_of(self._names):
+            return False
         unknown = [name for name in self._names if not self._says_something(name)]
         if columns.password_columns(unknown) or (self._account != WINDOWS_NAME and columns.hash_columns(unknown)):
             return False
