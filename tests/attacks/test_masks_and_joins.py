@@ -1,3 +1,4 @@
+import hashlib
 import itertools
 import string
 from pathlib import Path
@@ -55,7 +56,7 @@ def test_increment():
 def test_a_mask_file_goes_on_after_a_bad_line():
     Path("in").mkdir()
     write("in/set.hcchr", ["pq"])
-    write("in/m.hcmask", ["# note", "", "ab,?1c,?2", "?x", "\\#\\,\\\\", "1,2,3,4,5,6", "set.hcchr,?1", "?1"])
+    write("in/m.hcmask", ["# note", "", "ab,?1c,?2", "?x", "\\#\\,\\\\", "1,2,3,4,5,6,7,8,9,0", "set.hcchr,?1", "?1"])
     warnings = []
     attack, files = load_attack(Job("", ("m.hcmask",), attack=3, markov=False), "in", warnings.append)
     assert spelled(attack) == [b"a", b"b", b"c", b"#,\\", b"p", b"q"]
@@ -173,6 +174,26 @@ def test_kernels_join_every_pair_of_lengths(backend):
         wanted = sorted(a + b for a in first for b in second)
         operands = write("hashes", map(md5, wanted)), write("first", first), write("second", second)
         result = crack(*operands, attack=1, mode="0", backend=backend, specialise="always")
+        assert (result.passwords, result.notices) == (wanted, "")
+
+
+@pytest.mark.parametrize(
+    ("mode", "line"),
+    [
+        ("10", lambda word: md5(word + b"pepper7") + ":pepper7"),
+        pytest.param("120", lambda word: hashlib.sha1(b"abc" + word).hexdigest() + ":abc", marks=pytest.mark.matrix),
+        pytest.param("1000", lambda word: nthash.hash(word.decode()), marks=pytest.mark.matrix),
+    ],
+)
+def test_kernels_put_a_mask_on_either_side_of_words_of_every_length(request, backend, mode, line):
+    if backend != "cpu" and not request.config.getoption("--matrix"):
+        pytest.skip("slow to compile; --matrix runs it")
+    words = [(LOWER * 3)[:n] for n in range(60 if request.config.getoption("--matrix") else 30)]
+    write("words", words)
+    for attack, operands, parts in ((6, ("words", "?d?d"), (words, ["42"])), (7, ("?d?d", "words"), (["42"], words))):
+        wanted = sorted(product(*parts))
+        options = {"attack": attack, "mode": mode, "backend": backend, "specialise": "always"}
+        result = crack(write("hashes", map(line, wanted)), *operands, **options)
         assert (result.passwords, result.notices) == (wanted, "")
 
 

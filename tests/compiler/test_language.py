@@ -27,6 +27,7 @@ from keysift.compiler.interpreter import interpret
 from keysift.compiler.ir import walk
 from keysift.compiler.passes import Lowering, lower
 from keysift.compiler.stages import split
+from keysift.compiler.strings import InRegisters
 from keysift.compiler.undo import early_test
 from keysift.primitives.md4 import md4
 from keysift.primitives.md5 import md5
@@ -57,6 +58,21 @@ def evaluate(code, parts, fixed):
     length, content = int(given["out"][0]), given["out"][1:].tobytes()
     assert not any(content[length:])
     return content[:length]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_short_strings_are_joined_in_registers(seed):
+    rng = random.Random(seed)
+    a, b, c = parts = [rng.randbytes(rng.randrange(size)) for size in (14, 20, 6)]
+    fixed, spare = [False, rng.random() < 0.5, rng.random() < 0.5], rng.randrange(4)
+
+    def joined(*strings):
+        a, b, c = (s if s.fixed else InRegisters(s.words(), s.length, s.capacity + spare) for s in strings)
+        result = join(c, a, b"-", join(b, c) if seed % 2 else b)
+        assert isinstance(result, InRegisters) or result.capacity > 55
+        return result
+
+    assert evaluate(joined, parts, fixed) == c + a + b"-" + b + c * (seed % 2)
 
 
 @pytest.mark.parametrize("seed", range(60))

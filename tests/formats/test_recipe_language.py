@@ -10,9 +10,9 @@ import re
 import pytest
 from compiling import interpreted
 
-from keysift.attacks.password_buffer import InRegisters
 from keysift.compiler import Buffer, Bytes, param, trace
 from keysift.compiler.ir import walk
+from keysift.compiler.strings import InRegisters
 from keysift.errors import InputError
 from keysift.formats.definition import Salt
 from keysift.formats.recipes import recipe_format

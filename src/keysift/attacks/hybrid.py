@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from ..native.packing import LONGEST_PASSWORD, REFUSED, PasswordRules, encode
 from ..native.strings import Strings, concatenate
-from .affixes import SHORT_SIZES, affixed
+from .affixes import affixed_by_length
 from .indexed_words import IndexedWords
 from .mask import Mask, digits_batch
 from .space import Axis, Batch, BatchLimits, Flags, Window, pieces
@@ -96,12 +97,12 @@ class HybridWindow(WordWindow):
         if widths is None or not plain.any():
             return items, iter(())
 
-        def batch(part: range) -> Batch:
-            stems = digits_batch(mask, part, widths, password_rules)
-            joined = affixed(stems, words[plain], password_rules, before=not self.before)
-            return self.with_origins(joined, items.where(plain), Axis.of(part), transposed=True)
+        def batches(part: range) -> Iterator[Batch]:
+            stems, some = digits_batch(mask, part, widths, password_rules), items.where(plain)
+            for batch, places in affixed_by_length(stems, words[plain], password_rules, before=not self.before):
+                yield self.with_origins(batch, some.take(places), Axis.of(part), transposed=True)
 
-        return items.where(~plain), map(batch, pieces(steps, limits.most_items))
+        return items.where(~plain), itertools.chain.from_iterable(map(batches, pieces(steps, limits.most_items)))
 
     def _combine(self, items: Axis, steps: Axis, limits: BatchLimits) -> Iterator[Batch]:
         """Yield the batches that join these words and affixes.
@@ -135,12 +136,10 @@ class HybridWindow(WordWindow):
     def _in_kernel(
         self, items: Axis, steps: Axis, words: Strings, affixes: Strings, password_rules: PasswordRules
     ) -> Iterator[Batch]:
-        """Yield batches that a kernel joins. Long stems go apart, so that the others are joined in registers."""
+        """Yield batches that a kernel joins."""
         transposed = steps.count > items.count
         stems, table = (affixes, words) if transposed else (words, affixes)
-        classes = np.searchsorted(SHORT_SIZES, (stems.lengths + table.longest) * (1 + password_rules.utf16))
-        for chosen in (classes == number for number in np.flatnonzero(np.bincount(classes))):
-            stem_batch = words_batch(stems[chosen], any_length(password_rules))
-            batch = affixed(stem_batch, table, password_rules, before=self.before != transposed)
-            axes = (items, steps.where(chosen)) if transposed else (items.where(chosen), steps)
+        stem_batch, before = words_batch(stems, any_length(password_rules)), self.before != transposed
+        for batch, places in affixed_by_length(stem_batch, table, password_rules, before=before):
+            axes = (items.take(places), steps) if transposed else (items, steps.take(places))
             yield self.with_origins(batch, *axes, transposed=transposed)

@@ -8,8 +8,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 
-from ..compiler import Array, Bytes, Value, Var, Word, funnel, loop, select, word
-from ..compiler.strings import regroup, words_in
+from ..compiler import Array, Value, Var, Word, funnel, loop, select, word
+from ..compiler.strings import words_in
 from ..native.packing import LONGEST_PASSWORD
 
 Words = Callable[[Value], Word]  # from an index, which may be negative
@@ -164,15 +164,3 @@ class LongPassword(PasswordBuffer):
     def _merge(self, index: Value, mask: Word, bits: Word) -> None:
         place = self._place(index, self._half.value)
         self._cells[place] = self._cells[place] & ~mask | bits
-
-
-class InRegisters(Bytes):
-    """A string of run-time length whose words are all at hand, with zeros past its end."""
-
-    def __init__(self, words: Sequence[Word], length: Word, capacity: int) -> None:
-        super().__init__(Array.of(words).__getitem__, length, capacity)
-        self._words = list(words)
-
-    def words(self, count: int | None = None, bits: int = 32, *, big_endian: bool = False) -> list[Word]:
-        size = (-(-self.capacity * 8 // bits) if count is None else count) * bits // 32
-        return regroup((self._words + [word(0)] * size)[:size], bits, big_endian)

@@ -15,6 +15,7 @@ from .storage import Array, Storage
 from .words import Value, Word, bswap, from_halves, funnel, halves, minimum, select, word
 
 Part: TypeAlias = "Bytes | bytes"
+MOST_IN_REGISTERS = 55  # bytes of a joined string: the most that one block of MD5 takes
 
 
 def words_in(length: int) -> int:
@@ -129,6 +130,18 @@ class Bytes:
         return Bytes(lambda i: array[i % len(words)] & _tail_mask(i, length), length, capacity).copy()
 
 
+class InRegisters(Bytes):
+    """A string of run-time length whose words are all at hand, with zeros past its end."""
+
+    def __init__(self, words: Sequence[Word], length: Word, capacity: int) -> None:
+        super().__init__(Array.of(words).__getitem__, length, capacity)
+        self._words = list(words)
+
+    def words(self, count: int | None = None, bits: int = 32, *, big_endian: bool = False) -> list[Word]:
+        size = (-(-self.capacity * 8 // bits) if count is None else count) * bits // 32
+        return regroup((self._words + [word(0)] * size)[:size], bits, big_endian)
+
+
 def _tail_mask(index: Value, length: Word) -> Word:
     """Return the mask that clears the bytes past `length` in a string's last word, and keeps any other word."""
     return select(length >> 2 == index, (1 << (length & 3) * 8) - 1, 0xFFFFFFFF)
@@ -181,6 +194,28 @@ def _join_fixed(parts: Sequence[Bytes]) -> Bytes:
     return Bytes._fixed(words, size)
 
 
+def moved_up(words: Sequence[Word], by: Value, most: int, count: int) -> list[Word]:
+    """Return `count` words: `by` zero bytes, at most `most`, and then these words. No index is a run-time one."""
+    zero = word(0)
+    moved = [funnel(high, low, by * 8) for low, high in itertools.pairwise([zero, *words, zero])]
+    moved = (moved + [zero] * count)[:count]
+    for step in (1 << bit for bit in range((most // 4).bit_length())):
+        further = [zero] * step + moved
+        moved = [select(word(by) & 4 * step != 0, new, old) for new, old in zip(further, moved, strict=False)]
+    return moved
+
+
+def _join_in_registers(parts: Sequence[Bytes]) -> Bytes:
+    capacity = sum(part.capacity for part in parts)
+    words, most = [word(0)] * words_in(capacity), 0
+    length: Value = 0
+    for part in parts:
+        moved = moved_up(part.words(), length, most, words_in(most + part.capacity))
+        words[: len(moved)] = map(Word.__or__, words, moved)
+        length, most = length + part.length, most + part.capacity
+    return InRegisters(words, word(length), capacity)
+
+
 def merged(parts: Sequence[Part]) -> list[Bytes]:
     """Return the parts, with each run of fixed ones joined, and empty ones left out."""
     result: list[Bytes] = []
@@ -207,6 +242,8 @@ def join(*parts: Part) -> Bytes:
     if len(pieces) <= 1:
         return pieces[0] if pieces else Bytes.of(b"")
     capacity = sum(Bytes.of(part).capacity for part in parts)
+    if capacity <= MOST_IN_REGISTERS and all(each.fixed or isinstance(each, InRegisters) for each in pieces):
+        return _join_in_registers(pieces)
     array = Array(words_in(capacity) + 2)
     joined = Bytes(array.__getitem__, fill(array, pieces), capacity)
     joined.pieces = pieces

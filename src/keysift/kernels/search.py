@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from ..attacks.affixes import SHORT_SIZES, AffixGenerator
+from ..attacks.affixes import SHORT_SIZES, AffixGenerator, EvenAffixGenerator
 from ..attacks.rules.grouping import SHORT
 from ..attacks.rules.kernel import RuleGenerator
 from ..backends.variants import KernelHints
@@ -32,6 +32,8 @@ class SearchSpec(SearchShape):
         kernel_hints, generator = self.format.kernel_hints, self.generator
         if self.format.slow or kernel_hints.chains == 1 or self.salt_length is None:
             return kernel_hints
+        if isinstance(generator, EvenAffixGenerator):
+            return replace(kernel_hints, copies=2)
         if (
             isinstance(generator, AffixGenerator)
             and generator.length is not None

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...compiler import Array, Buffer, Bytes, Value, Var, Word, cast, loop, loop_while, select, when
+from ...compiler.strings import InRegisters
 from ...native.jit import Column
 from ...native.packing import LONGEST_PASSWORD, PasswordRules, code_point
 from ...native.strings import Strings
-from ..password_buffer import InRegisters, LongPassword, PasswordBuffer, ShortPassword
+from ..password_buffer import LongPassword, PasswordBuffer, ShortPassword
 from ..space import Batch, Indices, Item
 from ..words import Words, sample_text, words_batch
 from .functions import FUNCTIONS, TOPS, Function, arguments_in, dispatch, widened
