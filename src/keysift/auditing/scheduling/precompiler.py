@@ -12,8 +12,7 @@ from ... import background_threads
 from ...attacks.words import words_batch
 from ...backends import build, variants
 from ...backends.device import Device
-from ...backends.host import usable_cores
-from ...engine.devices.kernel_set import KernelBuilder
+from ...engine.devices.kernel_set import KernelBuilder, compilers_at_once
 from ...engine.devices.pool import DevicePool
 from ...engine.executor import Executor
 from ...errors import DeviceError
@@ -23,7 +22,6 @@ from ..hash_groups import HashGroup
 from ..plan.word_sources import MemoryWords
 from .policy import TaskGroup
 
-MOST_COMPILERS = 6
 ROOM = 1 << 20
 
 
@@ -60,7 +58,7 @@ class Precompiler:
         specs = dict.fromkeys([*firsts.values(), *later])
         self._waiting += (spec for spec in specs if build.cached(builder.key(spec, _variant(builder, spec))) is None)
         self._cold.update(self._waiting)
-        for _ in range(min(max(usable_cores() // 2, 1), MOST_COMPILERS, len(self._waiting))):
+        for _ in range(min(compilers_at_once(), len(self._waiting))):
             thread = threading.Thread(target=self._compile, args=(builder,), daemon=True)
             thread.start()
             background_threads.leave(thread)

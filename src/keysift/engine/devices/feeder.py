@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -29,6 +30,7 @@ from .proofs import UnprovenTile
 from .session import DeviceSession
 
 LONG_JOB, SHORTEST_PART = 8, 0.002  # seconds
+MOST_FORESEEN = 32  # batches
 
 
 @dataclass(frozen=True)
@@ -96,9 +98,12 @@ class Feeder:
         self.kernel_set = kernel_set
         results: list[tuple[Kernel, Result]] = []
         rejected, preparing, tabling, since = 0, 0.0, 0.0, time.thread_time()
-        for load in (
-            self._paired_loads(tile, remaining) if isinstance(remaining, AssociatedTargets) else self._loads(tile)
-        ):
+        loads = self._paired_loads(tile, remaining) if isinstance(remaining, AssociatedTargets) else self._loads(tile)
+        if tile.part.format not in session.speeds.rates:  # a first tile is small, and shows which kernels will follow
+            loads = itertools.chain(first := list(itertools.islice(loads, MOST_FORESEEN)), loads)
+            with session.using(kernel_set):
+                kernel_set.prepare((load.special for load in first if load.batch.items), self._seconds_ahead(tile))
+        for load in loads:
             rejected, preparing = rejected + load.batch.rejected, preparing + time.thread_time() - since
             if load.batch.items:
                 tabling += self._make_table(tile, load, kernel_set)
@@ -212,8 +217,7 @@ class Feeder:
     def _seconds_ahead(self, tile: Tile) -> float:
         """Estimate the seconds for the rest of this window, whose batches have the same shape."""
         part, window = tile.part, tile.window
-        if (rate := self.session.speeds.rates.get(part.format)) is None:
-            return 0
+        rate = self.session.speeds.likely_rate(part.format)
         items = size_of(range(tile.box.items.start, self.source.end_of(window)))
         seconds = min(items * window.steps, 10**30) * part.remaining.work_in_all / rate
         return min(seconds, self.session.builder.settings.runtime or seconds)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ... import background_threads
 from ...backends import build, cache, variants
 from ...backends.device import Device, DeviceInfo
+from ...backends.host import usable_cores
 from ...backends.variants import Overrides, Variant
 from ...errors import BuildError, DeviceError, WrongResults
 from ...job import Settings
@@ -18,7 +19,13 @@ from .launcher import Kernel, Launcher
 from .selftest import check_search
 from .tuning import Tuner
 
-WORTH_SPECIALISING, WORTH_TUNING = 1.5, 30  # seconds of work ahead
+WORTH_SPECIALISING, WORTH_TUNING = 1.5, 30  # seconds of work on a kernel, done and ahead
+MOST_COMPILERS = 6
+
+
+def compilers_at_once() -> int:
+    """Return how many of a card's kernels may compile side by side."""
+    return min(max(usable_cores() // 2, 1), MOST_COMPILERS)
 
 
 @dataclass(eq=False)
@@ -68,15 +75,14 @@ class KernelSet:
         self._spent: dict[KernelSpec, float] = {}  # on general kernels, for batches that this one would have suited
         self._tuners: dict[KernelSpec, Tuner] = {}
         self._built: dict[tuple[KernelSpec, Variant], build.Module | None] = {}  # by the background thread
-        self._compiler: threading.Thread | None = None
+        self._compilers: dict[KernelSpec, threading.Thread] = {}  # in the background
         self._closed = False
 
     def close(self) -> None:
         """Close the device. A compile in the background runs to its end, for the cache, but no other begins."""
         self._closed = True
         self.launcher.device.close()
-        if self._compiler is not None:
-            background_threads.leave(self._compiler)
+        background_threads.leave(*self._compilers.values())
 
     def settled(self, general: KernelSpec, special: KernelSpec) -> Kernel | None:
         """Return the kernel to go on with for now, if one is loaded. It needs no lock."""
@@ -84,10 +90,18 @@ class KernelSet:
 
     def choose(self, general: KernelSpec, special: KernelSpec, seconds_ahead: float) -> Kernel:
         """Return the kernel for a batch: the specialised one if it is ready, or else the general one."""
-        kernel = self._special(special, seconds_ahead) if special != general else None
+        kernel = self._special(special, general, seconds_ahead) if special != general else None
         kernel = kernel or self.general(general)
         awaited = special != kernel.spec and self.builder.settings.specialise != "never" and self._choices(special)
         return kernel if awaited else self._tuning(kernel, seconds_ahead)
+
+    def prepare(self, specs: Iterable[KernelSpec], seconds_ahead: float) -> None:
+        """Start to compile the specialised kernels that a long job will soon need, side by side."""
+        if self.builder.settings.specialise == "never" or seconds_ahead <= WORTH_SPECIALISING:
+            return
+        for spec in dict.fromkeys(specs) if self.builder.info.kind != "cpu" else ():
+            if spec not in self.ready and not self._at_hand(spec):
+                self._build_later(spec, self._choices(spec)[:1])
 
     def general(self, spec: KernelSpec) -> Kernel:
         """Return a kernel that passes its self-test, however plain. Raise `DeviceError` if none does."""
@@ -119,22 +133,28 @@ class KernelSet:
                 break
         return self.ready.get(spec)
 
-    def _special(self, spec: KernelSpec, seconds_ahead: float) -> Kernel | None:
+    def _special(self, spec: KernelSpec, general: KernelSpec, seconds_ahead: float) -> Kernel | None:
+        """Return a specialised kernel, unless it would have to be waited for while the general one could work."""
         when = self.builder.settings.specialise
         if spec in self.ready or when == "never":
             return self.ready.get(spec)
         choices = self._choices(spec)[:1]
-        if choices and when == "auto" and not self._at_hand(spec, choices[0]):
-            if seconds_ahead + self._spent.get(spec, 0) > WORTH_SPECIALISING:
+        if choices and when == "auto" and not self._at_hand(spec):
+            if seconds_ahead + self._spent.get(spec, 0) <= WORTH_SPECIALISING:
+                return None
+            # A card's general kernels take longer to compile than the others, and those compile side by side.
+            if self.builder.info.kind == "cpu" or general in self.ready or self._at_hand(general):
                 self._build_later(spec, choices)
-            return None
-        return self._first_good(spec, lambda: choices)
+                return None
+        if compiler := self._compilers.get(spec):
+            compiler.join()
+        return self._first_good(spec, lambda: self.builder.allowed(spec, choices))
 
     def _tuning(self, kernel: Kernel, seconds_ahead: float) -> Kernel:
         """Return the variant whose turn it is. Rivals take turns on real tiles, so measuring wastes no work."""
         spec, builder = kernel.spec, self.builder
         if spec not in self._tuners:
-            worth = builder.settings.tune == "always" or seconds_ahead > WORTH_TUNING
+            worth = builder.settings.tune == "always" or seconds_ahead + self._spent.get(spec, 0) > WORTH_TUNING
             if kernel.tuned or builder.settings.tune == "never" or not worth:
                 return kernel
             rivals = builder.allowed(
@@ -148,8 +168,10 @@ class KernelSet:
         self.ready[spec] = self._tuners[spec].next()
         return self.ready[spec]
 
-    def _at_hand(self, spec: KernelSpec, variant: Variant) -> bool:
-        return (spec, variant) in self._built or build.cached(self.builder.key(spec, variant)) is not None
+    def _at_hand(self, spec: KernelSpec) -> bool:
+        """Return whether the first choice of a kernel needs no compiling."""
+        firsts = self._choices(spec)[:1]
+        return any((spec, each) in self._built or build.cached(self.builder.key(spec, each)) for each in firsts)
 
     def _build_later(self, spec: KernelSpec, choices: list[Variant]) -> None:
         """Compile these variants in a second process, while this one goes on launching."""
@@ -164,9 +186,11 @@ class KernelSet:
                         self.builder.ban(spec, variant, str(error))
             self._built |= {(spec, variant): module for variant, module in modules.items()}
 
-        if not self._closed and (self._compiler is None or not self._compiler.is_alive()):
-            self._compiler = threading.Thread(target=work, daemon=True)
-            self._compiler.start()
+        self._compilers = {each: thread for each, thread in self._compilers.items() if thread.is_alive()}
+        most = 1 if self.builder.info.kind == "cpu" else compilers_at_once()
+        if not self._closed and spec not in self._compilers and len(self._compilers) < most:
+            self._compilers[spec] = threading.Thread(target=work, daemon=True)
+            self._compilers[spec].start()
 
     def _adopt(self, spec: KernelSpec, variant: Variant) -> Kernel | None:
         """Build, load and self-test a variant. If that fails, ban it and return None."""

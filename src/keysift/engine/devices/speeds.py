@@ -10,6 +10,7 @@ from .launcher import Kernel
 from .memory import Budget
 
 LAUNCH_MS, WATCHDOG_LAUNCH_MS = 100, 20
+FASTEST_UNIT = 1e9  # MD5 blocks a second, of an H100's multiprocessor; a core does less
 TILE_SECONDS = 0.35  # with the intervals of proofs and checkpoints, it bounds the work that a kill loses
 
 
@@ -38,6 +39,10 @@ class Speeds:
             return width
         few_threads = format_.kernel_hints.shared_bytes or self._info.kind == "cpu"
         return width * (32 if few_threads else 512)
+
+    def likely_rate(self, format_: Format) -> float:
+        """Return the measured rate in MD5 blocks a second, or before any tile the most that it is likely to be."""
+        return self.rates.get(format_) or FASTEST_UNIT * self._info.units
 
     def tile_size(self, format_: Format) -> TileSize:
         """Return the size of the next tile: a guess at first, and then what takes `TILE_SECONDS`."""
