@@ -25,14 +25,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from comparison import card, markdown, processor
+from comparison import card, everyday, markdown, processor
 from comparison.commands import Failed
 from comparison.results import SIDES, VERSION, Result
 from comparison.rows import Bench, Row, check_planted
 from comparison.tools import Hashcat, John, Keysift, Measure
 
-PARTS = card.PARTS | processor.PARTS
-HALVES = {"card": card.PARTS, "processor": processor.PARTS}
+HALVES = {"card": card.PARTS | everyday.PARTS, "processor": processor.PARTS}
+PARTS = HALVES["card"] | HALVES["processor"]
 LOST = (Failed, OSError, ValueError, LookupError)  # output that we can't read loses one figure, like any failure
 
 

@@ -21,11 +21,11 @@ MASK = ("-a", "3", "--markov-disable")
 
 
 @functools.cache
-def _wordlist(folder: Path, count: int) -> tuple[str, list[str]]:
+def cached_wordlist(folder: Path, count: int) -> tuple[str, list[str]]:
     return f"{count}.words", inputs.wordlist(folder / f"{count}.words", count)
 
 
-def _job(
+def job_row(
     bench: Bench,
     name: str,
     note: str,
@@ -50,17 +50,21 @@ def _job(
 
 
 def shadow(bench: Bench) -> Row:
-    (words, samples), count = _wordlist(bench.folder, 1000), bench.sized(1000)
+    (words, samples), count = cached_wordlist(bench.folder, 1000), bench.sized(1000)
     planted = inputs.shadow_hashes(bench.folder / "shadow.hashes", count, samples)
     note = f"{count:,} sha512crypt hashes × 1,000 words"
-    return _job(bench, "shadow", note, planted, ["-m", "1800", "shadow.hashes", words], theirs=())  # faster without -O
+    return job_row(
+        bench, "shadow", note, planted, ["-m", "1800", "shadow.hashes", words], theirs=()
+    )  # faster without -O
 
 
 def salts(bench: Bench) -> Row:
-    (words, samples), count = _wordlist(bench.folder, 1000), bench.sized(3_000_000)
+    (words, samples), count = cached_wordlist(bench.folder, 1000), bench.sized(3_000_000)
     planted = inputs.vbulletin_hashes(bench.folder / "salts.hashes", count, samples)
     note = f"{count:,} vbulletin hashes × 1,000 words; keysift in 384 MB"
-    return _job(bench, "salts", note, planted, ["-m", "2611", "salts.hashes", words], ours=["--device-memory", "384M"])
+    return job_row(
+        bench, "salts", note, planted, ["-m", "2611", "salts.hashes", words], ours=["--device-memory", "384M"]
+    )
 
 
 def first_rules(bench: Bench, count: int) -> str:
@@ -80,30 +84,30 @@ def early_candidates(bench: Bench, words: str) -> list[str]:
 
 def rules(bench: Bench) -> Row:
     file, count = bench.rule_file(), bench.sized(100_000_000)
-    words, _ = _wordlist(bench.folder, count)
+    words, _ = cached_wordlist(bench.folder, count)
     planted = inputs.nt_hashes(bench.folder / "rules.hashes", 100_000, early_candidates(bench, words))
     note = f"100,000 NT hashes × {count:,} words × `{file.name}`"
     shutil.copy(file, bench.folder)
-    return _job(bench, "rules", note, planted, ["-m", "1000", "-r", file.name, "rules.hashes", words], endless=True)
+    return job_row(bench, "rules", note, planted, ["-m", "1000", "-r", file.name, "rules.hashes", words], endless=True)
 
 
 def words(bench: Bench) -> Row:
     """It comes after `rules`, in which hashcat counts the words and stores their number."""
-    file, samples = _wordlist(bench.folder, count := bench.sized(100_000_000))
+    file, samples = cached_wordlist(bench.folder, count := bench.sized(100_000_000))
     planted = inputs.nt_hashes(bench.folder / "words.hashes", 100_000, samples)
     note = f"100,000 NT hashes × {count:,} words"
-    return _job(bench, "words", note, planted, ["-m", "1000", "words.hashes", file], metric="wall")
+    return job_row(bench, "words", note, planted, ["-m", "1000", "words.hashes", file], metric="wall")
 
 
 def mask(bench: Bench) -> Row:
     early = ["baaaaaaa", "!       "]  # in our order, and in hashcat's
     planted = inputs.nt_hashes(bench.folder / "mask.hashes", 100_000, early)
     arguments = ["-m", "1000", *MASK, "mask.hashes", "?a" * 8]
-    return _job(bench, "mask", "100,000 NT hashes × `?a` × 8", planted, arguments, endless=True)
+    return job_row(bench, "mask", "100,000 NT hashes × `?a` × 8", planted, arguments, endless=True)
 
 
 def tiny(bench: Bench, *, cold: bool) -> Row:
-    file, samples = _wordlist(bench.folder, 10)
+    file, samples = cached_wordlist(bench.folder, 10)
     arguments = ["-m", "0", hashlib.md5(samples[-1].encode()).hexdigest(), file]
     note = f"1 MD5 hash × 10 words, {'with no' if cold else 'with a'} kernel cache; keysift picks the device"
     ours, hashcat = partial(bench.keysift.job, *arguments, cold=cold), bench.hashcat
@@ -123,6 +127,7 @@ class Peak:
     note: str = ""
     cost: tuple[int, ...] | None = ()  # what our `-b` must report; None for a job on hashcat's example
     marker: str = ""  # what hashcat's example must hold, to have the cost in the note
+    recipe: str = ""  # of the same formula as hashcat's mode
 
 
 PEAKS = [
@@ -159,22 +164,37 @@ OTHER_PEAKS = [
     Peak("winzip-aes", 13600, "AES-128", None, "*0*1*"),
     Peak("zipcrypto", 17225, "3 members", None, "$3*"),
 ]
+MODE_PEAKS = [
+    Peak("sha224", 1300),
+    Peak("sha384", 10800),
+    Peak("sha3-256", 17400),
+    Peak("keccak-256", 17800),
+    Peak("blake2b-512", 600),
+    Peak("blake2s-256", 31000),
+    Peak("ripemd160", 6000),
+    Peak("mysql41", 300),
+    Peak("md5-md5", 2600),
+    Peak("hmac-sha256-key-pass", 1450),
+    Peak("mssql2012", 1731),
+    Peak("recipe", 4520, "`sha1(salt . sha1(pass))`, against mode 4520", recipe="sha1(salt . sha1(pass))"),
+]
 
 
-def _benchmark(bench: Bench, name: str, backend: str) -> tuple[Callable, Callable]:
+def _benchmark(bench: Bench, name: str, backend: str, *options: str) -> tuple[Callable, Callable]:
     """The timed run, and its warm-up."""
-    start = partial(bench.keysift.benchmark, name, "--backend", backend)
+    start = partial(bench.keysift.benchmark, name, "--backend", backend, *options)
     return partial(start, "--runtime", str(bench.seconds)), partial(start, *BRIEFLY)
 
 
 def peak(bench: Bench, of: Peak, group: str) -> Row:
     if (hashcat := bench.hashcat) is None:
         raise Failed("it needs --hashcat")
-    example, where = hashcat.example(of.mode), ("--backend", bench.backend)
+    recipe = ("--hash-recipe", of.recipe) if of.recipe else ()
+    example, where = hashcat.example(of.mode), ("--backend", bench.backend, *recipe)
     hash_ = example["example_hash"]
     if of.marker not in hash_:
         raise Failed(f"this hashcat's example has another cost: {hash_[:60]}")
-    timed, _ = _benchmark(bench, of.name, bench.backend)
+    timed, _ = _benchmark(bench, of.name, bench.backend, *recipe)
     row = Row(of.name, lambda: at_cost(timed(), of.cost), partial(hashcat.benchmark, of.mode), of.note, group=group)
     row.warm_ups = [partial(hashcat.compile, "-b", "-m", str(of.mode))]
     row.proof = partial(bench.keysift.find_in_mask, of.name, hash_, example["example_pass"], *where)
@@ -206,4 +226,5 @@ PARTS: dict[str, dict[str, Callable[[Bench], Row]]] = {
     "opencl": {name: partial(opencl, name=name) for name in ("md5", "sha256", "sha512crypt", "bcrypt", "mscash2")},
     "agreement": {"md5": agreement},
     "other-peaks": {each.name: partial(peak, of=each, group="all") for each in OTHER_PEAKS},
+    "modes": {each.name: partial(peak, of=each, group="all") for each in MODE_PEAKS},
 }

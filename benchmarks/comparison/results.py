@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 VERSION = 1
 TITLES = {
     "jobs": "Real jobs on the card",
+    "everyday": "Everyday attacks on the card",
     "peak": "Peak speed on the card",
     "other-peaks": "Other formats on the card",
+    "modes": "More digests, and a recipe, on the card",
     "opencl": "OpenCL against CUDA",
     "agreement": "`-b` against a real job",
     "thread": "One thread",
@@ -18,7 +20,7 @@ TITLES = {
     "cores": "Two cores against one",
 }
 SIDES = (
-    dict.fromkeys(("jobs", "peak", "other-peaks"), ("keysift", "hashcat"))
+    dict.fromkeys(("jobs", "everyday", "peak", "other-peaks", "modes"), ("keysift", "hashcat"))
     | dict.fromkeys(("thread", "other-threads", "thread-jobs"), ("keysift", "John"))
     | {"opencl": ("OpenCL", "CUDA"), "agreement": ("`-b`", "job"), "cores": ("two threads", "one thread")}
 )

@@ -1,0 +1,91 @@
+"""The classic attacks on a card, in the shapes that users give them. Each has planted passwords that come early."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import shutil
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+
+from passlib import hash as schemes
+
+from . import inputs
+from .card import cached_wordlist, early_candidates, job_row
+from .rows import Bench, Row
+
+EARLY_ENDS = ("aaaa", "    ")  # of `?a` × 4 without Markov order: in our order, and in hashcat's
+DIGESTS = {  # hashcat's mode, and the hash of a password
+    "NT": (1000, schemes.nthash.hash),
+    "SHA-1": (100, lambda word: hashlib.sha1(word.encode()).hexdigest()),
+    "SHA-256": (1400, lambda word: hashlib.sha256(word.encode()).hexdigest()),
+}
+
+
+def _first_words(bench: Bench, file: str) -> list[str]:
+    with (bench.folder / file).open() as lines:
+        return [line.strip() for line in itertools.islice(lines, 200)]
+
+
+def _hashes(bench: Bench, name: str, kind: str, passwords: Iterable[str]) -> tuple[list[str], int, str]:
+    """Write a list with these passwords. Return the arguments that name it, how many it plants, and a description."""
+    path = bench.folder / f"{name}.hashes"
+    if kind == "salted":
+        lines = [hashlib.md5(f"{word}saltsalt".encode()).hexdigest() + ":saltsalt" for word in passwords]
+        planted = inputs.hash_list(path, 9 + len(lines), [(inputs.HEX, 32), ":", (inputs.HEX, 8)], lines)
+        return ["-m", "10", path.name], planted, "MD5 with 10 salts"
+    mode, digest = DIGESTS[kind]
+    planted = inputs.hash_list(path, 100_000, [(inputs.HEX, len(digest("")))], map(digest, passwords))
+    return ["-m", str(mode), path.name], planted, f"100,000 {kind} hashes"
+
+
+def combinator(bench: Bench, name: str, kind: str) -> Row:
+    left, right = (cached_wordlist(bench.folder, bench.sized(count))[0] for count in (14_000_000, 60_000))
+    pairs = zip(_first_words(bench, left), _first_words(bench, right), strict=False)
+    hashes, planted, note = _hashes(bench, name, kind, map("".join, pairs))
+    note += f" × {bench.sized(14_000_000):,} words × {bench.sized(60_000):,} words"
+    return job_row(bench, name, note, planted, ["-a", "1", *hashes, left, right], endless=True)
+
+
+def hybrid(bench: Bench, name: str, kind: str, *, mask_first: bool) -> Row:
+    words, _ = cached_wordlist(bench.folder, count := bench.sized(1_000_000))
+    order = -1 if mask_first else 1
+    early = ("".join(pair[::order]) for pair in itertools.product(_first_words(bench, words), EARLY_ENDS))
+    hashes, planted, note = _hashes(bench, name, kind, early)
+    note += " × " + " + ".join([f"{count:,} words", "`?a` × 4"][::order])
+    arguments = ["-a", "7" if mask_first else "6", "--markov-disable", *hashes, *[words, "?a" * 4][::order]]
+    return job_row(bench, name, note, planted, arguments, endless=True)
+
+
+def rules(bench: Bench, name: str, *, cold: bool) -> Row:
+    """In a cold job keysift has no kernel cache, while hashcat's stays warm."""
+    file, (words, _) = bench.rule_file(), cached_wordlist(bench.folder, count := bench.sized(14_000_000))
+    shutil.copy(file, bench.folder)
+    hashes, planted, note = _hashes(bench, name, "NT", early_candidates(bench, words))
+    note += f" × {count:,} words × `{file.name}`" + "; keysift with no kernel cache" * cold
+    row = job_row(bench, name, note, planted, [*hashes, words, "-r", file.name], endless=True)
+    return replace(row, ours=partial(row.ours, cold=True), warm_ups=row.warm_ups[:-1]) if cold else row
+
+
+def md5crypt(bench: Bench, name: str) -> Row:
+    words, samples = cached_wordlist(bench.folder, count := bench.sized(1_000_000))
+    fields = ["$1$", (inputs.CRYPT64, 8), "$", (inputs.CRYPT64, 21), "."]
+    first = schemes.md5_crypt.using(salt="." * 8).hash(samples[0])
+    planted = inputs.hash_list(bench.folder / "crypt.hashes", 1000, fields, [first])
+    note = f"1,000 md5crypt hashes × {count:,} words"
+    return job_row(bench, name, note, planted, ["-m", "500", "crypt.hashes", words], endless=True)
+
+
+SHAPES: dict[str, Callable[..., Row]] = {
+    "combinator": partial(combinator, kind="NT"),
+    "word-mask": partial(hybrid, kind="NT", mask_first=False),
+    "mask-word": partial(hybrid, kind="NT", mask_first=True),
+    "combinator-sha1": partial(combinator, kind="SHA-1"),
+    "word-mask-sha256": partial(hybrid, kind="SHA-256", mask_first=False),
+    "word-mask-salted": partial(hybrid, kind="salted", mask_first=False),
+    "many-rules": partial(rules, cold=False),
+    "many-rules-cold": partial(rules, cold=True),
+    "md5crypt-words": md5crypt,
+}
+PARTS = {"everyday": {name: partial(shape, name=name) for name, shape in SHAPES.items()}}
