@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 from compiling import interpreted
 from Cryptodome.Cipher import DES
-from passlib.hash import cisco_asa, cisco_pix, oracle10
+from passlib.hash import bigcrypt, cisco_asa, cisco_pix, crypt16, oracle10
 from running import crack, write, write_words
 
 from keysift.compiler import Buffer, Bytes, bswap
-from keysift.events import Found
+from keysift.events import Found, Loaded
 from keysift.formats.registry import built_in
 from keysift.inputs.accounts.hashlist import load_hashes
 from keysift.inputs.accounts.recogniser import HashRecogniser
@@ -145,3 +145,31 @@ def test_ciscos_untagged_hashes_are_read_only_on_request():
         example = built_in().get(name).example
         assert isinstance(RECOGNISER.read(example.partition(b":")[0], account=b"admin"), str)
         assert name in formats_that_take(load([example], name), "keysift1")
+
+
+@pytest.mark.parametrize("layout", ["ann:{{CRYPT}}{}", "ann:{}:20000:0:99999:7:::"])
+@pytest.mark.parametrize("scheme", [bigcrypt, crypt16])
+def test_a_long_des_hash_is_read_where_a_hash_must_stand(scheme, layout):
+    line = scheme.using(salt="k5").hash("maple syrup 7")
+    assert formats_that_take(load([layout.format(line)]), "maple syrup 7") == [scheme.name]
+    assert "give -m bigcrypt" in RECOGNISER.read(line.encode())
+    confirm = built_in().get(scheme.name).confirm
+    assert confirm(b"maple syrup 7", line.encode()) and not confirm(b"maple syrup 8", line.encode())
+
+
+@pytest.mark.matrix
+def test_all_pieces_of_a_long_des_hash_must_match(backend):
+    passwords = [b"maple syrup 0417", b"maple syrup 9000"]
+    hashes = [
+        b"{CRYPT}" + scheme.hash(each).encode() for scheme, each in zip((bigcrypt, crypt16), passwords, strict=True)
+    ]
+    result = crack(write("hashes", hashes), "maple syrup ?d?d?1?2", attack=3, charsets=("01", "07"), backend=backend)
+    assert result.passwords == passwords
+
+
+@pytest.mark.matrix
+def test_a_hash_that_is_tried_in_two_ways_counts_once():
+    line = cisco_asa.hash("maple7", user="anna") + ":anna"
+    result = crack(write("hashes", [line]), write_words("words", [b"maple7"]), mode="2410")
+    assert [each.formats for each in result.of(Loaded)] == [{"cisco-asa": 1}]
+    assert result.passwords == [b"maple7"]

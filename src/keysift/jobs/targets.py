@@ -214,10 +214,10 @@ class Targets:
             raise InputError(f"--keyfile goes with a KeePass database, which {self.hashes.name} is not")
 
     def loaded(self) -> Loaded:
-        formats: dict[str, int] = {}
+        by_name: dict[str, list[NDArray[np.int32]]] = {}  # a hash may be tried as several formats of one family
         for targets in self.sets:
-            name = targets.format.shown_name
-            formats[name] = formats.get(name, 0) + int(np.count_nonzero(np.bincount(targets.ids)))
+            by_name.setdefault(targets.format.shown_name, []).append(targets.ids)
+        formats = {name: int(np.count_nonzero(np.bincount(np.concatenate(ids)))) for name, ids in by_name.items()}
         if self.in_parts and len(self.in_parts.targets):
             formats[self.in_parts.format.name] = len(self.in_parts.targets)
         known = self.found_targets.tally()[1] - len(self._blank)
