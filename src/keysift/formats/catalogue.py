@@ -26,7 +26,8 @@ FILES = "Locked files and Wi-Fi"
 
 
 def _section(format_: Format) -> str:
-    if isinstance(first := format_.first_spelling, Tagged) and ".formats.files." in first.parse.__module__:
+    functions = (format_.compute, *(each.parse for each in format_.spellings if isinstance(each, Tagged)))
+    if any(".formats.files." in each.__module__ for each in functions):
         return FILES
     if format_.slow:
         return SLOW
