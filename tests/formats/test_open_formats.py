@@ -217,6 +217,13 @@ def test_a_tag_without_a_plain_start_is_found(pattern):
     assert len(TagIndex(Registry([shop(spellings=[Tagged(pattern, parse)])])).matching(b"ab:")) == 1
 
 
+def test_tags_without_a_plain_start_are_all_found_in_their_order():
+    patterns = [rb"(a)x|y", rb"([a-z])\1", rb"(?i)AA", rb"(?P<n>a)a", rb"(?P<n>a)+:", rb"aa:", rb"(?i:A)a", rb"[ab]b"]
+    index = TagIndex(Registry([shop(spellings=[Tagged(pattern, parse) for pattern in patterns])]))
+    for text in (b"aa:", b"aab", b"ab:", b"bb", b"ax", b"y", b"z"):
+        assert [tag.start for tag, _ in index.matching(text)] == [each for each in patterns if re.match(each, text)]
+
+
 def test_only_the_tags_that_a_line_may_have_are_compiled(monkeypatch):
     many = [shop(name=f"shop{n}", spellings=[Tagged(rb"\$shop%d\$" % n, parse)]) for n in range(300)]
     compiled, compile_ = [], re.compile
