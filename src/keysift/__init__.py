@@ -35,6 +35,7 @@ __all__ = [
     "StorageError",
     "StoredItem",
     "Summary",
+    "TrainResult",
     "TrendPoint",
     "__version__",
     "audit",
@@ -44,6 +45,7 @@ __all__ = [
     "identify",
     "remove_stored",
     "stored",
+    "train",
 ]
 
 if TYPE_CHECKING:
@@ -55,6 +57,7 @@ if TYPE_CHECKING:
     from .public.queries import devices, extract, identify
     from .public.results import Candidate, CrackResult, Device, Event, Extracted, Found, Identified, Progress
     from .public.stored_calls import Removal, StoredItem, remove_stored, stored
+    from .public.train_call import TrainResult, train
 else:
     # The first of these that has a name provides it. The lighter ones come first.
     _MODULES = (
@@ -65,6 +68,7 @@ else:
         ".public.crack_call",
         ".public.audit_call",
         ".public.stored_calls",
+        ".public.train_call",
     )
 
     def __getattr__(name):

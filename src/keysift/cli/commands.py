@@ -33,6 +33,7 @@ class Command(NamedTuple):
 COMMANDS: dict[str, Command] = {
     "audit": Command("audit", "TARGET... [--time 10m] [--report FILE]"),
     "stored": Command("stored", "[--remove AUDIT... | --remove-all]"),
+    "train": Command("train", "-o MODEL FILE..."),
     "table": Command("table", "build|lookup|info ..."),
     "cluster": Command("cluster", "init|renew|serve|join DIR"),
 }

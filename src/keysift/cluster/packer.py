@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..attacks.grammar.grammar import Grammar
 from ..attacks.hybrid import HybridWindow
 from ..attacks.indexed_words import IndexedWords
 from ..attacks.mask import Mask
@@ -87,7 +88,7 @@ class IndexedWordsPiece:
         return numbers.pick(self.pages[place], self.runs[place].start)
 
 
-Kept = Format | TargetSet | RemainingTargets | Rules | Mask | _Page
+Kept = Format | TargetSet | RemainingTargets | Rules | Mask | Grammar | _Page
 
 
 def _recipe(value: Kept) -> Recipe:
@@ -103,6 +104,8 @@ def _recipe(value: Kept) -> Recipe:
             return Rules, (value.files,)
         case Mask():
             return Mask, (value.positions,)
+        case Grammar():
+            return value.__reduce__()
         case _Page():
             return _Words(value.indexed_words.strings(Axis.of(value.numbers))).__reduce__()
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from ..attacks.affixes import SHORT_SIZES, AffixGenerator, EvenAffixGenerator
+from ..attacks.grammar.kernel import GrammarGenerator
 from ..attacks.rules.grouping import SHORT
 from ..attacks.rules.kernel import RuleGenerator
 from ..backends.variants import KernelHints
@@ -32,7 +33,7 @@ class SearchSpec(SearchShape):
         kernel_hints, generator = self.format.kernel_hints, self.generator
         if self.format.slow or kernel_hints.chains == 1 or self.salt_length is None:
             return kernel_hints
-        if isinstance(generator, EvenAffixGenerator):
+        if isinstance(generator, EvenAffixGenerator | GrammarGenerator):
             return replace(kernel_hints, copies=2)
         if (
             isinstance(generator, AffixGenerator)

@@ -29,6 +29,7 @@ def crack(
     increment: bool = False,
     mask_first: bool = False,
     second_wordlist: Input | None = None,
+    grammar: File | bool = False,
     seconds: float | None = None,
     format: str | int | None = None,
     recipe: str | None = None,
@@ -53,6 +54,7 @@ def crack(
 
     `target`, `wordlist` and `rules` are each a file's name or a list of lines; `target` may also be one hash.
     A `wordlist` goes with `rules`, or is joined to a `mask` or a `second_wordlist`. A `mask` can stand alone.
+    So does `grammar`, which is a model from `train`, or True for the default one.
 
     `on_event` is called on this thread. The call returns early, with what it has, after `seconds` or once `cancel`
     is set. It raises a kind of `KeysiftError`; what was found until then is in the potfile, and `on_event` has had
@@ -60,9 +62,9 @@ def crack(
     """
     settings = arguments.settings(backend, devices, threads, device_memory)
     settings = dataclasses.replace(settings, runtime=None if seconds is None else arguments.duration(seconds))
-    _check_attack(wordlist, rules, mask, second_wordlist, charsets, increment, mask_first)
+    _check_attack(wordlist, rules, mask, second_wordlist, grammar, charsets, increment, mask_first)
     hashes, rule_files = arguments.one_input("target", target), arguments.inputs("rules", rules)
-    attack, operands = _attack(wordlist, mask, second_wordlist, mask_first)
+    attack, operands = _attack(wordlist, mask, second_wordlist, grammar, mask_first)
     job = Job(
         hashes,
         operands,
@@ -103,14 +105,22 @@ def crack(
 
 
 def _check_attack(
-    wordlist: object, rules: object, mask: object, second: object, charsets: Sequence[str], increment: bool, first: bool
+    wordlist: object,
+    rules: object,
+    mask: object,
+    second: object,
+    grammar: object,
+    charsets: Sequence[str],
+    increment: bool,
+    first: bool,
 ) -> None:
     """Refuse arguments that describe no attack, or more than one."""
     if isinstance(charsets, str) or not all(isinstance(charset, str) for charset in charsets):
         raise TypeError("charsets must be a list of str, such as ['?l?d']")
     words, has_rules, masked, joined = (value is not None for value in (wordlist, rules, mask, second))
     for wrong, message in (
-        (not words and not masked, "crack needs a wordlist or a mask; keysift.audit chooses candidates by itself"),
+        (not (words or masked or grammar), "crack needs a wordlist or a mask, or a grammar; keysift.audit needs none"),
+        (grammar and (words or masked or joined), "grammar goes with no wordlist and no mask"),
         (has_rules + masked + joined > 1, "give only one of rules, mask and second_wordlist"),
         (not masked and (charsets or increment), "charsets and increment go with a mask"),
         (first and not (words and masked), "mask_first goes with a wordlist and a mask"),
@@ -121,9 +131,11 @@ def _check_attack(
 
 
 def _attack(
-    wordlist: Input | None, mask: File | None, second: Input | None, first: bool
+    wordlist: Input | None, mask: File | None, second: Input | None, grammar: File | bool, first: bool
 ) -> tuple[str, tuple[str, ...]]:
     """Return the name of the kind of attack that these arguments ask for, and its operands."""
+    if grammar:
+        return "grammar", () if grammar is True else (arguments.path("grammar", grammar),)
     if wordlist is not None and second is not None:
         left = arguments.one_input("wordlist", wordlist, words=True)
         return "combinator", (left, arguments.one_input("second_wordlist", second, words=True))

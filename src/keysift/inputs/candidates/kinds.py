@@ -81,6 +81,17 @@ KINDS = (
         mask=0,
     ),
     AttackKind(
+        4,
+        "grammar",
+        help="grammar [MODEL]",
+        builder="models.build_grammar",
+        options=(),
+        guess_mode=lambda _: 0,
+        needs="one model, or none for the default one; keysift train makes a model from wordlists",
+        most_operands=1,
+        wordlists=NO_OPERAND,
+    ),
+    AttackKind(
         6,
         "wordlist and mask",
         help="words + mask",

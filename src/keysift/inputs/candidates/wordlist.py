@@ -52,7 +52,7 @@ class Wordlists:
         self._from = codec_name("--encoding-from", job.encoding_from)
         self._to = codec_name("--encoding-to", job.encoding_to)
         self._assumed = next((name for name in WIDE if name.startswith(self._from)), None)
-        self.paths = [file for path in paths for file in _files(path)]
+        self.paths = [file for path in paths for file in files_of(path)]
         streams = {p for p in self.paths if p == STANDARD_INPUT or (os.path.exists(p) and not os.path.isfile(p))}
         for path in self.paths:
             if path not in streams:  # opening a named pipe would use it up
@@ -150,7 +150,7 @@ def _size(path: str) -> int:
     return len(path.data) if isinstance(path, MemoryFile) else os.path.getsize(path)
 
 
-def _files(path: str) -> list[str]:
+def files_of(path: str) -> list[str]:
     """Return the files that a path stands for, in an order that depends on the names alone.
 
     Hidden files in a folder are some program's, and are left out.

@@ -1,0 +1,225 @@
+"""The grammar attack, which goes through a grammar's bands from the likeliest on.
+
+In each product, steps go through one of the three groups, and items through the other two. A window has one number of
+steps, so a band has a window for each of a few, and a product's steps are dealt to them as a sum of money is to coins.
+All the constants here decide the order of candidates, which checkpoints depend on.
+"""
+
+from __future__ import annotations
+
+import functools
+import threading
+import weakref
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...events import Origin
+from ...native.packing import PasswordRules
+from ...native.strings import Strings
+from ..affixes import SHORT_SIZES
+from ..space import Axis, Batch, BatchLimits, Indices, Window, pieces
+from ..words import MOST_EXPANDED, expand, rejected_batch
+from .grammar import BANDS, Grammar
+from .kernel import ROW, grammar_batch
+from .terminals import Numbers, Runs
+
+VERSION = 1  # of the order
+STEPS = (512, 64, 8, 1)
+SMALL_BAND = 1 << 20  # below so many candidates, each is an item
+ITEM_COST, RUN_COST, PADDING = 2, 2000, 32  # in hashes: to begin an item, to plan a run, and the idle lanes of a step
+
+MOST_RUNS = 1 << 15  # in a batch
+BYTES_PER_RUN = 4 * ROW + 512  # with its segments of the grid
+BANDS_KEPT = 2
+REJECTED, ON_HOST = -2, -1  # in place of a kernel's size
+
+
+@dataclass(frozen=True)
+class _Blocks:
+    """What one window has of some products: for each, several runs over all its items, with successive steps."""
+
+    products: Indices
+    stepped: Indices
+    items: Numbers  # in each run
+    first_steps: Numbers
+    starts: Numbers  # the window's first item in each block, and then its number of items
+
+    def locate(self, items: Indices, steps: int) -> tuple[Indices, Numbers, Numbers]:
+        """Return the block of each of the window's items, its item in that, and its first step."""
+        blocks = np.searchsorted(self.starts, items, "right") - 1
+        runs, places = np.divmod(items - self.starts[blocks], self.items[blocks])
+        return blocks, places, self.first_steps[blocks] + runs * steps
+
+    def runs(self, start: int, stop: int, steps: int) -> Runs:
+        """Return the runs that hold the window's items from `start` to `stop`."""
+        first, end = np.searchsorted(self.starts, start, "right") - 1, np.searchsorted(self.starts, stop)
+        origins, sizes = self.starts[first:end], self.items[first:end]
+        skipped = (np.maximum(origins, start) - origins) // sizes
+        counts = (np.minimum(self.starts[first + 1 : end + 1], stop) - 1 - origins) // sizes + 1 - skipped
+        own = np.repeat(np.arange(end - first), counts)
+        numbers = np.arange(len(own)) + (skipped + counts - np.cumsum(counts))[own]
+        begins, blocks = origins[own] + numbers * sizes[own], first + own
+        low, high = np.maximum(begins, start), np.minimum(begins + sizes[own], stop)
+        first_steps = self.first_steps[blocks] + numbers * steps
+        return Runs(self.products[blocks], self.stepped[blocks], low - begins, first_steps, high - low)
+
+
+def _lay_out(grammar: Grammar, band: int) -> dict[int, _Blocks]:
+    """Return the blocks of a band's windows, by their steps. Each product steps through the group that costs least."""
+    products, small = grammar.products(band), grammar.band_sizes[band] < SMALL_BAND
+    choices, strings = STEPS[-1:] if small else STEPS, grammar.terminals.counts
+    runs_of_group = sum(count for _, _, count in _dealt(strings, choices))
+    counts, runs = strings.take(products.T), np.take(runs_of_group, products.T)
+    others = counts[[1, 0, 0]] * counts[[2, 2, 1]]
+    stepped = (runs * (ITEM_COST * others + RUN_COST) + PADDING * counts).argmin(0)
+    rows = np.arange(len(products))
+    items, layout = others[stepped, rows], {}
+    for steps, first_steps, run_counts in _dealt(counts[stepped, rows], choices):
+        if len(own := np.flatnonzero(run_counts)):
+            starts = np.append(0, np.cumsum(run_counts[own] * items[own]))
+            layout[steps] = _Blocks(products.take(own, axis=0), stepped[own], items[own], first_steps[own], starts)
+    return layout
+
+
+def _dealt(counts: Numbers, choices: tuple[int, ...]) -> Iterator[tuple[int, Numbers, Numbers]]:
+    """Deal strings out to runs. Yield each number of steps, with the first string and the number of its runs."""
+    dealt = np.zeros_like(counts)
+    for steps in choices:
+        runs = (counts - dealt) // steps
+        yield steps, dealt, runs
+        dealt = dealt + runs * steps
+
+
+_layouts: weakref.WeakKeyDictionary[Grammar, dict[int, dict[int, _Blocks]]] = weakref.WeakKeyDictionary()
+_laying_out = threading.Lock()  # guards `_layouts`; no other lock is taken under it
+
+
+def _layout(grammar: Grammar, band: int) -> dict[int, _Blocks]:
+    """Return a band's blocks. The latest are kept, as a cluster's worker gets a new window with each range."""
+    with _laying_out:
+        kept = _layouts.setdefault(grammar, {})
+        if band not in kept:
+            kept[band] = _lay_out(grammar, band)
+        if len(kept) > BANDS_KEPT:
+            del kept[next(old for old in kept if old != band)]
+        return kept[band]
+
+
+class GrammarWindow(Window):
+    """The items of one band that have one number of steps."""
+
+    def __init__(self, grammar: Grammar, band: int, start: int, stop: int, steps: int, before: int) -> None:
+        """Make the window, whose first candidate follows `before` others."""
+        super().__init__(start, stop, steps)
+        self.grammar, self.band, self.before = grammar, band, before
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return GrammarWindow, (self.grammar, self.band, self.start, self.stop, self.steps, self.before)
+
+    @functools.cached_property
+    def _blocks(self) -> _Blocks:
+        return _layout(self.grammar, self.band)[self.steps]
+
+    def candidates_at(self, items: Axis, steps: Axis) -> Strings:
+        blocks = self._blocks
+        own, places, first_steps = blocks.locate(items.first - self.start + items.offsets, self.steps)
+        turns = first_steps + steps.first + steps.offsets
+        return self.grammar.terminals.spell(blocks.products.take(own, axis=0), blocks.stepped[own], places, turns)
+
+    def origins(self, items: Axis, steps: Axis) -> list[Origin]:
+        """Return each candidate's place among all those of the attack."""
+        pairs = zip(items.numbers(), steps.numbers(), strict=True)
+        return [Origin(self.before + (item - self.start) * self.steps + step) for item, step in pairs]
+
+    def make_batches(self, items: range, steps: range, limits: BatchLimits) -> Iterator[Batch]:
+        password_rules, terminals = limits.password_rules, self.grammar.terminals
+        most_runs = min((limits.room - terminals.bytes_in(password_rules.utf16)) // BYTES_PER_RUN, MOST_RUNS)
+        if limits.slow or most_runs < 1:
+            yield from expand(self, Axis.of(items), Axis.of(steps), limits)
+            return
+        for some in pieces(items, limits.most_items):
+            runs = self._blocks.runs(some.start - self.start, some.stop - self.start, self.steps)
+            sizes = self._kernel_sizes(runs, password_rules)
+            yield from rejected_batch(int(runs.counts[sizes == REJECTED].sum()) * len(steps), password_rules)
+            for size in sorted({min(size, password_rules.capacity) for size in SHORT_SIZES}):
+                chosen = np.flatnonzero(sizes == size)
+                for part in (chosen[first : first + most_runs] for first in range(0, len(chosen), most_runs)):
+                    yield self._in_kernel(runs[part], some.start, runs.starts[part], steps, size, password_rules)
+            left, offsets = runs[sizes == ON_HOST], runs.starts[sizes == ON_HOST]
+            for numbers in pieces(range(int(left.counts.sum())), MOST_EXPANDED):
+                own, places = left.locate(np.arange(numbers.start, numbers.stop))
+                yield from expand(self, Axis.at(some.start, offsets[own] + places), Axis.of(steps), limits)
+
+    def _kernel_sizes(self, runs: Runs, password_rules: PasswordRules) -> Numbers:
+        """Return for each run the capacity of its kernel, or REJECTED or ON_HOST."""
+        terminals, parts = self.grammar.terminals, runs.products.T
+        lengths, encoded = (
+            each.take(parts).sum(0) for each in (terminals.sizes, terminals.sizes_in(password_rules.utf16))
+        )
+        sizes = np.array([*SHORT_SIZES, ON_HOST])[np.searchsorted(SHORT_SIZES, encoded)]
+        sizes[(lengths < password_rules.shortest) | (lengths > password_rules.longest)] = REJECTED
+        if password_rules.code_page or password_rules.normalise:
+            sizes[~terminals.ascii.take(parts).all(0)] = ON_HOST
+        elif password_rules.utf16:
+            sizes[(terminals.wide_sizes < 0).take(parts).any(0)] = ON_HOST
+        return np.minimum(sizes, password_rules.capacity)
+
+    def _in_kernel(
+        self, runs: Runs, first: int, offsets: Numbers, steps: range, size: int, password_rules: PasswordRules
+    ) -> Batch:
+        """Return the batch of runs that begin at these offsets from the item `first`."""
+
+        def explain(items: Indices, turns: Indices) -> list[Origin]:
+            own, places = runs.locate(items)
+            return self.origins(Axis.at(first, offsets[own] + places), Axis.at(steps.start, turns))
+
+        moved = replace(runs, first_steps=runs.first_steps + steps.start)
+        batch = grammar_batch(self.grammar.terminals, moved, len(steps), size, password_rules.utf16)
+        return replace(batch, explain=explain)
+
+
+class GrammarAttack:
+    """The attack that tries a grammar's candidates, band by band."""
+
+    repeatable = True
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
+        self._bands: dict[int, list[tuple[int, int]]] = {}  # the steps and the number of items of each window
+
+    @property
+    def order(self) -> str:
+        return f"grammar {VERSION} {self.grammar.fingerprint}"
+
+    def windows(self, start: int) -> Iterator[GrammarWindow]:
+        first = before = 0
+        for band in range(BANDS):
+            for steps, items in self._windows_of(band):
+                if first + items > start:
+                    yield GrammarWindow(self.grammar, band, first, first + items, steps, before)
+                first, before = first + items, before + items * steps
+
+    def _windows_of(self, band: int) -> list[tuple[int, int]]:
+        """Return the steps and items of a band's windows. A large band is laid out when this is first asked."""
+        if (size := self.grammar.band_sizes[band]) < SMALL_BAND:
+            return [(1, size)] if size else []
+        if band not in self._bands:
+            self._bands[band] = [(steps, int(each.starts[-1])) for steps, each in _layout(self.grammar, band).items()]
+        return self._bands[band]
+
+    def keyspace(self) -> int:
+        return sum(items for band in range(BANDS) for _, items in self._windows_of(band))
+
+    def estimate(self, start: int, stop: int | None) -> int:
+        """Return exactly how many candidates these items have."""
+        return max(self._candidates_before(stop) - self._candidates_before(start), 0)
+
+    def _candidates_before(self, item: int | None) -> int:
+        if item == 0:
+            return 0
+        if item is None or (window := next(self.windows(item - 1), None)) is None:
+            return sum(self.grammar.band_sizes)
+        return window.before + (item - window.start) * window.steps
