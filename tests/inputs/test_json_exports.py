@@ -18,6 +18,8 @@ DOCUMENTS = {
     "array": json.dumps(ROWS),
     "indented": json.dumps(ROWS, indent=2, ensure_ascii=False),
     "lines": "\n\n".join(map(json.dumps, ROWS)),
+    "remarks": f"// users\n```json\n{json.dumps(ROWS)}\n```\n",
+    "dates of logins": json.dumps([{"last_login": 1, "email": r["login"], "password": r["password"]} for r in ROWS]),
     "joined arrays": json.dumps(ROWS[:1]) + json.dumps(ROWS[1:]),
     "wrapped": json.dumps({"count": 2, "data": {"users": ROWS, "files": [{"name": "a", "md5": md5(b"a")}]}}),
     "several owners": json.dumps([{"realm": "a", "users": ROWS[:1]}, {"users": ROWS[1:], "smtp": {"password": "*"}}]),

@@ -129,6 +129,7 @@ def test_names_come_from_the_table_of_users():
         (USERS + TWO.replace("),(", ") ("), "line 2: a comma or a semicolon is missing"),
         (f"INSERT INTO files (name, md5) VALUES ('a', '{ANN}');", "'files', doesn't seem to hold accounts"),
         (f"{USERS}INSERT INTO tokens (login, password) VALUES ('a', '{ANN}');", "'tokens', doesn't seem to hold"),
+        (USERS + TWO.replace(" ", "\xa0", 1), "line 2: a no-break space"),
         (USERS, "it holds no accounts"),
         (TWO, "The columns are '1', '2'"),
         (
@@ -148,6 +149,10 @@ def test_a_dump_that_is_cut_between_statements_gets_a_notice():
     dump = (FIXTURES / "postgres-roles.sql").read_bytes()
     assert not loaded(dump).notes
     assert "accounts may be missing" in loaded(dump[: dump.index(b"CREATE ROLE dora")]).notes[0]
+
+
+def test_a_statement_that_would_change_a_password_gets_a_notice():
+    assert "line 3 may change accounts" in loaded(f"{USERS}{TWO}UPDATE users SET password = 'x';").notes[0]
 
 
 def test_the_roles_of_a_script():

@@ -23,9 +23,13 @@ RANDOM_VALUE = re.compile(rb"token|session|cookie|nonce|apikey|[gu]uid$|security
 HEADING = re.compile(rb"[a-z]*(md5|sha\d+)?hash(es)?|password|md5|sha\d+")
 SALT = re.compile(rb"salt(?!ed)|salz|^sel$")
 FORMATS = {"lm": re.compile(rb"(lm|lanman)(hash|password)?"), "ntlm": re.compile(rb"(nt|ntlm)(hash|password)?")}
+ABOUT_LOGGING_IN = (  # such as `last_login`, which is a date, and `is_service_account`
+    rb".*(?:last|first|previous|current|failed|successful|can|allow|prohibit|disabled?|enabled?|auto)login$"
+    rb"|(?:is|has).*(?:login|account)$"
+)
 ACCOUNTS = [  # the best first
     re.compile(rb"(user|login|logon|account|samaccount|member|nick|rol|use|benutzer)(name|login)?|utilisateur|usuario"),
-    re.compile(rb".*(username|login|loginid|account|accountname)|uname|usr"),
+    re.compile(rb"(?!%b).*(username|login|loginid|account|accountname)|uname|usr" % ABOUT_LOGGING_IN),
     re.compile(rb"name|cn"),
     re.compile(rb".*mail(address)?|upn|userprincipalname"),
 ]

@@ -59,7 +59,7 @@ NAMES = {
     "description": rb"description|info|comments?|notes?|beschreibung",
     "manager": rb"manager",
     "password_set": rb"(?:samba)?pwdlastset|pwdchangedtime|krblastpwdchange|lastpassword(?:change|set)"
-    rb"|password(?:last)?(?:set|changed?|updated)(?:at|date|time)?",
+    rb"|passw(?:or)?d(?:last)?(?:set|changed?|updated)(?:at|on|date|time)?",
     "password_expires": rb"msdsuserpasswordexpirytimecomputed|(?:krb)?passwordexpir(?:y|ation)(?:date|time)?",
     "password_day": rb"shadowlastchange",
     "last_logon": rb"(?:user)?last(?:logon|login|signin)(?:timestamp|date|time|at|on|unix)?|pwdlastsuccess"

@@ -16,6 +16,7 @@ DEEPEST = 16  # levels that are parsed so
 MOST_MEMBERS = 2_000_000  # of one object, which is kept whole
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)  # numbers stay text
 SPACE = re.compile(r"[ \t\n\x1e]*+")
+REMARK = re.compile(r"(?:#|//|```).*+")  # a line outside the values
 STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"', re.DOTALL)
 
 Path = tuple[str, ...]  # the keys that lead to a value
@@ -37,9 +38,14 @@ class JsonParser:
         self._window = Window(name, codecs.iterdecode(pieces, "utf-8", "surrogateescape"), "\n")
 
     def values(self) -> Iterator[Value]:
+        window = self._window
         while self._next():
-            yield from self._value((), 0, is_item=False)
-            self._skip(",")
+            window.look_ahead(LOOK_AHEAD)
+            if remark := REMARK.match(window.text, window.at):
+                window.at = remark.end()
+            else:
+                yield from self._value((), 0, is_item=False)
+                self._skip(",")
 
     def _next(self) -> str:
         """Pass over blanks, and return the character that follows; nothing at the end."""

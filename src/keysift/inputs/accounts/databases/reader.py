@@ -19,6 +19,8 @@ Wanted = Callable[[str], bool]  # takes a table's name
 class DatabaseReader(Reader):
     """Goes through its source twice, and keeps no rows but those of a table that is joined to another."""
 
+    renames = True
+
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self._line = 0

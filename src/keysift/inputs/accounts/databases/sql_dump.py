@@ -26,6 +26,7 @@ DIALECTS = (
     ("sqlite", rb""),
 )
 CHANGE_OF_DATABASE = re.compile(rb"(?:USE|\\c(?:onnect)?)\s++(?:-\S++\s++)?[`\"\[]?(?:dbname=')?([^`\"'\]\s]*+)", re.I)
+CHANGES_ACCOUNTS = re.compile(rb"INSERT\s|SET\s++PASSWORD\b|UPDATE\s.*?(?:passw|authentication)", re.I | re.DOTALL)
 TRIGGER = re.compile(rb"CREATE\s++(?:TEMP\w*+\s++)?TRIGGER\b", re.IGNORECASE)
 PRINTED = re.compile(rb"(?:\| )?((?:CREATE USER|GRANT) (?!for ).*)")  # by the client, in a box or not
 HEADING = re.compile(rb"^-- (?:PostgreSQL database (?:cluster )?dump$|MySQL dump|MariaDB dump)", re.MULTILINE)
@@ -61,8 +62,10 @@ class Dump:
                     tables.database = head[1].decode(errors="replace")
                 elif self._is_first_reading and (head := ABOUT_ACCOUNTS.match(text)):
                     self.accounts.add(head, self._tokenise(text[head.end() :]), statement.line)
-                elif self._is_first_reading and text[:7].upper() == b"INSERT " and not self.doubts:
-                    self.doubts.append(f"an INSERT without VALUES is not read; the first is at line {statement.line}")
+                elif re.match(rb"[\w ]*+\xc2\xa0", text):
+                    raise BadStatement("a no-break space stands between its words; replace it with a space")
+                elif self._is_first_reading and not self.doubts and CHANGES_ACCOUNTS.match(text):
+                    self.doubts.append(f"line {statement.line} may change accounts, but such statements are not run")
             except BadStatement as error:
                 raise InputError(f"{self._source.name}, line {statement.line}: {error}") from None
         if self._is_first_reading and self._has_heading and not TRAILER.search(statements.ending):

@@ -9,7 +9,7 @@ from ..databases import stream
 from ..databases.reader import DatabaseReader, Wanted
 from ..databases.stored import Row
 
-START = re.compile(rb'\s*+(?:\[\s*+)*+\{\s*+"(?:[^"\\\n]|\\.)*+"\s*+:')
+START = re.compile(rb'(?:\s++|(?:#|//|```).*+)*+(?:\[\s*+)*+\{\s*+"(?:[^"\\\n]|\\.)*+"\s*+:')
 
 
 class JsonReader(DatabaseReader):

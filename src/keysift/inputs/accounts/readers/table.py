@@ -35,6 +35,7 @@ class TableReader(ListReader):
                 raise InputError(f"{self.source.name}: {choice.why_missing()}")
             return False
         self.table, self._header_row = table, sample.index(table.header) if table.header else 0
+        self.renames = bool(table.spans or (table.product and (table.product.name or table.product.account)))
         self.notes += filter(None, [table.doubt])
         return True
 
