@@ -1,7 +1,9 @@
 """What PostgreSQL, MariaDB, sqlite3 and Django really wrote; databases/make.sh makes those files again."""
 
+import contextlib
 import gzip
 import hashlib
+import random
 import shutil
 import sqlite3
 from pathlib import Path
@@ -171,3 +173,14 @@ def test_columns_and_a_recipe_in_python():
         keysift.identify(shop().splitlines())
     with pytest.raises(InputError, match=r"salt_column is 1\.5"):
         keysift.identify(shop().splitlines(), salt_column=1.5)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_damage_gives_a_result_or_an_error_for_the_user(name):
+    rng, data = random.Random(name), (FIXTURES / name).read_bytes()
+    for _ in range(6):
+        damaged = bytearray(data)
+        for place in rng.choices(range(len(data)), k=3):
+            damaged[place : place + rng.randrange(9)] = rng.choices(b"'\"`\\()[]{},;:|$@\t\n\xff0x", k=rng.randrange(3))
+        with contextlib.suppress(InputError):
+            assert len(loaded(bytes(damaged)).entry_lines) <= len(CASES[name]) + 1

@@ -138,7 +138,7 @@ def read_table(lines: Strings, table: Table, recogniser: HashRecogniser) -> Pass
     """Read the rows that have all their cells, and one hash."""
     if len(table.separator) > 1 or table.separator == b" " or not table.passwords or table.has_parameters:
         return np.arange(len(lines))
-    if table.product:
+    if table.product and not table.product.digits:
         return np.arange(len(lines))
     good = lines.text[lines.starts] != ord("#")
 
@@ -149,6 +149,8 @@ def read_table(lines: Strings, table: Table, recogniser: HashRecogniser) -> Pass
 
     (first, name), *others = table.hashes.items()
     hashes = cells(first)
+    if table.product:
+        good &= hashes.lengths != table.product.digits
     for index, _ in others:
         good &= runs(cells(index), TOKEN_BYTES)[1] < FEWEST_DIGITS
     accounts = None if table.account is None else cells(table.account)

@@ -14,6 +14,7 @@ from .servers import has_passed
 
 Secrets = list[Secret] | None
 
+GRAFANA_DIGITS = 100
 GRAFANA_ROUNDS, DISCOURSE_ROUNDS = b"10000", b"64000"  # Gogs has Grafana's
 # What Gitea means by an algorithm's name alone.
 GITEA_DEFAULTS = {
@@ -61,14 +62,14 @@ def _also_as(name: str, digest: bytes, salt: bytes, recogniser: HashRecogniser) 
 
 
 def _grafana(row: Row, recogniser: HashRecogniser) -> Secrets:
-    if not _is_hex(key := row["password"], 100):
+    if not _is_hex(key := row["password"], GRAFANA_DIGITS):
         return None
     return [recogniser.read(_pbkdf2(b"sha256", GRAFANA_ROUNDS, row["salt"], _unhexed(key)))]
 
 
 def _gitea(row: Row, recogniser: HashRecogniser) -> Secrets:
     key, salt, algorithm = row["passwd"], row["salt"], row.get("passwdhashalgo", b"")
-    if not key or algorithm.startswith(b"bcrypt") or not (algorithm or _is_hex(key, 100)):
+    if not key or algorithm.startswith(b"bcrypt") or not (algorithm or _is_hex(key, GRAFANA_DIGITS)):
         return None
     if "passwdhashalgo" not in row and len(salt) != GITEA_PLAIN_SALT:
         return ["Gitea's hashes can't be read without the column passwd_hash_algo"]
@@ -187,7 +188,7 @@ def _role_status(column: str, role: bytes) -> Callable[[Row], int]:
 
 
 APPLICATIONS = [
-    Product("Grafana", "login salt", "password", secrets=_grafana),
+    Product("Grafana", "login salt", "password", secrets=_grafana, digits=GRAFANA_DIGITS),
     Product("Gitea", "name salt", "passwd", "name", _gitea),
     Product("Gitea", "salt", "passwd", "lowername", _gitea),
     Product("Redmine", "login salt", "hashedpassword", "", _redmine, status_when("status", b"3", Status.LOCKED)),

@@ -23,6 +23,7 @@ class Product(NamedTuple):
     status: Callable[[Row], int] | None = None
     name: Callable[[Row], bytes] | None = None
     facts: Callable[[Row], Attributes] | None = None  # that no column of their own holds
+    digits: int = 0  # if all its rules are for hashes of this length, so that compiled code may read the other rows
     has_salt: bool = True  # if not, a column that is named as a salt serves something else
 
     def password_column(self, names: Sequence[bytes]) -> int | None:
