@@ -155,6 +155,13 @@ def test_a_statement_that_would_change_a_password_gets_a_notice():
     assert "line 3 may change accounts" in loaded(f"{USERS}{TWO}UPDATE users SET password = 'x';").notes[0]
 
 
+@pytest.mark.parametrize(
+    "layout", ["CREATE USER ann PASSWORD '{}';", "rolname,rolpassword\nann,{}\n", "ann:{}:1:0:9:7:::"]
+)
+def test_a_hash_of_postgresql_is_never_taken_for_bigcrypt(layout):
+    assert [each.format.name for each in loaded(layout.format("md5" + "2" * 32)).sets] == ["postgres-md5"]
+
+
 def test_the_roles_of_a_script():
     script = f"""
         CREATE USER Ann ENCRYPTED PASSWORD '{postgres_md5.hash(password("ann"), user="ann")}';

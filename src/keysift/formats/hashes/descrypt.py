@@ -83,7 +83,8 @@ def _longer(name: str, title: str, rounds: int, pieces: range, example: bytes) -
     def confirm(password: bytes, text: bytes) -> bool:
         return b"\0" not in password and crypt(password, text[:2]) == text
 
-    start = rb"(?![0-9A-Fa-f]++(?![^:\s]))[./0-9A-Za-z]{2}(?:%b){2,%d}(?![^:\s])" % (PIECE, pieces[-1])
+    # Hex digits alone are a digest, and after "md5" they are PostgreSQL's.
+    start = rb"(?!(?:md5)?[0-9A-Fa-f]++(?![^:\s]))[./0-9A-Za-z]{2}(?:%b){2,%d}(?![^:\s])" % (PIECE, pieces[-1])
     return dataclasses.replace(
         _DESCRYPT,
         name=name,

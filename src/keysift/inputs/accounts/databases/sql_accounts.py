@@ -115,7 +115,7 @@ class ServerAccounts:
         if token.kind is not Kind.STRING:
             return "the password is not a quoted text"
         if POSTGRES_HASH.fullmatch(token.text):
-            return self._recogniser.read(token.text, sure=True, account=name)
+            return self._recogniser.read(token.text, account=name)
         return Cleartext(token.text)
 
     def _mysql_users(self, tokens: Sequence[Token], line: int, *, is_new: bool) -> list[Role]:
