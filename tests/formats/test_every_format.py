@@ -218,7 +218,7 @@ def damaged_lines(format_, count):
 def check_parser(format_):
     """Return how many damaged lines the format's own parser refused."""
     syntax, refused = format_.first_spelling, 0
-    for text in filter(re.compile(syntax.start).match, damaged_lines(format_, 1000)):
+    for text in filter(re.compile(syntax.start).match, [format_.example + b"$", *damaged_lines(format_, 1000)]):
         try:
             record = syntax.parse(text)
         except BadHash as error:
@@ -257,10 +257,18 @@ def check_reader(format_):
     return counts
 
 
-@every_format
+@pytest.mark.parametrize(
+    "format_", [f for f in built_in().formats if isinstance(f.first_spelling, Tagged)], ids=lambda f: f.name
+)
+def test_a_parser_takes_or_refuses_a_damaged_line(format_):
+    assert check_parser(format_), "no damaged line reached this format's parser"
+
+
+@pytest.mark.parametrize(
+    "format_",
+    [pytest.param(f, id=f.name, marks=() if is_compiled(f) else pytest.mark.matrix) for f in built_in().formats],
+)
 def test_a_damaged_line_is_parsed_or_refused(format_):
-    if isinstance(format_.first_spelling, Tagged):
-        assert check_parser(format_), "no damaged line reached this format's parser"
     taken, refused = check_reader(format_)
     assert refused >= 20 and taken + refused >= 100, "too few damaged lines reached this format"
 
