@@ -153,6 +153,12 @@ class RolledAes:
             self._keys[i] = self._keys[i - count] ^ select(turn | (count == 8) & (i & 3 == 0), changed, previous)
             constant.value = select(turn, constant.value << 1 ^ (constant.value >> 7) * 0x11B, constant.value)
 
+    def encrypt(self, block: Sequence[Word]) -> Sequence[Word]:
+        state = Array.of(xor(block, self._keys.read(4)))
+        for done in loop(4, self._last, 4):
+            state.write(_round(_table(False, MIX), False, state.all(), self._keys.read(4, done)))
+        return _round(_table(False), False, state.all(), self._keys.read(4, self._last))
+
     def decrypt(self, block: Sequence[Word]) -> Sequence[Word]:
         state = Array.of(xor(block, self._keys.read(4, self._last)))
         for done in loop(4, self._last + 4, 4):
@@ -161,7 +167,7 @@ class RolledAes:
         return state.all()
 
 
-def _doubled(block: Sequence[Word]) -> list[Word]:
+def doubled(block: Sequence[Word]) -> list[Word]:
     """Double a block in GF(2^128), as a big-endian number."""
     a, b, c, d = map(bswap, block)
     return [bswap(item) for item in (funnel(a, b, 1), funnel(b, c, 1), funnel(c, d, 1), d << 1 ^ (a >> 31) * 0x87)]
@@ -171,8 +177,8 @@ def cmac(key: Bytes, message: Bytes) -> Bytes:
     """Return the AES-CMAC of a message."""
     cipher, length = Aes(key), word(message.length)
     last, whole = maximum(length, 1) - 1 >> 4, (length != 0) & (length & 15 == 0)
-    once = _doubled(cipher.encrypt([word(0)] * 4))
-    subkey = [select(whole, k1, k2) for k1, k2 in zip(once, _doubled(once), strict=True)]
+    once = doubled(cipher.encrypt([word(0)] * 4))
+    subkey = [select(whole, k1, k2) for k1, k2 in zip(once, doubled(once), strict=True)]
 
     def padded(index: Word) -> Word:
         inside = 4 * index < length

@@ -102,6 +102,15 @@ class Argon2:
 
     def tag(self, password: Bytes, salt: Bytes, size: Word) -> Bytes:
         """Return the tag, as 32 bytes. If it is shorter, those past its end mean nothing."""
+        return Bytes.of_words(self._run(password, salt, size), 32)
+
+    def long_tag(self, password: Bytes, salt: Bytes, size: int) -> Bytes:
+        """Return a whole tag of 65 to 96 bytes."""
+        first = self._run(password, salt, word(size))
+        return join(Bytes.of_words(first, 32), Bytes.of_words(blake2b_of(Bytes.of_words(first), size - 32), size - 32))
+
+    def _run(self, password: Bytes, salt: Bytes, size: Word) -> list[Word]:
+        """Fill the memory, and return the first digest of the tag's chain."""
         head = Bytes.of_words([self.parts, size, self.kibibytes, self.passes, self.version, self.kind, password.length])
         seed = blake2b_of(join(head, password, Bytes.of_words([salt.length]), salt, bytes(8)))
         for i in loop(2 * self.parts):
@@ -110,7 +119,7 @@ class Argon2:
             addresses = self.scratch.team.array(BLOCK, 64)
             for number, start, stop in stretches(first, end, self._segment):
                 self._fill(number, start, stop, addresses)
-        return Bytes.of_words(self._final(size), 32)
+        return self._final(size)
 
     def _first_block(self, block: Scratch, message: Sequence[Value]) -> None:
         """Fill a block from a chain of digests. Each gives its first half, and the last one all of it."""

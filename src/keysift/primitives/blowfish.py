@@ -35,8 +35,16 @@ class Blowfish:
     def __init__(self) -> None:
         self.subkeys = Array.of(_pi().read(SUBKEYS))
         self.boxes = Array(BOX_WORDS, shared=True)
+        self._fill_boxes()
+
+    def _fill_boxes(self) -> None:
         for i in loop(BOX_WORDS):
             self.boxes[i] = _pi()[SUBKEYS + i]
+
+    def reset(self) -> None:
+        """Go back to the digits of pi."""
+        self.subkeys.write(_pi().read(SUBKEYS))
+        self._fill_boxes()
 
     def encrypt(self, left: Word, right: Word) -> tuple[Word, Word]:
         box = self.boxes
@@ -47,13 +55,16 @@ class Blowfish:
         return right ^ self.subkeys[SUBKEYS - 1], left
 
     def expand(self, key: Sequence[Word], salt: Sequence[Word] = ()) -> None:
-        """Run the key schedule on the present state. `key` has a word for each subkey; `salt` has four, or none."""
+        """Run the key schedule on the present state. `key` has a word for each subkey; `salt` has 0, 4 or 16."""
         self.subkeys.write(xor(self.subkeys.all(), key))
         left, right = Var(0), Var(0)
+        long_salt = Array.of(salt) if len(salt) > 4 else None
 
         def advance(position: Word) -> tuple[Word, Word]:
             block = left.value, right.value
-            if salt:
+            if long_salt:
+                block = block[0] ^ long_salt[position & 15], block[1] ^ long_salt[position + 1 & 15]
+            elif salt:
                 first = position & 2 == 0
                 block = block[0] ^ select(first, salt[0], salt[2]), block[1] ^ select(first, salt[1], salt[3])
             left.value, right.value = block = self.encrypt(*block)

@@ -8,9 +8,9 @@ from ..compiler import Array, Bytes, Word, loop, rotl, word
 from .blake2 import QUADS
 
 
-def chacha20(key: Bytes, nonce: Sequence[Word]) -> list[Word]:
-    """Return the first block of the key stream."""
-    start = [*Bytes.of(b"expand 32-byte k").words(), *key.words(), word(0), *nonce]
+def chacha20(key: Bytes, nonce: Sequence[Word], counter: int = 0) -> list[Word]:
+    """Return one block of the key stream, by default the first."""
+    start = [*Bytes.of(b"expand 32-byte k").words(), *key.words(), word(counter), *nonce]
     state = Array.of(start)
     for _ in loop(10):
         x = state.all()

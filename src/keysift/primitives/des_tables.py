@@ -11,7 +11,7 @@ import operator
 from collections.abc import Sequence
 
 from ..backends.variants import KernelHints
-from ..compiler import Table, Value, Word, cast, function, halves, rotl, rotr, word
+from ..compiler import Table, Value, Word, cast, function, halves, rotl, rotr, select, word
 from .des import CHOICE_1, CHOICE_2, HALF_KEY, PERMUTATION, ROTATIONS
 
 KERNEL_HINTS = KernelHints(scalar=True)
@@ -112,9 +112,15 @@ class Des:
         bits, pairs = cast(word(salt), 64), (1 << PLACES[i] | 1 << PLACES[i + 24] for i in range(24))
         self._swaps = halves(functools.reduce(operator.or_, ((bits >> i & 1) * pair for i, pair in enumerate(pairs))))
 
-    def rounds(self, block: Sequence[Word]) -> Sequence[Word]:
-        """Encrypt without the two permutations, which cancel out between one encryption and the next."""
-        return _des_rounds(*block, *self._swaps, *self._keys)
+    def rounds(self, block: Sequence[Word], backwards: Word | None = None) -> Sequence[Word]:
+        """Encrypt, or decrypt where `backwards` holds, without the two permutations.
+
+        Those cancel out between one encryption and the next.
+        """
+        keys = self._keys
+        if backwards is not None:
+            keys = [select(backwards, keys[i ^ 30], key) for i, key in enumerate(keys)]
+        return _des_rounds(*block, *self._swaps, *keys)
 
     def encrypt(self, block: Sequence[Word]) -> list[Word]:
         return final_permutation(self.rounds(initial_permutation(block)))
