@@ -12,6 +12,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import re
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -82,6 +83,13 @@ def seed_lines(formats: list[Format], paths: list[Path]) -> Iterator[bytes]:
             yield from (lock.line for lock in locks_in(reader, path) if built_in().get(lock.format) in formats)
 
 
+def made_keys(scratch: Path) -> Iterator[Path]:
+    """Yield a fresh file of each kind of key, since none is stored."""
+    for name, make in runpy.run_path(str(SEEDS.parent / "made_keys.py"))["MAKERS"].items():
+        (scratch / name).write_bytes(make(b"made up"))
+        yield scratch / name
+
+
 def prepare(target: str, scratch: Path, paths: list[Path]) -> tuple[Callable[[bytes], None], Iterator[bytes]]:
     """Return the check of one input, and the seeds."""
     if reader := READERS.get(target):
@@ -100,7 +108,7 @@ def prepare(target: str, scratch: Path, paths: list[Path]) -> tuple[Callable[[by
 def fuzz(target: str, scratch: Path, options: argparse.Namespace) -> None:
     """Fuzz one target, until libFuzzer ends the process."""
     folder = OUTPUT / target.replace(":", "-")
-    paths = [path for path in sorted(options.seeds.rglob("*")) if path.is_file()]
+    paths = [*(path for path in sorted(options.seeds.rglob("*")) if path.is_file()), *made_keys(scratch)]
     check, seeds = prepare(target, scratch, paths)
     (corpus := folder / "corpus").mkdir(parents=True, exist_ok=True)
     if not (seeds := list(seeds)):

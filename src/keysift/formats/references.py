@@ -17,6 +17,11 @@ def digest(name: str, data: bytes) -> bytes:
     return bytes(_hash_function(name)(data).digest())
 
 
+def new_hash(name: str, data: bytes) -> Any:
+    """Return a hash by the function of this name that has taken `data`, and can take more."""
+    return _hash_function(name)(data)
+
+
 def hmac(name: str, key: bytes, data: bytes) -> bytes:
     """Return an HMAC by the hash function of this name."""
     new = _hash_function(name)

@@ -9,11 +9,12 @@ import numpy as np
 from ...native.hash_lines import starts_with
 from ...native.strings import Strings
 
+ALONE = "; if it has a password to recover, give it in a file of its own"
 # How its first line begins; how its last does, and what to say of it.
 ARMOURS = {
-    b"-----BEGIN ": (b"-----END ", "a PEM or OpenPGP block, such as a private key, which keysift doesn't attack"),
-    b"---- BEGIN SSH2": (b"---- END SSH2", "an SSH key, which keysift doesn't attack"),
-    b"PuTTY-User-Key-File-": (b"Private-MAC:", "a PuTTY key, which keysift doesn't attack"),
+    b"-----BEGIN ": (b"-----END ", "a PEM or OpenPGP block" + ALONE),
+    b"---- BEGIN SSH2": (b"---- END SSH2", "an SSH key in ssh.com's format, which keysift doesn't attack"),
+    b"PuTTY-User-Key-File-": (b"Private-MAC:", "a PuTTY key" + ALONE),
 }
 BEGINNINGS = tuple(ARMOURS)
 SIGNED_TEXT = b"-----BEGIN PGP SIGNED"

@@ -29,7 +29,7 @@ def locks_of(path: str, job: Job) -> list[Lock] | None:
             if (reader := next((reader for reader in readers() if reader.recognises(head)), None)) is None:
                 return None
             file.seek(0)
-            return reader.locks(file, path, job)
+            return reader.locks(file, path, job) or None
     except BadFile as error:
         raise InputError(f"{path}: {reader.title if reader else ''}, but {error}") from None
     except OSError as error:

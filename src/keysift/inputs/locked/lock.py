@@ -46,4 +46,5 @@ class Reader:
     title: str  # with its article: "a ZIP archive"
     recognises: Callable[[bytes], bool]  # by the first HEAD bytes, or fewer; never true of a text file of hashes
     # The file is seekable, open for reading, and closed afterwards: `prove` opens the path again.
+    # No locks mean that the file is not of this kind after all.
     locks: Callable[[BinaryIO, str, Job], list[Lock]]
