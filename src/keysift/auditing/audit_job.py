@@ -34,10 +34,10 @@ from .breached.check import BreachCheck
 from .checkpointer import Checkpointer
 from .ending import collector_paused, time_to_keep
 from .entries import Entries, named_targets, profiled_targets, skipped_lines
-from .hash_groups import hash_groups_of
+from .hash_groups import HashGroup, hash_groups_of
 from .plan.cracked_passwords import CrackedPasswords
 from .plan.inputs import load_plan_inputs, with_resolved_paths
-from .plan.steps import EMPTY_STEP, Plan
+from .plan.steps import EMPTY_STEP, Plan, Step
 from .request import DEFAULT_SECONDS, Reporting, Request
 from .result import CLEARTEXT_STEP, Audited, Crack, Planned, Result, Routine
 from .scheduling.forecast import forecast
@@ -86,7 +86,7 @@ def audit(
     clock = Clock(began or time.monotonic(), state.seconds, seconds, controls.paused)
 
     def job(send: Callable[[Iterable[AuditEvent]], None], cleanup: contextlib.ExitStack) -> None:
-        run = _Run(state, reporting, clock, controls, send, cleanup, no_guess=no_guess)
+        run = AuditRun(state, reporting, clock, controls, send, cleanup, no_guess=no_guess)
         if no_guess:
             run.load(registry, session=False, store=False)
             run.conclude_without_search()
@@ -101,8 +101,8 @@ def audit(
     return streamed(job, controls)
 
 
-class _Run:
-    """One run of an audit, on the job's own thread."""
+class AuditRun:
+    """One run of an audit, on the job's own thread. `keysift recover` runs one too."""
 
     def __init__(
         self,
@@ -113,11 +113,14 @@ class _Run:
         send: Callable[[Iterable[AuditEvent]], None],
         cleanup: contextlib.ExitStack,
         *,
-        no_guess: bool,
+        no_guess: bool = False,
+        checkpointer: Checkpointer | None = None,
+        more_steps: Callable[[HashGroup], Sequence[Step]] = lambda _: (),
     ) -> None:
+        """Prepare the run. `more_steps` gives the steps that a hash group gets besides the plan's."""
         self.state, self.clock, self.controls, self.send, self.cleanup = state, clock, controls, send, cleanup
         self.request, self.reporting = with_resolved_paths(state.request, state.folder), reporting
-        self.checkpointer = Checkpointer(state, self.notify)
+        self.checkpointer, self._more_steps = checkpointer or Checkpointer(state, self.notify), more_steps
         self.no_guess, self.breach_check = no_guess, BreachCheck(reporting.breached, controls.cancelled)
         self.refused: set[int] = set()
         self._recording = (
@@ -172,8 +175,8 @@ class _Run:
             accounts, plan_inputs, self.cracked_passwords, year, readable, profiled_targets(hashes, self.directory)
         )
         self.groups = [
-            TaskGroup(hash_group, self.checkpointer.tasks(hash_group, plan.steps(hash_group)))
-            for hash_group in hash_groups
+            TaskGroup(each, self.checkpointer.tasks(each, [*self._more_steps(each), *plan.steps(each)]))
+            for each in hash_groups
         ]
         self.searched = self.checkpointer.searched(hash_groups, (task for group in self.groups for task in group.tasks))
 

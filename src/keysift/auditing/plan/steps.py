@@ -77,6 +77,7 @@ class Step:
     head: float  # the likelihood halves after so many words or mask strings, and goes on falling as Zipf's law has it
     attack: Attack
     basis: str | None  # tells its words from any others; None if they depend on what is found
+    urgent: bool = False  # its hash group's other steps wait until it is dealt out
 
     @functools.cached_property
     def order(self) -> str:

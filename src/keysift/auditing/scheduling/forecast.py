@@ -33,7 +33,7 @@ def forecast(
     rates: dict[Format, float] = {}
     for group in (group for group in groups if group.left and not controls.cancelled.is_set()):
         if (format_ := group.hash_group.format) not in rates:
-            rates[format_] = _rate(format_, settings, machine, emit, controls)
+            rates[format_] = measured_rate(format_, settings, machine, emit, controls)
         group.usual_speed = rates[format_] / group.hash_group.scheme.work or group.usual_speed
     return play_through(groups, seconds)
 
@@ -49,7 +49,7 @@ def play_through(groups: Sequence[TaskGroup], seconds: float) -> tuple[Coverage,
     return tuple(_expected(group) for group in groups)
 
 
-def _rate(
+def measured_rate(
     format_: Format, settings: Settings, machine: Machine, emit: Callable[[Event], None], controls: Controls
 ) -> float:
     """Measure a format's speed, in MD5 blocks a second."""

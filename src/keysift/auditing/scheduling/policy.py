@@ -57,7 +57,7 @@ class TaskGroup:
             overhead = TILE_SECONDS if task.kernel in built else BUILDING_SECONDS
             return task.chance(task.dealt, count) / (count * salts / speed(task) + overhead)
 
-        task = max(tasks, key=promise)
+        task = max([task for task in tasks if task.step.urgent] or tasks, key=promise)
         luck = (self._left_at_first - self.left + 1) / (self.expected + 1)
         spent = pace.seconds + sum(sum(each.under_way.values()) / speed(each) for each in self.tasks)
         tile_seconds = self.latest[1] / speed(self.latest[0]) if self.latest else BUILDING_SECONDS + 1 / usual
