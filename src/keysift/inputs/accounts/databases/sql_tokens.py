@@ -55,7 +55,7 @@ class Tokeniser:
         """Return the tokens. A text of plain words and strings, as most about accounts are, takes a shortcut."""
         if not PLAIN.fullmatch(text):
             return self.by_library(text)
-        tokens = []
+        tokens: list[Token] = []
         for word, string, name in PLAIN_TOKEN.findall(text):
             tokens += _words(word) if word else [Token(Kind.NAME, name) if name else Token(Kind.STRING, string)]
         return tokens

@@ -26,14 +26,14 @@ class Window(Generic[AnyStr]):
         size = len(self.text) - self.at
         if size > LONGEST_PART:
             raise self.error(f"a statement or a value has more than {LONGEST_PART // MIB} MiB, which is the limit")
-        more: list[AnyStr] = []
+        parts: list[AnyStr] = [self.text[self.at :]]
         added = 0
         while added <= size and (piece := next(self._pieces, None)) is not None:
-            more.append(piece)
+            parts.append(piece)
             added += len(piece)
         if added:
             self.line()
-            self.text, self.at, self._counted = self.text[:0].join([self.text[self.at :], *more]), 0, 0
+            self.text, self.at, self._counted = self.text[:0].join(parts), 0, 0
         return added > 0
 
     def look_ahead(self, size: int) -> None:
