@@ -34,7 +34,7 @@ def main() -> None:
         write(folder / "ends", ["".join(f"${digit}" for digit in str(number)) for number in range(300)])
         common = ["-m1000", "hashes", "--potfile-disable", "--restore-disable", "--specialise=always", "--tune=never"]
         for title, attack in jobs.items():
-            run(folder, [*common, *attack, "--runtime=1", *more])
+            run(folder, [*common, *attack, "--runtime=3", *more])
             result = run(folder, [*common, *attack, f"--runtime={options.seconds}", *more])
             tested, seconds = result.done["tested"], result.done["seconds"]
             rate, memory = tested / seconds / 1e9, result.host_bytes >> 20

@@ -3,7 +3,8 @@
 
 The test passwords are a part of zxcvbn's ranked list, chosen by a hash. Neither side has that part. The list has each
 password once, in small letters, and its words are missing from zxcvbn's dictionaries. So this measures guessing of
-passwords that no list holds, and says nothing of capitals, symbols or a site's policy.
+passwords that no list holds, and says nothing of capitals, symbols or a site's policy. Two more columns
+count the likeliest passwords that both sides were given, which shows what the grammar's other guesses cost them.
 
     benchmarks/guesses.py [--guesses 1e10] [--fold 0]
 
@@ -13,9 +14,9 @@ Fold 0 is for reporting. Judge a change to the priors on another, so that fold 0
 from __future__ import annotations
 
 import argparse
-import bisect
 import contextlib
 import hashlib
+import math
 import tempfile
 import zlib
 from collections.abc import Iterator
@@ -33,7 +34,7 @@ from keysift.inputs.candidates.models import write_model
 from keysift.job import Job, Settings
 from keysift.jobs.crack_job import crack
 
-FOLDS = 5
+FOLDS, LISTED = 5, 10_000
 TIERS = ("usual", "likely", "numbers", "endings", "disguises", "both")
 
 
@@ -44,16 +45,16 @@ def finds(**options: object) -> Iterator[tuple[bytes, int]]:
             yield event.password, event.origin.number
 
 
-def by_grammar(training: list[str], most: int) -> list[int]:
+def by_grammar(training: list[str], most: int) -> dict[bytes, int]:
     """Return the number of the guess that finds each password."""
     write_model("model", model := derive(training))
     windows = GrammarAttack(Grammar.of(model)).windows(0)
     last = next(each for each in windows if each.before + (each.stop - each.start) * each.steps >= most)
     limit = last.start + (most - last.before) // last.steps + 1
-    return [number for _, number in finds(operands=("model",), attack=4, limit=limit)]
+    return dict(finds(operands=("model",), attack=4, limit=limit))
 
 
-def by_rules(training: list[str], most: int) -> list[int]:
+def by_rules(training: list[str], most: int) -> dict[bytes, int]:
     """Do the same for the passwords and then the dictionaries, as they are and then under each tier of rules."""
     words = list(dict.fromkeys([*training, *vocabulary.workplace_words(), *vocabulary.dictionary()]))
     write(Path("words"), words)
@@ -70,7 +71,7 @@ def by_rules(training: list[str], most: int) -> list[int]:
         before += len(words) * rules.steps
     if before < most:
         print(f"The rules end after {before:.1e} guesses.")
-    return list(first.values())
+    return first
 
 
 def main() -> None:
@@ -81,13 +82,15 @@ def main() -> None:
     folds = {password: zlib.crc32(password.encode()) % FOLDS for password in vocabulary.common()}
     test = [password for password, fold in folds.items() if fold == options.fold]
     training = [password for password, fold in folds.items() if fold not in (0, options.fold)]
+    sets = [[password.encode() for password in each] for each in (test, training[:LISTED])]
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        write(Path("hashes"), (hashlib.md5(password.encode()).hexdigest() for password in test))
-        curves = [sorted(side(training, int(options.guesses))) for side in (by_grammar, by_rules)]
-    print(f"{len(test):,} passwords held out\n| Guesses | Grammar | Words and rules |\n|---|---|---|")
+        write(Path("hashes"), (hashlib.md5(password).hexdigest() for each in sets for password in each))
+        sides = [side(training, int(options.guesses)) for side in (by_grammar, by_rules)]
+    print(f"{len(test):,} passwords held out, and the first {LISTED:,} of the others")
+    print("| Guesses | Held out: grammar | Held out: rules | Listed: grammar | Listed: rules |\n|---|---|---|---|---|")
     for power in range(4, len(str(int(options.guesses)))):
-        shares = (f"{bisect.bisect_left(curve, 10**power) / len(test):.1%}" for curve in curves)
-        print(f"| 10^{power} | {' | '.join(shares)} |")
+        shares = (sum(side.get(p, math.inf) < 10**power for p in each) / len(each) for each in sets for side in sides)
+        print(f"| 10^{power} | {' | '.join(f'{share:.1%}' for share in shares)} |")
 
 
 if __name__ == "__main__":
