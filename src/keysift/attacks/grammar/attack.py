@@ -159,7 +159,7 @@ class GrammarWindow(Window):
         lengths, encoded = (
             each.take(parts).sum(0) for each in (terminals.sizes, terminals.sizes_in(password_rules.utf16))
         )
-        sizes = np.array([*SHORT_SIZES, ON_HOST])[np.searchsorted(SHORT_SIZES, encoded)]
+        sizes: Numbers = np.array([*SHORT_SIZES, ON_HOST])[np.searchsorted(SHORT_SIZES, encoded)]
         sizes[(lengths < password_rules.shortest) | (lengths > password_rules.longest)] = REJECTED
         if password_rules.code_page or password_rules.normalise:
             sizes[~terminals.ascii.take(parts).all(0)] = ON_HOST

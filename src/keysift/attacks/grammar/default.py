@@ -88,7 +88,7 @@ def _digits(year: int) -> Iterable[tuple[int, Weights]]:
 
 def _disguised(words: Weights) -> Counter[str]:
     """Return the commonest words with look-alikes for some of their letters, other than the first."""
-    swaps = [str.maketrans(dict(map(tuple, pairs.split()))) for pairs in LOOKALIKES]  # type: ignore[arg-type]
+    swaps = [str.maketrans(pairs[::3], pairs[1::3]) for pairs in LOOKALIKES]
     result: Counter[str] = Counter()
     for (word, weight), (rank, swap) in itertools.product(Counter(words).most_common(DISGUISED), enumerate(swaps, 2)):
         if len(word) > 3 and (changed := word[0] + word[1:].translate(swap)) != word:
