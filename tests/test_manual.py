@@ -31,7 +31,7 @@ for i in "${!words[@]}"; do [ "${words[i]}" = --runtime ] && words[i + 1]=1; don
 case $1 in
     audit) [[ " $* " = *" --time "* ]] || words+=(--time 2s) ;;
     doctor) [[ " $* " = *" --backend "* ]] || words+=(--backend cpu); [[ " $* " = *" -m "* ]] || words+=(-m md5) ;;
-    stored | cluster | table) ;;
+    stored | cluster | table | train) ;;
     *) words+=(--runtime 1) ;;
 esac
 python -m keysift "${words[@]}"

@@ -16,6 +16,7 @@ from clusters import LOOPBACK_ONLY, crack, free_address, join, need_dask, serve,
 from passlib.hash import lmhash
 from running import command, md5, vbulletin, write
 
+import keysift
 from keysift.cli.main import main
 from keysift.cluster import channel, executor, folder, links, transport
 from keysift.errors import ClusterError, DeviceError
@@ -79,6 +80,13 @@ def test_an_attack_needs_no_shared_disk(cluster, operands, options, passwords):
     here = running.crack("h", *operands, mode="md5", **options)
     assert {(e.password, e.origin) for e in result.of(Found)} == {(e.password, e.origin) for e in here.of(Found)}
     assert (result.done.tested, result.done.rejected) == (here.done.tested, here.done.rejected)
+
+
+def test_a_grammar_runs_on_a_worker(cluster):
+    keysift.train(["oak1", "Elm22"], "model")
+    write("h", map(md5, [b"elm1", b"Oak22", b"absent"]))
+    result = crack(cluster.path, "h", "model", mode="md5", attack=4, limit=5000)
+    assert (result.passwords, result.done.tested, result.notices) == ([b"Oak22", b"elm1"], 5000, "")
 
 
 def test_association(cluster):

@@ -4,6 +4,7 @@ import pytest
 from compiling import is_compiled
 
 from keysift.attacks.charsets import parse_mask
+from keysift.attacks.grammar.kernel import GrammarGenerator
 from keysift.attacks.mask import MaskAttack
 from keysift.attacks.rules.kernel import RuleGenerator
 from keysift.attacks.words import words_batch
@@ -70,6 +71,11 @@ def test_rule_kernels(cuda, size, uneven):
     compile_for(
         cuda, SearchSpec(built_in().get("ntlm"), RuleGenerator(size, uneven, utf16=True)), cuda.architectures()[-1]
     )
+
+
+@pytest.mark.parametrize("size", [32, 55])
+def test_grammar_kernels(cuda, size):
+    compile_for(cuda, SearchSpec(built_in().get("ntlm"), GrammarGenerator(size), 0), cuda.architectures()[-1])
 
 
 @pytest.mark.parametrize("ragged", [False, True])
