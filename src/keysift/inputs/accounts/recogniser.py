@@ -69,6 +69,10 @@ class HashRecogniser:
             return self
         return HashRecogniser(self._registry, also=self._requested)
 
+    def with_formats(self, names: Collection[str]) -> HashRecogniser:
+        """Return one that also reads a hash as these formats, which aren't its default, unless -m has chosen."""
+        return self if self.only else HashRecogniser(self._registry, also=names)
+
     def wants(self, name: str) -> bool:
         """Return whether -m allows the format of this name."""
         return name in self._wanted

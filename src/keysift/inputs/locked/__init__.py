@@ -16,7 +16,7 @@ from .lock import HEAD, BadFile, Lock, Reader
 @functools.cache
 def readers() -> list[Reader]:
     modules = (importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__))
-    return [module.READER for module in modules if hasattr(module, "READER")]
+    return sorted((module.READER for module in modules if hasattr(module, "READER")), key=lambda reader: reader.last)
 
 
 def locks_of(path: str, job: Job) -> list[Lock] | None:
@@ -26,11 +26,12 @@ def locks_of(path: str, job: Job) -> list[Lock] | None:
     try:
         with open(path, "rb") as file:
             head = file.read(HEAD)
-            if (reader := next((reader for reader in readers() if reader.recognises(head)), None)) is None:
-                return None
-            file.seek(0)
-            return reader.locks(file, path, job) or None
+            for reader in readers():
+                file.seek(0)
+                if reader.recognises(head) and (locks := reader.locks(file, path, job)):
+                    return locks
+            return None
     except BadFile as error:
-        raise InputError(f"{path}: {reader.title if reader else ''}, but {error}") from None
+        raise InputError(f"{path}: {reader.title}, but {error}") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from None

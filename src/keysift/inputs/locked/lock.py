@@ -37,6 +37,7 @@ class Lock:
     remark: Callable[[bytes], str] | None = None  # for a proven password: what else its owner should know, or ""
     caveat: str = ""  # for `extract`: why hashcat can't use the line, or can't be exact with it
     hint: str = ""  # for when the password isn't found: another code page to try, for example
+    also: tuple[str, ...] = ()  # further formats of the line, for other passwords that open the lock as well
 
 
 @dataclass(frozen=True)
@@ -48,3 +49,4 @@ class Reader:
     # The file is seekable, open for reading, and closed afterwards: `prove` opens the path again.
     # No locks mean that the file is not of this kind after all.
     locks: Callable[[BinaryIO, str, Job], list[Lock]]
+    last: bool = False  # it is asked only when the other readers have no locks

@@ -65,7 +65,7 @@ def _member(header: bytes, flags: int) -> tuple[Member, int]:
 def _obstacle(member: Member, flags: int, version: int) -> str | None:
     """Return why a member can't test a password, or None if it can."""
     if version < FIRST_WITH_AES or not flags & SALTED:
-        return "it uses the cipher of RAR 2 or older, which keysift lacks"
+        return "it uses the cipher of RAR 2 or older, which keysift lacks; try cRARk, or a program that drives unrar"
     if flags & SPLIT:
         return parts.SPLIT
     if not member.size:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 ENCRYPTED, STRONG, HIDDEN_DIRECTORY = 1, 1 << 6, 1 << 13  # flags
 AES_METHOD = 99
 LARGEST_DIRECTORY, END_SEARCH = 1 << 26, (1 << 16) + 22
-LACKS_STRONG = "it uses PKWARE's strong encryption, which keysift lacks"
+LACKS_STRONG = "it uses PKWARE's strong encryption, which keysift lacks; try John the Ripper's zip2john"
 SPLIT = "it is one of several parts; join them first, as with `zip -s 0 NAME.zip --out whole.zip`"
 _QUIET = threading.Lock()  # two threads inside `catch_warnings` could leave the process deaf to warnings
 
@@ -25,16 +25,16 @@ _QUIET = threading.Lock()  # two threads inside `catch_warnings` could leave the
 class _Bounded:
     """A file that refuses long reads: zipfile reads the directory at once, whatever size the archive claims for it."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
+    def __init__(self, file: BinaryIO, most: int) -> None:
+        self._file, self._most = file, most
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._file, name)
 
-    def read(self, count: int = LARGEST_DIRECTORY) -> bytes:
-        if count > LARGEST_DIRECTORY:
-            raise BadFile(f"its directory has {count:,} bytes; the limit is {LARGEST_DIRECTORY:,}")
-        return self._file.read(count)
+    def read(self, count: int = -1) -> bytes:
+        if count > self._most:
+            raise BadFile(f"its directory has {count:,} bytes; the limit is {self._most:,}")
+        return self._file.read(self._most if count < 0 else count)
 
 
 def extra_field(info: ZipInfo, wanted: int) -> bytes:
@@ -71,16 +71,21 @@ def _is_locked_opendocument(archive: ZipFile) -> bool:
     return False
 
 
-def entries_of(file: BinaryIO) -> list[ZipInfo]:
-    """Return the encrypted members, or raise `BadFile` if there is none that can be used."""
+def open_archive(file: BinaryIO, largest_directory: int = LARGEST_DIRECTORY) -> ZipFile:
+    """Return the archive with its directory read, or raise `BadFile`."""
     import zipfile
 
     _check_ends(file)
     try:
         with _QUIET, warnings.catch_warnings(action="ignore"):
-            archive = zipfile.ZipFile(_Bounded(file))
+            return zipfile.ZipFile(_Bounded(file, largest_directory))
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError, OSError, struct.error):
         raise BadFile("its directory is damaged") from None
+
+
+def entries_of(file: BinaryIO) -> list[ZipInfo]:
+    """Return the encrypted members, or raise `BadFile` if there is none that can be used."""
+    archive = open_archive(file)
     encrypted = [info for info in archive.infolist() if info.flag_bits & ENCRYPTED]
     if usable := [info for info in encrypted if not info.flag_bits & STRONG]:
         return usable

@@ -22,7 +22,8 @@ class LockedFileReader(Reader):
 
     def read(self) -> Iterator[Account]:
         for index, lock in enumerate(self.locks):
-            if isinstance(found := self.recogniser.read(lock.line), str):
+            recogniser = self.recogniser.with_formats(lock.also) if lock.also else self.recogniser
+            if isinstance(found := recogniser.read(lock.line), str):
                 raise InputError(f"{self.source.name}: {found}")
             yield Account(b"", [found], place=self.source.place(index))
 
