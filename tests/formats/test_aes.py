@@ -7,7 +7,7 @@ from cryptography.hazmat.primitives.cmac import CMAC
 
 from keysift.compiler import Buffer, Bytes, param, trace
 from keysift.compiler.interpreter import interpret
-from keysift.primitives.aes import Aes, RolledAes, cmac
+from keysift.primitives.aes import Aes, RolledAes, cmac, decrypt_once
 
 
 def run(code, key, data):
@@ -32,6 +32,8 @@ def test_blocks(size):
         assert run(lambda key, data: Aes(key).encrypt(data.words(4)), key, plain) == secret
         assert run(lambda key, data: Aes(key).decrypt(data.words(4)), key, secret) == plain
         assert run(lambda key, data: RolledAes(key, size).decrypt(data.words(4)), key + bytes(8), secret) == plain
+        assert run(lambda key, data: RolledAes(key, size).encrypt(data.words(4)), key + bytes(8), plain) == secret
+        assert run(lambda key, data: decrypt_once(key, data.words(4)), key, secret) == plain
 
 
 @pytest.mark.parametrize("length", [0, 1, 4, 15, 16, 17, 31, 32, 50, 64])

@@ -180,9 +180,9 @@ class _Body(MemoryText):
         a, b = (self.shuffle_vector(words[i], words[i + 1], size, singly) for i in (0, 2))
         return self.shuffle_vector(a, b, size, in_pairs)
 
-    def aes_round(self, blocks: str, keys: str, last: int) -> str:
+    def aes_round(self, blocks: str, keys: str, kind: int) -> str:
         size = min(self.module.aes_bits, 32 * self.width)
-        name = "x86.aesni.aesenc" + "last" * last + f".{size}" * (size > 128)
+        name = "x86.aesni.aes" + ("enc", "enclast", "dec", "declast")[kind] + f".{size}" * (size > 128)
         return self.in_registers(name, 32, f"<{size // 64} x i64>", (blocks, keys))
 
     def gate(self, gate: Gate, bits: int) -> str:

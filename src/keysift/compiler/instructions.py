@@ -37,6 +37,6 @@ def transposed(words: Sequence[Word]) -> list[Word]:
     return [apply("transpose", *words, which) for which in range(4)]
 
 
-def aes_round(blocks: Word, keys: Word, *, last: bool) -> Word:
-    """Return one round of encryption of transposed words."""
-    return apply("aes_round", blocks, keys, int(last))
+def aes_round(blocks: Word, keys: Word, *, last: bool, inverse: bool = False) -> Word:
+    """Return one round of encryption of transposed words, or one of the equivalent inverse cipher."""
+    return apply("aes_round", blocks, keys, last + 2 * inverse)

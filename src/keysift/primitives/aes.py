@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ..compiler import (
     Array,
@@ -70,15 +70,24 @@ def _sub_word(item: Word) -> Word:
     return _column(_table(False), [item] * 4)
 
 
+def _sub_word_by_instruction(item: Word) -> Word:
+    """Substitute by a last round, whose ShiftRows does nothing to a block of four equal columns."""
+    return transposed([aes_round(block, word(0), last=True) for block in transposed([item] * 4)])[0]
+
+
 @function
 def _aes_expand(*key: Word) -> list[Word]:
+    return _expanded(key, _sub_word)
+
+
+def _expanded(key: Sequence[Word], sub_word: Callable[[Word], Word]) -> list[Word]:
     w, constant = list(key), 1
     for i in range(len(key), 4 * (len(key) + 7)):
         last = w[-1]
         if i % len(key) == 0:
-            last, constant = _sub_word(rotr(last, 8)) ^ constant, _times(constant, 2)
+            last, constant = sub_word(rotr(last, 8)) ^ constant, _times(constant, 2)
         elif len(key) == 8 and i % 4 == 0:
-            last = _sub_word(last)
+            last = sub_word(last)
         w.append(w[-len(key)] ^ last)
     return w
 
@@ -135,6 +144,30 @@ class Aes:
         keys = self._keys
         middle = [item for first in range(len(keys) - 8, 0, -4) for item in _aes_unmix(*keys[first : first + 4])]
         return _aes_decrypt(*block, *keys[-4:], *middle, *keys[:4])
+
+
+def _unmixed(column: Word) -> Word:
+    """Apply InvMixColumns by arithmetic: a multiplication by 4x^2 + 5, and then MixColumns."""
+
+    def twice(item: Word) -> Word:
+        return (item & 0x7F7F7F7F) << 1 ^ (item >> 7 & 0x01010101) * 0x1B
+
+    column ^= twice(twice(column ^ rotr(column, 16)))
+    pairs = column ^ rotr(column, 8)
+    return twice(pairs) ^ rotr(column, 8) ^ rotr(pairs, 16)
+
+
+def decrypt_once(key: Bytes, block: Sequence[Word]) -> Sequence[Word]:
+    """Decrypt one block under a key that serves no other, so that the key schedule is most of the work."""
+    w = _expanded(key.words(), _sub_word_by_instruction if has_aes() else _sub_word)
+    middle = [_unmixed(item) for first in range(len(w) - 8, 0, -4) for item in w[first : first + 4]]
+    if not has_aes():
+        return _aes_decrypt(*block, *w[-4:], *middle, *w[:4])
+    state, keys = transposed(xor(block, w[-4:])), [*middle, *w[:4]]
+    for at in range(0, len(keys), 4):
+        pairs = zip(state, transposed(keys[at : at + 4]), strict=True)
+        state = [aes_round(*pair, last=at == len(middle), inverse=True) for pair in pairs]
+    return transposed(state)
 
 
 class RolledAes:

@@ -9,7 +9,7 @@ import struct
 from collections.abc import Callable, Sequence
 
 from ....compiler import Array, Bytes, Value, Word, cast, from_halves, select, when
-from ....primitives.aes import Aes, RolledAes
+from ....primitives.aes import RolledAes, decrypt_once
 from ....primitives.triple_des import triple_des
 from ....primitives.xor import xor
 from .ciphers import Cipher
@@ -54,7 +54,7 @@ def decrypted(key: Bytes, read: Read, iv: Sequence[Word]) -> list[Word]:
 def decrypted_with(cipher: Cipher, key: Bytes, read: Read) -> list[Word]:
     """Return the same, faster, for AES or DES in CBC mode that is known while tracing."""
     if cipher.algorithm == "AES":
-        result = Aes(key.prefix(cipher.key_size)).decrypt(words_at(read, BLOCK, 4))[:2]
+        result = decrypt_once(key.prefix(cipher.key_size), words_at(read, BLOCK, 4))[:2]
     else:
         result = triple_des(key, cipher.key_size, words_at(read, BLOCK, 2), 1)
     return xor(result, words_at(read, IV, 2))

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import hashlib
 
-from ....backends.variants import KernelHints
 from ....compiler import Bytes, Word, join
+from ....primitives import des_tables
 from ....primitives.md5 import md5
 from ... import parsing
 from ...definition import Filter, Format, Salt, first_of
@@ -92,7 +92,7 @@ def _format(name: str, mode: int | None, title: str, start: bytes, cost: int, *s
         matches=matches,
         samples=samples,
         check=Filter(_confirm),
-        kernel_hints=KernelHints(scalar=True),
+        kernel_hints=des_tables.KERNEL_HINTS if ciphers[-1].algorithm == "TripleDES" else md5.kernel_hints,
         longest_salt=SALT,
         cost=lambda _: cost,
         sample_salt=b"saltsalt",

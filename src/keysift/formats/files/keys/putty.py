@@ -15,10 +15,9 @@ import re
 import struct
 from typing import NamedTuple
 
-from ....backends.variants import KernelHints
 from ....compiler import Bytes, Word, bswap, join
 from ....primitives import argon2
-from ....primitives.aes import Aes, RolledAes
+from ....primitives.aes import RolledAes, decrypt_once
 from ....primitives.sha1 import sha1
 from ... import parsing, references
 from ...definition import Filter, Format, Salt
@@ -104,8 +103,9 @@ def _matches(derived: Bytes, read: Read) -> Word:
 
     That is no longer than the private part, nor than the public key. At most one wrong password in 2**21 passes.
     """
-    cipher = Aes(derived) if derived.capacity == KEY else RolledAes(derived, KEY)
-    return bswap(cipher.decrypt(words_at(read, BLOCK, 4))[0] ^ derived.word_or_zero(KEY // 4)) <= read(LONGEST_NUMBER)
+    block = words_at(read, BLOCK, 4)
+    plain = decrypt_once(derived, block) if derived.capacity == KEY else RolledAes(derived, KEY).decrypt(block)
+    return bswap(plain[0] ^ derived.word_or_zero(KEY // 4)) <= read(LONGEST_NUMBER)
 
 
 def _derived(password: bytes, salt: bytes, numbers: Numbers) -> bytes:
@@ -139,7 +139,6 @@ _PUTTY_2 = Format(
     reference=_reference,
     matches=_matches,
     check=Filter(_confirm),
-    kernel_hints=KernelHints(scalar=True),
     cost=lambda _: 22,
     example=EXAMPLES["putty2"],
 )
