@@ -17,6 +17,7 @@ from .lock import BadFile, CutShort, Lock, Reader
 from .pkcs8 import encrypted_key
 
 START = rb"(?:\xfe\xed\xfe\xed|\xce\xce\xce\xce)\0\0\0[\1\2]"
+BOUNCY_CASTLE = rb"\0\0\0[\1\2]\0\0\0\x14"  # a version, and the size of a salt
 PRIVATE_KEY, CERTIFICATE, SECRET_KEY = 1, 2, 3
 JKS_PROTECTION, DIGEST = "1.3.6.1.4.1.42.2.17.1.1", 20
 SECRET_KEYS = "Its secret keys, and what follows them, are not searched: they usually have the same password."
@@ -86,7 +87,8 @@ def _key(alias: bytes, protected: bytes, certificate: bytes) -> list[Lock]:
 
 
 def _locks(file: BinaryIO, _path: str, _job: Job) -> list[Lock]:
-    data = whole(file)
+    if re.match(BOUNCY_CASTLE, data := whole(file)):
+        raise BadFile("it is in Bouncy Castle's format BKS or UBER, which keysift doesn't support")
     content, digest = data[:-DIGEST], data[-DIGEST:]
     entries = list(_entries(content))
     line = b"$keystore$0$%d$%b$%b$0$0$" % (len(content), content.hex().encode(), digest.hex().encode())
@@ -97,4 +99,4 @@ def _locks(file: BinaryIO, _path: str, _job: Job) -> list[Lock]:
     return locks_among([lambda: [store], *keys])
 
 
-READER = Reader("a Java key store", lambda head: re.match(START, head) is not None, _locks)
+READER = Reader("a Java key store", lambda head: re.match(START + b"|" + BOUNCY_CASTLE, head) is not None, _locks)

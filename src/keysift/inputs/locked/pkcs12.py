@@ -27,7 +27,7 @@ MAC_HASHES = {
     f"{RSADSI}.2.5": "md5",
     **{f"{NIST}.2.{number}": label for number, label in enumerate(("256", "384", "512", "224"), 1)},
 }
-MOST_ROUNDS_AT_ONCE = 200_000  # for trying the empty password while the file is read
+MOST_ROUNDS_AT_ONCE = 20_000  # for trying the empty password while the file is read
 START = rb"(?s)\x30(?:[\0-\x80]|\x81.|\x82..|\x83...|\x84....)\x02\x01\x03\x30"
 
 

@@ -50,17 +50,16 @@ class Cipher(NamedTuple):
         from cryptography.hazmat.primitives import ciphers
 
         key, iv = key[: self.key_size], iv[: self.iv_size]
-        run: Callable[[bytes], bytes]
         if self.algorithm == "RC2":  # `cryptography` has it only with 128 bits
             from Cryptodome.Cipher import ARC2
 
-            run = getattr(ARC2.new(key, ARC2.MODE_CBC, iv, effective_keylen=8 * len(key)), direction)
+            rc2 = ARC2.new(key, ARC2.MODE_CBC, iv, effective_keylen=8 * len(key))  # type: ignore[call-arg]
+            run: Callable[[bytes], bytes] = getattr(rc2, direction)
             return run
         key = (key * 3)[:24] if self.algorithm == "TripleDES" else key
         mode = _from_library("modes", self.mode)(*[iv] * bool(iv)) if self.mode else None
         cipher = ciphers.Cipher(_from_library("algorithms", self.algorithm)(key), mode)
-        run = getattr(cipher, f"{direction}or")().update
-        return run
+        return (cipher.decryptor() if direction == "decrypt" else cipher.encryptor()).update
 
 
 _BLOCK_CIPHERS = {

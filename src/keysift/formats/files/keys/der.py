@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ... import parsing
@@ -9,13 +10,14 @@ from ...record import BadHash
 from .ciphers import Cipher
 
 INTEGER, OCTETS, OID, SEQUENCE, CONSTRUCTED, CONTEXT = 0x02, 0x04, 0x06, 0x30, 0x20, 0x80
-MOST_ITEMS, DEEPEST = 10_000, 8
+INDEFINITE = 0x80  # in place of a length
+LARGEST, MOST_ITEMS, DEEPEST = 1 << 20, 20_000, 16
 LONGEST_KEY = 65_536
 MADE_UP = b"\x30\x1b\x02\x01\x00\x04\x13this is no real key\x02\x01\x01"  # it has the shape of one
 
 
 class Element(NamedTuple):
-    """One value. Its methods raise ValueError if it isn't what they expect."""
+    """One value. Its methods raise ValueError or IndexError if it isn't what they expect."""
 
     tag: int  # with the bits for its class and for being constructed
     content: bytes
@@ -25,12 +27,10 @@ class Element(NamedTuple):
         """Return what a constructed value holds."""
         if not self.tag & CONSTRUCTED:
             raise ValueError("it isn't constructed")
-        items, rest = list[Element](), self.content
-        while rest:
-            if len(items) == MOST_ITEMS:
-                raise ValueError("it has too many items")
-            items.append(first_element(rest))
-            rest = rest[len(items[-1].encoded) :]
+        items, at, budget = list[Element](), 0, iter(range(MOST_ITEMS))
+        while at < len(self.content):
+            items.append(_element_at(self.content, at, budget))
+            at += len(items[-1].encoded)
         return items
 
     def octets(self, depth: int = 0) -> bytes:
@@ -52,11 +52,36 @@ class Element(NamedTuple):
         return str(ObjectIdentifier.load(self.encoded).dotted)
 
 
-def first_element(data: bytes) -> Element:
+def _element_at(data: bytes, start: int, budget: Iterator[int], depth: int = 0) -> Element:
+    """Parse one value, in time that grows only with its own size.
+
+    The library sets no limit on the work for a long tag or an indefinite length, so it sees neither.
+    """
     from asn1crypto import parser
 
-    _, _, _, header, content, trailer = parser.parse(data)
-    return Element(header[0], content, header + content + trailer)
+    if next(budget, None) is None or depth > DEEPEST or data[start] & 0x1F == 0x1F:
+        raise ValueError("it is too intricate")
+    if data[start + 1] == INDEFINITE:
+        at = start + 2
+        while not data.startswith(bytes(2), at):
+            at += len(_element_at(data, at, budget, depth + 1).encoded)
+        return Element(data[start], data[start + 2 : at], data[start : at + 2])
+    window = 4096
+    while True:
+        try:
+            _, _, _, header, content, _ = parser.parse(data[start : start + window])
+            return Element(header[0], content, header + content)
+        except ValueError:
+            if start + window >= len(data):
+                raise
+            window *= 4
+
+
+def first_element(data: bytes) -> Element:
+    """Return the value that the data begins with."""
+    if len(data) > LARGEST:
+        raise BadHash(f"it is larger than the limit of {LARGEST >> 20} MiB")
+    return _element_at(data, 0, iter(range(MOST_ITEMS)))
 
 
 def is_private_key(plain: bytes) -> bool:

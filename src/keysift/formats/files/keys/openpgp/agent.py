@@ -67,7 +67,7 @@ def _confirm(password: bytes, text: bytes) -> bool:
     key, at = target.s2k.key(password), 2
     if len(target.iv) == AGENT_NONCE:
         cipher = AES.new(key, AES.MODE_OCB, target.iv)
-        plain = cipher.decrypt(target.data[:-TAG]) + cipher.decrypt()
+        plain: bytes = cipher.decrypt(target.data[:-TAG]) + cipher.decrypt()  # type: ignore[call-overload]
     else:
         plain = references.cbc_decryptor(key, target.iv)(target.data)
     while (number := NUMBER.match(plain, at)) and plain[(end := number.end() + int(number[1])) :].startswith(b")"):

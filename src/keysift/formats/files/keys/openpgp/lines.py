@@ -54,7 +54,7 @@ class S2k(NamedTuple):
     kind: int
     hash_number: int
     cipher_number: int
-    count: int  # 0 unless it is iterated
+    byte_count: int  # 0 unless it is iterated
     salt: bytes  # empty if it is simple
 
     @property
@@ -69,7 +69,7 @@ class S2k(NamedTuple):
 
     @property
     def numbers(self) -> Numbers:
-        return self.count, self.cipher.key_size
+        return self.byte_count, self.cipher.key_size
 
     def key(self, password: bytes) -> bytes:
         return derived(self.hash, password, self.salt, self.numbers)
