@@ -56,6 +56,27 @@ LAYOUTS = {
     "ru": Layout(
         "1234567890-=ё йцукенгшщзхъ фывапролджэ\\ ячсмитьбю.", '!"№;%:?*()_+Ё ЙЦУКЕНГШЩЗХЪ ФЫВАПРОЛДЖЭ/ ЯЧСМИТЬБЮ,'
     ),
+    "se": Layout(
+        "1234567890+´§ qwertyuiopå¨ asdfghjklöä' zxcvbnm,.-", '!"#¤%&/()=?`½ QWERTYUIOPÅ^ ASDFGHJKLÖÄ* ZXCVBNM;:_'
+    ),
+    "ch": Layout(
+        "1234567890'^§ qwertzuiopü¨ asdfghjklöä$ yxcvbnm,.-", '+"*ç%&/()=?`° QWERTZUIOPè! ASDFGHJKLéà£ YXCVBNM;:_'
+    ),
+    "cz": Layout(
+        "+ěščřžýáíé=´; qwertzuiopú) asdfghjklů§¨ yxcvbnm,.-", "1234567890%ˇ° QWERTZUIOP/( ASDFGHJKL\"!' YXCVBNM?:_"
+    ),
+    "ua": Layout(
+        "1234567890-=' йцукенгшщзхї фівапролджєґ ячсмитьбю.", '!"№;%:?*()_+ʼ ЙЦУКЕНГШЩЗХЇ ФІВАПРОЛДЖЄҐ ЯЧСМИТЬБЮ,'
+    ),
+    "gr": Layout(
+        "1234567890-=` ;ςερτυθιοπ[] ασδφγηξκλ´'\\ ζχψωβνμ,./", '!@#$%^&*()_+~ :ΣΕΡΤΥΘΙΟΠ{} ΑΣΔΦΓΗΞΚΛ¨"| ΖΧΨΩΒΝΜ<>?'
+    ),
+    "il": Layout(
+        "1234567890-=; /'קראטוןםפ][ שדגכעיחלךף,\\ זסבהנמצתץ.", '!@#$%^&*)(_+~ QWERTYUIOP}{ ASDFGHJKL:"| ZXCVBNM><?'
+    ),
+    "dvorak": Layout(
+        "1234567890[]` ',.pyfgcrl/= aoeuidhtns-\\ ;qjkxbmwvz", '!@#$%^&*(){}~ "<>PYFGCRL?+ AOEUIDHTNS_| :QJKXBMWVZ'
+    ),
 }
 
 
