@@ -53,10 +53,16 @@ HELPER u64 rotl64(u64 a, u64 by) { return rotate(a, by); }
 HELPER u32 bswap32(u32 a) { return as_uint(as_uchar4(a).s3210); }
 HELPER u64 bswap64(u64 a) { return join32(bswap32((u32)a), bswap32(high64(a))); }
 #define gate32(plain, a, b, c, table) plain
+#define gate64(plain, a, b, c, table) plain
 HELPER u32 mad32(u32 a, u32 b, u32 c) { return a * b + c; }
 HELPER u64 mul_wide32(u32 a, u32 b) { return (u64)a * b; }
 HELPER u32 byte_mad32(u32 a, u32 which, u32 factor, u32 c) { return (a >> 8 * which & 255) * factor + c; }
 """
+WIDE_GATE = """#define gate64(plain, a, b, c, table) \\
+  ((u64)gate32(0, (u32)((a) >> 32), (u32)((b) >> 32), (u32)((c) >> 32), table) << 32 \\
+   | gate32(0, (u32)(a), (u32)(b), (u32)(c), table))
+"""
+
 OPENCL_START = f"""typedef unsigned long u64;
 #define HELPER static inline
 {COMMON}HELPER u32 ctz32(u32 a) {{ return popcount(~a & (a - 1)); }}
@@ -92,6 +98,7 @@ CUDA = Dialect(
     + "#define HAS_DP4A (__CUDA_ARCH__ >= 610)\n"
     + COMMON
     + PTX
+    + WIDE_GATE
     + """template <u32 table> HELPER u32 lop3(u32 a, u32 b, u32 c) {
   asm("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(c) : "r"(a), "r"(b), "r"(c), "n"(table));
   return c;
@@ -145,5 +152,6 @@ OPENCL_PTX = replace(
 #define gate32(plain, a, b, c, table) \\
   ({ u32 out; asm("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(out) : "r"(a), "r"(b), "r"(c), "n"(table)); out; })
 """
+    + WIDE_GATE
     + PTX,
 )

@@ -128,7 +128,7 @@ def funnel(high: Value, low: Value, by: Value) -> Word:
 
 
 def gate(logic: Callable[[Any, Any, Any], Any], a: Word, b: Word, c: Word) -> Word:
-    """Return `logic(a, b, c)`, bitwise on 32 bits, as one instruction where the hardware has one for three inputs.
+    """Return `logic(a, b, c)`, bitwise, as one instruction where the hardware has one for three inputs.
 
     Compilers find most of these by themselves, but not all in a circuit whose gates have parts in common.
     """

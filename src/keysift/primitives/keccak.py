@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..backends.variants import KernelHints
-from ..compiler import Bytes, Part, Value, Word, function, join, rotl, select, word
+from ..compiler import Bytes, Part, Value, Word, function, gate, join, rotl, select, word
 from ..compiler.strings import regroup
 from .hashing import HashFunction
 
@@ -35,13 +35,20 @@ def _round_constants() -> list[int]:
 ROTATIONS, ROUND_CONSTANTS = _rotations(), _round_constants()
 
 
+def _xor(lane: Word, left: Word, right: Word) -> Word:
+    """Combine a lane with two parities in one gate. Compilers would first combine the parities, at a further gate."""
+    if lane.known is not None:
+        return lane ^ (left ^ right)
+    return gate(lambda a, b, c: a ^ (b ^ c), lane, left, right)
+
+
 def _round(a: Sequence[Word], constant: int) -> list[Word]:
     parities = [a[x] ^ a[x + 5] ^ a[x + 10] ^ a[x + 15] ^ a[x + 20] for x in range(5)]
-    theta = [parities[x - 1] ^ rotl(parities[(x + 1) % 5], 1) for x in range(5)]
+    theta = [(parities[x - 1], rotl(parities[(x + 1) % 5], 1)) for x in range(5)]
     result = []
     for y in range(5):  # row by row, so that few words are live at once
         sources = [(x + 3 * y) % 5 + 5 * x for x in range(5)]  # pi
-        row = [rotl(a[lane] ^ theta[lane % 5], ROTATIONS[lane]) for lane in sources]
+        row = [rotl(_xor(a[lane], *theta[lane % 5]), ROTATIONS[lane]) for lane in sources]
         result += [row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]) for x in range(5)]  # chi
     result[0] ^= constant
     return result
