@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,9 +9,9 @@ import numpy as np
 
 from ..native.packing import LONGEST_PASSWORD, REFUSED, PasswordRules, encode
 from ..native.strings import Strings, concatenate
-from .affixes import affixed_by_length
 from .indexed_words import IndexedWords
 from .mask import Mask, digits_batch
+from .sorted_affixes import sorted_affixed
 from .space import Axis, Batch, BatchLimits, Flags, Window, pieces
 from .words import MOST_EXPANDED, WordWindow, any_length, expand, rejected_batch, words_batch, words_that_fit
 
@@ -97,12 +96,12 @@ class HybridWindow(WordWindow):
         if widths is None or not plain.any():
             return items, iter(())
 
-        def batches(part: range) -> Iterator[Batch]:
-            stems, some = digits_batch(mask, part, widths, password_rules), items.where(plain)
-            for batch, places in affixed_by_length(stems, words[plain], password_rules, before=not self.before):
-                yield self.with_origins(batch, some.take(places), Axis.of(part), transposed=True)
+        def batch(part: range) -> Batch:
+            stems = digits_batch(mask, part, widths, password_rules)
+            joined, order = sorted_affixed(stems, words[plain], password_rules, before=not self.before)
+            return self.with_origins(joined, items.where(plain).take(order), Axis.of(part), transposed=True)
 
-        return items.where(~plain), itertools.chain.from_iterable(map(batches, pieces(steps, limits.most_items)))
+        return items.where(~plain), map(batch, pieces(steps, limits.most_items))
 
     def _combine(self, items: Axis, steps: Axis, limits: BatchLimits) -> Iterator[Batch]:
         """Yield the batches that join these words and affixes.
@@ -125,7 +124,7 @@ class HybridWindow(WordWindow):
         plain = whole_words & _suits(words, shortest, longest, password_rules)
         if plain.any() and usual.any():
             axes = items.where(plain), steps.where(usual)
-            yield from self._in_kernel(*axes, words[plain], affixes[usual], password_rules)
+            yield self._in_kernel(*axes, words[plain], affixes[usual], password_rules)
         for rows, columns in (
             (whole_words & ~plain, usual),
             (whole_words, whole_affixes & ~usual),
@@ -135,11 +134,11 @@ class HybridWindow(WordWindow):
 
     def _in_kernel(
         self, items: Axis, steps: Axis, words: Strings, affixes: Strings, password_rules: PasswordRules
-    ) -> Iterator[Batch]:
-        """Yield batches that a kernel joins."""
+    ) -> Batch:
+        """Return the batch that a kernel joins."""
         transposed = steps.count > items.count
         stems, table = (affixes, words) if transposed else (words, affixes)
-        stem_batch, before = words_batch(stems, any_length(password_rules)), self.before != transposed
-        for batch, places in affixed_by_length(stem_batch, table, password_rules, before=before):
-            axes = (items.take(places), steps) if transposed else (items, steps.take(places))
-            yield self.with_origins(batch, *axes, transposed=transposed)
+        stem_batch = words_batch(stems, any_length(password_rules))
+        batch, order = sorted_affixed(stem_batch, table, password_rules, before=self.before != transposed)
+        axes = (items.take(order), steps) if transposed else (items, steps.take(order))
+        return self.with_origins(batch, *axes, transposed=transposed)

@@ -110,7 +110,7 @@ class Axis:
 
     def where(self, flags: Flags) -> Axis:
         """Return the numbers that are flagged."""
-        return self.take(np.flatnonzero(flags))
+        return self if flags.all() else self.take(np.flatnonzero(flags))
 
     def pick(self, strings: Strings, start: int) -> Strings:
         """Return the strings that have these numbers, where the first string has the number `start`."""
@@ -129,6 +129,7 @@ class BatchLimits:
     room: int  # bytes
     slow: bool  # the hash costs far more than making its candidates on the host
     most_items: int
+    few_steps: float = 0  # with no more than these, the device is done with an item before the host has the next
 
 
 class Window(ABC):
@@ -136,6 +137,7 @@ class Window(ABC):
 
     def __init__(self, start: int, stop: int, steps: int) -> None:
         self.start, self.stop, self.steps = start, stop, steps
+        self.alike_until = stop  # roughly where the windows that follow stop having batches of the same shape
 
     @abstractmethod
     def candidates_at(self, items: Axis, steps: Axis) -> Strings:
@@ -169,9 +171,10 @@ class Window(ABC):
         *,
         slow: bool = False,
         most_items: int = 1 << 20,
+        few_steps: float = 0,
     ) -> Iterator[Batch]:
         """Yield these candidates in batches of at most `room` bytes, and no more items than `items` or `most_items`."""
-        return self.make_batches(items, steps, BatchLimits(password_rules, room, slow, most_items))
+        return self.make_batches(items, steps, BatchLimits(password_rules, room, slow, most_items, few_steps))
 
     def candidates(self, items: range, steps: range) -> Iterator[Strings]:
         """Yield every candidate, made on the host. Steps vary fastest."""

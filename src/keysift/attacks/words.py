@@ -227,7 +227,9 @@ class WordAttack:
             first = position
             for number, words in enumerate(whole or self.source.chunks()):
                 if position + len(words) > max(start, position):
-                    yield each.window(position, words)
+                    window = each.window(position, words)
+                    window.alike_until = max(window.stop, first + (self.source.estimate() or 0))
+                    yield window
                 position, whole = position + len(words), None if number else [words]
             self._count = position - first
             self._check()

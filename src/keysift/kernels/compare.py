@@ -19,7 +19,7 @@ class Comparison:
     def __init__(self, format_: Format, place: Place, lone: bool) -> None:
         self.format, self.place = format_, place
         self.digests = Buffer("digests")
-        self.key = 0  # the word that the table must be sorted by
+        self.key: int | None = None  # the word that the table must be sorted by, if it matters
         self.wanted = self._digest(self._bound(0)) if lone else None
 
     def _bound(self, which: int) -> Word:
@@ -38,23 +38,21 @@ class Comparison:
             with when(early_test(words, self.wanted, step), rare=True):
                 self._check(words, step, self._bound(0))
         else:
-            self.key = earliest(words)
+            self.key = earliest(words) if self.key is None else self.key
             with past_filter(words[self.key]):
-                self._search(words, step)
+                self._search(words, self.key, step)
 
-    def _search(self, words: Sequence[Word], step: Word) -> None:
+    def _search(self, words: Sequence[Word], key: int, step: Word) -> None:
         def key_of(row: Word) -> Word:
-            return self.digests[row * self.format.digest_words + self.key]
+            return self.digests[row * self.format.digest_words + key]
 
         end = self._bound(1)
         low, high = Var(self._bound(0)), Var(end - 1)
         with loop_while(lambda: low.value < high.value):
             middle = low.value + high.value >> 1
-            below = key_of(middle) < words[self.key]
+            below = key_of(middle) < words[key]
             low.value, high.value = select(below, middle + 1, low.value), select(below, high.value, middle)
-        with loop_while(
-            lambda: (inside := low.value < end) & (key_of(select(inside, low.value, 0)) == words[self.key])
-        ):
+        with loop_while(lambda: (inside := low.value < end) & (key_of(select(inside, low.value, 0)) == words[key])):
             self._check(words, step, low.value)
             low.value += 1
 

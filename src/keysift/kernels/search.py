@@ -4,19 +4,24 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from ..attacks.affixes import SHORT_SIZES, AffixGenerator, EvenAffixGenerator
+from ..attacks.affixes import SHORT_SIZES, AffixGenerator
 from ..attacks.grammar.kernel import GrammarGenerator
 from ..attacks.rules.grouping import SHORT
 from ..attacks.rules.kernel import RuleGenerator
+from ..attacks.sorted_affixes import SortedAffixGenerator
 from ..backends.variants import KernelHints
-from ..compiler import hot, loop, trace
+from ..compiler import Bytes, Word, hot, loop, trace
 from ..compiler.ir import Program
 from ..compiler.stages import split
 from ..formats.bitsliced import Bitsliced
+from ..formats.definition import Salt
 from . import bitsliced, memory_hard
 from .compare import Comparison
+from .grid import Place
 from .identity import kernel_identity
 from .search_shape import SearchShape
+
+DEAR_HASH = 8  # MD5 blocks
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class SearchSpec(SearchShape):
         kernel_hints, generator = self.format.kernel_hints, self.generator
         if self.format.slow or kernel_hints.chains == 1 or self.salt_length is None:
             return kernel_hints
-        if isinstance(generator, EvenAffixGenerator | GrammarGenerator):
+        if isinstance(generator, SortedAffixGenerator | GrammarGenerator):
             return replace(kernel_hints, copies=2)
         if (
             isinstance(generator, AffixGenerator)
@@ -57,9 +62,11 @@ class SearchSpec(SearchShape):
         return stages.programs, facts | {"state_bytes": 4 * stages.state_words * lanes}
 
     def _search(self, lanes: int) -> int:
-        format_, place = self.format, self.locate(lanes)
+        format_, generator, place = self.format, self.generator, self.locate(lanes)
         salt = self.salt_at(place)
-        candidate = self.generator.start(place.item)
+        if isinstance(generator, SortedAffixGenerator) and not format_.slow:
+            return self._search_by_lengths(generator, place, salt)
+        candidate = generator.start(place.item)
         comparison = Comparison(format_, place, self.lone)
         if format_.slow:  # a chunk is one step
             comparison.apply(format_.compute(candidate(place.first_step), salt), place.first_step)
@@ -68,4 +75,18 @@ class SearchSpec(SearchShape):
             with hot():
                 for step in loop(place.first_step, place.end_step):
                     comparison.apply(format_.compute(candidate(step), salt), step)
-        return comparison.key
+        return comparison.key or 0
+
+    def _search_by_lengths(self, generator: SortedAffixGenerator, place: Place, salt: Salt) -> int:
+        """Trace a loop for each size of candidate. A dear hash gains little from that, and has only the largest."""
+        format_, comparison = self.format, Comparison(self.format, place, self.lone)
+        salt = format_.prepare_salt(salt) if format_.prepare_salt else salt
+        if format_.cost(format_.usual) > DEAR_HASH:
+            generator = replace(generator, sizes=generator.sizes[-1:])
+
+        def test(candidate: Bytes, step: Word) -> None:
+            comparison.apply(format_.compute(candidate, salt), step)
+
+        with hot():
+            generator.each_step(place.item, place.first_step, place.end_step, test)
+        return comparison.key or 0

@@ -19,6 +19,10 @@ class SearchShape:
     salt_length: int | None = None
     lone: bool = False  # each salt has one digest, so the last steps can be undone from it
 
+    def __post_init__(self) -> None:
+        if not self.format.longest_salt:  # so that no second kernel is compiled for a length that never varies
+            object.__setattr__(self, "salt_length", 0)
+
     def locate(self, pairs: int, position: Word | None = None) -> Place:
         """Return one of a group's `pairs` pairs of item and salt: by default, the one with this lane's number."""
         return locate(pairs, len(self.format.cheapest), position)

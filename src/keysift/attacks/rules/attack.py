@@ -89,14 +89,18 @@ class RuleWindow(WordWindow):
                     yield from expand(self, some.where(live), Axis.of(part), limits)
 
     def _in_kernel(self, items: Axis, block: RuleBlock, limits: BatchLimits) -> Iterator[Batch]:
-        """Yield a batch for each class of word lengths and each kernel that the rules need."""
-        words = self.words_at(items)
-        for below, longest in itertools.pairwise(WORD_CLASSES):
+        """Yield a batch for each class of word lengths and each kernel that the rules need.
+
+        With few rules the host is the limit, so all words share one batch for the kernel that takes any.
+        """
+        words, utf16, together = self.words_at(items), limits.password_rules.utf16, self.steps <= limits.few_steps
+        for below, longest in itertools.pairwise((-1, LONGEST_PASSWORD) if together else WORD_CLASSES):
             if (chosen := (words.lengths > below) & (words.lengths <= longest)).any():
-                stems, some = words_batch(words[chosen], PasswordRules()), items.where(chosen)
-                for group in block.groups(longest, limits.password_rules.utf16):
+                some = items.where(chosen)
+                stems = words_batch(self.words_at(some), PasswordRules())
+                for group in block.groups(longest, utf16, together):
                     yield self.with_origins(group.generator.batch(stems, group.codes, group.buffers), some, group.steps)
-        if limits.password_rules.utf16:
+        if utf16:
             yield from self._beyond_ascii(items, block.steps.where(block.non_ascii), limits)
 
     def _beyond_ascii(self, items: Axis, steps: Axis, limits: BatchLimits) -> Iterator[Batch]:

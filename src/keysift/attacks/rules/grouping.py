@@ -50,8 +50,11 @@ class RuleBlock:
         self.has_rare = bool(self._rare.any())
         self.groups = functools.cache(self._groups)
 
-    def _groups(self, longest: int, utf16: bool) -> list[RuleGroup]:
-        """Group the rules for words of up to this length. In UTF-16, the `non_ascii` rules are left out."""
+    def _groups(self, longest: int, utf16: bool, together: bool) -> list[RuleGroup]:
+        """Group the rules for words of up to this length, or keep them `together` in the one kernel that takes all.
+
+        In UTF-16, the `non_ascii` rules are left out.
+        """
         peak = self._scale * (longest + self._extra)
         composes = (self._arithmetic >= ENOUGH_ARITHMETIC) & utf16
         uneven, wanted = (self._flags & PURGES != 0) | composes, ~(self.non_ascii & utf16)
@@ -63,6 +66,8 @@ class RuleBlock:
             for size, flag in itertools.product(sizes, (False, True))
         }
         users[RuleGenerator(LONGEST_PASSWORD, True, utf16, rare=True)] = self._rare
+        if together:
+            users = {RuleGenerator(LONGEST_PASSWORD, self.has_rare or bool(uneven.any()), utf16, self.has_rare): wanted}
         groups = []
         for generator, uses in users.items():
             if (steps := self.steps.where(uses & wanted)).count:

@@ -129,8 +129,9 @@ class Feeder:
         box, rows, format_, room = tile.box, tile.rows, tile.part.format, self.session.budget.batch_room
         lone = rows.salts == len(rows.numbers) and not format_.slow and not format_.matches
         most, table = MOST_PAIRS // rows.salts, functools.cache(functools.partial(tile.part.remaining.table, rows))
+        few_steps = self.session.speeds.work_per_word / (rows.salts * rows.cost)
         for batch in tile.window.batches(
-            box.items, box.steps, format_.password_rules, room, slow=format_.slow, most_items=most
+            box.items, box.steps, format_.password_rules, room, slow=format_.slow, most_items=most, few_steps=few_steps
         ):
             by_length = format_.password_rules.by_length
             special = (
@@ -215,9 +216,10 @@ class Feeder:
             result.seconds += (time.monotonic() - start) * targets.format.is_filter  # false hits grow with the tile
 
     def _seconds_ahead(self, tile: Tile) -> float:
-        """Estimate the seconds for the rest of this window, whose batches have the same shape."""
+        """Estimate the seconds for the rest of this window and of those whose batches have the same shape."""
         part, window = tile.part, tile.window
         rate = self.session.speeds.likely_rate(part.format)
-        items = size_of(range(tile.box.items.start, self.source.end_of(window)))
+        end = self.source.end_of(window)
+        items = size_of(range(tile.box.items.start, window.alike_until if end == window.stop else end))
         seconds = min(items * window.steps, 10**30) * part.remaining.work_in_all / rate
         return min(seconds, self.session.builder.settings.runtime or seconds)

@@ -11,6 +11,7 @@ from .memory import Budget
 
 LAUNCH_MS, WATCHDOG_LAUNCH_MS = 100, 20
 FASTEST_UNIT = 1e9  # MD5 blocks a second, of an H100's multiprocessor; a core does less
+WORD_SECONDS = 2e-9  # less than the host takes to read, pack and send a word
 TILE_SECONDS = 0.35  # with the intervals of proofs and checkpoints, it bounds the work that a kill loses
 
 
@@ -21,6 +22,8 @@ class Speeds:
         self._info, self._builder, self._budget = builder.info, builder, budget
         usual_ms = WATCHDOG_LAUNCH_MS if builder.info.watchdog else LAUNCH_MS
         self.launch_seconds = (builder.settings.launch_ms or usual_ms) / 1000
+        # The MD5 blocks that a card surely does while the host prepares one word. A CPU is never that far ahead.
+        self.work_per_word = WORD_SECONDS * FASTEST_UNIT * builder.info.units * (builder.info.kind == "gpu")
         self.rates: dict[Format, float] = {}  # MD5 blocks a second
         self.kernel: Kernel | None = None  # that last ran a tile
         self._fills: dict[Format, int] = {}
