@@ -28,6 +28,7 @@ __all__ = [
     "Notice",
     "Outcome",
     "Progress",
+    "RecoverResult",
     "Removal",
     "Scheme",
     "Skipped",
@@ -43,6 +44,7 @@ __all__ = [
     "devices",
     "extract",
     "identify",
+    "recover",
     "remove_stored",
     "stored",
     "train",
@@ -55,6 +57,7 @@ if TYPE_CHECKING:
     from .public.audit_call import Account, AuditResult, Counts, GroupCounts, Summary, TrendPoint, audit
     from .public.crack_call import crack
     from .public.queries import devices, extract, identify
+    from .public.recover_call import RecoverResult, recover
     from .public.results import Candidate, CrackResult, Device, Event, Extracted, Found, Identified, Progress
     from .public.stored_calls import Removal, StoredItem, remove_stored, stored
     from .public.train_call import TrainResult, train
@@ -69,6 +72,7 @@ else:
         ".public.audit_call",
         ".public.stored_calls",
         ".public.train_call",
+        ".public.recover_call",
     )
 
     def __getattr__(name):

@@ -17,6 +17,7 @@ from .request import Reporting, Request
 
 KIND, VERSION = "keysift audit state", 1
 ENDING, UNNAMED = ".audit", "audit-"
+RECOVERY_ENDING, HINTS_ENDING = ".recovery", ".hints"  # of a state that `keysift recover` keeps, and of its secrets
 
 
 @dataclass(frozen=True)

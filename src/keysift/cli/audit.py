@@ -59,7 +59,7 @@ LEAST_RESUMED = 1.0  # seconds; with less left of an interrupted run's time, a r
 def parser() -> Parser:
     parser = Parser("keysift audit", USAGE, DESCRIPTION, EXIT)
     add = parser.section("plan")
-    add("--time", None, "from start to exit, such as 45s, 10m or 1h30m; default 10m", "T", type=_time)
+    add("--time", None, "from start to exit, such as 45s, 10m or 1h30m; default 10m", "T", type=length_of_time)
     add("--words", "phrases", "the organisation's words: a file, or with commas between", "WORDS", action="append")
     add("--wordlist", "wordlists", "a wordlist or folder of your own, to try as well", "FILE", action="append")
     add("-r --rules --rules-file", "rules", "rules of your own; repeat it to stack them", "FILE", action="append")
@@ -95,7 +95,8 @@ def parser() -> Parser:
     return parser
 
 
-def _time(text: str) -> float:
+def length_of_time(text: str) -> float:
+    """Return the seconds of a value of `--time`."""
     try:
         return parse_time(text)
     except InputError as error:

@@ -32,6 +32,7 @@ class Command(NamedTuple):
 
 COMMANDS: dict[str, Command] = {
     "audit": Command("audit", "TARGET... [--time 10m] [--report FILE]"),
+    "recover": Command("recover", "FILE [--hint TEXT]... [--unlock OUT]"),
     "stored": Command("stored", "[--remove AUDIT... | --remove-all]"),
     "train": Command("train", "-o MODEL FILE..."),
     "table": Command("table", "build|lookup|info ..."),

@@ -22,10 +22,11 @@ USAGE = """keysift stored
        keysift stored --remove AUDIT... [--dry-run]
        keysift stored --remove-all [--dry-run]"""
 DESCRIPTION = """Shows what keysift keeps on this machine, and removes it on request. AUDIT is a session's name, or the
-files that were audited. Remove an audit before you delete its files: they tell which passwords are its."""
+files that were audited or recovered. Remove an audit before its files: they tell which passwords are its."""
 HEADINGS = {
     "potfile": "Cracked passwords, in plain text, with their hashes:",
     "audit": "States of audits. They hold options and progress, but no password or hash:",
+    "recovery": "Unfinished recoveries. They hold your hints in plain text, and digests of the guesses from them:",
     "checkpoint": "Checkpoints of other jobs. They hold the command line, and so any hash or mask on it:",
     "report": "Reports and reset lists of those audits. They are yours to keep or delete:",
     "cache": "Compiled kernels and tuning, which are safe to delete:",
@@ -98,7 +99,7 @@ def _listing(items: Sequence[StoredItem]) -> Iterator[str]:
             yield f"  {item.changed:%Y-%m-%d %H:%M}  {item.name or item.path}  ({_amount(item)})"
             yield from (f"{'':22}{target}" for target in item.targets)
     yield ""
-    if any(item.kind in ("audit", "checkpoint") or item.passwords for item in items):
+    if any(item.kind in ("audit", "recovery", "checkpoint") or item.passwords for item in items):
         yield "To remove one audit: keysift stored --remove NAME. For all passwords and sessions: --remove-all."
     else:
         yield "No password and no session is stored here."
@@ -108,7 +109,7 @@ def _listing(items: Sequence[StoredItem]) -> Iterator[str]:
 def _amount(item: StoredItem) -> str:
     if item.kind == "audit":
         return "it can't be read" if item.passwords is None else f"{count(item.passwords, 'hash', 'hashes')} cracked"
-    if item.passwords is not None:
+    if item.kind == "potfile" and item.passwords is not None:
         return count(item.passwords, "password")
     return size(item.size) if item.size >= 1 << 20 else count(item.size, "byte")
 

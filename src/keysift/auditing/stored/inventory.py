@@ -18,7 +18,7 @@ from .. import state
 from ..plan.inputs import with_resolved_paths
 from ..request import Request
 
-Kind = Literal["potfile", "audit", "checkpoint", "report", "cache"]
+Kind = Literal["potfile", "audit", "recovery", "checkpoint", "report", "cache"]
 CACHE_PARTS = ("kernels", "failed")
 CHECKPOINT_ENDINGS = (".checkpoint", ".table")
 
@@ -33,7 +33,7 @@ class StoredItem:
     changed: datetime
     name: str = ""  # of the session
     passwords: int | None = None  # that a potfile holds, or that an audit cracked; None if it can't be read
-    targets: tuple[str, ...] = ()  # of an audit
+    targets: tuple[str, ...] = ()  # of an audit or a recovery
 
 
 class StoredAudit(NamedTuple):
@@ -46,6 +46,11 @@ class StoredAudit(NamedTuple):
     def request(self) -> Request:
         """Its request, with paths that hold in any folder."""
         return with_resolved_paths(self.state.request, self.state.folder) if self.state else Request()
+
+    @property
+    def is_recovery(self) -> bool:
+        """Whether `keysift recover` keeps it, with a file of hints beside it."""
+        return self.path.suffix == state.RECOVERY_ENDING
 
     @property
     def reports(self) -> list[str]:
@@ -66,8 +71,8 @@ def sessions(*endings: str) -> list[Path]:
 
 
 def stored_audits() -> list[StoredAudit]:
-    """Return every audit that has a state in the data folder."""
-    return list(map(StoredAudit.at, sessions(state.ENDING)))
+    """Return every audit and recovery that has a state in the data folder."""
+    return list(map(StoredAudit.at, sessions(state.ENDING, state.RECOVERY_ENDING)))
 
 
 def inventory() -> list[StoredItem]:
@@ -104,7 +109,10 @@ def _potfile(path: Path) -> StoredItem:
 
 def _audit(audit: StoredAudit) -> StoredItem:
     cracked = len(audit.state.finds.targets) if audit.state else None
-    return _item("audit", audit.path, audit.path.stem, cracked, tuple(map(os.path.abspath, audit.request.targets)))
+    targets, hints = tuple(map(os.path.abspath, audit.request.targets)), audit.path.with_suffix(state.HINTS_ENDING)
+    if audit.is_recovery:
+        return _item("recovery", hints if hints.exists() else audit.path, audit.path.stem, cracked, targets)
+    return _item("audit", audit.path, audit.path.stem, cracked, targets)
 
 
 def _item(

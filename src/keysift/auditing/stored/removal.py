@@ -25,6 +25,7 @@ from .. import state
 from ..request import Request
 from .inventory import CHECKPOINT_ENDINGS, StoredAudit, count_entries, potfiles, sessions, stored_audits
 
+SESSION_ENDINGS = (state.ENDING, state.RECOVERY_ENDING, *CHECKPOINT_ENDINGS)
 INSTEAD = "--keep-passwords removes only the state, and --remove-all every password in the default potfile"
 
 
@@ -65,7 +66,7 @@ def remove(names: Sequence[str], reading: Request, *, keep_passwords: bool, dry_
 
 def remove_all(*, keep_passwords: bool, dry_run: bool) -> Removal:
     """Empty the default potfile, and delete every session. A potfile that the user named stays as it is."""
-    audits, paths, potfile = stored_audits(), sessions(state.ENDING, *CHECKPOINT_ENDINGS), Potfile(None)
+    audits, paths, potfile = stored_audits(), sessions(*SESSION_ENDINGS), Potfile(None)
     with _held(paths):
         counts = {}
         if potfile.path.is_file() and not keep_passwords:
@@ -110,6 +111,8 @@ def _with_passwords(audit: StoredAudit) -> Request | None:
     Another program's potfile, which the audit only read, is left alone.
     """
     name, request = audit.path.stem, audit.request
+    if audit.is_recovery and not (audit.state and audit.state.finds.targets) and not _is_readable(request):
+        return None  # it has found nothing, so its hints can go without the locked file
     if audit.state is None:
         raise StorageError(f"{audit.path}: it can't be read, so the audit's passwords can't be told. {INSTEAD}")
     if not (request.use_potfile and (request.store or not request.potfile)):
@@ -122,6 +125,10 @@ def _with_passwords(audit: StoredAudit) -> Request | None:
             what = "has changed" if os.path.isfile(target) else "is gone"
             raise InputError(f"{target} {what} since the audit {name}, so its passwords can't be told. {INSTEAD}")
     return request
+
+
+def _is_readable(request: Request) -> bool:
+    return bool(request.targets) and all(map(os.path.isfile, request.targets))
 
 
 def _matchers(request: Request) -> list[Matcher]:
@@ -166,6 +173,8 @@ def _finish(
     """Delete the sessions, and return the outcome. `counts` has the entries that went and stay in each potfile."""
     for path in () if dry_run else paths:
         try:
+            if path.suffix == state.RECOVERY_ENDING:
+                path.with_suffix(state.HINTS_ENDING).unlink(missing_ok=True)
             path.unlink(missing_ok=True)
         except OSError as error:
             raise StorageError(f"{path}: can't delete it: {error.strerror}") from None

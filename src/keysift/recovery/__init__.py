@@ -1,0 +1,1 @@
+"""`keysift recover`: the search for one half-remembered password. See docs/recover.md."""

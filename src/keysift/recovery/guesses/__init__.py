@@ -1,0 +1,1 @@
+"""The guesses that hints suggest. `order.guesses` gives them all, likeliest first."""
