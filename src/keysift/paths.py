@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import stat
 import tempfile
 from pathlib import Path
 
@@ -23,6 +24,14 @@ def cache_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("keysift", appauthor=False)
+
+
+def is_block_device(path: str) -> bool:
+    """Return whether the path names a disk or a partition, which can be read at any place, as a file can."""
+    try:
+        return stat.S_ISBLK(os.stat(path).st_mode)
+    except (OSError, ValueError):
+        return False
 
 
 def replace_file(path: Path, data: bytes, *, durable: bool = False) -> None:

@@ -30,6 +30,7 @@ from ..inputs.candidates.attack import load_attack
 from ..inputs.candidates.kinds import kind_of
 from ..inputs.text import textfile
 from ..job import Job, Output, Settings
+from ..paths import is_block_device
 from ..store import checkpoint
 from ..store.checkpoint import Checkpoint
 from ..store.potfile import Potfile
@@ -194,7 +195,7 @@ class _Run:
         Hashes that come from a pipe can't be read again, so they get no checkpoint.
         """
         job = self.job
-        is_file = os.path.isfile(job.target)
+        is_file = os.path.isfile(job.target) or is_block_device(job.target)
         is_stream = job.target == textfile.STANDARD_INPUT or (os.path.exists(job.target) and not is_file)
         inputs = [*files, *[job.target] * is_file, *filter(None, [job.keyfile])]
         return Checkpointer(self.state, not is_stream and where, inputs, restoring=self.restoring)

@@ -126,6 +126,15 @@ class Targets:
             report([self._event(self.in_parts.whole, target, b"", False) for target in sorted(self._blank)])
         if self.in_parts and self.potfile:
             self.in_parts.mention_lone_part = True
+        self._try_first_guesses()
+
+    def _try_first_guesses(self) -> None:
+        """Try on the host the password that a locked file may well have."""
+        for target, (_, lock) in self._locks.items():
+            if lock.first_guess is not None and not self.cracked[target]:
+                targets = next(each for each in self.sets if target in each.ids)
+                rows = np.flatnonzero(targets.ids == target)[:1]
+                self.found_targets.accept(targets, rows, Strings.of([lock.first_guess]))
 
     def _save(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
         if self.potfile:

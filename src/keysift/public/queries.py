@@ -17,6 +17,7 @@ from ..inputs.accounts.hashlist import load_hashes
 from ..inputs.locked import locks_of
 from ..job import Job
 from ..jobs.bare_digests import bare_digests
+from ..paths import is_block_device
 from . import arguments
 from .arguments import File, Input
 from .results import Device, Extracted, Identified
@@ -64,21 +65,22 @@ def formats_of(job: Job, on_event: Callable[[Skipped | Notice], object] | None) 
 
 
 def extract(file: File, *, keyfile: File | None = None) -> list[Extracted]:
-    """Return the hash lines of a locked file: one for most, and one for each handshake of a capture.
+    """Return the hash lines of a locked file: one for most, and one for each handshake or key slot.
 
     It raises `InputError` if the file is not locked, is damaged, or is of a kind that keysift doesn't know.
     """
     path = arguments.path("file", file)
-    if not os.path.isfile(path):
+    if not (os.path.isfile(path) or is_block_device(path)):
         raise InputError(f"{path}: no such file")
     job = Job(path, keyfile=None if keyfile is None else arguments.path("keyfile", keyfile))
     if (locks := locks_of(path, job)) is None:
         raise InputError(f"{path}: not a locked file of any kind that keysift knows")
-    formats = [installed().get(lock.format) for lock in locks]
-    return [
-        Extracted(path, f.shown_name, f.mode, text_of(lock.line), tuple(filter(None, (lock.note, lock.caveat))))
-        for lock, f in zip(locks, formats, strict=True)
-    ]
+    lines = []
+    for lock in locks:
+        for each in lock.ways_in:
+            format_, notes = installed().get(each.format), tuple(filter(None, (lock.note, each.caveat)))
+            lines.append(Extracted(path, format_.shown_name, format_.mode, text_of(each.exported or each.line), notes))
+    return lines
 
 
 def devices() -> list[Device]:

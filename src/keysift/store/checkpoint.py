@@ -18,7 +18,7 @@ from typing import Any
 
 from ..errors import InputError, StorageError
 from ..job import Job, Output, Settings
-from ..paths import data_folder, replace_file
+from ..paths import data_folder, is_block_device, replace_file
 from .locks import lock
 
 KIND, VERSION = "keysift checkpoint", 1
@@ -60,6 +60,8 @@ def fingerprint(path: str) -> str:
     try:
         with open(path, "rb") as file:
             status = os.fstat(file.fileno())
+            if is_block_device(path):  # its start tells one disk from another; its other partitions may be in use
+                return f"{hashlib.sha256(file.read(SAMPLE_SIZE)).hexdigest()} {file.seek(0, os.SEEK_END)}"
             if status.st_size <= HASHED_WHOLE:
                 return hashlib.file_digest(file, "sha256").hexdigest()
             digest = hashlib.sha256()

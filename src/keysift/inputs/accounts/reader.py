@@ -15,6 +15,7 @@ from ...formats.registry import Registry
 from ...job import Job
 from ...native.lines import split_lines
 from ...native.strings import Strings, padded
+from ...paths import is_block_device
 from ..locked.lock import Lock
 from ..text import textfile
 from ..text.memory_file import MemoryFile
@@ -38,6 +39,7 @@ class Source:
         is_stream = target == textfile.STANDARD_INPUT or isinstance(target, MemoryFile)
         self.is_literal = not is_stream and not os.path.exists(target)
         self.is_file = not is_stream and os.path.isfile(target)  # so a reader may open it, and seek in it
+        self.is_disk = not is_stream and is_block_device(target)
         self.name = COMMAND_LINE if self.is_literal else textfile.label(target)
 
     @functools.cached_property
@@ -111,7 +113,7 @@ def _is_list_of_hashes(source: Source) -> bool:
     job = source.job
     if job.table_name or job.account_column or job.password_column or job.salt_column:
         return False
-    if source.is_file:  # `lines` would refuse one that is not text
+    if source.is_file or source.is_disk:  # `lines` would refuse one that is not text
         try:
             with open(source.target, "rb") as file:
                 first = file.readline(LONGEST_FIRST_LINE).rstrip(b"\r\n")

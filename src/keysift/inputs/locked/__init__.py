@@ -9,6 +9,7 @@ import pkgutil
 
 from ...errors import InputError
 from ...job import Job
+from ...paths import is_block_device
 from ..text.memory_file import MemoryFile
 from .lock import HEAD, BadFile, Lock, Reader
 
@@ -21,7 +22,7 @@ def readers() -> list[Reader]:
 
 def locks_of(path: str, job: Job) -> list[Lock] | None:
     """Return the file's locks, or None if it is of no kind that can be locked."""
-    if isinstance(path, MemoryFile) or not os.path.isfile(path):
+    if isinstance(path, MemoryFile) or not (os.path.isfile(path) or is_block_device(path)):
         return None
     try:
         with open(path, "rb") as file:

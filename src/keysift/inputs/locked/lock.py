@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 from ...job import Job
@@ -38,6 +39,38 @@ class Lock:
     caveat: str = ""  # for `extract`: why hashcat can't use the line, or can't be exact with it
     hint: str = ""  # for when the password isn't found: another code page to try, for example
     also: tuple[str, ...] = ()  # further formats of the line, for other passwords that open the lock as well
+    exported: bytes = b""  # what `extract` prints instead, if `line` holds more than hashcat's syntax can
+    first_guess: bytes | None = None  # a password that the host tries before the search
+    # Locks that are searched with this one, as one target: see `any_of`.
+    alternatives: tuple[Lock, ...] = ()
+
+    @property
+    def ways_in(self) -> tuple[Lock, ...]:
+        return self.alternatives or (self,)
+
+
+def any_of(locks: Sequence[Lock], *, note: str = "", hint: str = "") -> Lock:
+    """Return one lock that opens when any of these does, as a disk does by any key slot. Each must have `prove`.
+
+    Its `remark` is that of the lock that opened. The potfile keeps the password under the first lock's line.
+    """
+
+    @functools.lru_cache(maxsize=16)
+    def opened_by(password: bytes) -> Lock | None:
+        return next((lock for lock in locks if lock.prove and lock.prove(password)), None)
+
+    def remark(password: bytes) -> str:
+        lock = opened_by(password)
+        return lock.remark(password) if lock and lock.remark else ""
+
+    return replace(
+        locks[0],
+        prove=lambda password: opened_by(password) is not None,
+        note=note,
+        remark=remark,
+        hint=hint,
+        alternatives=tuple(locks),
+    )
 
 
 @dataclass(frozen=True)
