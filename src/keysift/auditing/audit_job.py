@@ -131,6 +131,9 @@ class AuditRun:
     def notify(self, text: str) -> None:
         self.send([Notice(text)])
 
+    def _remark(self, text: str) -> None:
+        self.send([Routine(text)])
+
     def load(self, registry: Registry | None, *, session: Path | bool, store: bool) -> None:
         """Read the inputs, take up the state, and make the plan's tasks."""
         request, job = self.request, self.request.job
@@ -171,9 +174,8 @@ class AuditRun:
         for wordlist, before in itertools.zip_longest(self.wordlists, self.state.untestable[: len(self.wordlists)]):
             wordlist.check([hash_group.format for hash_group in hash_groups], before)
         year, readable = datetime.fromisoformat(self.state.started).year, [r.secret.password for r in hashes.readable]
-        plan = Plan(
-            accounts, plan_inputs, self.cracked_passwords, year, readable, profiled_targets(hashes, self.directory)
-        )
+        profiles = profiled_targets(hashes, self.directory)
+        self.plan = plan = Plan(accounts, plan_inputs, self.cracked_passwords, year, readable, profiles, self._remark)
         self.groups = [
             TaskGroup(each, self.checkpointer.tasks(each, [*self._more_steps(each), *plan.steps(each)]))
             for each in hash_groups
@@ -211,6 +213,7 @@ class AuditRun:
             found_targets,
             self.clock,
             Precompiler(executor, self.groups),
+            self._more_tasks,
         )
         self.targets.go_live(self._record)
         for task in (task for task in self.scheduler.tasks.values() if task.step.key == EMPTY_STEP):
@@ -247,6 +250,10 @@ class AuditRun:
             self.send([kind(f"To go on: keysift audit --restore {option}{cluster_option(cluster)} [--time T]")])
         self.send(map(Notice, self.targets.hints()))
         self._conclude(done)
+
+    def _more_tasks(self) -> list[Task]:
+        steps = self.plan.more_steps([group.hash_group for group in self.groups])
+        return [task for group, some in steps.items() if some for task in self.checkpointer.tasks(group, some)]
 
     def conclude_without_search(self) -> None:
         """Send the result that the inputs and the potfile give."""

@@ -20,7 +20,7 @@ from ..store.checkpoint import Session
 from . import state as stored
 from .hash_groups import HashGroup
 from .plan.cracked_passwords import CrackedPasswords
-from .plan.steps import Step
+from .plan.step import Step
 from .plan.wordlists import Wordlist
 from .result import Crack
 from .scheduling.scheduler import Clock

@@ -40,6 +40,7 @@ class Request:
     account_column: str | None = None
     password_column: str | None = None
     salt_column: str | None = None
+    languages: tuple[str, ...] = ()  # their codes; without any, the audit chooses
 
     @property
     def job(self) -> Job:

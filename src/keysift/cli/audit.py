@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..auditing.plan.languages.catalogue import CODES, parse_languages
 from ..auditing.request import DEFAULT_SECONDS, MOST_DAYS, GroupFile, Reporting, Request, parse_time
 from ..errors import InputError
 from . import arguments, options, signals
@@ -28,6 +29,7 @@ and reports by account. TARGET is a hash list, a shadow, passwd, htpasswd or pwd
 standard input, or one hash."""
 EXIT = """Exit status: 0 finished; 2 interrupted; 255 error. Only --fail-over makes it depend on what was found:
 3 over the limit; 5 not over it, but an active account is untested."""
+LANGUAGE_HELP = f"{', '.join(CODES)}; may be repeated. Default: what names and finds suggest"
 NOT_IN_A_DRY_RUN = (
     "reports",
     "anonymous_reports",
@@ -45,7 +47,7 @@ NOT_IN_A_DRY_RUN = (
     "status",
     "status_timer",
 )
-NEED_GUESSES = ("wordlists", "rules", "encoding_from", "cluster", "status", "status_timer")
+NEED_GUESSES = ("wordlists", "rules", "languages", "encoding_from", "cluster", "status", "status_timer")
 OVERRIDES = (  # the first of each pair would leave the second without effect
     ("restore_file_path", "session"),
     ("use_potfile", "potfile"),
@@ -61,6 +63,7 @@ def parser() -> Parser:
     add = parser.section("plan")
     add("--time", None, "from start to exit, such as 45s, 10m or 1h30m; default 10m", "T", type=length_of_time)
     add("--words", "phrases", "the organisation's words: a file, or with commas between", "WORDS", action="append")
+    add("--language", "languages", LANGUAGE_HELP, "CODE", action="append")
     add("--wordlist", "wordlists", "a wordlist or folder of your own, to try as well", "FILE", action="append")
     add("-r --rules --rules-file", "rules", "rules of your own; repeat it to stack them", "FILE", action="append")
     add("--encoding-from", None, "the encoding of your wordlists; default UTF-8", "NAME", type=encoding)
@@ -118,6 +121,7 @@ def main(words: Sequence[str]) -> int:
     """Run an audit, and return its exit status."""
     began, given = time.monotonic(), parser().read(words)
     given.targets, given.words = given.words or None, given.phrases
+    given.languages = given.languages and parse_languages(given.languages)
     if not given.targets and not given.restore:
         raise InputError("name a file of hashes, or a locked file (keysift audit --help lists the options)")
     _refuse_conflicts(given)

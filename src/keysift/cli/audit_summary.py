@@ -120,6 +120,8 @@ def _search(search: Search) -> str:
     if search.untested:
         guesses = f"of which {search.untested:,} not tested"
     steps = f"{sum(step.share >= 1 for step in search.steps)} of {number_of(len(search.steps), 'step')} finished"
+    if search.languages:
+        steps += f"; with words in {series(['English', *search.language_names])}"
     return f"  {search.scheme}: {number_of(search.left, 'hash', 'hashes')}, {guesses}; {steps}"
 
 

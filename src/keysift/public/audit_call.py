@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ..auditing.plan.languages.catalogue import parse_languages
 from ..auditing.report.advice import caveats
 from ..auditing.report.model import Account, Counts, GroupCounts, Summary, TrendPoint
 from ..auditing.report.resets import to_reset
@@ -82,6 +83,7 @@ def audit(
     groups: Mapping[str, Input] | None = None,
     max_age: int | None = None,
     no_guess: bool = False,
+    languages: str | Iterable[str] | None = None,
 ) -> AuditResult:
     """Spend `seconds` where passwords are likeliest, and count by account what was cracked.
 
@@ -95,8 +97,8 @@ def audit(
     began, seconds = time.monotonic(), arguments.duration(seconds)
     if not targets:
         raise InputError("audit needs a target: a file of accounts, a locked file, or a list of lines")
-    if no_guess and any(each is not None for each in (wordlist, rules, cluster)):
-        raise InputError("wordlist, rules and cluster have no effect with no_guess; leave them out")
+    if no_guess and any(each is not None for each in (wordlist, rules, languages, cluster)):
+        raise InputError("wordlist, rules, languages and cluster have no effect with no_guess; leave them out")
     settings = arguments.settings(backend, devices, threads, device_memory)
     names = ["target"] if len(targets) == 1 else [f"target {number}" for number in range(1, len(targets) + 1)]
     request = Request(
@@ -104,6 +106,7 @@ def audit(
         words=_unless_empty(arguments.inputs("words", words)),
         wordlists=arguments.inputs("wordlist", wordlist, words=True),
         rules=arguments.inputs("rules", rules),
+        languages=_languages(languages),
         store=bool(store),
         encoding_from=_encoding("encoding_from", encoding_from),
         encoding_to=_encoding("encoding_to", encoding_to),
@@ -160,6 +163,15 @@ def _group_files(groups: Mapping[str, Input]) -> Iterator[GroupFile]:
         if not name.strip():
             raise InputError("groups: a group's name is empty")
         yield from (GroupFile(name.strip(), path) for path in arguments.inputs(f"group {name}", accounts))
+
+
+def _languages(given: str | Iterable[str] | None) -> tuple[str, ...]:
+    codes = (
+        [] if given is None else list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    )
+    if not all(isinstance(code, str) for code in codes):
+        raise TypeError("languages must be a code such as 'de', or a list of codes")
+    return parse_languages(codes)
 
 
 def _encoding(option: str, name: str | None) -> str | None:

@@ -28,6 +28,7 @@ class CrackedPasswords:
         self.cracks: dict[int, Crack] = {}
         self.formats: dict[int, str] = {}  # that each matched as
         self.order: list[int] = []
+        self.hashes = max((len(hash_group.found) for hash_group in hash_groups), default=0)  # of the whole audit
         self.stems = MemoryWords()
         self.reused = {hash_group: MemoryWords() for hash_group in hash_groups}
         self.from_names = {hash_group: MemoryWords() for hash_group in hash_groups}

@@ -16,6 +16,7 @@ from ...inputs.text import textfile
 from ...inputs.text.encodings import rule_codec
 from ...inputs.text.memory_file import MemoryFile
 from ..request import Request
+from .languages.catalogue import parse_languages
 from .wordlists import Wordlist
 
 MOST_WORDS = 100_000
@@ -32,6 +33,7 @@ class PlanInputs:
     files: list[str]  # all that these were read from
     encoding_from: str | None = None
     encoding_to: str | None = None
+    languages: tuple[str, ...] = ()  # their codes
 
     @property
     def encoding(self) -> str:
@@ -67,11 +69,12 @@ def load_plan_inputs(request: Request, notify: Callable[[str], None]) -> PlanInp
     if request.encoding_from is not None and not request.wordlists:
         raise InputError("--encoding-from is the encoding of a --wordlist, and none is given")
     rule_codec(request.encoding_to)  # every audit has rules
+    languages = parse_languages(request.languages)
     wordlists = [Wordlist(path, request.job, notify) for path in request.wordlists]
     files = [*filter(is_file, request.words), *request.rules, *(path for each in wordlists for path in each.paths)]
     phrases = [phrase for given in request.words for phrase in _phrases(given)]
     rules = load_rules(request.rules, notify, request.encoding_to) if request.rules else None
-    return PlanInputs(phrases, wordlists, rules, files, request.encoding_from, request.encoding_to)
+    return PlanInputs(phrases, wordlists, rules, files, request.encoding_from, request.encoding_to, languages)
 
 
 def is_file(words: str) -> bool:

@@ -6,19 +6,16 @@ The guesses are our judgement, not measurements. They decide only the order of t
 from __future__ import annotations
 
 import functools
-import itertools
 import math
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
-from ...attacks.charsets import Notation, Position
 from ...attacks.hybrid import JoinPass
 from ...attacks.indexed_words import IndexedWords
-from ...attacks.mask import Mask, MaskAttack
-from ...attacks.space import Attack, fingerprint
-from ...attacks.words import PlainPass, WordAttack, WordPass, WordSource
+from ...attacks.mask import MaskAttack
+from ...attacks.space import fingerprint
+from ...attacks.words import WordAttack
 from ...inputs.accounts.profiles import Profile
 from ...inputs.text.memory_file import MemoryFile
 from ...native.strings import Strings
@@ -28,15 +25,14 @@ from ..result import CLEARTEXT_STEP
 from . import names, vocabulary
 from .cracked_passwords import CrackedPasswords, stems_of
 from .inputs import PlanInputs
-from .rule_tiers import RuleTiers
+from .languages.steps import LanguageSteps
+from .step import CHARSETS, Step, Tiers, WordSet, by_tier, hybrids, listed, mask_positions, with_encodings
 from .word_sources import MemoryWords, NameWords, PerTargetNameWords
 
-VERSION = 1  # raise it when `names` or `cracked_passwords` give other words: a restore then does their steps again
 EMPTY_STEP = "empty"
 EVEN = math.inf  # the `head` of a step whose candidates are all as likely
 MOST_FOR_PARTS = 200  # steps for each word; beyond that, trying every part of a password is the quicker way
 MOST_PAIRED, MOST_DEPARTMENTS = 12_000, 1000
-CHARSETS = (b"?l?d", b"!@#$.*_-")
 
 SHAPES = [
     first + "?l" * letters + end
@@ -67,44 +63,6 @@ FROM_PROFILES = [
 ]
 
 
-@dataclass(frozen=True, eq=False)
-class Step:
-    """One attack of the plan, with the estimates that decide when it runs."""
-
-    key: str
-    title: str
-    chance: float  # the share of accounts that the whole step may crack
-    head: float  # the likelihood halves after so many words or mask strings, and goes on falling as Zipf's law has it
-    attack: Attack
-    basis: str | None  # tells its words from any others; None if they depend on what is found
-    urgent: bool = False  # its hash group's other steps wait until it is dealt out
-
-    @functools.cached_property
-    def order(self) -> str:
-        """A fingerprint of what the numbers of its items and steps mean."""
-        return fingerprint(f"{VERSION} {self.attack.order} {self.basis}".encode())
-
-    @property
-    def source(self) -> WordSource | None:
-        return self.attack.source if isinstance(self.attack, WordAttack) else None
-
-
-@dataclass(frozen=True)
-class _WordSet:
-    """A list of words, to be tried with each tier of rules."""
-
-    key: str
-    title: str
-    chances: tuple[float, ...]  # unchanged, then for each tier
-    head: float
-    words: WordSource
-    basis: str | None
-
-    @property
-    def may_have_words(self) -> bool:
-        return self.basis is None or self.words.estimate() != 0
-
-
 class Plan:
     """All the steps of an audit. Most are the same for every hash group."""
 
@@ -116,26 +74,21 @@ class Plan:
         year: int,
         readable: Sequence[bytes] = (),
         profiles: Sequence[tuple[int, Profile]] = (),
+        notify: Callable[[str], None] = lambda _: None,
     ) -> None:
         """Build the steps that all hash groups share.
 
         `accounts` are targets with their names, and `readable` the passwords that the input stores readable.
-        `profiles` are targets with what the input says of their accounts.
+        `profiles` are targets with what the input says of their accounts. `notify` hears of languages that are added.
         """
         self._accounts, self._plan_inputs, self._year = accounts, plan_inputs, year
         self._cracked_passwords = cracked_passwords
-        changes = RuleTiers(year)
-        self._names_basis = _with_encodings("names", None, plan_inputs.encoding_to)
-        self._tiers: list[tuple[str, str, WordPass]] = [
-            ("", "", PlainPass()),
-            ("-usual", ", with the usual capital and endings", changes.usual),
-            ("-likely", ", with common endings and look-alike characters", changes.likely),
-            ("-numbers", ", with two digits or a year", changes.numbers),
-            ("-endings", ", with longer numbers and symbols", changes.endings),
-            ("-disguised", ", disguised, or with something in front", changes.disguises),
-            ("-both", ", disguised and with a number", changes.both),
-        ]
+        self._names_basis = with_encodings("names", None, plan_inputs.encoding_to)
+        self._tiers = Tiers(year, plan_inputs)
         self._shared = [*self._shared_steps(), *self._readable_steps(readable), *self._department_steps(profiles)]
+        self._languages = LanguageSteps(plan_inputs, self._tiers, year, cracked_passwords, notify)
+        full_names = [each.full_name for _, each in profiles if each.full_name]
+        self._shared += self._languages.first([account for _, account in accounts], full_names)
         self._described = [
             (key, title, chances, functools.cache(functools.partial(self._words_from, texts, forms)))
             for key, title, chances, field, forms in FROM_PROFILES
@@ -156,6 +109,11 @@ class Plan:
             steps.append(Step(key, title, chance, head, _masks(masks, shortest, longest), ""))
         return steps
 
+    def more_steps(self, hash_groups: Sequence[HashGroup]) -> dict[HashGroup, list[Step]]:
+        """Return the steps to add for each hash group, given the passwords that were cracked since the last call."""
+        steps = self._languages.more()
+        return {each: list(filter(_has_few_rules, steps)) if each.format.parts else steps for each in hash_groups}
+
     def _shared_steps(self) -> Iterator[Step]:
         common, known = vocabulary.common(), vocabulary.workplace_words()
         seen = {*common, *known}
@@ -163,30 +121,36 @@ class Plan:
         dictionary = [word for word in dict.fromkeys(everything) if word not in seen and len(word) > 2]
         domains = names.domain_words(account for _, account in self._accounts[:: len(self._accounts) // 5000 + 1])
         ours = names.of_organisation([*self._plan_inputs.phrases, *domains])
-        listed = functools.partial(MemoryWords, encoding=self._plan_inputs.encoding)
-        yield _listed(EMPTY_STEP, "The empty password", 0.01, EVEN, MemoryWords([""]))
-        seasonal = listed(vocabulary.workplace_passwords(self._year))
-        yield _listed("seasons", "Seasons, months and help-desk passwords", 0.08, 15, seasonal)
+        in_memory = functools.partial(MemoryWords, encoding=self._plan_inputs.encoding)
+        yield listed(EMPTY_STEP, "The empty password", 0.01, EVEN, MemoryWords([""]))
+        seasonal = in_memory(vocabulary.workplace_passwords(self._year))
+        yield listed("seasons", "Seasons, months and help-desk passwords", 0.08, 15, seasonal)
         stems = self._cracked_passwords.stems
         word_sets = [
-            _word_set("common", "Common passwords", (0.15, 0.05, 0.04, 0.04, 0.03, 0.02, 0.01), 8, listed(common)),
-            _word_set("workplace", "Seasons, keyboard patterns and workplace words", _by_tier(0.01), 20, listed(known)),
-            _word_set(
-                "dictionary", "First names, surnames and English words", _by_tier(0.04), 1000, listed(dictionary)
+            WordSet.of("common", "Common passwords", (0.15, 0.05, 0.04, 0.04, 0.03, 0.02, 0.01), 8, in_memory(common)),
+            WordSet.of(
+                "workplace", "Seasons, keyboard patterns and workplace words", by_tier(0.01), 20, in_memory(known)
             ),
-            _word_set(
-                "words", "The organisation's words", (0.02, 0.04, 0.03, 0.02, 0.02, 0.01, 0.005), 6, listed(ours)
+            WordSet.of(
+                "dictionary", "First names, surnames and English words", by_tier(0.04), 1000, in_memory(dictionary)
             ),
-            _WordSet("found", "Words from cracked passwords", (0.002, *_by_tier(0.03)[1:]), 100, stems, None),
+            WordSet.of(
+                "words", "The organisation's words", (0.02, 0.04, 0.03, 0.02, 0.02, 0.01, 0.005), 6, in_memory(ours)
+            ),
+            WordSet("found", "Words from cracked passwords", (0.002, *by_tier(0.03)[1:]), 100, stems, None),
             *self._wordlists(),
         ]
         for word_set in word_sets:
-            yield from self._tiered(word_set)
-        yield from self._with_own_rules(word_sets)
+            yield from self._tiers.steps(word_set)
+        yield from self._tiers.with_own_rules(word_sets)
         nearby = [*ours, *known]
-        yield from _hybrids("near", "The organisation's and workplace words", 0.01, 20, listed(nearby))
-        yield from _hybrids("hybrid", "Common passwords and words", 0.02, 2000, listed(_in_turn(common, dictionary)))
-        yield from _pairs(nearby, _in_turn(common[:MOST_PAIRED], everything[:MOST_PAIRED]), self._plan_inputs.encoding)
+        yield from hybrids("near", "The organisation's and workplace words", 0.01, 20, in_memory(nearby))
+        yield from hybrids(
+            "hybrid", "Common passwords and words", 0.02, 2000, in_memory(vocabulary.in_turn(common, dictionary))
+        )
+        yield from _pairs(
+            nearby, vocabulary.in_turn(common[:MOST_PAIRED], everything[:MOST_PAIRED]), self._plan_inputs.encoding
+        )
 
     def _readable_steps(self, passwords: Sequence[bytes]) -> Iterator[Step]:
         """Yield the steps that try the readable passwords. They have no basis, which would be a hash of these."""
@@ -195,13 +159,13 @@ class Plan:
             yield Step(CLEARTEXT_STEP, title, 0.3, 30, WordAttack(MemoryWords(Strings.of(passwords))), None)
             stems = MemoryWords(Strings.of(dict.fromkeys(stem for each in passwords for stem in stems_of(each))))
             title = "Words from passwords that are stored readable"
-            yield from self._tiered(_WordSet("cleartext-words", title, _by_tier(0.02), 100, stems, None))
+            yield from self._tiers.steps(WordSet("cleartext-words", title, by_tier(0.02), 100, stems, None))
 
     def _department_steps(self, profiles: Sequence[tuple[int, Profile]]) -> Iterator[Step]:
         counts = Counter(each.department[: names.LONGEST_NAME] for _, each in profiles if each.department)
         departments = names.of_organisation(name for name, _ in counts.most_common(MOST_DEPARTMENTS))
         words = MemoryWords(departments, self._plan_inputs.encoding)
-        return self._tiered(_word_set("departments", "The names of departments", _by_tier(0.01), 10, words))
+        return self._tiers.steps(WordSet.of("departments", "The names of departments", by_tier(0.01), 10, words))
 
     def _words_from(
         self, texts: Sequence[tuple[int, str]], forms: Callable[[str], list[str]], salted: HashGroup | None
@@ -218,13 +182,13 @@ class Plan:
         for key, title, chances, words_for in self._described:
             words = words_for(hash_group if len(hash_group.targets.salts) > 1 else None)
             if words.estimate():  # They have no basis, since a description may hold a password.
-                yield from self._tiered(_WordSet(key, title, chances, EVEN, words, None))
+                yield from self._tiers.steps(WordSet(key, title, chances, EVEN, words, None))
         if self._accounts:
             own, variants = self._names_for(hash_group, names.own), self._names_for(hash_group, names.variants)
             yield Step("name", "The account's own name", 0.02, EVEN, WordAttack(own), self._names_basis)
             chances = (0.01, 0.04, 0.02, 0.02, 0.01, 0.005, 0.002)
             title = "Forms of the account's name"
-            yield from self._tiered(_WordSet("names", title, chances, EVEN, variants, self._names_basis))
+            yield from self._tiers.steps(WordSet("names", title, chances, EVEN, variants, self._names_basis))
             if len(hash_group.targets.salts) > 1:
                 title = "The password of the same name elsewhere"
                 yield Step("namesake", title, 0.2, EVEN, WordAttack(cracked_passwords.namesakes[hash_group]), None)
@@ -240,72 +204,19 @@ class Plan:
             return PerTargetNameWords(own, forms, self._plan_inputs.encoding)
         return self._names(forms)
 
-    def _wordlists(self) -> Iterator[_WordSet]:
+    def _wordlists(self) -> Iterator[WordSet]:
         for number, wordlist in enumerate(self._plan_inputs.wordlists, 1):
             title = f"The wordlist {os.path.basename(os.path.commonpath(wordlist.paths))}"
             prints = (
                 fingerprint(path.data) if isinstance(path, MemoryFile) else checkpoint.fingerprint(path)
                 for path in wordlist.paths
             )
-            basis = _with_encodings(" ".join(prints), self._plan_inputs.encoding_from, self._plan_inputs.encoding_to)
-            yield _WordSet(f"wordlist{number}", title, (0.3, *_by_tier(0.05)[1:]), 300, wordlist, basis)
-
-    def _tiered(self, word_set: _WordSet) -> Iterator[Step]:
-        if word_set.may_have_words:
-            for (key, title, rules), chance in zip(self._tiers, word_set.chances, strict=True):
-                attack = WordAttack(word_set.words, [rules])
-                yield Step(word_set.key + key, word_set.title + title, chance, word_set.head, attack, word_set.basis)
-
-    def _with_own_rules(self, word_sets: Sequence[_WordSet]) -> Iterator[Step]:
-        if (rules := self._plan_inputs.rules) is not None:
-            for word_set in (each for each in word_sets if each.may_have_words):
-                chance = 0.15 if word_set.key.startswith("word") else 0.03
-                title, attack = f"{word_set.title}, with the given rules", WordAttack(word_set.words, [rules])
-                basis = word_set.basis and _with_encodings(word_set.basis, None, self._plan_inputs.encoding_to)
-                yield Step(f"{word_set.key}-rules", title, chance, word_set.head, attack, basis)
+            basis = with_encodings(" ".join(prints), self._plan_inputs.encoding_from, self._plan_inputs.encoding_to)
+            yield WordSet(f"wordlist{number}", title, (0.3, *by_tier(0.05)[1:]), 300, wordlist, basis)
 
 
 def _has_few_rules(step: Step) -> bool:
     return isinstance(step.attack, WordAttack) and step.attack.passes[0].steps <= MOST_FOR_PARTS
-
-
-def _with_encodings(basis: str, source: str | None, target: str | None) -> str:
-    """Return the basis of the same words in these encodings, in which they are other guesses."""
-    return f"{basis} {source} {target}" if source or target else basis
-
-
-def _by_tier(chance: float) -> tuple[float, ...]:
-    """Return the chances in each tier, for words that are seldom a password as they stand."""
-    return tuple(chance * share for share in (0.4, 0.8, 0.8, 0.8, 0.7, 0.4, 0.2))
-
-
-def _word_set(key: str, title: str, chances: tuple[float, ...], head: float, source: MemoryWords) -> _WordSet:
-    return _WordSet(key, title, chances, head, source, source.fingerprint())
-
-
-def _listed(key: str, title: str, chance: float, head: float, source: MemoryWords) -> Step:
-    return Step(key, title, chance, head, WordAttack(source), source.fingerprint())
-
-
-def _in_turn(first: Sequence[str], second: Sequence[str]) -> list[str]:
-    return list(filter(None, itertools.chain.from_iterable(itertools.zip_longest(first, second))))
-
-
-def _hybrids(key: str, title: str, chance: float, head: float, words: MemoryWords) -> Iterator[Step]:
-    """Yield the steps that put a mask before or after each word."""
-    source = words.in_both_cases()
-    basis = source.fingerprint()
-    for name, ending, share, mask, before in (
-        ("4", "then four digits", 1, "?d?d?d?d", False),
-        ("2", "then any two characters", 0.5, "?a?a", False),
-        ("3", "then three digits and a symbol", 0.3, "?d?d?d?2", False),
-        ("5", "then four digits and a symbol", 0.5, "?d?d?d?d?2", False),
-        ("6", "then six digits", 0.2, "?d?d?d?d?d?d", False),
-        ("7", "then any three characters", 0.3, "?a?a?a", False),
-        ("0", "after four digits", 0.15, "?d?d?d?d", True),
-    ):
-        attack = WordAttack(source, [JoinPass(Mask(_positions(mask)), before)])
-        yield Step(f"{key}{name}", f"{title}, {ending}", chance * share, head, attack, basis)
 
 
 def _pairs(nearby: Sequence[str], words: Sequence[str], encoding: str) -> Iterator[Step]:
@@ -322,10 +233,6 @@ def _pairs(nearby: Sequence[str], words: Sequence[str], encoding: str) -> Iterat
         yield Step(key, title, chance, 1000, attack, first.fingerprint() + second.fingerprint())
 
 
-def _positions(mask: str, charsets: Sequence[bytes] = CHARSETS) -> list[Position]:
-    return Notation(likeliest_first=True).mask(mask.encode(), charsets)
-
-
 def _masks(masks: Sequence[str], shortest: int, longest: int) -> MaskAttack:
     """Return an attack with those of the masks whose lengths the format tells apart, the smallest first."""
     return _mask_attack(tuple(mask for mask in masks if shortest <= len(mask) // 2 <= longest))
@@ -333,5 +240,5 @@ def _masks(masks: Sequence[str], shortest: int, longest: int) -> MaskAttack:
 
 @functools.lru_cache(maxsize=64)
 def _mask_attack(masks: tuple[str, ...], charsets: tuple[bytes, ...] = CHARSETS) -> MaskAttack:
-    parsed = (_positions(mask, charsets) for mask in masks)
+    parsed = (mask_positions(mask, charsets) for mask in masks)
     return MaskAttack(sorted(parsed, key=lambda positions: math.prod(map(len, positions))))

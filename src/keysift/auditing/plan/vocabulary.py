@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 SEASONS = "summer winter spring autumn fall"
 MONTHS = "january february march april may june july august september october november december"
@@ -19,6 +21,9 @@ WORKPLACE = """password welcome P@ssw0rd changeme admin Passw0rd letmein qwerty 
 KEYBOARD_ROWS = ("1234567890", "qwertyuiop", "asdfghjkl;", "zxcvbnm,./")
 SHIFTED = str.maketrans("1234567890;,./", "!@#$%^&*():<>?")
 DICTIONARIES = ("female_names", "male_names", "surnames", "english_wikipedia", "us_tv_and_film")
+EVERYDAY = dict(zip(("passwords", *DICTIONARIES), (1000, 700, 500, 1000, 5000, 2000), strict=True))  # words of each
+NUMBERS = ("1", "123", "", "1!", "123!", "!", "01", "12", "1234")
+RAREST = 1000
 
 
 def common() -> list[str]:
@@ -32,27 +37,36 @@ def dictionary() -> list[str]:
     """Return first names, surnames and English words, taken in turn from each list."""
     from zxcvbn.frequency_lists import FREQUENCY_LISTS
 
-    ranks = itertools.zip_longest(*(FREQUENCY_LISTS[name] for name in DICTIONARIES))
-    return list(filter(None, itertools.chain.from_iterable(ranks)))
+    return in_turn(*(FREQUENCY_LISTS[name] for name in DICTIONARIES))
 
 
 def workplace_words() -> list[str]:
     """Return help-desk words, calendar words in several languages, and keyboard walks."""
     words = " ".join([WORKPLACE, SEASONS, MONTHS, WEEKDAYS, SHORT_MONTHS, FOREIGN]).split()
-    return with_capitals([*words, *_walks()])
+    return with_capitals([*words, *walks()])
+
+
+@functools.cache
+def everyday_english() -> frozenset[str]:
+    """Return the words and names that are so common in English that they suggest no other language."""
+    from zxcvbn.frequency_lists import FREQUENCY_LISTS
+
+    ours = " ".join([WORKPLACE, SEASONS, MONTHS]).split()
+    return frozenset([*ours, *(word for name, count in EVERYDAY.items() for word in FREQUENCY_LISTS[name][:count])])
+
+
+class RatedWord(NamedTuple):
+    """A word with how rare it is in passwords, and how much rarer with each kind of ending."""
+
+    capitalised: str
+    small: str
+    rarity: float
+    with_year: float
+    with_number: float
 
 
 def workplace_passwords(year: int) -> list[str]:
-    """Return passwords such as Summer2024! and Welcome1, by rarity, which is the product of their parts' rarities."""
-    dated = [
-        (stamp + mark, (1 + abs(age)) * (3 if age < 0 else 1) * rare_stamp * rare_mark)
-        for age in range(-1, 9)
-        for stamp, rare_stamp in ((f"{year - age}", 1), (f"{(year - age) % 100:02}", 2), (f"@{year - age}", 6))
-        for mark, rare_mark in (("", 1), ("!", 1), ("#", 12), ("@", 12), ("$", 14), (".", 16), ("*", 18))
-    ]
-    counted = [
-        (end, 1 + place / 2) for place, end in enumerate(["1", "123", "", "1!", "123!", "!", "01", "12", "1234"])
-    ]
+    """Return passwords such as Summer2024! and Welcome1, by rarity."""
     groups = [
         (SEASONS, 1, 0.1, 1, 12),
         (WORKPLACE, 1, 0.8, 2, 0.7),
@@ -61,35 +75,62 @@ def workplace_passwords(year: int) -> list[str]:
         (SHORT_MONTHS, 20, 0, 1, 10),
         (FOREIGN, 25, 0, 1, 2),
     ]  # the words; the first one's rarity, and what each next one adds; the rarity of a year, and of a number
-    ranked = [
-        ((first + place * growth) * rare_case * rare_kind * rare_end, cased + end)
+    rated = (
+        RatedWord(word[0].upper() + word[1:], word.lower(), first + place * growth, rare_date, rare_count)
         for words, first, growth, rare_date, rare_count in groups
         for place, word in enumerate(words.split())
-        for cased, rare_case in ((word[0].upper() + word[1:], 1), (word.lower(), 4))
-        for ends, rare_kind in ((dated, rare_date), (counted, rare_count))
-        for end, rare_end in ends
+    )
+    return by_rarity([*with_endings(rated, year), *((20 + place, walk) for place, walk in enumerate(walks()))])
+
+
+def with_endings(
+    words: Iterable[RatedWord], year: int, numbers: Sequence[str] = (), small_rarity: float = 4
+) -> list[tuple[float, str]]:
+    """Return the words with years and numbers, each with its rarity, which is the product of its parts' rarities."""
+    dated = [
+        (stamp + mark, (1 + abs(age)) * (3 if age < 0 else 1) * rare_stamp * rare_mark)
+        for age in range(-1, 9)
+        for stamp, rare_stamp in ((f"{year - age}", 1), (f"{(year - age) % 100:02}", 2), (f"@{year - age}", 6))
+        for mark, rare_mark in (("", 1), ("!", 1), ("#", 12), ("@", 12), ("$", 14), (".", 16), ("*", 18))
     ]
-    ranked += [(20 + place, walk) for place, walk in enumerate(_walks())]
-    return list(dict.fromkeys(password for rarity, password in sorted(ranked) if rarity < 1000))
+    counted = [(end, 1 + place / 2) for place, end in enumerate([*NUMBERS, *numbers])]
+    return [
+        (rarity, cased + end)
+        for word in words
+        for cased, rare_case in ((word.capitalised, 1), (word.small, small_rarity))
+        for ends, rare_kind in ((dated, word.with_year), (counted, word.with_number))
+        for end, rare_end in ends
+        if (rarity := word.rarity * rare_case * rare_kind * rare_end) < RAREST
+    ]
 
 
-def _walks() -> Iterator[str]:
-    """Yield walks down, up and along the keyboard, and the same again with Shift held."""
-    columns = ["".join(column) for column in zip(*KEYBOARD_ROWS, strict=True)]
+def by_rarity(rated: Iterable[tuple[float, str]]) -> list[str]:
+    """Return each password once, the least rare first."""
+    return list(dict.fromkeys(password for _, password in sorted(rated)))
+
+
+def walks(rows: Sequence[str] = KEYBOARD_ROWS, shift: Mapping[int, int] = SHIFTED) -> Iterator[str]:
+    """Yield walks down, up and along a keyboard, and the same again with Shift held."""
+
+    def shifted(keys: str) -> str:
+        return keys.translate(shift).upper()
+
+    columns = ["".join(column) for column in zip(*rows, strict=True)]
     for first, count, depth, way in itertools.product(range(3), (2, 3, 4, 1, 5), (4, 3, 2), (1, -1)):
         strokes = [column[:depth][::way] for column in columns[first : first + count]]
         walk = "".join(strokes)
         if len(walk) >= 6:
-            yield from (walk, "".join([*strokes[:-1], _shifted(strokes[-1])]), _shifted(strokes[0]) + walk[depth:])
+            yield from (walk, "".join([*strokes[:-1], shifted(strokes[-1])]), shifted(strokes[0]) + walk[depth:])
         if len(walk) >= 4:
-            yield walk + _shifted(walk)
-    for width, (upper, lower) in itertools.product((4, 3, 5, 6), itertools.permutations(KEYBOARD_ROWS, 2)):
+            yield walk + shifted(walk)
+    for width, (upper, lower) in itertools.product((4, 3, 5, 6), itertools.permutations(rows, 2)):
         yield from (upper[:width] + lower[:width], (upper[:width] + lower[:width]).title())
-        yield upper[:width] + _shifted(lower[:width])
+        yield upper[:width] + shifted(lower[:width])
 
 
-def _shifted(keys: str) -> str:
-    return keys.upper().translate(SHIFTED)
+def in_turn(*lists: Sequence[str]) -> list[str]:
+    """Return the first word of each list, then the second of each, and so on."""
+    return list(filter(None, itertools.chain.from_iterable(itertools.zip_longest(*lists))))
 
 
 def with_capitals(words: Iterable[str]) -> list[str]:

@@ -13,6 +13,8 @@ from datetime import datetime
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
+from ..plan.languages.catalogue import LANGUAGES
+
 State = Literal["active", "disabled", "locked", "machine", "history", "no_hash"]
 Change = Literal["newly_cracked", "still_cracked", "fixed", "unconfirmed", "closed", "added", "unchanged"]
 Rating = Literal["weak", "no_choice", "adequate"]
@@ -147,6 +149,11 @@ class Search:
     guesses: int  # against each hash that is left, on average
     speed: float | None
     steps: tuple[Step, ...]
+    languages: tuple[str, ...] = ()  # the codes of those besides English of which a step was at least begun
+
+    @property
+    def language_names(self) -> list[str]:
+        return [LANGUAGES[code].name for code in self.languages]
 
     @property
     def scheme(self) -> str:

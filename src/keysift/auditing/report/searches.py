@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from ...events import Skipped
+from ..plan.languages.catalogue import languages_of
 from ..result import Coverage, Scheme, Untested
 from .accounts import MergedAccount
 from .model import ACCOUNT_STATES, Search, Step, Unread
@@ -36,7 +37,9 @@ def search_of(coverage: Coverage) -> Search:
     none_tested = 0 < coverage.left == coverage.untested
     guesses = 0 if none_tested else sum(round(step.candidates * step.share) for step in steps)
     counts = coverage.hashes, coverage.left, coverage.untested
-    return Search(coverage.scheme.format, judge(coverage.scheme).cost, *counts, guesses, coverage.speed, steps)
+    languages = languages_of(step.step for step in coverage.steps if step.share > 0 and not none_tested)
+    cost = judge(coverage.scheme).cost
+    return Search(coverage.scheme.format, cost, *counts, guesses, coverage.speed, steps, languages)
 
 
 def untested(accounts: Iterable[MergedAccount], searches: Iterable[Search], no_guess: bool) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from ...attacks.space import Window
 from ...engine.work.found_targets import FoundTargets
@@ -64,7 +64,9 @@ class AuditScheduler:
         found_targets: FoundTargets,
         clock: Clock,
         precompiler: Precompiler,
+        more_tasks: Callable[[], Iterable[Task]] = tuple,
     ) -> None:
+        """`more_tasks` is called after new finds, and gives the tasks that these add to the plan."""
         self.groups, self._cracked_passwords = groups, cracked_passwords
         self._found_targets, self._clock = found_targets, clock
         self.tasks = {task.part: task for group in groups for task in group.tasks}
@@ -74,7 +76,7 @@ class AuditScheduler:
         self._dealing = threading.Lock()  # guards the tasks, the groups and `_out`; taken before a task's scheduler's
         self._stopped, self._settled = threading.Event(), threading.Event()
         self._counted = found_targets.count
-        self._searched, self._precompiler = searched, precompiler
+        self._searched, self._precompiler, self._more_tasks = searched, precompiler, more_tasks
 
     @property
     def at_work(self) -> Task | None:
@@ -116,6 +118,9 @@ class AuditScheduler:
         """Bring the tasks and groups up to date with what has been found, and with the time spent."""
         changed, self._counted = self._counted != self._found_targets.count, self._found_targets.count
         if self._cracked_passwords.catch_up():
+            for task in self._more_tasks():
+                self.tasks[task.part] = task
+                next(group for group in self.groups if group.hash_group is task.hash_group).tasks.append(task)
             for task in (task for task in self.tasks.values() if task.step.basis is None):
                 task.measure()
         for group in self.groups:

@@ -16,7 +16,7 @@ from ...engine.work.tiles import Part, Tile, TileSize
 from ...errors import InputError
 from ...store.checkpoint import RemainingWork
 from ..hash_groups import HashGroup
-from ..plan.steps import Step
+from ..plan.step import Step
 from ..plan.word_sources import DoublingChunks, PerTargetNameWords, PerTargetWords
 from ..result import StepCoverage
 

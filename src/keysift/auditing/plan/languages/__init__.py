@@ -1,0 +1,1 @@
+"""Words in languages other than English, and the choice among those languages."""
