@@ -13,7 +13,7 @@ def s2k(hash_: Hash, password: Bytes, salt: Bytes, count: Word, key_size: Word) 
     """
     unit, size = join(salt, password, b"\0").in_array(), hash_.block_size
     length = maximum(word(unit.length) - 1, 1)
-    total = maximum(count, word(unit.length) - 1)
+    total = select(word(unit.length) == 1, 0, maximum(count, length))
 
     # Every block of the message is found in this stretch of it, which has the hash's own order of bytes.
     stretch, at, item = Array((unit.capacity + size) // 4 + 3), Var(0), Var(0)
