@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 from typing import BinaryIO
 
@@ -52,7 +53,8 @@ def _lock(fields: dict[bytes, bytes]) -> Lock:
         b"%d*%b" % (len(blob), blob.hex().encode()) for blob in (fields[b"Public-Lines"], fields[b"Private-Lines"])
     )
     line = start + b"*".join([fields[END], *blobs, key_type, encryption, putty.spelled(fields[b"Comment"])])
-    return lock_for(f"putty{version.decode()}", line)
+    hint = "if the file's Comment line was edited, put it back as it was: the proof covers it"
+    return dataclasses.replace(lock_for(f"putty{version.decode()}", line), hint=hint)
 
 
 def _locks(file: BinaryIO, path: str, _job: Job) -> list[Lock]:

@@ -42,9 +42,10 @@ class KeyFile(NamedTuple):
     salt: bytes
     numbers: Numbers  # Argon2's type, version, m, t and p; none in version 2
     mac: bytes
-    covered: bytes  # what the MAC covers before the private key
+    names: bytes  # of the key's type and of the cipher, as the MAC covers them
+    comment: bytes
+    public: bytes
     encrypted: bytes
-    public_size: int
 
 
 def spelled(comment: bytes) -> bytes:
@@ -76,8 +77,8 @@ def _fields(text: bytes) -> KeyFile:
     private = parsing.from_hex(private, "private key", parsing.number(size, "private key's size", 16, LONGEST_KEY))
     if len(private) % 16:
         raise BadHash("the private key is cut short: it ends within a block")
-    covered = b"".join(map(ssh_string, (key_type, encryption, comment, public)))
-    return KeyFile(salt, numbers, parsing.from_hex(tag, "MAC", 32 if numbers else 20), covered, private, len(public))
+    tag = parsing.from_hex(tag, "MAC", 32 if numbers else 20)
+    return KeyFile(salt, numbers, tag, ssh_string(key_type) + ssh_string(encryption), comment, public, private)
 
 
 def _packed(encrypted: bytes, longest: int) -> bytes:
@@ -86,7 +87,7 @@ def _packed(encrypted: bytes, longest: int) -> bytes:
 
 def _parse(text: bytes) -> Record:
     key = _fields(text)
-    return Record(_packed(key.encrypted, min(len(key.encrypted), key.public_size)), key.salt, key.numbers)
+    return Record(_packed(key.encrypted, min(len(key.encrypted), len(key.public))), key.salt, key.numbers)
 
 
 def _key_2(password: Bytes, _: Salt) -> Bytes:
@@ -124,8 +125,11 @@ def _confirm(password: bytes, text: bytes) -> bool:
     key = _fields(text)
     derived = _derived(password, key.salt, key.numbers)
     plain = references.cbc_decryptor(derived[:KEY], derived[KEY:][:IV])(key.encrypted)
-    tag = hmac.digest(derived[KEY + IV :], key.covered + ssh_string(plain), "sha256" if key.numbers else "sha1")
-    return tag == key.mac
+    for comment in {key.comment, key.comment.rstrip()}:  # an editor may have added blanks to the file's lines
+        covered = key.names + b"".join(map(ssh_string, (comment, key.public, plain)))
+        if hmac.digest(derived[KEY + IV :], covered, "sha256" if key.numbers else "sha1") == key.mac:
+            return True
+    return False
 
 
 _PUTTY_2 = Format(
