@@ -11,8 +11,8 @@ from ..native.packing import LONGEST_PASSWORD, REFUSED, PasswordRules, encode
 from ..native.strings import Strings, concatenate
 from .indexed_words import IndexedWords
 from .mask import Mask, digits_batch
-from .sorted_affixes import sorted_affixed
-from .space import Axis, Batch, BatchLimits, Flags, Window, pieces
+from .sorted_affixes import ROW_BYTES, fitting_parts, sorted_affixed
+from .space import Axis, Batch, BatchLimits, Flags, Indices, Window, pieces
 from .words import MOST_EXPANDED, WordWindow, any_length, expand, rejected_batch, words_batch, words_that_fit
 
 
@@ -47,6 +47,11 @@ def _whole_and_partial(strings: Strings, password_rules: PasswordRules) -> tuple
     return whole, short & ~whole
 
 
+def _sizes(strings: Strings, password_rules: PasswordRules) -> Indices:
+    """Return how many bytes each of these parts of a password has in a kernel."""
+    return encode(strings, any_length(password_rules)).lengths
+
+
 def _suits(words: Strings, shortest: int, longest: int, password_rules: PasswordRules) -> Flags:
     """Flag the words that the format takes with affixes of all these lengths."""
     return (words.lengths >= password_rules.shortest - shortest) & (words.lengths <= password_rules.longest - longest)
@@ -74,8 +79,13 @@ class HybridWindow(WordWindow):
 
     def make_batches(self, items: range, steps: range, limits: BatchLimits) -> Iterator[Batch]:
         password_rules, room = limits.password_rules, limits.room // 2
-        most = min(words_that_fit(self.affixes.longest, password_rules, room), MOST_EXPANDED, limits.most_items)
-        for some in self.slices(items, password_rules, room):
+
+        def fitting(longest: int) -> int:
+            """Return how many strings fit in half a batch, as stems or as a table."""
+            return min(words_that_fit(longest, password_rules, room // 2), room // 2 // ROW_BYTES)
+
+        most = min(fitting(self.affixes.longest), MOST_EXPANDED, limits.most_items)
+        for some in map(Axis.of, pieces(items, fitting(self.words_at(Axis.of(items)).longest))):
             short = _short(self.words_at(some), password_rules)
             yield from rejected_batch(int((~short).sum()) * len(steps), password_rules)
             left = some.where(short)
@@ -96,12 +106,15 @@ class HybridWindow(WordWindow):
         if widths is None or not plain.any():
             return items, iter(())
 
-        def batch(part: range) -> Batch:
-            stems = digits_batch(mask, part, widths, password_rules)
-            joined, order = sorted_affixed(stems, words[plain], password_rules, before=not self.before)
-            return self.with_origins(joined, items.where(plain).take(order), Axis.of(part), transposed=True)
+        def batches() -> Iterator[Batch]:
+            for part in pieces(steps, limits.most_items):
+                stems = digits_batch(mask, part, widths, password_rules)
+                for _, chosen in fitting_parts(np.array([sum(widths)]), _sizes(words[plain], password_rules)):
+                    some = items.where(plain).where(chosen)
+                    joined, order = sorted_affixed(stems, self.words_at(some), password_rules, before=not self.before)
+                    yield self.with_origins(joined, some.take(order), Axis.of(part), transposed=True)
 
-        return items.where(~plain), map(batch, pieces(steps, limits.most_items))
+        return items.where(~plain), batches()
 
     def _combine(self, items: Axis, steps: Axis, limits: BatchLimits) -> Iterator[Batch]:
         """Yield the batches that join these words and affixes.
@@ -123,8 +136,10 @@ class HybridWindow(WordWindow):
         shortest, longest = int(lengths.min(initial=REFUSED)), int(lengths.max(initial=0))
         plain = whole_words & _suits(words, shortest, longest, password_rules)
         if plain.any() and usual.any():
-            axes = items.where(plain), steps.where(usual)
-            yield self._in_kernel(*axes, words[plain], affixes[usual], password_rules)
+            words, affixes = words[plain], affixes[usual]
+            for rows, columns in fitting_parts(_sizes(words, password_rules), _sizes(affixes, password_rules)):
+                axes = items.where(plain).where(rows), steps.where(usual).where(columns)
+                yield self._in_kernel(*axes, words[rows], affixes[columns], password_rules)
         for rows, columns in (
             (whole_words & ~plain, usual),
             (whole_words, whole_affixes & ~usual),

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import bisect
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..compiler import Buffer, Bytes, Var, Word, funnel, hot, loop, loop_while, minimum, when
+from ..compiler import Buffer, Bytes, Var, Word, funnel, loop, loop_while, minimum, when
 from ..compiler.strings import InRegisters, moved_up, words_in
 from ..native.packing import PasswordRules, encode
 from ..native.strings import Strings
 from .affixes import SHORT_SIZES, AffixGenerator, affixed
-from .password_buffer import spliced
-from .space import Batch, Indices, Item
+from .space import Batch, Flags, Indices, Item
 from .words import any_length, sample_text
 
 # Candidates of up to these sizes each have a loop of their own. With MD5's padding, each size is whole words.
-SIZES, UTF16_SIZES, USUAL_SIZE = (19, 31, 55), (31, 43, 55), 31
-MARGIN = 16  # words before and after the table, so that any of these sizes can be read from any place in it
-LONG_SAMPLE = 67  # characters
+SIZES, UTF16_SIZES = (19, 31, 55), (31, 43, 55)
+ROW_BYTES = 4 * (words_in(SIZES[-1]) + 3)  # the most that an affix takes in this generator's own buffers
+SPLITS = 2  # how often `fitting_parts` splits what is left
 
 
 @dataclass(frozen=True)
@@ -27,64 +27,62 @@ class SortedAffixGenerator(AffixGenerator):
     """The generator for a table that is sorted by length.
 
     Within a run of one length, a stem and its affix keep their places. So the stem is moved and the candidate padded
-    before the loop over that run, and a step only reads the table from where its affix falls into place.
+    before the loop over that run. The table has zeros around each affix, so a step only reads it from where its affix
+    falls into place.
     """
 
-    sizes: tuple[int, ...] = ()
+    sizes: tuple[int, ...] = ()  # the last is the capacity
+
+    @property
+    def stride(self) -> int:
+        """The words from one affix to the next. The table begins with a row of zeros."""
+        return words_in(self.capacity) + 1
 
     def each_step(self, item: Item, first: Word, end: Word, test: Callable[[Bytes, Word], None]) -> None:
         """Trace the loops that give `test` the candidate of each step from `first` to `end`."""
-        table, stride, next_step = Buffer("sorted_affixes"), Buffer("affix_stride")[0], Var(first)
-        stem = self.base.start(item)(item.index)
+        next_step = Var(first)
         with loop_while(lambda: next_step.value < end):
             start = next_step.value
-            stop, size = minimum(Buffer("run_ends")[start], end), table[MARGIN + start * stride]
-            length = size + stem.length
+            size, run_end = Buffer("runs").read(2, 2 * start)
+            # This adds zero. Compilers would otherwise keep the stem in further registers from one run to the next.
+            stem = self.base.start(replace(item, length=item.length + (size >> 16)))(item.index)
+            next_step.value = stop = minimum(run_end, end)
             for least, most in zip((0, *(each + 1 for each in self.sizes)), self.sizes, strict=False):
-                with when(length - least <= most - least):
+                with when(size + stem.length - least <= most - least):
                     candidate = self._in_registers(stem.within(most), size, most)
                     for step in loop(start, stop):
                         test(candidate(step), step)
-            if self.capacity > self.sizes[-1]:
-                with when(length > self.sizes[-1]), hot(inline=False):
-                    candidate = self.start(item)
-                    for step in loop(start, stop):
-                        test(candidate(step), step)
-            next_step.value = stop
 
     def _in_registers(self, stem: Bytes, size: Word, capacity: int) -> Callable[[Word], Bytes]:
         """Trace the work for one run, and return the function that traces the candidate for one of its steps."""
-        table, stride, count = Buffer("sorted_affixes"), Buffer("affix_stride")[0], words_in(capacity)
-        place = 0 if self.before else stem.length
+        count, place = words_in(capacity), 0 if self.before else stem.length
         others = moved_up(stem.words(), size if self.before else 0, capacity * self.before, count)
-        masks = [spliced(i, place, 0, spliced(i, place + size, 0xFFFFFFFF, 0)) for i in range(count)]
-        origin = 4 * (MARGIN + 1) - place - 1 >> 2
+        origin = 4 * self.stride - place - 1 >> 2
 
         def candidate(step: Word) -> Bytes:
-            text = table.read(count + 1, origin + step * stride)
-            words = [funnel(text[i + 1], text[i], place * 8) & masks[i] | others[i] for i in range(count)]
+            text = Buffer("spaced_affixes").read(count + 1, origin + step * self.stride)
+            words = [funnel(text[i + 1], text[i], place * 8) | others[i] for i in range(count)]
             return InRegisters(words, size + stem.length, capacity)
 
         return candidate
+
+    def with_buffers(self, batch: Batch) -> Batch:
+        """Return a batch of `affixed`, whose affixes are sorted by length, as one of this generator."""
+        sizes, text = batch.buffers["affixes"][:, 0], batch.buffers["affixes"][:, 1 : self.stride]
+        runs = np.column_stack([sizes, np.searchsorted(sizes, sizes, "right")]).astype(np.uint32)
+        spaced = np.zeros((len(text) + 2, self.stride), np.uint32)
+        spaced[1:-1, : text.shape[1]] = text
+        return replace(batch, special=self, buffers=batch.buffers | {"spaced_affixes": spaced, "runs": runs})
 
     def self_test_batch(self, count: int, password_rules: PasswordRules) -> Batch:
         """Return a batch with a candidate for each loop that these stems can reach."""
         unit = 1 + password_rules.utf16
         stems = self.base.self_test_batch(count, replace(password_rules, shortest=0, longest=min(6, self.sizes[0])))
         stem, longest = int(stems.buckets[0, 0]) // unit, min(self.capacity // unit, password_rules.longest)
-        totals = [*(size // unit for size in self.sizes), LONG_SAMPLE]
+        totals = [size // unit for size in self.sizes]
         lengths = sorted({max(min(max(total, password_rules.shortest), longest) - stem, 0) for total in totals})
         affixes = Strings.of(sample_text(length, 2 + n) for n, length in enumerate([lengths[0], *lengths]))
-        return _with_runs(affixed(stems, affixes, password_rules, before=self.before))
-
-
-def _with_runs(batch: Batch) -> Batch:
-    """Return the batch with the buffers of a `SortedAffixGenerator` too. Its affixes must be sorted by length."""
-    table = batch.buffers["affixes"]
-    run_ends = np.searchsorted(table[:, 0], table[:, 0], "right").astype(np.uint32)
-    return replace(
-        batch, buffers=batch.buffers | {"sorted_affixes": np.pad(table.ravel(), MARGIN), "run_ends": run_ends}
-    )
+        return self.with_buffers(affixed(stems, affixes, password_rules, before=self.before))
 
 
 def sorted_affixed(
@@ -95,9 +93,36 @@ def sorted_affixed(
     order = np.argsort(lengths, kind="stable")
     batch = affixed(stems, affixes[order], password_rules, before=before)
     most = int(stems.buckets[:, 0].max()) + int(lengths.max())
-    if before and lengths.min() == lengths.max() and most <= SHORT_SIZES[0]:
-        return batch, order  # a kernel for this length changes fewer words
-    capacity = min(password_rules.capacity, USUAL_SIZE) if most <= USUAL_SIZE else password_rules.capacity
-    sizes = tuple(sorted({min(size, capacity) for size in (UTF16_SIZES if password_rules.utf16 else SIZES)}))
+    if most > SIZES[-1] or (before and lengths.min() == lengths.max() and most <= SHORT_SIZES[0]):
+        return batch, order  # too long for registers; or a kernel for this one length changes fewer words
+    sizes = sorted({min(size, password_rules.capacity) for size in (UTF16_SIZES if password_rules.utf16 else SIZES)})
+    del sizes[bisect.bisect_left(sizes, most) + 1 :]
     base = stems.special if stems.order is None else stems.general  # one kernel serves ready-made words of any length
-    return replace(_with_runs(batch), special=SortedAffixGenerator(base, capacity, before, sizes=sizes)), order
+    return SortedAffixGenerator(base, sizes[-1], before, sizes=tuple(sizes)).with_buffers(batch), order
+
+
+def fitting_parts(stems: Indices, affixes: Indices, splits: int = SPLITS) -> Iterator[tuple[Flags, Flags]]:
+    """Split all pairs of these lengths into a few products, so that most pairs are in one that fits in registers.
+
+    Yield the flags of each product's stems and affixes. A few long words would otherwise slow all the others.
+    """
+    size = SIZES[-1]
+    fitting = [np.cumsum(np.bincount(each[each <= size], minlength=size + 1)) for each in (stems, affixes)]
+    pairs = fitting[0] * fitting[1][::-1]  # by the longest stem
+    if not splits or pairs.max() in (0, len(stems) * len(affixes)):
+        yield np.ones(len(stems), np.bool_), np.ones(len(affixes), np.bool_)
+        return
+    longest = int(pairs.argmax())
+    short_stems, short_affixes = stems <= longest, affixes <= size - longest
+    yield short_stems, short_affixes
+    for rows, columns in ((~short_stems, np.ones(len(affixes), np.bool_)), (short_stems, ~short_affixes)):
+        if rows.any() and columns.any():
+            for some_rows, some_columns in fitting_parts(stems[rows], affixes[columns], splits - 1):
+                yield _within(rows, some_rows), _within(columns, some_columns)
+
+
+def _within(flags: Flags, among_them: Flags) -> Flags:
+    """Return the flags that stay set, given a further flag for each that is set."""
+    result = flags.copy()
+    result[flags] = among_them
+    return result
