@@ -30,6 +30,7 @@ for i in "${!words[@]}"; do [ "${words[i]}" = --time ] && words[i + 1]=2s; done
 for i in "${!words[@]}"; do [ "${words[i]}" = --runtime ] && words[i + 1]=1; done
 case $1 in
     audit) [[ " $* " = *" --time "* ]] || words+=(--time 2s) ;;
+    recover) [[ " $* " = *" --time "* || " $* " = *" --stdout "* ]] || words+=(--time 0.3s) ;;
     doctor) [[ " $* " = *" --backend "* ]] || words+=(--backend cpu); [[ " $* " = *" -m "* ]] || words+=(-m md5) ;;
     stored | cluster | table | train) ;;
     *) words+=(--runtime 1) ;;

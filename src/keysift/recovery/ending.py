@@ -44,7 +44,7 @@ class Ending:
         finished = self._finished_steps()
         lines = ["The empty password"] * ("defaults" in finished)
         if self.tried:
-            which = "" if LATER_STEP in finished else "the likeliest "
+            which = "" if finished.keys() >= {FIRST_STEP, LATER_STEP} else "the likeliest "
             lines.append(f"Your hints, and what they suggest: {which}{self.tried:,} guesses")
         titles = [
             title.replace("account's", "file's") for key, title in finished.items() if key not in TAKEN_FOR_GRANTED

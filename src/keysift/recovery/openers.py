@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import logging
 import re
 import shutil
 from collections.abc import Callable, Sequence
@@ -38,7 +37,6 @@ def pdf(locked: BinaryIO, copy: BinaryIO, passwords: Sequence[bytes]) -> None:
     import pypdf
     from pypdf.generic import encode_pdfdocencoding
 
-    logging.getLogger("pypdf").addHandler(logging.NullHandler())  # or its remarks go to standard error
     reader, password = pypdf.PdfReader(locked), passwords[0]
     # A password may be in either encoding up to revision 4, and is normalised from then on.
     text = password.decode(errors="replace")

@@ -6,7 +6,6 @@ import contextlib
 import os
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 from ..auditing.hash_groups import HashGroup, hash_groups_of
 from ..auditing.request import Request
@@ -19,6 +18,7 @@ from ..inputs.text.encodings import rule_codec
 from ..job import Settings
 from ..jobs.event_stream import streamed
 from ..jobs.targets import Targets
+from ..paths import is_block_device
 from .kinds import Kind, kind_of
 
 HOUR, DAY = 3600, 86400
@@ -67,7 +67,7 @@ def _load(request: Request) -> Targets:
     file = request.targets[0]
     if not os.path.exists(file):
         raise InputError(f"{file}: there is no such file")
-    if not (os.path.isfile(file) or Path(file).is_block_device()):
+    if not (os.path.isfile(file) or is_block_device(file)):
         raise InputError(f"{file}: it is a folder, a pipe or the like. Name the locked file itself")
     rule_codec(request.encoding_to)
     try:

@@ -17,14 +17,14 @@ from ..auditing.hash_groups import HashGroup
 from ..auditing.plan.names import NAME_STEPS
 from ..auditing.request import Reporting, Request
 from ..auditing.scheduling.tasks import Task
-from ..auditing.state import HINTS_ENDING, RECOVERY_ENDING, State
+from ..auditing.state import HINTS_ENDING, RECOVERY_ENDING, State, Work
 from ..engine.work.ledger import Box, Ledger
 from ..errors import InputError, StorageError
 from ..job import Settings
 from ..store import checkpoint
 from ..store.checkpoint import Session
 from .journal import Journal, digests_of
-from .steps import FIRST_STEP, LATER_STEP, UntriedGuesses
+from .steps import FIRST_STEP, LATER_STEP, WORD_STEPS, UntriedGuesses
 
 
 def _identity(file: str) -> str:
@@ -75,11 +75,16 @@ class RecoverySession(Checkpointer):
         self.journal, new = Journal(path.with_suffix(HINTS_ENDING)), self.state
         if not path.exists() or (old := stored.read(path)).inputs.get("key", "") != self._key:
             return
-        # Guesses from hints are numbered anew in each run, without those that the journal has.
-        ours = (f" {FIRST_STEP}", f" {LATER_STEP}")
-        work = {key: work for key, work in old.work.items() if work.complete or not key.endswith(ours)}
-        if os.path.basename(old.request.targets[0]) != os.path.basename(new.request.targets[0]):
-            work = {key: each for key, each in work.items() if not key.split()[-1].startswith(NAME_STEPS)}
+        is_renamed = os.path.basename(old.request.targets[0]) != os.path.basename(new.request.targets[0])
+
+        def still_holds(step: str, work: Work) -> bool:
+            if step in (FIRST_STEP, LATER_STEP):  # their guesses are numbered anew, without those in the journal
+                return work.complete
+            if step.startswith(WORD_STEPS):
+                return bool(self.journal.hints)
+            return not (is_renamed and step.startswith(NAME_STEPS))
+
+        work = {key: each for key, each in old.work.items() if still_holds(key.rpartition(" ")[2], each)}
         self.state = dataclasses.replace(old, folder=new.folder, request=new.request, settings=new.settings, work=work)
 
     def begin(self, hints: Sequence[str]) -> None:

@@ -25,18 +25,19 @@ from .journal import Digests, digests_of
 from .kinds import Kind
 
 FIRST_STEP, LATER_STEP = "hints", "hints-later"
+WORD_STEPS = "hint-words-"  # how the keys of the steps that put a mask beside a word begin
 BEFORE_THE_PLAN = 200_000  # guesses; the rest take turns with the plan
 FIRST_CHUNK, LARGEST_CHUNK = 500, 50_000
 # A step's key, the end of its title, its chance, its mask, and whether that goes in front.
 AROUND_WORDS = (
-    ("hint-words-4", "then four digits", 0.05, "?d?d?d?d", False),
-    ("hint-words-2", "then any two characters", 0.04, "?a?a", False),
-    ("hint-words-3", "then any three characters", 0.02, "?a?a?a", False),
-    ("hint-words-5", "then four digits and a symbol", 0.03, "?d?d?d?d?s", False),
-    ("hint-words-6", "then six digits", 0.02, "?d?d?d?d?d?d", False),
-    ("hint-words-8", "then eight digits", 0.01, "?d?d?d?d?d?d?d?d", False),
-    ("hint-words-any4", "then any four characters", 0.01, "?a?a?a?a", False),
-    ("hint-words-front", "after four digits", 0.01, "?d?d?d?d", True),
+    ("4", "then four digits", 0.05, "?d?d?d?d", False),
+    ("2", "then any two characters", 0.04, "?a?a", False),
+    ("3", "then any three characters", 0.02, "?a?a?a", False),
+    ("5", "then four digits and a symbol", 0.03, "?d?d?d?d?s", False),
+    ("6", "then six digits", 0.02, "?d?d?d?d?d?d", False),
+    ("8", "then eight digits", 0.01, "?d?d?d?d?d?d?d?d", False),
+    ("any4", "then any four characters", 0.01, "?a?a?a?a", False),
+    ("front", "after four digits", 0.01, "?d?d?d?d", True),
 )
 
 
@@ -139,4 +140,4 @@ def word_steps(hints: Sequence[str]) -> Iterator[Step]:
     source = MemoryWords(dict.fromkeys(form for word in words for form in (word, word.capitalize(), word.lower())))
     for key, ending, chance, mask, before in AROUND_WORDS:
         attack = WordAttack(source, [JoinPass(Mask(Notation(likeliest_first=True).mask(mask.encode())), before)])
-        yield Step(key, f"Your hints and their words, {ending}", chance, 6, attack, None)
+        yield Step(WORD_STEPS + key, f"Your hints and their words, {ending}", chance, 6, attack, None)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -51,8 +50,7 @@ def _write(opener: Opener, file: str, out: str, passwords: Sequence[bytes]) -> b
             open(out, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as copy,
         ):
             made = True
-            with warnings.catch_warnings(action="ignore"):  # of old ciphers, for example
-                opener(locked, copy, passwords)
+            opener(locked, copy, passwords)
             copy.flush()
             os.fsync(copy.fileno())
         whole = True

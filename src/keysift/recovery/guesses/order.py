@@ -40,10 +40,15 @@ def guesses(hints: Sequence[str], this_year: int) -> Iterator[str]:
     seen = {"", *hints}
 
     def fresh(texts: Iterable[str]) -> Iterator[str]:
+        """Yield the texts that are new. Give up on a stream that has only others, as phrases of long hints are."""
+        misses = 0
         for text in texts:
             if text not in seen and (len(text) <= LONGEST_PASSWORD // 4 or len(text.encode()) <= LONGEST_PASSWORD):
                 seen.add(text)
+                misses = 0
                 yield text
+            elif (misses := misses + 1) > MOST_GUESSES:
+                return
 
     composed = list(dict.fromkeys(unicodedata.normalize("NFC", hint) for hint in hints))
     streams = [*_slips(composed, this_year), *_phrases(composed, this_year)]

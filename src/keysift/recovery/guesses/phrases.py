@@ -5,8 +5,11 @@ A cost is the number of bits by which a choice is less likely than the plainest,
 
 from __future__ import annotations
 
+import functools
+import heapq
 import itertools
 import math
+import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -14,6 +17,8 @@ from typing import NamedTuple
 from .memory_slips import FIRST_YEAR, SYMBOLS, USUAL_SYMBOLS
 
 Capitals = Callable[[Sequence[str]], Iterable[str]]
+Style = tuple[str, Capitals, str]  # a separator, capitals and an ending
+COST = operator.itemgetter(0)
 PART = re.compile(r"\d+|[^\W\d_]+")
 HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 COST_OF_A_WORD = 0.5  # beyond the number of ways to choose it
@@ -73,13 +78,18 @@ def parts_of(hints: Iterable[str]) -> list[str]:
 
 def phrases(words: Sequence[str], counts: Iterable[int], styles: Styles) -> Iterator[str]:
     """Yield every sequence of so many of the words in every style, the likeliest first. Texts may repeat."""
-    lengths = {n: math.log2(math.perm(len(words), n)) + COST_OF_A_WORD * n for n in counts if n <= len(words)}
-    choices = [
-        (length_cost + separator_cost + capitals_cost + ending_cost, count, separator, capitals, ending)
-        for count, length_cost in lengths.items()
-        for separator, separator_cost in (styles.separators.items() if count > 1 else [("", 0.0)])
-        for capitals, capitals_cost in styles.capitals.items()
-        for ending, ending_cost in styles.endings.items()
-    ]
-    for _, count, separator, capitals, ending in sorted(choices, key=lambda choice: choice[0]):
-        yield from (separator.join(capitals(chosen)) + ending for chosen in itertools.permutations(words, count))
+    separators, capitals, endings = styles
+
+    def ways(count: int) -> Iterator[tuple[float, int, Style]]:
+        choosing = math.log2(math.perm(len(words), count)) + COST_OF_A_WORD * count
+        return ((choosing + cost, count, style) for cost, style in ranked(count > 1))
+
+    @functools.cache
+    def ranked(is_joined: bool) -> list[tuple[float, Style]]:
+        every = itertools.product(separators if is_joined else [""], capitals, endings)
+        costed = ((separators[style[0]] + capitals[style[1]] + endings[style[2]], style) for style in every)
+        return sorted(costed, key=COST)
+
+    possible = (ways(count) for count in counts if count <= len(words))
+    for _, count, (separator, change, ending) in heapq.merge(*possible, key=COST):
+        yield from (separator.join(change(chosen)) + ending for chosen in itertools.permutations(words, count))

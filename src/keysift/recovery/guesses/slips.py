@@ -79,4 +79,4 @@ def slipped(hint: str, *choices: Sequence[Slip]) -> Iterator[str]:
 
 
 def _each_slipped(texts: Iterable[str], slip: Slip) -> Iterator[str]:
-    return (changed for text in texts for changed in slip.apply(text) if changed != text)
+    return (changed for text in texts for changed in dict.fromkeys(slip.apply(text)) if changed != text)
