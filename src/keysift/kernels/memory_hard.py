@@ -23,4 +23,4 @@ def _search(spec: SearchShape, team: Team) -> int:
     salt = replace(spec.salt_at(place), scratch=Scratch(team, Buffer("scratch", bits), start))
     comparison = Comparison(spec.format, replace(place, real=place.real & (team.lane == 0)), spec.lone)
     comparison.apply(spec.format.compute(spec.generator.start(place.item)(place.first_step), salt), place.first_step)
-    return comparison.key
+    return comparison.key or 0
