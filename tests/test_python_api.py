@@ -133,7 +133,7 @@ def test_attacks(password, options):
         (keysift.InputError, "<target>: it holds no hashes", {"target": []}),
         (keysift.InputError, "pathlib.Path", {"wordlist": ["words.txt"]}),
         (keysift.InputError, "<rules>: it has no usable rule", {"rules": ["$"]}),
-        (keysift.InputError, "only one of", {"rules": [":"], "mask": "?d"}),
+        (keysift.InputError, "only one of", {"second_wordlist": ["a"], "mask": "?d"}),
         (keysift.InputError, "no such format", {"format": "md6"}),
         (keysift.InputError, "backend is 'metal'", {"backend": "metal"}),
         (keysift.InputError, "seconds is nan", {"seconds": float("nan")}),

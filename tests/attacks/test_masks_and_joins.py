@@ -220,7 +220,7 @@ def test_bitsliced_and_slow_formats(name, handler):
         ((), {"attack": 3}, "needs a mask"),
         (("words",), {"attack": 1}, "two wordlists"),
         (("words",), {"attack": 2}, "no such attack"),
-        (("?d",), {"attack": 3, "rules": ("words",)}, "-r has no use in -a 3"),
+        (("?d",), {"attack": 3, "rule_left": "u"}, "-j has no use in -a 3"),
         (("words",), {"rule_right": "u"}, "-k has no use"),
         (("words",), {"increment": True}, "--increment has no use"),
         (("?d",), {"attack": 3, "increment_max": 3}, "needs --increment"),

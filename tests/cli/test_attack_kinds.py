@@ -52,7 +52,7 @@ def test_a_new_kind_is_one_entry(capsys, monkeypatch):
     assert sorted(capsys.readouterr().out.split()) == [f"x{digit}" for digit in range(10)]
     for words, message in (
         (["-a42"], "-a 42 needs a mask"),
-        (["-a42", "x", "-r", "rules"], "-r has no use in -a 42; it is for -a 0, 9"),
+        (["-a42", "x", "-j", "u"], "-j has no use in -a 42; it is for -a 0, 1, 6, 7, 9"),
         (["-a43"], "9 (association), 42 (new)"),
     ):
         assert main(["--stdout", *words]) == 255

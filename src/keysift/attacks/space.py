@@ -139,6 +139,11 @@ class Window(ABC):
         self.start, self.stop, self.steps = start, stop, steps
         self.alike_until = stop  # roughly where the windows that follow stop having batches of the same shape
 
+    @property
+    def size(self) -> int:
+        """The number of its candidates."""
+        return (self.stop - self.start) * self.steps
+
     @abstractmethod
     def candidates_at(self, items: Axis, steps: Axis) -> Strings:
         """Return the candidate of each item with the step beside it. The steps lie in one of the `cuts`.

@@ -146,7 +146,7 @@ def _candidates(job: Job, options: argparse.Namespace) -> int:
     if options.keyspace:
         print(attack.keyspace())  # with --json too, where scripts have always read this number
     else:
-        print(sum((window.stop - window.start) * window.steps for window in attack.windows(0)))
+        print(sum(window.size for window in attack.windows(0)))
     return 0
 
 

@@ -62,7 +62,7 @@ def crack(
     """
     settings = arguments.settings(backend, devices, threads, device_memory)
     settings = dataclasses.replace(settings, runtime=None if seconds is None else arguments.duration(seconds))
-    _check_attack(wordlist, rules, mask, second_wordlist, grammar, charsets, increment, mask_first)
+    _check_attack(wordlist, mask, second_wordlist, grammar, charsets, increment, mask_first)
     hashes, rule_files = arguments.one_input("target", target), arguments.inputs("rules", rules)
     attack, operands = _attack(wordlist, mask, second_wordlist, grammar, mask_first)
     job = Job(
@@ -106,7 +106,6 @@ def crack(
 
 def _check_attack(
     wordlist: object,
-    rules: object,
     mask: object,
     second: object,
     grammar: object,
@@ -117,11 +116,11 @@ def _check_attack(
     """Refuse arguments that describe no attack, or more than one."""
     if isinstance(charsets, str) or not all(isinstance(charset, str) for charset in charsets):
         raise TypeError("charsets must be a list of str, such as ['?l?d']")
-    words, has_rules, masked, joined = (value is not None for value in (wordlist, rules, mask, second))
+    words, masked, joined = (value is not None for value in (wordlist, mask, second))
     for wrong, message in (
         (not (words or masked or grammar), "crack needs a wordlist or a mask, or a grammar; keysift.audit needs none"),
         (grammar and (words or masked or joined), "grammar goes with no wordlist and no mask"),
-        (has_rules + masked + joined > 1, "give only one of rules, mask and second_wordlist"),
+        (masked and joined, "give only one of mask and second_wordlist"),
         (not masked and (charsets or increment), "charsets and increment go with a mask"),
         (first and not (words and masked), "mask_first goes with a wordlist and a mask"),
         (len(charsets) > MOST_CHARSETS, f"there can be {MOST_CHARSETS} charsets"),

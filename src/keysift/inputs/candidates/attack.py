@@ -29,7 +29,14 @@ def load_attack(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
     _check_arguments(job, kind)
     module, function = kind.builder.split(".")
     build: Builder = getattr(importlib.import_module(f".{module}", __package__), function)
-    return build(job, folder, warn)
+    attack, files = build(job, folder, warn)
+    if not job.rules or kind.applies_rules:
+        return attack, files
+    from .ruled import RuledAttack
+    from .rules import load_rules
+
+    paths = _paths(job.rules, folder)
+    return RuledAttack(attack, load_rules(paths, warn, job.encoding_to)), files + paths
 
 
 def build_wordlist(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
@@ -129,7 +136,6 @@ def _check_arguments(job: Job, kind: AttackKind) -> None:
         raise InputError(f"-a {kind.number} needs {kind.needs}")
 
     options = {
-        "-r": bool(job.rules),
         "-j": job.rule_left not in (None, ":"),
         "-k": job.rule_right not in (None, ":"),
         "--increment": job.increment,

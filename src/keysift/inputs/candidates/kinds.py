@@ -35,6 +35,7 @@ class AttackKind(NamedTuple):
     mask: int | None = None  # the place of the mask
     base: int = 0  # the place of what the status calls the base
     modifier: int | None = None  # the place of what is joined to the base
+    applies_rules: bool = False  # its builder does; any other attack's candidates are put through them
     pairs_words_with_hashes: bool = False  # word i is tried on hash i only
 
     def wordlists_of(self, job: Job) -> tuple[str, ...]:
@@ -52,7 +53,8 @@ KINDS = (
         "wordlist",
         help="wordlist (default)",
         builder="attack.build_wordlist",
-        options=("-r", "-j", "--loopback"),
+        options=("-j", "--loopback"),
+        applies_rules=True,
         guess_mode=_wordlist_guess_mode,
         default_operands=("-",),
     ),
@@ -123,7 +125,8 @@ KINDS = (
         "association",
         help="word i for hash i",
         builder="attack.build_wordlist",
-        options=("-r", "-j"),
+        options=("-j",),
+        applies_rules=True,
         guess_mode=_wordlist_guess_mode,
         default_operands=("-",),
         pairs_words_with_hashes=True,
