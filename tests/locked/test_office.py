@@ -130,12 +130,13 @@ def test_an_agile_header_is_refused_with_its_cause(old, new, message):
     ("name", "content", "message"),
     [
         ("WordDocument", bytes(12), "not encrypted"),
-        ("WordDocument", bytes(11) + b"\x01", "legacy RC4"),
+        ("WordDocument", bytes(11) + b"\x01", "legacy XOR"),  # Word 95
+        ("WordDocument", struct.pack("<2xH6xH", 0xC1, 0x100), "damaged"),
         ("WordDocument", bytes(11) + b"\x81" + bytes(5000), "legacy XOR"),
         ("Workbook", struct.pack("<HH16xHHH", 0x809, 16, 0xE1, 2, 1), "not encrypted"),
-        ("Workbook", struct.pack("<HH16xHHH", 0x809, 16, 0x2F, 54, 1), "legacy RC4"),
+        ("Workbook", struct.pack("<HH16xHHH", 0x809, 16, 0x2F, 54, 1), "damaged"),
         ("Workbook", struct.pack("<HH16xHHH", 0x809, 16, 0x2F, 6, 0), "legacy XOR"),
-        ("Current User", struct.pack("<12xI", 0xF3D1C4DF), "legacy RC4"),
+        ("Current User", struct.pack("<12xI", 0xF3D1C4DF), "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

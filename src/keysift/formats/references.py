@@ -71,6 +71,13 @@ def _aes_cbc(key: bytes, iv: bytes) -> Cipher[CBC]:
     return Cipher(algorithms.AES(key), modes.CBC(iv))
 
 
+def rc4(key: bytes, data: bytes) -> bytes:
+    """Encrypt or decrypt with RC4."""
+    from Cryptodome.Cipher import ARC4
+
+    return ARC4.new(key).encrypt(data)
+
+
 def crypt(scheme: str, password: bytes, salt: bytes, **settings: int) -> bytes:
     """Return a crypt string from passlib."""
     return str(_handler(scheme).using(salt=salt.decode("ascii"), **settings).hash(password)).encode()

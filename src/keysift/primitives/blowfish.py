@@ -32,9 +32,10 @@ def _pi() -> Table:
 class Blowfish:
     """The subkeys and S-boxes, which start as the digits of pi."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, shared: bool = True) -> None:
+        """`shared` puts the S-boxes in a GPU's shared memory, for which a kernel needs KERNEL_HINTS."""
         self.subkeys = Array.of(_pi().read(SUBKEYS))
-        self.boxes = Array(BOX_WORDS, shared=True)
+        self.boxes = Array(BOX_WORDS, shared=shared)
         self._fill_boxes()
 
     def _fill_boxes(self) -> None:

@@ -1,4 +1,7 @@
-"""Encrypted Word, Excel and PowerPoint files: the stream EncryptionInfo of [MS-OFFCRYPTO] 2.3.4."""
+"""Encrypted Word, Excel and PowerPoint files: the stream EncryptionInfo of [MS-OFFCRYPTO] 2.3.4.
+
+A file without that stream may be an older document.
+"""
 
 from __future__ import annotations
 
@@ -9,17 +12,17 @@ from typing import TYPE_CHECKING, BinaryIO
 from ...formats.files.office.ooxml import AGILE, BLOCK, STANDARD, STANDARD_SPINS, USUAL_SPINS, Challenge, Scheme
 from ...formats.record import BadHash
 from ...job import Job
+from . import office_binary
 from .lock import BadFile, Lock, Reader
+from .office_binary import EXCEL_DEFAULT, RC4, SHA1
 
 if TYPE_CHECKING:
     from .office_container import Container
 
 MAGIC = bytes.fromhex("d0cf11e0a1b11ae1")
 LONGEST_INFO = 1 << 20
-DEFAULT_PASSWORD = "VelvetSweatshop"  # Excel encrypts with it when only a workbook's structure is protected
-AES_KEY_SIZES, RC4, SHA1 = {0x660E: 16, 0x660F: 24, 0x6610: 32}, 0x6801, 0x8004  # CryptoAPI's identifiers
+AES_KEY_SIZES = {0x660E: 16, 0x660F: 24, 0x6610: 32}  # by CryptoAPI's identifiers
 PASSWORD_KEY = "{http://schemas.microsoft.com/office/2006/keyEncryptor/password}encryptedKey"
-FILE_PASS, ENCRYPTED_SLIDES = 0x2F, bytes.fromhex("dfc4d1f3")
 # The spin counts and key sizes that hashcat takes, all with a salt of 16 bytes.
 HASHCAT_TAKES = {
     "2007": [(STANDARD_SPINS, 16), (STANDARD_SPINS, 32)],
@@ -78,30 +81,8 @@ def _read_info(info: bytes) -> tuple[Scheme, Challenge]:
     raise _unsupported("an unknown version of encryption")
 
 
-def _excel_scheme(stream: bytes) -> str | None:
-    """Return the name of an old workbook's encryption, or None.
-
-    FilePass is among a workbook's first records. Before Excel 97 it has four bytes, and no type.
-    """
-    at = 0
-    while at + 6 <= len(stream):
-        record, size, kind = struct.unpack_from("<HHH", stream, at)
-        if record == FILE_PASS:
-            return "RC4 encryption" if kind == 1 and size > 4 else "XOR obfuscation"
-        at += 4 + size
-    return None
-
-
 def _without_info(container: Container) -> BadFile:
     """Return the error that says why a file with no EncryptionInfo has no password to find."""
-    word_flags = int.from_bytes(container.beginning("WordDocument", 12)[10:], "little")
-    legacy = _excel_scheme(container.beginning("Workbook", 512) or container.beginning("Book", 512))
-    if word_flags & 0x100:
-        legacy = "XOR obfuscation" if word_flags & 0x8000 else "RC4 encryption"
-    if container.beginning("Current User", 16)[12:] == ENCRYPTED_SLIDES:
-        legacy = "RC4 encryption"
-    if legacy:
-        return _unsupported(f"the legacy {legacy} of Office 2003 and earlier")
     if container.exists("\x06DataSpaces/TransformInfo/DRMEncryptedTransform") or container.size_of("\tDRMContent"):
         return BadFile("no password opens it: it is protected by rights management (IRM)")
     if container.size_of("EncryptedPackage") is not None or container.cut or container.parsing_issues:
@@ -114,6 +95,8 @@ def _locks(file: BinaryIO, _path: str, _job: Job) -> list[Lock]:
 
     container = Container(file)
     if not (info := container.beginning("EncryptionInfo", LONGEST_INFO)):
+        if locks := office_binary.locks_in(container):
+            return locks
         raise _without_info(container)
     scheme, challenge = _read_info(info)
     try:
@@ -122,8 +105,8 @@ def _locks(file: BinaryIO, _path: str, _job: Job) -> list[Lock]:
         raise BadFile(str(error)) from None
     usual = len(challenge.salt) == BLOCK and challenge[:2] in HASHCAT_TAKES.get(scheme.version, ())
     caveat = "" if usual else "hashcat takes only Office's default hash, key size, salt size and spin count"
-    by_default = challenge.spins <= USUAL_SPINS and scheme.confirm(DEFAULT_PASSWORD.encode(), line)
-    hint = f"Excel's default password, {DEFAULT_PASSWORD}, opens it" * by_default
+    by_default = challenge.spins <= USUAL_SPINS and scheme.confirm(EXCEL_DEFAULT.encode(), line)
+    hint = f"Excel's default password, {EXCEL_DEFAULT}, opens it" * by_default
     return [Lock(scheme.name, line, caveat=caveat, hint=hint)]
 
 

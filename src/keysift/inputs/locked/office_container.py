@@ -28,6 +28,7 @@ class Container(olefile.OleFileIO):  # type: ignore[type-arg]
     def __init__(self, file: BinaryIO) -> None:
         super().__init__()
         self._length, self.cut = size_of(file), False
+        self._chains: dict[str, list[int]] = {}
         file.seek(0)
         if self._length < 3 * HEADER:
             raise CutShort
@@ -88,3 +89,26 @@ class Container(olefile.OleFileIO):  # type: ignore[type-arg]
         if len(data) < min(size, most):
             raise self.broken(f"its stream {name} can't be read")
         return data
+
+    def read(self, name: str, start: int, most: int) -> bytes:
+        """Return a range of a stream of any size: fewer bytes where it ends, and none if there is no such stream."""
+        size = self.size_of(name) or 0
+        if size < self.minisectorcutoff:
+            return self.beginning(name, size)[start : start + most]
+        if start >= (end := min(start + most, size)):
+            return b""
+        first, skipped = divmod(start, self.sector_size)
+        try:
+            data = b"".join(map(self.getsect, self._chain(name, -(-end // self.sector_size), first)))
+        except OSError:
+            data = b""
+        if len(data) < skipped + end - start:
+            raise self.broken(f"its stream {name} can't be read")
+        return data[skipped : skipped + end - start]
+
+    def _chain(self, name: str, end: int, first: int) -> list[int]:
+        """Return the sectors that hold these parts of a stream, as far as its chain goes."""
+        chain = self._chains.setdefault(name, [self.root.kids_dict[name.lower()].isectStart])
+        while len(chain) < min(end, len(self.fat)) and chain[-1] < len(self.fat):
+            chain.append(self.fat[chain[-1]])
+        return chain[first:end]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import struct
 import threading
 import warnings
@@ -62,15 +61,6 @@ def _check_ends(file: BinaryIO) -> None:
         raise BadFile(SPLIT)
 
 
-def _is_locked_opendocument(archive: ZipFile) -> bool:
-    with contextlib.suppress(Exception):  # a manifest that can't be read says nothing
-        info = archive.getinfo("META-INF/manifest.xml")
-        if info.compress_type in (0, 8):  # with other methods, zipfile doesn't bound what it unpacks
-            with archive.open(info) as manifest:
-                return b"encryption-data" in manifest.read(1 << 20)
-    return False
-
-
 def open_archive(file: BinaryIO, largest_directory: int = LARGEST_DIRECTORY) -> ZipFile:
     """Return the archive with its directory read, or raise `BadFile`."""
     import zipfile
@@ -91,6 +81,4 @@ def entries_of(file: BinaryIO) -> list[ZipInfo]:
         return usable
     if encrypted:
         raise BadFile(LACKS_STRONG)
-    if _is_locked_opendocument(archive):
-        raise BadFile("it uses OpenDocument's encryption, which keysift lacks")
     raise BadFile("it is not encrypted")
