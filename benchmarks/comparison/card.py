@@ -164,6 +164,13 @@ OTHER_PEAKS = [
     Peak("winzip-aes", 13600, "AES-128", None, "*0*1*"),
     Peak("zipcrypto", 17225, "3 members", None, "$3*"),
 ]
+FILE_PEAKS = [
+    Peak("office97", 9700),
+    Peak("office97-cryptoapi", 9800, "40-bit key", (5,), "$3*"),
+    Peak("office-sheet", 25300, "100,000 rounds", (100000,), "$100000$"),
+    Peak("opendocument-blowfish", 18600, "1,024 rounds", (1024, 0), "*1024*"),
+    Peak("opendocument-aes", 18400, "100,000 rounds", (100000, 1), "*100000*"),
+]
 MODE_PEAKS = [
     Peak("sha224", 1300),
     Peak("sha384", 10800),
@@ -226,5 +233,6 @@ PARTS: dict[str, dict[str, Callable[[Bench], Row]]] = {
     "opencl": {name: partial(opencl, name=name) for name in ("md5", "sha256", "sha512crypt", "bcrypt", "mscash2")},
     "agreement": {"md5": agreement},
     "other-peaks": {each.name: partial(peak, of=each, group="all") for each in OTHER_PEAKS},
+    "files": {each.name: partial(peak, of=each, group="all") for each in FILE_PEAKS},
     "modes": {each.name: partial(peak, of=each, group="all") for each in MODE_PEAKS},
 }
