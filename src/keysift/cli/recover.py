@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
+from ..auditing.plan.languages.catalogue import CODES, parse_languages
 from ..auditing.request import Request
 from ..errors import InputError
 from ..events import Outcome
@@ -39,7 +40,7 @@ OVERRIDES = (  # the first of each pair would leave the second without effect
     ("launch_ms", "workload_profile"),
     ("watch_temperature", "pause_temperature"),
     ("watch_temperature", "stop_temperature"),
-    *(("dry_run", field) for field in ("hints", "hint_files", "time", "unlock", "status", "status_timer")),
+    *(("dry_run", field) for field in ("hints", "hint_files", "languages", "time", "unlock", "status", "status_timer")),
 )
 LINES_AT_ONCE = 4096
 
@@ -49,6 +50,7 @@ def parser() -> Parser:
     add = parser.section("what you remember")
     add("--hint", "hints", "the password as you remember it, or a word in it; may be repeated", "TEXT", action="append")
     add("--hint-file --hints", "hint_files", "hints, one a line; - for standard input", "FILE", action="append")
+    add("--language", "languages", f"try its words too: {', '.join(CODES)}; may be repeated", "CODE", action="append")
     add("--keyfile", None, "a KeePass database's key file", "FILE")
     add("--encoding-to", None, "a code page that an old program may have kept the password in", "NAME", type=encoding)
     add = parser.section("what to do")
@@ -71,6 +73,7 @@ def main(words: Sequence[str]) -> int:
     """Run a recovery, and return its exit status."""
     given = parser().read(words)
     _refuse_conflicts(given)
+    given.languages = given.languages and parse_languages(given.languages)
 
     from ..recovery.hints import checked, read_hints
 
@@ -171,9 +174,9 @@ def _search(
                 display.show(event)
     assert isinstance(event, Ending)
     ending = event
-    if given.unlock is not None and ending.passwords:
+    if given.unlock is not None and (passwords := ending.passwords or ending.candidates):
         controls.cancelled.set()  # from here on, Ctrl-C ends it at once
-        display.unlocked(unlock(outlook.kind, outlook.file, given.unlock, ending.passwords))
+        display.unlocked(unlock(outlook.kind, outlook.file, given.unlock, passwords))
     elif ending.outcome == Outcome.CRACKED and outlook.kind.opener:
         display.remark("For a copy without a password, run this again with --unlock and a name for the copy.")
     display.finish(ending)

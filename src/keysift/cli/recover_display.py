@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from ..auditing.request import Request
-from ..events import Done, Event, Found, Outcome
+from ..events import Candidate, Done, Event, Found, Outcome
 from ..job import Output
 from ..recovery import spelling
 from ..recovery.ending import Ending
@@ -21,9 +21,9 @@ from .terminal import count, safe
 
 WIDEST_PIECE = 16  # that the names of characters are aligned after
 NOT_FOUND = {
-    Outcome.EXHAUSTED: "and nothing is left that keysift would try by itself",
-    Outcome.INTERRUPTED: "as the search was interrupted",
-    Outcome.TIME_LIMIT: "in the time",
+    Outcome.EXHAUSTED: ", and nothing is left that keysift would try by itself",
+    Outcome.INTERRUPTED: " before the search was stopped",
+    Outcome.TIME_LIMIT: " in the time",
 }
 
 
@@ -63,6 +63,10 @@ class RecoverDisplay(Display):
         """Leave the password to the ending, but tell of it in case the search goes on for another."""
         self.remark("A password was found earlier." if event.known else "Found a password.")
 
+    def candidate(self, event: Candidate) -> None:
+        super().candidate(event)
+        self.remark("Try it in the file's own program now. If it works, stop the search with Ctrl-C.")
+
     def done(self, event: Done) -> None:
         self.report_skipped()
         self._done = event
@@ -82,8 +86,9 @@ class RecoverDisplay(Display):
         for password in ending.candidates:
             yield from _shown("A possible password, which can't be proven here,", password)
         if ending.outcome != Outcome.CRACKED:
-            which = "The file has a further password. It" if ending.passwords else "The password"
-            yield f"{which} was not found {NOT_FOUND[ending.outcome]}."
+            which = "No further" if ending.passwords or ending.candidates else "No"
+            yield f"{which} password was found{NOT_FOUND[ending.outcome]}."
+            yield from ["A part of the file is still locked."] * bool(ending.passwords)
             for heading, lines in (("Ruled out:", ending.ruled_out()), ("What to try next:", ending.next_steps())):
                 yield from ("", heading, *(f"  - {line}" for line in lines or ["Nothing yet"]))
             yield ""

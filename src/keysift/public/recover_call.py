@@ -82,8 +82,8 @@ def recover(
         cancel,
     )
     copy = unlocking.Unlocked(None)
-    if out is not None and ending.passwords:
-        copy = unlocking.unlock(outlook.kind, outlook.file, out, ending.passwords)
+    if out is not None and (passwords := ending.passwords or ending.candidates):
+        copy = unlocking.unlock(outlook.kind, outlook.file, out, passwords)
     return RecoverResult(
         ending.outcome,
         outlook.kind.what,
