@@ -7,9 +7,11 @@ import zipfile
 from pathlib import Path
 
 import made_keys
+import msoffcrypto
 import pypdf
 import pytest
 import test_office
+import test_old_office
 import test_pdf
 import test_zip
 from cryptography.hazmat.primitives import serialization
@@ -71,6 +73,30 @@ def test_an_office_document(name):
 def test_a_private_key(name, load):
     key = load(opened(made_keys.made(name), made_keys.PASSWORD), None)
     assert key.private_numbers() == made_keys.key().private_numbers()
+
+
+@pytest.mark.parametrize("name", ["office97.doc", "office97.xls", "office97-cryptoapi.doc", "office97-cryptoapi.xls"])
+def test_a_document_of_office_97(name):
+    data = opened(test_old_office.stored(name), test_old_office.PASSWORDS[name].encode())
+    assert not msoffcrypto.OfficeFile(io.BytesIO(data)).is_encrypted()
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("office97-cryptoapi.ppt", "Office or LibreOffice"),
+        ("opendocument-aes.odt", "in LibreOffice"),
+        ("sheet-locks.xlsx", "Unprotect"),
+        ("sheet-locks.ods", "Unprotect"),
+    ],
+)
+def test_other_documents_are_left_to_their_program(name, advice):
+    Path(name).write_bytes(test_old_office.stored(name))
+    assert advice in unlock(kind(name), name, "copy", ["Röwan 40".encode()]).advice and not os.path.exists("copy")
+
+
+def test_an_ssh_key_loses_the_line_ends_of_windows():
+    assert b"\r" not in opened(made_keys.made("openssh").replace(b"\n", b"\r\n"), made_keys.PASSWORD)
 
 
 def test_a_certificate_beside_a_key_stays():

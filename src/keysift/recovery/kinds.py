@@ -44,6 +44,12 @@ SEVEN_ZIP = "7z x -o{out} {file}"
 # The first that fits is taken.
 KINDS = (
     Kind(
+        ("office-sheet", "sha1", "sha256"),  # OpenDocument keeps a plain hash for such a lock
+        "a document that anyone can open, but that is locked against changes",
+        by_hand="Open it, choose Unprotect Sheet or the like, and type the password.",
+    ),
+    Kind(("opendocument",), "an OpenDocument file, as LibreOffice writes", by_hand=BY_ITS_MENU.format("LibreOffice")),
+    Kind(
         ("office",),
         "a Microsoft Office document",
         by_hand=BY_ITS_MENU.format("Office or LibreOffice"),

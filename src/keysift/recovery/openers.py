@@ -29,6 +29,8 @@ def office(locked: BinaryIO, copy: BinaryIO, passwords: Sequence[bytes]) -> None
     import msoffcrypto
 
     document = msoffcrypto.OfficeFile(locked)
+    if document.format == "ppt97":
+        raise NotImplementedError("msoffcrypto-tool damages some presentations of PowerPoint 97 to 2003")
     document.load_key(password=passwords[0].decode())
     document.decrypt(copy)
 
@@ -95,7 +97,7 @@ def private_key(locked: BinaryIO, copy: BinaryIO, passwords: Sequence[bytes]) ->
         return bytes(key.private_bytes(encoding, form, keys.NoEncryption()))
 
     content, count = LOCKED_KEY.subn(lambda block: opened(block[0]).rstrip(), whole := locked.read())
-    copy.write(content if count else opened(whole))
+    copy.write(content.replace(b"\r\n", b"\n") if count else opened(whole))  # OpenSSH refuses Windows' line ends
 
 
 def pkcs12(locked: BinaryIO, copy: BinaryIO, passwords: Sequence[bytes]) -> None:
