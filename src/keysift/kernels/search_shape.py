@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..attacks.space import Generator
-from ..compiler import Buffer, Bytes, Word, param
+from ..compiler import Buffer, Bytes, Word, param, word
 from ..formats.definition import Format, Salt
 from .grid import Place, locate
+
+LONGEST_COPIED_SALT = 1 << 16  # a longer one is read where it lies, as no lane has room for it
 
 
 @dataclass(frozen=True)
@@ -32,5 +34,8 @@ class SearchShape:
         longest = self.format.longest_salt
         length = place.salt_length if self.salt_length is None else self.salt_length
         start = place.salt * param("salt_stride") + 1
+        if longest > LONGEST_COPIED_SALT:
+            salts = Buffer("salts")
+            return Salt(Bytes(lambda i: salts[start + i], word(length), longest), place.numbers)
         data = Bytes.view(Buffer("salts"), start, length, longest) if longest else Bytes.of(b"")
         return Salt(data.copy(), place.numbers)

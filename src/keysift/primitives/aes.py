@@ -199,6 +199,21 @@ class RolledAes:
             state.write([select(done == self._last, *pair) for pair in zip(plain, _aes_unmix(*plain), strict=True)])
         return state.all()
 
+    def decryptor(self) -> Callable[[Sequence[Word]], Sequence[Word]]:
+        """Return a function that decrypts by the equivalent inverse cipher, which pays if there are many blocks."""
+        keys, last = Array(60), self._last
+        for done in loop(0, last + 4, 4):
+            key = self._keys.read(4, last - done)
+            keys.write([select(done % last == 0, *pair) for pair in zip(key, _aes_unmix(*key), strict=True)], done)
+
+        def decrypt(block: Sequence[Word]) -> Sequence[Word]:
+            state = Array.of(xor(block, keys.read(4)))
+            for done in loop(4, last, 4):
+                state.write(_round(_table(True, UNMIX), True, state.all(), keys.read(4, done)))
+            return _round(_table(True), True, state.all(), keys.read(4, last))
+
+        return decrypt
+
 
 def doubled(block: Sequence[Word]) -> list[Word]:
     """Double a block in GF(2^128), as a big-endian number."""

@@ -100,9 +100,9 @@ class Argon2:
     def _block(self, part: Word, column: Value) -> Scratch:
         return self.scratch + BLOCK * (part * SLICES * self._segment + column)
 
-    def tag(self, password: Bytes, salt: Bytes, size: Word) -> Bytes:
-        """Return the tag, as 32 bytes. If it is shorter, those past its end mean nothing."""
-        return Bytes.of_words(self._run(password, salt, size), 32)
+    def tag(self, password: Bytes, salt: Bytes, size: Word, room: int = 32) -> Bytes:
+        """Return the tag, as `room` bytes, at most 64. If it is shorter, those past its end mean nothing."""
+        return Bytes.of_words(self._run(password, salt, size), room)
 
     def long_tag(self, password: Bytes, salt: Bytes, size: int) -> Bytes:
         """Return a whole tag of 65 to 96 bytes."""

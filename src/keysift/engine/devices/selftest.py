@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections import Counter
 from dataclasses import dataclass
 
@@ -60,7 +61,7 @@ def _digests(format_: Format, password: bytes, salt: bytes) -> tuple[bytes, ...]
 def _known_answers(spec: SearchSpec, lanes: int, key: int) -> KnownAnswers:
     format_, salt = spec.format, spec.format.sample_salt
     if spec.salt_length is not None and spec.salt_length != len(salt):
-        salt = (salt * spec.salt_length)[: spec.salt_length]
+        salt = bytes(itertools.islice(itertools.cycle(salt), spec.salt_length))
     batch = spec.generator.self_test_batch(max(lanes, 2), format_.password_rules)
     items, steps = (index.reshape(-1) for index in np.indices((batch.items, batch.steps)))
     owners, passwords = format_.hashed(batch.recall(items, steps))

@@ -26,7 +26,8 @@ LABELS = [
 ]
 
 
-def _costs(text: bytes) -> Numbers:
+def costs_of(text: bytes) -> Numbers:
+    """Parse `m=M,t=T,p=P`."""
     pairs = [item.partition(b"=")[::2] for item in text.split(b",")]
     given = dict(pairs)
     if given.keys() & {b"keyid", b"data"}:
@@ -50,7 +51,7 @@ def _fields(text: bytes) -> Record:
     )
     if version not in (b"v=16", b"v=19"):
         raise BadHash("the version should be 16 or 19")
-    numbers, tag = (KINDS[kind], int(version[2:]), *_costs(costs)), _sized(tag, "tag", SHORTEST_TAG, LONGEST_TAG)
+    numbers, tag = (KINDS[kind], int(version[2:]), *costs_of(costs)), _sized(tag, "tag", SHORTEST_TAG, LONGEST_TAG)
     return Record(tag, _sized(salt, "salt", SHORTEST_SALT, LONGEST_SALT), (*numbers, len(tag)))
 
 

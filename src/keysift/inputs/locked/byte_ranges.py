@@ -24,6 +24,11 @@ def read_at(file: BinaryIO, start: int, count: int) -> bytes:
     return file.read(count)
 
 
+def peek(file: BinaryIO, start: int, count: int) -> bytes:
+    """Return exactly `count` bytes from `start`, or none if the file doesn't have them all."""
+    return read_at(file, start, count) if 0 <= start <= size_of(file) - count else b""
+
+
 def check_within(file: BinaryIO, end: int) -> None:
     if end > size_of(file):
         raise CutShort
