@@ -36,7 +36,7 @@ with atheris.instrument_imports(include=["keysift"]) if "--child" in sys.argv el
 
 ROOT = Path(__file__).resolve().parents[1]
 SEEDS, OUTPUT = ROOT / "tests" / "locked" / "files", ROOT / "build" / "fuzz"
-LONGEST_INPUT = 1 << 16
+LONGEST_INPUT, LONGEST_VOLUME = 1 << 16, 1 << 18
 DEAREST_CHECK = 20_000  # in MD5 blocks; the exact check of a dearer hash would take all the time
 WRONG = b"not the password"
 NO_SEEDS = ", but it had no file to start from"
@@ -69,7 +69,7 @@ def locks_in(reader: Reader, path: Path) -> list[Lock]:
 
 def check_file(reader: Reader, path: Path, data: bytes) -> None:
     path.write_bytes(data)
-    for lock in locks_in(reader, path):
+    for lock in (each for whole in locks_in(reader, path) for each in whole.ways_in):
         format_ = built_in().get(lock.format)
         if format_.cost(parsed(format_, lock.line).numbers) <= DEAREST_CHECK and lock.prove:
             with contextlib.suppress(KeysiftError):
@@ -87,6 +87,21 @@ def made_keys(scratch: Path) -> Iterator[Path]:
     """Yield a fresh file of each kind of key, since none is stored."""
     for name, make in runpy.run_path(str(SEEDS.parent / "made_keys.py"))["MAKERS"].items():
         (scratch / name).write_bytes(make(b"made up"))
+        yield scratch / name
+
+
+def made_disks(scratch: Path) -> Iterator[Path]:
+    """Yield a volume of each kind, and a disk that holds one."""
+    made = runpy.run_path(str(SEEDS.parent / "made_disks.py"))
+    password = made["protector"](made["BY_PASSWORD"])
+    disks = {
+        "luks1": {0: made["luks"]("1-ripemd160")},
+        "luks2": {0: made["luks"]("2-two-slots")},
+        "bitlocker": {0: made["bitlocker"]([password])[: made["PLACES"][0] + 1024]},
+        "gpt": made["gpt"]([2048]) | {2048: made["metadata"]([password])},
+    }
+    for name, pieces in disks.items():
+        made["write_sparse"](scratch / name, pieces)
         yield scratch / name
 
 
@@ -109,7 +124,7 @@ def fuzz(target: str, scratch: Path, options: argparse.Namespace) -> None:
     """Fuzz one target, until libFuzzer ends the process."""
     folder = OUTPUT / target.replace(":", "-")
     paths = [*(path for path in sorted(options.seeds.rglob("*")) if path.is_file()), *made_keys(scratch)]
-    check, seeds = prepare(target, scratch, paths)
+    check, seeds = prepare(target, scratch, [*paths, *made_disks(scratch)])
     (corpus := folder / "corpus").mkdir(parents=True, exist_ok=True)
     if not (seeds := list(seeds)):
         print(NO_SEEDS, flush=True)
@@ -119,7 +134,7 @@ def fuzz(target: str, scratch: Path, options: argparse.Namespace) -> None:
         "max_total_time": options.seconds,
         "timeout": options.input_seconds,
         "rss_limit_mb": options.megabytes,
-        "max_len": LONGEST_INPUT,
+        "max_len": LONGEST_VOLUME if target in ("luks", "bitlocker") else LONGEST_INPUT,
         "artifact_prefix": f"{folder}/",
         "verbosity": 0,
     }

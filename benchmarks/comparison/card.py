@@ -17,6 +17,7 @@ from .commands import Failed
 from .rows import Bench, Row, at_cost
 
 BRIEFLY = ("--specialise", "always", "--tune", "never", "--runtime", "0.1")
+LONGEST_ARGUMENT = 100_000  # Linux takes 128 KiB
 MASK = ("-a", "3", "--markov-disable")
 
 
@@ -170,6 +171,11 @@ FILE_PEAKS = [
     Peak("office-sheet", 25300, "100,000 rounds", (100000,), "$100000$"),
     Peak("opendocument-blowfish", 18600, "1,024 rounds", (1024, 0), "*1024*"),
     Peak("opendocument-aes", 18400, "100,000 rounds", (100000, 1), "*100000*"),
+    Peak("luks-sha1", 29511, "151,351 rounds, 128-bit key", None, "$128$151351$"),
+    Peak("luks-sha256", 29521, "92,180 rounds, 128-bit key", None, "$128$92180$"),
+    Peak("luks-sha512", 29531, "71,794 rounds, 256-bit key", None, "$256$71794$"),
+    Peak("luks-argon2", 34100, "id, 1 GiB, t=4, p=4", None, "$m=1048576,t=4,p=4$"),
+    Peak("bitlocker", 22100, "2^20 rounds", None, "$1048576$"),
 ]
 MODE_PEAKS = [
     Peak("sha224", 1300),
@@ -201,6 +207,9 @@ def peak(bench: Bench, of: Peak, group: str) -> Row:
     hash_ = example["example_hash"]
     if of.marker not in hash_:
         raise Failed(f"this hashcat's example has another cost: {hash_[:60]}")
+    if len(hash_) > LONGEST_ARGUMENT:
+        (bench.folder / f"{of.name}.hash").write_text(hash_ + "\n")
+        hash_ = f"{of.name}.hash"
     timed, _ = _benchmark(bench, of.name, bench.backend, *recipe)
     row = Row(of.name, lambda: at_cost(timed(), of.cost), partial(hashcat.benchmark, of.mode), of.note, group=group)
     row.warm_ups = [partial(hashcat.compile, "-b", "-m", str(of.mode))]

@@ -69,6 +69,16 @@ KINDS = (
     Kind(
         ("keepass",), "a KeePass password database", by_hand="Open it in KeePass or KeePassXC, and type the password."
     ),
+    Kind(
+        ("luks",),
+        "a disk that LUKS has encrypted",
+        by_hand="Open the volume with your file manager, or with cryptsetup open, and type the password.",
+    ),
+    Kind(
+        ("bitlocker",),
+        "a disk that BitLocker has encrypted",
+        by_hand="Open the volume in Windows, or with cryptsetup open --type bitlk, and type the password.",
+    ),
     Kind(("wpa",), "a capture of a Wi-Fi network's traffic", by_hand="The password is that of the Wi-Fi network."),
     Kind(
         ("jks",),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 from collections import Counter
 
@@ -14,7 +15,7 @@ MOST_RANDOM_PAIRS = 768
 
 
 def _pbkdf2(hash_: int, password: bytes, salt: bytes, rounds: int, size: int) -> bytes:
-    if HASHES[hash_] != "ripemd160":
+    with contextlib.suppress(ValueError) if HASHES[hash_] == "ripemd160" else contextlib.nullcontext():
         return hashlib.pbkdf2_hmac(HASHES[hash_], password, salt, rounds, size)
     from Cryptodome.Hash import RIPEMD160  # some versions of OpenSSL 3 lack it
     from Cryptodome.Protocol.KDF import PBKDF2
