@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import stat
-import tempfile
 from pathlib import Path
+
+from .system.files import delete, move, open_private, sync
 
 
 def data_folder() -> Path:
@@ -34,17 +35,20 @@ def is_block_device(path: str) -> bool:
         return False
 
 
-def replace_file(path: Path, data: bytes, *, durable: bool = False) -> None:
-    """Write a file of mode 0600. A reader, or a crash, sees the old content or the new, never a mixture."""
+def replace_file(path: Path, data: bytes, *, durable: bool = False, patience: float | None = None) -> None:
+    """Write a file for its owner alone. A reader, or a crash, sees the old content or the new, never a mixture.
+
+    On Windows it raises `InUse` if another program still has the old one open after `patience` seconds.
+    """
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".new-")
+    temporary = path.parent / f".new-{os.urandom(8).hex()}"
     try:
-        with open(descriptor, "wb") as file:
+        with open(temporary, "xb", opener=open_private) as file:
             file.write(data)
             if durable:
                 file.flush()
-                os.fsync(descriptor)
-        os.replace(temporary, path)
+                sync(file.fileno())
+        move(temporary, path, patience)
     except BaseException:
-        os.unlink(temporary)
+        delete(temporary)
         raise

@@ -82,7 +82,8 @@ def audit_and_report(
                     made = report.assess(event.result, prepared)
                     if reporting.trend:
                         made = dataclasses.replace(made, trend=trend.with_today(earlier, made.audit, made.summary))
-                    _write_all(made, reporting)
+                    moved = _write_all(made, reporting)
+                yield from moved
                 yield from _notices(made, reporting)
                 yield Reported(made, event.result)
             else:
@@ -150,13 +151,15 @@ def _notices(made: report.Report, reporting: Reporting) -> Iterator[Notice]:
             yield Notice(f"{path} lacks {number_of(nameless, 'account')} without a name; a .csv list has their lines.")
 
 
-def _write_all(made: report.Report, reporting: Reporting) -> None:
-    """Write every report. If one fails, the others are still written."""
-    failures = []
+def _write_all(made: report.Report, reporting: Reporting) -> list[Notice]:
+    """Write every report, and tell of those that got another name. If one fails, the others are still written."""
+    failures, moved = [], []
     for path, kind in _destinations(reporting):
         try:
-            report.write(made, path, kind)
+            if beside := report.write(made, path, kind):
+                moved.append(Notice(f"{path} is open elsewhere, or read-only. The new {kind.noun} is {beside}"))
         except StorageError as error:
             failures.append(str(error))
     if failures:
-        raise StorageError("; ".join(failures))
+        raise StorageError("; ".join([*failures, *(notice.text for notice in moved)]))
+    return moved

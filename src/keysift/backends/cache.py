@@ -63,7 +63,7 @@ def get(key: str) -> bytes | None:
 def put(key: str, data: bytes) -> None:
     """Store an entry if that is possible, and now and then drop the oldest."""
     with contextlib.suppress(OSError):
-        replace_file(_path(key), _seal(key, data) + data)
+        replace_file(_path(key), _seal(key, data) + data, patience=0)
         if key.startswith("0"):  # now and then
             _prune(_path(key).parent)
 

@@ -5,19 +5,11 @@ from __future__ import annotations
 import importlib
 import os
 import pickle
-import threading
-import time
 from typing import Any
 
 from ..errors import DeviceError
+from ..system.processes import exit_with, take_standard_input
 from .shared_memory import Staging
-
-
-def _exit_with(parent: int) -> None:
-    """End this process when its parent has ended, even while the main thread is stuck in a driver."""
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(1)
 
 
 def serve(module: str, parent: int, shared: int | None = None) -> None:
@@ -26,9 +18,9 @@ def serve(module: str, parent: int, shared: int | None = None) -> None:
     `shared` is the descriptor of the memory that the two processes share.
     """
     staging: Any = None if shared is None else Staging(shared)
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    requests, replies = take_standard_input(), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a driver prints stays out of the replies
-    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    exit_with(parent)
     callee: Any = None
     while True:
         try:

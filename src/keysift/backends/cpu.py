@@ -28,7 +28,11 @@ def _host() -> tuple[str, str]:
     """Return this processor's name and features, as LLVM spells them."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # on some systems LLVM can't ask, and the processor's name implies them
+        features = ""
+    return llvm.get_host_cpu_name(), features
 
 
 def _machine(target: str) -> Any:

@@ -13,7 +13,7 @@ from ..errors import BuildError, DeviceError, DeviceLost, OutOfMemory
 from .device import DeviceInfo, Entry, Loaded
 
 # After these, the context is dead, and only a new process gets another.
-FATAL = frozenset({700, 702, 714, 715, 716, 717, 718, 719, 999})
+FATAL = frozenset({226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911, 999})
 OUT_OF_MEMORY, NO_DEVICE = 2, 100
 WORTH_PINNING = 1 << 27  # bytes written
 

@@ -11,7 +11,7 @@ from pathlib import Path
 def read_text(path: str | Path) -> str:
     """Return a file of /proc or /sys, or "" on a system that lacks it."""
     try:
-        return Path(path).read_text(errors="replace")
+        return Path(path).read_text("utf-8", "replace")
     except OSError:
         return ""
 
@@ -39,9 +39,9 @@ def usable_memory() -> int:
     """Return the bytes of memory that are available, within the container's limit."""
     if available := re.search(r"MemAvailable:\s*(\d+) kB", read_text("/proc/meminfo")):
         size = int(available[1]) << 10
-    elif hasattr(os, "sysconf"):
-        size = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2
     else:
-        size = 4 << 30
+        import psutil  # on Linux it would only delay the start
+
+        size = psutil.virtual_memory().available
     limit = _cgroup("memory.max") or _cgroup("memory/memory.limit_in_bytes")
     return min(size, int(limit)) if limit.isdigit() else size

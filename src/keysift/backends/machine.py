@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import re
+import sys
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -21,7 +22,8 @@ INSTALL = {
 }
 DRIVER = {
     "cuda": "install NVIDIA's driver, and check that nvidia-smi lists the card",
-    "opencl": "install the card maker's OpenCL driver, which adds a file to /etc/OpenCL/vendors",
+    "opencl": "install the card maker's OpenCL driver"
+    + ", which adds a file to /etc/OpenCL/vendors" * (sys.platform == "linux"),
 }
 OLD_CARD = "install keysift's extra 'cuda12', which goes back to sm_50"
 NO_DRIVER = re.compile(r'libcuda|nvcuda|"cuda" is an NVIDIA driver library')

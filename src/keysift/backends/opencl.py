@@ -8,7 +8,7 @@ import os
 import time
 import warnings
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Literal
 
 # We keep our own cache, and PoCL must not compile again inside a launch, once for each work-group size.
 os.environ["PYOPENCL_NO_CACHE"] = "1"
@@ -25,6 +25,7 @@ NO_PLATFORM, NO_DEVICE = -1001, -1
 NO_ROOM = frozenset({-4, -6, -61})  # allocation failure, out of host memory, invalid buffer size
 OUT_OF_RESOURCES = -5  # some drivers' word for a failed allocation, and others' for a crashed kernel
 THREADS_PER_GPU_UNIT = 1024
+SOFTWARE_RENDERER = "Microsoft Basic Render Driver"  # it may call itself a GPU
 
 
 @contextlib.contextmanager
@@ -45,14 +46,25 @@ def _devices() -> list[Any]:
                 return []
             raise DeviceError(str(error)) from None
 
-    return [device for platform in listed(cl.get_platforms) for device in listed(platform.get_devices)]
+    platforms: dict[object, list[Any]] = {}  # one that is registered twice is listed twice, with the same devices
+    for platform in listed(cl.get_platforms):
+        devices = listed(platform.get_devices)
+        platforms.setdefault((platform.name, platform.version, *((each.name, _bus(each)) for each in devices)), devices)
+    return [device for devices in platforms.values() for device in devices]
+
+
+def _kind(device: Any) -> Literal["cpu", "gpu", "other"]:
+    if device.type & cl.device_type.CPU:
+        return "cpu"
+    return "gpu" if device.type & cl.device_type.GPU and SOFTWARE_RENDERER not in device.name else "other"
 
 
 def _bus(device: Any) -> str | None:
     """Return the device's PCI address, if its driver tells it."""
     with contextlib.suppress(cl.Error, AttributeError):
         if "cl_nv_device_attribute_query" in device.extensions:
-            return f"{device.pci_domain_id_nv:04x}:{device.pci_bus_id_nv:02x}:{device.pci_slot_id_nv:02x}.0"
+            slot, function = divmod(device.pci_slot_id_nv, 8)
+            return f"{device.pci_domain_id_nv:04x}:{device.pci_bus_id_nv:02x}:{slot:02x}.{function}"
         if "cl_amd_device_attribute_query" in device.extensions:
             place = device.topology_amd
             return f"0000:{place.bus & 0xFF:02x}:{place.device:02x}.{place.function}"
@@ -81,7 +93,7 @@ def describe() -> list[DeviceInfo]:
             "opencl",
             index,
             name=device.name.strip(),
-            kind="cpu" if device.type & cl.device_type.CPU else "gpu" if device.type & cl.device_type.GPU else "other",
+            kind=_kind(device),
             driver=f"{device.platform.name.strip()} {device.driver_version.strip()}",
             targets=("optimised", "unoptimised") if device.compiler_available and device.endian_little else (),
             units=device.max_compute_units,

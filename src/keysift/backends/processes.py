@@ -8,6 +8,8 @@ import subprocess
 import sys
 from typing import Any
 
+from ..system.processes import detached
+
 BOOTSTRAP = (
     "import json, pkgutil, sys; sys.path[:], name, arguments = json.loads(sys.argv[1]); "
     "pkgutil.resolve_name(name)(*arguments)"
@@ -24,7 +26,7 @@ def spawn(function: str, *arguments: object, **options: Any) -> subprocess.Popen
         [sys.executable, "-P", "-c", BOOTSTRAP, json.dumps([path, function, arguments])],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        start_new_session=True,  # Ctrl-C is for the parent, which then stops its children in good order
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        **detached(),
         **options,
     )

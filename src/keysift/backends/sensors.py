@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import importlib.util
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,6 +13,7 @@ from .device import DeviceInfo
 from .host import read_text
 
 PROCESSOR_SENSORS = ("coretemp", "k10temp", "zenpower", "cpu_thermal")
+NVML_READERS = ("nvmlDeviceGetTemperatureV", "nvmlDeviceGetTemperature")  # older drivers have only the second
 
 
 def temperature(info: DeviceInfo, sysfs: Path = Path("/sys")) -> int | None:
@@ -26,6 +30,15 @@ def temperature(info: DeviceInfo, sysfs: Path = Path("/sys")) -> int | None:
     return max((int(reading) // 1000 for reading in readings if reading.isdigit()), default=None)
 
 
+def why_unread(info: DeviceInfo) -> str:
+    """Return why a device has given no temperature."""
+    if info.kind != "cpu" and not info.bus:
+        return "its driver gives no PCI address"
+    if info.backend == "cuda" or "NVIDIA" in info.driver:
+        return "NVML gives none" if importlib.util.find_spec("pynvml") else "nvidia-ml-py is not installed"
+    return "hwmon has no sensor for it" if sys.platform == "linux" else "on this system, only NVIDIA's sensors are read"
+
+
 @functools.cache
 def _nvml(bus: str) -> Callable[[], int | None] | None:
     """Return a function that reads this card's temperature, or None if NVML doesn't know the card."""
@@ -40,9 +53,9 @@ def _nvml(bus: str) -> Callable[[], int | None] | None:
         return None
 
     def read() -> int | None:
-        try:
-            return int(pynvml.nvmlDeviceGetTemperature(card, pynvml.NVML_TEMPERATURE_GPU))
-        except pynvml.NVMLError:
-            return None
+        for name in NVML_READERS:
+            with contextlib.suppress(AttributeError, pynvml.NVMLError):
+                return int(getattr(pynvml, name)(card, pynvml.NVML_TEMPERATURE_GPU))
+        return None
 
     return read

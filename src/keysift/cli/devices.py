@@ -13,6 +13,7 @@ from typing import NamedTuple
 from .. import __version__
 from ..backends.device import DeviceInfo
 from ..backends.machine import Machine
+from ..backends.sensors import why_unread
 from ..engine.benchmark import benchmark
 from ..engine.doctor import self_tests, typical_formats
 from ..errors import InputError
@@ -106,6 +107,9 @@ def examine(named: Sequence[Format], settings: Settings, *, as_json: bool, test:
             problems += [_Problem(each, "update or uninstall that package") for each in installation().warnings]
         for number, info in chosen.items():
             degrees = machine.temperature(info)
+            if test and degrees is None and info.kind != "cpu":
+                cause = f"{info}: its temperature is not guarded, as {why_unread(info)}"
+                problems.append(_Problem(cause, "in long jobs, watch it with its maker's tool", broken=False))
             if as_json:
                 write_json("device", number=number, **dataclasses.asdict(info), temperature=degrees)
             else:

@@ -20,6 +20,7 @@ from ..events import Candidate, Done, Event, Found, Loaded, Notice, Outcome, Ski
 from ..job import Job, Output
 from ..store.potfile import spell
 from ..store.results import ResultFormatter
+from ..system.files import sync
 from . import terminal
 from .status import device_line, summary
 from .terminal import count, duration, safe, speed
@@ -67,7 +68,7 @@ class Display:
         sys.stdout.flush()
         with contextlib.suppress(io.UnsupportedOperation):  # it has no descriptor
             if self._only_copy and stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
-                os.fsync(sys.stdout.fileno())
+                sync(sys.stdout.fileno())
 
     def show(self, event: Event) -> None:
         """Pass an event to the method for its kind."""

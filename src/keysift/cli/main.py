@@ -15,6 +15,7 @@ from ..errors import InputError, StorageError
 from ..events import Done, Outcome
 from ..inputs.candidates.kinds import kind_of
 from ..job import Job, Output
+from ..system.shell import END_OF_INPUT
 from . import arguments, commands, failures, status, terminal
 from .display import Display, JsonDisplay, Style
 from .options import crack_parser
@@ -190,7 +191,9 @@ def _crack(options: argparse.Namespace) -> int:
     kind = kind_of(job)
     takes_typed_words = not job.operands and "-" in kind.wordlists_of(job) and not kind.pairs_words_with_hashes
     if takes_typed_words and os.path.exists(job.target) and os.isatty(0):
-        terminal.say("No wordlist is named, so type words, and end with Ctrl-D. `keysift audit` chooses its own.")
+        terminal.say(
+            f"No wordlist is named, so type words, and end with {END_OF_INPUT}. `keysift audit` chooses its own."
+        )
     with interactive_controls(display, reads_input=not job.operands or "-" in (job.target, *job.operands)) as controls:
         events = crack(
             job,

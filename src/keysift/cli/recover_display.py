@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import shlex
 import sys
 import unicodedata
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from ..recovery.ending import Ending
 from ..recovery.outlook import DAY, HOUR, Outlook, in_words, sentences, span
 from ..recovery.unlock import Unlocked
 from ..store.potfile import spell
+from ..system.shell import quoted
 from .display import Display, JsonDisplay, Style, write_json
 from .terminal import count, safe
 
@@ -35,7 +35,7 @@ class RecoverDisplay(Display):
         self._is_saved = request.use_potfile and request.store
         options = {"--keyfile": request.keyfile, "--potfile-path": request.potfile}
         reading = [f"{option}={path}" for option, path in options.items() if path]
-        self._removal = shlex.join(["keysift", "stored", "--remove", *request.targets, *reading])
+        self._removal = " ".join(map(quoted, ["keysift", "stored", "--remove", *request.targets, *reading]))
         self._done = Done(Outcome.INTERRUPTED, 0, 0, 0, 0, 0.0, ())
 
     def show(self, event: Event | Outlook | Ending) -> None:

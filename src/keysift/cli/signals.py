@@ -37,7 +37,7 @@ def controlled_by_signals() -> Controls:
             raise KeyboardInterrupt
         controls.cancelled.set()
 
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         if (number := getattr(signal, name, None)) and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):
             signal.signal(number, handle)
     return controls

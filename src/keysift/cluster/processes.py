@@ -7,7 +7,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import threading
 from typing import Any
@@ -16,6 +15,7 @@ from ..backends.processes import spawn
 from ..engine.devices.selection import Share
 from ..errors import ClusterError, KeysiftError
 from ..job import Settings
+from ..system.processes import take_standard_input
 from .addresses import LOOPBACK, Address
 from .certificates import Authority, certificate_text
 from .folder import Credentials
@@ -89,13 +89,13 @@ def run() -> None:
 
     def listen() -> None:
         try:
-            for line in sys.stdin.buffer:
+            for line in lines:
                 orders.update(json.loads(line))
                 told.set()
         finally:
             leave()
 
-    tempfile.tempdir = scratch
+    tempfile.tempdir, lines = scratch, take_standard_input()
     threading.Thread(target=listen, daemon=True).start()
     try:
         load_dask()

@@ -12,6 +12,7 @@ from .. import background_threads
 from ..events import Controls
 
 Item = TypeVar("Item")
+POLL_SECONDS = 0.1  # on Windows, Ctrl-C is handled only between waits
 
 
 class Receipt:
@@ -42,6 +43,12 @@ class Sender(Generic[Item]):
         with self._changed:
             self._changed.wait_for(lambda: receipt.confirmed or self._closed, seconds)
             return receipt.confirmed
+
+    def take(self) -> Iterable[Item] | Receipt | BaseException | None:
+        """Wait for what was sent next."""
+        while True:
+            with contextlib.suppress(queue.Empty):
+                return self.queue.get(timeout=POLL_SECONDS)
 
     def confirm(self, receipt: Receipt) -> None:
         with self._changed:
@@ -77,7 +84,7 @@ def streamed(
     thread = threading.Thread(target=main, daemon=True)
     thread.start()
     try:
-        while (item := sender.queue.get()) is not None:
+        while (item := sender.take()) is not None:
             if isinstance(item, BaseException):
                 raise item
             if isinstance(item, Receipt):

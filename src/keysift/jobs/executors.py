@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import shlex
 from typing import TYPE_CHECKING, TypeAlias
 
 from ..backends.machine import Machine
 from ..engine.executor import Executor
 from ..engine.local import LocalExecutor
+from ..system.shell import quoted
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -31,4 +31,4 @@ def open_executor(cluster: ClusterChoice, machine: Machine | None = None) -> Exe
 
 def cluster_option(cluster: ClusterChoice) -> str:
     """Return the option that names a cluster on a command line, after a space. No checkpoint holds it."""
-    return f" --cluster={shlex.quote(os.fspath(cluster))}" if isinstance(cluster, str | os.PathLike) else ""
+    return f" --cluster={quoted(os.fspath(cluster))}" if isinstance(cluster, str | os.PathLike) else ""

@@ -5,13 +5,13 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import os
-import shlex
 import shutil
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from ..errors import StorageError
 from ..events import Outcome
+from ..system.shell import quoted
 from . import sessions, sort
 from .chain_launcher import Stopped, UniformChains
 from .chain_source import ChainSource
@@ -70,7 +70,7 @@ def _required(path: str, plan: Plan | None) -> Plan:
 
 
 def _restoring(path: str) -> str:
-    return f"keysift table build --restore -o {shlex.quote(path)}"
+    return f"keysift table build --restore -o {quoted(path)}"
 
 
 def _is_taken(path: str) -> bool:

@@ -21,6 +21,7 @@ import numpy as np
 from ..errors import InputError, StorageError
 from ..paths import replace_file
 from ..store.locks import lock
+from ..system.files import delete, move, open_private
 from .keyspace import Points
 from .plan import Plan
 from .sort import Pairs
@@ -61,10 +62,6 @@ def bytes_in(folder: Path) -> int:
     return sum(path.stat().st_size for path in (folder / JOURNAL, folder / TABLE) if path.is_file())
 
 
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
-
-
 def _checksum(first: int, count: int, ends: bytes | memoryview) -> int:
     return zlib.crc32(ends, zlib.crc32(HEAD.pack(first, count, 0)))
 
@@ -76,7 +73,7 @@ class PartialTable:
         self.folder, self._plan = folder, plan
         self._lock = threading.Lock()  # guards appending; the journal is read only while no thread walks
         folder.mkdir(0o700, exist_ok=True)
-        self._journal = open(folder / JOURNAL, "a+b", opener=_private)  # noqa: SIM115
+        self._journal = open(folder / JOURNAL, "a+b", opener=open_private)  # noqa: SIM115
         if not lock(self._journal.fileno(), wait=False) or saved_plan(folder) not in (None, plan):
             self.close()
             raise StorageError(f"{folder}: another keysift is building this table")
@@ -126,17 +123,17 @@ class PartialTable:
                 return
 
     def new_table(self) -> BinaryIO:
-        return open(self.folder / TABLE, "wb", opener=_private)
+        return open(self.folder / TABLE, "wb", opener=open_private)
 
     def deliver(self, path: str) -> None:
         """Move the finished table to its place, and remove the folder."""
-        os.replace(self.folder / TABLE, path)
+        move(self.folder / TABLE, path)
         self.discard()
 
     def discard(self) -> None:
         self.close()
         for name in (TABLE, JOURNAL, PLAN):
-            (self.folder / name).unlink(missing_ok=True)
+            delete(self.folder / name)
         with contextlib.suppress(OSError):  # someone else's file is in it
             self.folder.rmdir()
 

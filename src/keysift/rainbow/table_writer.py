@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
-import os
 from typing import BinaryIO
 
 import numpy as np
 
+from ..system.files import sync
 from .file_layout import ENTRY, TAIL, Layout, checksum
 from .sort import Pairs
 
@@ -41,7 +41,7 @@ class TableWriter:
         self._put(layout.size - TAIL, bytes(TAIL))
         self._put(0, layout.header())
         self._file.flush()
-        os.fsync(self._file.fileno())
+        sync(self._file.fileno())
         return layout
 
     def _put(self, at: int, data: bytes | memoryview) -> None:

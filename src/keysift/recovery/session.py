@@ -23,6 +23,7 @@ from ..errors import InputError, StorageError
 from ..job import Settings
 from ..store import checkpoint
 from ..store.checkpoint import Session
+from ..store.locks import lock_path
 from .journal import Journal, digests_of
 from .steps import FIRST_STEP, LATER_STEP, WORD_STEPS, UntriedGuesses
 
@@ -121,7 +122,7 @@ class RecoverySession(Checkpointer):
             self.session.path.with_suffix(HINTS_ENDING).unlink(missing_ok=True)
             self.session.finish()
             with contextlib.suppress(OSError):  # Windows can't delete a file that is open
-                checkpoint.lock_path(self.session.path).unlink()
+                lock_path(self.session.path).unlink()
 
     def close(self) -> None:
         super().close()

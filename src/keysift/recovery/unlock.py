@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import InputError, StorageError
+from ..system.files import open_private, sync
 from .kinds import Kind
 from .openers import Opener
 
@@ -47,12 +48,12 @@ def _write(opener: Opener, file: str, out: str, passwords: Sequence[bytes]) -> b
     try:
         with (
             open(file, "rb") as locked,
-            open(out, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as copy,
+            open(out, "xb", opener=open_private) as copy,
         ):
             made = True
             opener(locked, copy, passwords)
             copy.flush()
-            os.fsync(copy.fileno())
+            sync(copy.fileno())
         whole = True
     except Exception as error:  # each library has errors of its own for a file that it can't read
         if isinstance(error, OSError) and error.errno:

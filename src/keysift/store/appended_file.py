@@ -1,4 +1,4 @@
-"""A file of mode 0600 that several runs can add lines to, and that a crash can't spoil."""
+"""A private file that several runs can add lines to, and that a crash can't spoil."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from typing import Self
 
 from ..errors import StorageError
 from ..paths import replace_file
+from ..system.files import open_private, sync
 from .locks import lock
 
 NOT_SAVED = "What was just found is not saved; make room, then go on with --restore"
@@ -34,7 +35,7 @@ class AppendedFile:
             if self._pipe is not None:
                 yield self._pipe
                 return
-            descriptor = os.open(self.path, access | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
+            descriptor = open_private(self.path, access | os.O_APPEND)
             try:
                 yield descriptor
             finally:
@@ -77,7 +78,7 @@ class AppendedFile:
                     lines = b"\n" + lines
             try:
                 _write(file, lines)
-                os.fsync(file)
+                sync(file)
             except OSError:
                 with contextlib.suppress(OSError):
                     os.ftruncate(file, size)
@@ -93,10 +94,13 @@ class AppendedFile:
             lock(file, wait=True)
 
     def replace(self, content: Callable[[], bytes | None]) -> None:
-        """Replace the file in one step, unless `content` returns None. Runs that add lines wait meanwhile."""
+        """Replace the file in one step, unless `content` returns None. Runs that add lines wait meanwhile.
+
+        Windows can't replace an open file, so there the caller must keep those runs away by another lock.
+        """
         with contextlib.ExitStack() as held:
             self._lock(held.enter_context(self._opened()))
-            if sys.platform == "win32":  # it can neither read a locked file, nor replace an open one
+            if sys.platform == "win32":
                 held.close()
             if (data := content()) is not None:
                 try:

@@ -9,9 +9,10 @@ import itertools
 import json
 import os
 import re
-import shlex
+import sys
 import types
 import typing
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,9 @@ from typing import Any
 from ..errors import InputError, StorageError
 from ..job import Job, Output, Settings
 from ..paths import data_folder, is_block_device, replace_file
-from .locks import lock
+from ..system.files import InUse, delete, open_private
+from ..system.shell import quoted
+from .locks import lock, lock_path
 
 KIND, VERSION = "keysift checkpoint", 1
 UNNAMED = "keysift"
@@ -121,19 +124,16 @@ def path_of(name: str) -> Path:
     """Return the path of a named session's checkpoint."""
     if not re.fullmatch(r"[^\\/\0.][^\\/\0]{0,99}", name):
         raise InputError(f"--session {name!r}: a name has 1 to 100 characters, no slash, and no dot in front")
+    if sys.platform == "win32" and (refused := re.search(r'[:*?"<>|]', name)):
+        raise InputError(f"--session {name!r}: Windows allows no {refused[0]} in a name")
     return data_folder() / "sessions" / f"{name}.checkpoint"
-
-
-def lock_path(path: Path) -> Path:
-    """Return the file whose lock stands for the right to write this checkpoint."""
-    return path.with_name(f".{path.name}.lock")
 
 
 def option_for(path: Path) -> str:
     """Return the option that names this checkpoint on a command line."""
     if path.parent == path_of(UNNAMED).parent:
-        return f"--session={shlex.quote(path.stem)}"
-    return f"--restore-file-path={shlex.quote(str(path))}"
+        return f"--session={quoted(path.stem)}"
+    return f"--restore-file-path={quoted(str(path))}"
 
 
 def latest_unnamed() -> Path:
@@ -158,13 +158,15 @@ class Session:
 
     def __init__(self, path: Path, descriptor: int) -> None:
         self.path, self._descriptor = path, descriptor
+        self.notify: Callable[[str], None] = lambda _: None
+        self._behind = False  # another program kept the last write from the file
 
     @staticmethod
     def if_free(path: Path) -> Session | None:
         """Lock a checkpoint's path, or return None if another run holds it."""
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            descriptor = os.open(lock_path(path), os.O_RDWR | os.O_CREAT, 0o600)
+            descriptor = open_private(lock_path(path), os.O_RDWR)
         except OSError as error:
             raise StorageError(
                 f"{path}: can't write a checkpoint: {error.strerror}. --restore-disable does without"
@@ -199,16 +201,27 @@ class Session:
         self.write(KIND, VERSION, checkpoint)
 
     def write(self, kind: str, version: int, stored: Any) -> None:
-        """Replace the file by a dataclass as JSON, durably and in one step."""
-        content = {"kind": kind, "version": version, **vars(stored)}
+        """Replace the file by a dataclass as JSON, durably and in one step.
+
+        If another program has it open, the earlier content stays, as it would after a crash.
+        """
+        content = json.dumps({"kind": kind, "version": version, **vars(stored)}, default=vars).encode() + b"\n"
         try:
-            replace_file(self.path, json.dumps(content, default=vars).encode() + b"\n", durable=True)
+            replace_file(self.path, content, durable=True, patience=0 if self._behind else None)
+            self._behind = False
+        except InUse as error:
+            if not self._behind:
+                self.notify(f"{self.path}: {error.strerror}. Until that changes, a restore would do some work again.")
+            self._behind = True
         except OSError as error:
             raise StorageError(f"{self.path}: can't write the checkpoint: {error.strerror}") from None
 
     def finish(self) -> None:
         """Delete the checkpoint, as its job is done."""
-        self.path.unlink(missing_ok=True)
+        try:
+            delete(self.path)
+        except InUse as error:
+            self.notify(f"{self.path} is no longer needed, but can't be deleted: {error.strerror}.")
 
     def close(self) -> None:
         """Release the lock."""

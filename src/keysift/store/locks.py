@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import sys
+from pathlib import Path
+
+
+def lock_path(path: Path) -> Path:
+    """Return the file whose lock stands for the right to write this one."""
+    return path.with_name(f".{path.name}.lock")
 
 
 def lock(descriptor: int, *, wait: bool) -> bool:
     """Lock a file until its descriptor is closed. Return False if another holds the lock."""
     try:
         if sys.platform == "win32":
-            import msvcrt
+            from ..system import windows
 
-            msvcrt.locking(descriptor, msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
+            windows.lock(descriptor, wait=wait)
         else:
             import fcntl
 

@@ -5,12 +5,15 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from ..errors import StorageError
 from ..paths import data_folder, replace_file
+from ..system.files import open_private
 from .appended_file import NOT_SAVED, AppendedFile
+from .locks import lock, lock_path
 
 UNPRINTABLE, LIKE_HEX = r"\x00-\x1f\x7f-\x9f\udc80-\udcff", r"\A\$HEX\[([0-9a-fA-F]{2})*\]\Z"
 NEEDS_HEX = re.compile(rf"[{UNPRINTABLE}]|{LIKE_HEX}")
@@ -49,7 +52,8 @@ class Potfile:
         """Add hashes and their passwords, and return once they are on the disk."""
         separator = self._separator
         lines = (hash_ + separator + spell(word, separator, ENTRY_NEEDS_HEX) + b"\n" for hash_, word in entries)
-        self._file.append(b"".join(lines))
+        with self._turn():
+            self._file.append(b"".join(lines))
 
     def replace(self, content: Callable[[], bytes | None]) -> None:
         """Replace the entries by fewer, unless `content` returns None. Runs that find passwords wait meanwhile."""
@@ -62,4 +66,15 @@ class Potfile:
                     raise StorageError(f"{removal_mark_path()}: can't write it: {error.strerror}") from None
             return data
 
-        self._file.replace(marked)
+        with self._turn():
+            self._file.replace(marked)
+
+    @contextlib.contextmanager
+    def _turn(self) -> Iterator[None]:
+        """On Windows, hold a lock beside the potfile: one on the file itself can't be held while it is replaced."""
+        with contextlib.ExitStack() as held:
+            if sys.platform == "win32" and self.path.is_file():
+                with contextlib.suppress(OSError):  # in a folder that can't be written to, nobody replaces it
+                    held.callback(os.close, descriptor := open_private(lock_path(self.path.resolve()), os.O_RDWR))
+                    lock(descriptor, wait=True)
+            yield

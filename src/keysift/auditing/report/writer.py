@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import NamedTuple
 
 from ...errors import InputError, StorageError
 from ...paths import replace_file
+from ...system.files import InUse
 from . import anonymous, document, page, resets, sheet
 from .anonymous import without_names
 from .model import Report
@@ -52,11 +55,20 @@ def check_ending(path: str | os.PathLike[str], kind: Kind = REPORT) -> None:
         raise InputError(f"{path}: a {kind.noun}'s name must end in {endings}")
 
 
-def write(report: Report, path: str | os.PathLike[str], kind: Kind = REPORT) -> None:
-    """Write the file with mode 0600, and whole or not at all. A link is followed."""
+def write(report: Report, path: str | os.PathLike[str], kind: Kind = REPORT) -> Path | None:
+    """Write the file for its owner alone, and whole or not at all. A link is followed.
+
+    If another program has it open, write a new file beside it, and return that one's path.
+    """
     check_ending(path, kind)
     content = kind.forms[Path(path).suffix.lower()](report)
+    real = Path(os.path.realpath(path))
     try:
-        replace_file(Path(os.path.realpath(path)), content, durable=True)
+        with contextlib.suppress(InUse):
+            replace_file(real, content, durable=True)
+            return None
+        names = (real.with_stem(f"{real.stem}-{number}") for number in itertools.count(2))
+        replace_file(beside := next(name for name in names if not os.path.lexists(name)), content, durable=True)
+        return beside
     except OSError as error:
         raise StorageError(f"{path}: can't write the {kind.noun}: {error.strerror}") from None

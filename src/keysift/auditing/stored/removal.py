@@ -20,7 +20,9 @@ from ...inputs.accounts.potfile_entries import Matcher, matchers_for, without_en
 from ...inputs.text.memory_file import MemoryFile
 from ...jobs.parts import PartTargets
 from ...store import checkpoint
+from ...store.locks import lock_path
 from ...store.potfile import Potfile
+from ...system.files import delete
 from .. import state
 from ..request import Request
 from .inventory import CHECKPOINT_ENDINGS, StoredAudit, count_entries, potfiles, sessions, stored_audits
@@ -99,7 +101,7 @@ def _chosen(names: Sequence[str]) -> tuple[list[StoredAudit], list[str]]:
 
 def _state_elsewhere(name: str) -> StoredAudit | None:
     """Return the audit whose `--restore-file-path` this is, if it is one."""
-    if not os.path.isfile(name) or not os.path.exists(checkpoint.lock_path(Path(name))):
+    if not os.path.isfile(name) or not os.path.exists(lock_path(Path(name))):
         return None
     audit = StoredAudit.at(Path(name).resolve())
     return audit if audit.state else None
@@ -175,11 +177,11 @@ def _finish(
         try:
             if path.suffix == state.RECOVERY_ENDING:
                 path.with_suffix(state.HINTS_ENDING).unlink(missing_ok=True)
-            path.unlink(missing_ok=True)
+            delete(path)
         except OSError as error:
             raise StorageError(f"{path}: can't delete it: {error.strerror}") from None
         with contextlib.suppress(OSError):  # Windows can't delete a file that is open
-            checkpoint.lock_path(path).unlink()
+            lock_path(path).unlink()
     left = {path: count_entries(path) for path in potfiles([*audits, *stored_audits()]) if path not in counts}
     left |= {path: staying for path, (_, staying) in counts.items()}
     inputs = [*files, *(path for audit in audits for path in (*audit.request.targets, *audit.reports))]

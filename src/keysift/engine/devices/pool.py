@@ -11,6 +11,7 @@ from collections.abc import Callable
 from ... import background_threads
 from ...backends.device import DeviceInfo
 from ...backends.machine import Machine
+from ...backends.sensors import why_unread
 from ...errors import DeviceError
 from ...job import Settings
 from ..executor import Activity
@@ -54,6 +55,7 @@ class DevicePool:
         self._failure: BaseException | None = None
         self._over = threading.Event()
         self._next_reading = 0.0
+        self._unguarded: set[DeviceSession] = set()  # of which the user has been told
 
     def begin(self, job: PoolJob) -> None:
         """Begin a job, with no device yet."""
@@ -123,12 +125,15 @@ class DevicePool:
         """Read a device's temperature, and pause or resume it. Return False if the job must stop."""
         settings = self._job.settings
         session.temperature = degrees = self.machine.temperature(session.info) if settings.watch_temperature else None
-        if degrees is None:
-            session.paused = False
-            return True
         # Processors run this hot by design, so only a limit that the user gave binds them.
         usual = STOP_TEMPERATURE * (session.info.kind != "cpu")
         stop = usual if settings.stop_temperature is None else settings.stop_temperature
+        if degrees is None:
+            if settings.watch_temperature and (stop or settings.pause_temperature) and session not in self._unguarded:
+                self._unguarded.add(session)
+                self._notify(f"{session.info}: its temperature is not guarded, as {why_unread(session.info)}.")
+            session.paused = False
+            return True
         if stop and degrees >= stop:
             self._notify(f"{session.info} is at {degrees} °C, and --hwmon-temp-abort is {stop}. Stopping.")
             return False

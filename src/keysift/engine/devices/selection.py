@@ -11,24 +11,27 @@ from ...errors import DeviceError, InputError
 from ...job import Settings
 
 TINY_WORK = 1e8  # MD5 blocks: a CPU is done with these before a card has started
+KINDS = ("gpu", "cpu", "other")  # best first: the others are mostly emulators
 
 
 def _same_card(a: DeviceInfo, b: DeviceInfo) -> bool:
-    """Return whether two listings are of one card.
+    """Return whether two listings are of one card, or of the processor.
 
-    Drivers can disagree about the slot in a PCI address, so a name and a bus are enough.
+    Back ends can disagree about the slot in a PCI address, so between them a name and a bus are enough.
     """
+    if a.backend == b.backend:  # several OpenCL platforms may serve one device
+        both_processor = a.kind == b.kind == "cpu" and a.driver != b.driver
+        return a.backend == "opencl" and (both_processor or (a.bus is not None and a.bus == b.bus))
     if a.bus and b.bus:
         return a.bus == b.bus or (a.name == b.name and a.bus.rpartition(":")[0] == b.bus.rpartition(":")[0])
     return a.name == b.name
 
 
 def _once_each(devices: list[DeviceInfo]) -> list[DeviceInfo]:
-    """Drop repeated listings. A card that two back ends list is used through the first. So is the processor."""
+    """Drop repeated listings. A card that is listed twice is used through the first, and the processor by our code."""
     chosen: list[DeviceInfo] = []
     for info in devices:
-        others = [other for other in chosen if other.backend != info.backend]
-        if not any(_same_card(info, other) for other in others):
+        if not any(_same_card(info, other) for other in chosen):
             if info.backend == "cpu":
                 chosen = [other for other in chosen if other.kind != "cpu"]
             chosen.append(info)
@@ -87,7 +90,8 @@ class Selector:
             if not problem.absent:
                 self.notify(str(problem))
         if not settings.devices and not settings.device_kinds:
-            devices = [info for info in devices if info.kind != "cpu"] or devices
+            best = min((info.kind for info in devices), key=KINDS.index)
+            devices = [info for info in devices if info.kind == best]
         return self._use(_once_each(devices))
 
     def instead_of(self, failed: DeviceInfo, *, others_left: bool) -> list[DeviceInfo]:

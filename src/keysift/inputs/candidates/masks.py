@@ -32,7 +32,10 @@ class Masks:
 
     def _file(self, name: bytes, ending: str) -> str | None:
         """Return the file that a mask or charset names, if any. A name with the usual ending is always a file's."""
-        path = os.path.join(self._folder, os.fsdecode(name))
+        try:
+            path = os.path.join(self._folder, os.fsdecode(name))
+        except UnicodeDecodeError:  # on Windows, no file has such a name
+            return None
         found = bool(name) and os.path.exists(path) and not os.path.isdir(path)
         return path if found or (path.lower().endswith(ending) and b"?" not in name) else None
 

@@ -4,27 +4,35 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import os
 import sys
 from collections.abc import Callable, Iterable
 from typing import IO
 
 from ....errors import Unprovable
+from ....system.processes import detached
 from ...references import cbc_decryptor
 from .clues import BLOCK
 
 CHUNK, WINDOW = 1 << 16, 4 << 20
+WINDOWS_NAMES = ("archive", "libarchive", "libarchive-13", "archiveint")  # the last is part of Windows, for its tar
 PATIENCE = 60  # seconds for one chunk
 BROKEN = 1  # the child's exit status if it can't start on the member, and Python's after an exception
+HUNG = 2
 # It takes the library's name; an archive comes in, and its first member goes out.
 CHILD = f"""
-import _signal, ctypes, sys
+import _thread, ctypes, os, sys
 library, out = ctypes.CDLL(sys.argv[1]), sys.stdout.buffer
-alarm = getattr(_signal, "alarm", int)
+idle = _thread.allocate_lock()
+def watch():
+    while idle.acquire(timeout={PATIENCE}):
+        pass
+    os._exit({HUNG})
+_thread.start_new_thread(watch, ())
 library.archive_read_new.restype = ctypes.c_void_p
 archive, size = ctypes.c_void_p(library.archive_read_new()), ctypes.c_size_t({CHUNK})
 library.archive_read_support_format_rar(archive)
 library.archive_read_support_format_rar5(archive)
-alarm({PATIENCE})
 if library.archive_read_open_fd(archive, 0, size):
     sys.exit({BROKEN})
 if library.archive_read_next_header(archive, ctypes.byref(ctypes.c_void_p())) not in (0, -20):
@@ -33,15 +41,22 @@ data, offset = ctypes.c_void_p(), ctypes.c_int64()
 while library.archive_read_data_block(archive, *map(ctypes.byref, (data, size, offset))) == 0:
     out.write(ctypes.string_at(data, size.value))
     out.flush()
-    alarm({PATIENCE})
+    if idle.locked():
+        idle.release()
 """
 
 
 @functools.cache
 def library() -> str | None:
+    """Return what to load: the file that `LIBARCHIVE` names, that of Python's conda environment, or the system's."""
     import ctypes.util
 
-    return ctypes.util.find_library("archive")
+    ours = os.path.join(sys.base_prefix, "Library", "bin", "archive.dll")
+    if path := os.environ.get("LIBARCHIVE") or (ours if os.path.isfile(ours) else None):
+        return path
+    return next(
+        filter(None, map(ctypes.util.find_library, WINDOWS_NAMES if sys.platform == "win32" else ["archive"])), None
+    )
 
 
 def _feed(pipe: IO[bytes], chunks: Iterable[bytes], failures: list[Exception]) -> None:
@@ -59,10 +74,13 @@ def unpack(archive: Iterable[bytes], size: int, take: Callable[[bytes], object])
     import threading
 
     if (name := library()) is None:
-        raise Unprovable("proving it takes libarchive, to unpack a member: install it (on Debian, libarchive-tools)")
+        raise Unprovable(
+            "proving it takes libarchive, to unpack a member: install it (on Debian, libarchive-tools), "
+            "or set LIBARCHIVE to its path"
+        )
     failures: list[Exception] = []
     command, pipe = [sys.executable, "-I", "-S", "-c", CHILD, name], subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True) as child:
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, **detached()) as child:
         assert child.stdin and child.stdout
         feeder = threading.Thread(target=_feed, args=(child.stdin, archive, failures), daemon=True)
         feeder.start()
