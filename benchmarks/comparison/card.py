@@ -166,6 +166,7 @@ OTHER_PEAKS = [
     Peak("zipcrypto", 17225, "3 members", None, "$3*"),
 ]
 FILE_PEAKS = [
+    Peak("pdf-r3-owner", 25400, "128-bit key", (16,), "*3*128*"),
     Peak("office97", 9700),
     Peak("office97-cryptoapi", 9800, "40-bit key", (5,), "$3*"),
     Peak("office-sheet", 25300, "100,000 rounds", (100000,), "$100000$"),

@@ -1,13 +1,16 @@
 """PDF files, and their hash lines. qpdf wrote or opened the stored files, and pypdf writes the rest."""
 
 import contextlib
+import hashlib
 import io
 import random
 import re
+import unicodedata
 from pathlib import Path
 
 import pypdf
 import pytest
+from Cryptodome.Cipher import ARC4
 from running import crack, write, write_words
 
 from keysift.backends.machine import Machine
@@ -93,6 +96,91 @@ def test_a_file_is_a_target_and_says_which_password_is_sought(machine):
     result = crack("report", write("words", ["wrong", "the owner"]), machine=machine, specialise="never")
     assert result.passwords == [b"the owner"]
     assert "opens without a password" in result.notices
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_the_owner_password_counts_beside_a_user_password(algorithm):
+    (lock,) = locks_in(written(algorithm, "the user", "thé owner"))
+    owners = built_in().get(*lock.also)
+    assert [owners.confirm(word.encode(), lock.line) for word in ("thé owner", "the user", "")] == [True, False, False]
+    assert "is the owner password" in lock.remark("thé owner".encode())
+    assert "is the user password" in lock.remark(b"the user")
+
+
+@pytest.mark.parametrize(
+    "algorithm", [pytest.param(each, marks=() if each == "AES-128" else pytest.mark.matrix) for each in ALGORITHMS]
+)
+def test_either_password_ends_the_search_of_a_file(machine, algorithm):
+    Path("report").write_bytes(written(algorithm, "the user"))
+    for word in ("the user", "the owner"):
+        result = crack("report", write("words", ["wrong", word]), machine=machine, specialise="never")
+        assert [(found.password.decode(), word in found.notes[0]) for found in result.of(Found)] == [(word, True)]
+
+
+def test_mode_25400_finds_the_owners_password_whatever_the_users_is(machine):
+    users = [*("u" * size for size in range(33)), "ü€" * 2 + "u" * 28, "я".encode() * 16, "海".encode() * 11]
+    wanted = {line_of(written("AES-128", user, f"öwner {n}")): f"öwner {n}".encode() for n, user in enumerate(users)}
+    wanted[line_of(written("AES-128", "known", "its owner")) + b"*known"] = b"its owner"
+    assert cracked(machine, wanted, ["u", *wanted.values()], mode="25400") == wanted
+
+
+def with_short_key(user, owner, whole_digests):
+    """Version 4 with RC4 and 40 bits, by ISO 32000-1, 7.6.3. Acrobat doesn't hash whole digests for the owner's key."""
+
+    def padded(password):
+        return (password + rc4_checks.PADDING)[:32]
+
+    def encrypted(data, key_from, rehashed):
+        digest = hashlib.md5(key_from).digest()
+        for _ in range(50):
+            digest = hashlib.md5(digest[:rehashed]).digest()
+        for number in range(20):
+            data = ARC4.new(bytes(byte ^ number for byte in digest[:5])).encrypt(data)
+        return data
+
+    owners = encrypted(padded(user), padded(owner), 16 if whole_digests else 5)
+    users = encrypted(hashlib.md5(padded(b"") + b"id").digest(), padded(user) + owners + b"\xfc\xff\xff\xffid", 5)
+    return b"/Filter/Standard/V 4/R 4/P -4/StmF/StdCF/U<%b>/O<%b>" % (users.hex().encode(), owners.hex().encode())
+
+
+def with_dictionary(entries):
+    body = b"%%PDF-1.5\n1 0 obj\n<<%b>>\nendobj\n" % entries
+    table = b"xref\n0 2\n0000000000 65535 f \n0000000009 00000 n \ntrailer<</Size 2/Encrypt 1 0 R/ID[(id)(id)]>>"
+    return body + table + b"\nstartxref\n%d\n%%%%EOF\n" % len(body)
+
+
+@pytest.mark.parametrize(
+    ("lengths", "bits"),
+    [
+        (b"/Length 40/CF<</StdCF<</CFM/V2/Length 5>>>>", [40]),
+        (b"/CF<</StdCF<</CFM/V2/Length 40>>>>", [128, 40]),
+        (b"/Length 40/CF<</StdCF<</CFM/V2/Length 16>>>>", [128, 40]),
+        (b"/Length 40/CF<</StdCF<</CFM/AESV2/Length 5>>>>", [128]),
+        (b"/CF<</StdCF<</CFM/V2>>>>", [128]),
+    ],
+)
+def test_version_4_is_searched_with_each_key_length_that_it_may_mean(lengths, bits):
+    (lock,) = locks_in(with_dictionary(with_short_key(b"user", b"owner", True) + lengths))
+    assert [int(each.line.split(b"*")[2]) for each in lock.ways_in] == bits
+
+
+@pytest.mark.parametrize("whole_digests", [False, True])
+@pytest.mark.parametrize("user", [b"", b"user"])
+def test_both_passwords_of_a_short_key_are_found(machine, user, whole_digests):
+    entries = with_short_key(user, b"owner", whole_digests) + b"/Length 40/CF<</StdCF<</CFM/V2>>>>"
+    Path("report").write_bytes(with_dictionary(entries))
+    for word in filter(None, (user, b"owner")):
+        assert crack("report", write("words", ["wrong", word]), machine=machine, specialise="never").passwords == [word]
+
+
+def test_revision_6_tries_a_word_as_it_is_and_after_saslprep(machine):
+    raw = ["cafe\u0301", "\u2168\u00a0x", "soft\u00adhyphen", "\ufb01" * 60]
+    stored_as = [*(unicodedata.normalize("NFKC", word.replace("\xad", "")).encode() for word in raw), raw[0].encode()]
+    words = [word.encode() for word in [*raw, raw[0]]] + [b"\xff\2abcd"]
+    wanted = {
+        line_of(written("AES-256", kept)): word for kept, word in zip([*stored_as, words[-1]], words, strict=True)
+    }
+    assert cracked(machine, wanted, words) == wanted
 
 
 def test_the_table_is_pdfdocencoding():

@@ -50,6 +50,12 @@ KINDS = (
     ),
     Kind(("opendocument",), "an OpenDocument file, as LibreOffice writes", by_hand=BY_ITS_MENU.format("LibreOffice")),
     Kind(
+        ("office-sheet",),
+        "a spreadsheet that is locked against editing",
+        by_hand="Open it in Excel or LibreOffice, unprotect the sheet or the workbook, and type the password.",
+    ),
+    Kind(("opendocument",), "an OpenDocument file", by_hand=BY_ITS_MENU.format("LibreOffice")),
+    Kind(
         ("office",),
         "a Microsoft Office document",
         by_hand=BY_ITS_MENU.format("Office or LibreOffice"),

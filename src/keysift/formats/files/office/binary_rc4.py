@@ -10,10 +10,10 @@ A record's salt is the salt and the encrypted verifier. Its digest is the start 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from ....compiler import Array, Bytes, Value, Word, any_bits, join, loop, select, when, word
+from ....compiler import Array, Bytes, Word, join, loop, select, when, word
 from ....errors import Unprovable
 from ....native.packing import PasswordRules
 from ....primitives import rc4
@@ -23,6 +23,7 @@ from ....primitives.sha1 import sha1
 from ....primitives.xor import xor
 from ... import parsing, references
 from ...definition import Confirmed, Format, Salt, first_of
+from ...either import matches_either
 from ...record import BadHash, Numbers, Record
 from ...spellings import Tagged
 from ...strength import OUTDATED_LOCK
@@ -137,11 +138,6 @@ def _compute_md5(password: Bytes, salt: Salt) -> Bytes:
     return Bytes.of_words(first.all() + last.all())
 
 
-def _matches_md5(digests: Bytes, read: Callable[[Value], Word]) -> Word:
-    target = [read(i) for i in range(4)]
-    return (any_bits(xor(digests.words()[:4], target)) == 0) | (any_bits(xor(digests.words()[4:], target)) == 0)
-
-
 def _compute_cryptoapi(password: Bytes, salt: Salt) -> Bytes:
     size, key = salt.numbers[0], sha1(sha1(Bytes.of_words(salt.data.words(4)), password), bytes(4))
     kept = [key.byte(i) & select(size > i, 0xFF, 0) for i in range(SIZE)]
@@ -172,7 +168,7 @@ FORMATS = [
         compute=_compute_md5,
         digest_size=SIZE,
         reference=first_of(_samples),
-        matches=_matches_md5,
+        matches=matches_either,
         samples=_samples,
         check=Confirmed(_confirm),
         password_rules=PasswordRules(utf16=True),

@@ -9,15 +9,15 @@ from __future__ import annotations
 import base64
 import functools
 import hashlib
-from collections.abc import Callable
 
-from ....compiler import Array, Bytes, Value, Var, Word, long_loop, loop, select, word
+from ....compiler import Array, Bytes, Var, Word, long_loop, loop, select, word
 from ....native.packing import PasswordRules
 from ....primitives.merkle import Hash
 from ....primitives.sha1 import sha1
 from ....primitives.sha2 import sha256, sha384, sha512
 from ... import parsing, references
 from ...definition import Confirmed, Format, Salt, first_of
+from ...either import matches_either
 from ...record import Numbers, Record
 from ...spellings import Tagged
 from ...strength import Strength, least_rounds
@@ -86,10 +86,6 @@ def _compute_legacy(password: Bytes, _: Salt) -> Bytes:
     return Bytes.of_words([_turned(state.value) ^ count ^ LEGACY_KEY for state in (unsigned, signed)])
 
 
-def _matches_legacy(results: Bytes, read: Callable[[Value], Word]) -> Word:
-    return (results.at(0) == read(0)) | (results.at(1) == read(0))
-
-
 def _legacy_hashes(password: bytes, _salt: bytes, _: Numbers) -> list[bytes]:
     text, hashes = references.utf16(password), []
     for sign in (0, SIGN):
@@ -144,7 +140,7 @@ FORMATS = [
         compute=_compute_legacy,
         digest_size=4,
         reference=first_of(_legacy_hashes),
-        matches=_matches_legacy,
+        matches=matches_either,
         samples=_legacy_hashes,
         check=Confirmed(lambda password, text: _parse_legacy(text).digest in _legacy_hashes(password, b"", ())),
         identity=bytes.lower,

@@ -9,16 +9,17 @@ from __future__ import annotations
 import functools
 import hashlib
 import itertools
-from collections.abc import Callable
+from collections.abc import Sequence
 
-from ....compiler import Array, Bytes, Table, Value, Var, Word, any_bits, join, loop, loop_while, select, when, word
+from ....compiler import Array, Bytes, Table, Var, Word, any_bits, join, loop, loop_while, select, when, word
 from ....primitives.md5 import md5
 from ....primitives.rc4 import Rc4
+from ... import references
 from ...definition import Salt
 from ...record import Numbers
 
 PADDING = bytes.fromhex("28bf4e5e4e758a4164004e56fffa01082e2e00b6d0683e802f0ca9fe6453697a")
-KEPT, DIGEST_SIZE = len(PADDING), 16
+KEPT, DIGEST_SIZE, LONGEST_KEY = len(PADDING), 16, 16
 REHASHES, PASSES = 50, 20  # from revision 3 on
 # PDFDocEncoding beyond ASCII (annex D): Latin-1, and these. Programs that write plain Latin-1 are covered too.
 CODES = (
@@ -59,22 +60,40 @@ def _padded(password: Bytes) -> list[Word]:
     return [padded.at(i) for i in range(KEPT // 4)]
 
 
-def _streams(revision: int, padded: Bytes, salt: Salt) -> list[Word]:
-    size, cipher, key = salt.numbers[0], Rc4(), md5(padded, salt.data)
+def streams(revision: int, parts: Sequence[Bytes], size: Word, rehashed: Word, count: int) -> list[Word]:
+    """Return `count` words of the key streams' XOR. The key comes from these parts, and has `size` bytes.
+
+    So many bytes of each digest are `rehashed`.
+    """
+    cipher, key = Rc4(), md5(*parts)
     if revision == 2:
         cipher.set_key([key.byte(i) for i in range(16)], size, usual=5)
-        return cipher.stream(DIGEST_SIZE // 4)
-    state, total = Array.of(key.words()), Array.of([0] * (DIGEST_SIZE // 4))
-    masks = [select(size >= 4 * i + 4, 0xFFFFFFFF, select(size > 4 * i, (1 << 8 * size) - 1, 0)) for i in range(4)]
-    ends = [select(size >> 2 == i, word(0x80) << 8 * size, 0) for i in range(5)]
-    for _ in loop(REHASHES):  # of the key's bytes only
+        return cipher.stream(count)
+    state, total = Array.of(key.words()), Array.of([0] * count)
+    masks = [
+        select(rehashed >= 4 * i + 4, 0xFFFFFFFF, select(rehashed > 4 * i, (1 << 8 * rehashed) - 1, 0))
+        for i in range(4)
+    ]
+    ends = [select(rehashed >> 2 == i, word(0x80) << 8 * rehashed, 0) for i in range(5)]
+    for _ in loop(REHASHES):
         block = [old & mask | end for old, mask, end in zip(state.all(), masks, ends, strict=False)]
-        state.write(md5.absorb(md5.start(), [*block, ends[4], *[word(0)] * 9, 8 * size, word(0)]))
+        state.write(md5.absorb(md5.start(), [*block, ends[4], *[word(0)] * 9, 8 * rehashed, word(0)]))
     key = Bytes.of_words(state.all())
     for number in loop(PASSES):
         cipher.set_key([key.byte(i) ^ number for i in range(16)], size, usual=16)
-        total.write([a ^ b for a, b in zip(total.all(), cipher.stream(DIGEST_SIZE // 4), strict=True)])
+        total.write([a ^ b for a, b in zip(total.all(), cipher.stream(count), strict=True)])
     return total.all()
+
+
+def padded_spellings(password: Bytes) -> tuple[Array, Array, Var]:
+    """Return the password as it is and in PDFDocEncoding, both padded, and how many of the two must be tried."""
+    plain = _padded(password)
+    current, other, spellings = Array.of(plain), Array.of(plain), Var(1)
+    with when(any_bits([word(0), *password.words(KEPT // 4)]) & 0x80808080 != 0, rare=True):
+        converted, fine = _converted(password)
+        other.write(_padded(converted))
+        spellings.value = select(fine, 2, 1)
+    return current, other, spellings
 
 
 def compute(revision: int, password: Bytes, salt: Salt) -> Bytes:
@@ -82,24 +101,14 @@ def compute(revision: int, password: Bytes, salt: Salt) -> Bytes:
 
     Only a password that changes is hashed twice.
     """
-    plain = _padded(password)
-    current, other, spellings = Array.of(plain), Array.of(plain), Var(1)
-    with when(any_bits([word(0), *password.words(KEPT // 4)]) & 0x80808080 != 0, rare=True):
-        converted, fine = _converted(password)
-        other.write(_padded(converted))
-        spellings.value = select(fine, 2, 1)
+    size, (current, other, spellings) = salt.numbers[0], padded_spellings(password)
     first, last = Array.of([0] * 4), Array.of([0] * 4)
     for spelling in loop(spellings.value):
-        last.write(_streams(revision, Bytes.of_words(current.all()), salt))
+        last.write(streams(revision, [Bytes.of_words(current.all()), salt.data], size, size, DIGEST_SIZE // 4))
         with when(spelling == 0):
             first.write(last.all())
         current.write(other.all())
     return Bytes.of_words(first.all() + last.all())
-
-
-def matches(digests: Bytes, read: Callable[[Value], Word]) -> Word:
-    differences = [ours ^ read(i % 4) for i, ours in enumerate(digests.words())]
-    return (any_bits(differences[:4]) == 0) | (any_bits(differences[4:]) == 0)
 
 
 def spellings_of(password: bytes) -> list[bytes]:
@@ -110,35 +119,19 @@ def spellings_of(password: bytes) -> list[bytes]:
     return [bytes(CODES.get(letter, ord(letter)) for letter in letters), password]
 
 
-def _key_stream(key: bytes) -> bytes:
-    from cryptography.exceptions import UnsupportedAlgorithm
-    from cryptography.hazmat.decrepit.ciphers.algorithms import ARC4
-    from cryptography.hazmat.primitives.ciphers import Cipher
-
-    try:
-        return Cipher(ARC4(key), None).encryptor().update(bytes(DIGEST_SIZE))
-    except (ValueError, UnsupportedAlgorithm):  # the library takes only some key sizes, and some builds lack RC4
-        box, j, stream = list(range(256)), 0, bytearray()
-    for i, byte in zip(range(256), itertools.cycle(key)):
-        j = (j + box[i] + byte) % 256
-        box[i], box[j] = box[j], box[i]
-    j = 0
-    for i in range(1, DIGEST_SIZE + 1):
-        j = (j + box[i]) % 256
-        box[i], box[j] = box[j], box[i]
-        stream.append(box[(box[i] + box[j]) % 256])
-    return bytes(stream)
-
-
 def xor(a: bytes, b: bytes) -> bytes:
     """Return the XOR of two strings, as long as the shorter."""
     return bytes(x ^ y for x, y in zip(a, b, strict=False))
 
 
+def key_stream(revision: int, text: bytes, size: int, rehashed: int) -> bytes:
+    """Return what `streams` computes, for a whole entry."""
+    digest = hashlib.md5(text).digest()
+    for _ in range(REHASHES * (revision > 2)):
+        digest = hashlib.md5(digest[:rehashed]).digest()
+    keys = (bytes(byte ^ number for byte in digest[:size]) for number in range(PASSES if revision > 2 else 1))
+    return functools.reduce(xor, (references.rc4(key, bytes(KEPT)) for key in keys))
+
+
 def reference(revision: int, spelling: bytes, salt: bytes, numbers: Numbers) -> bytes:
-    key = hashlib.md5((spelling + PADDING)[:KEPT] + salt).digest()[: numbers[0]]
-    if revision == 2:
-        return _key_stream(key)
-    for _ in range(REHASHES):
-        key = hashlib.md5(key).digest()[: numbers[0]]
-    return functools.reduce(xor, (_key_stream(bytes(byte ^ number for byte in key)) for number in range(PASSES)))
+    return key_stream(revision, (spelling + PADDING)[:KEPT] + salt, numbers[0], numbers[0])[:DIGEST_SIZE]

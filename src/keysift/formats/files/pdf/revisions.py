@@ -1,146 +1,42 @@
-"""PDF's standard security handler, revisions 2 to 6.
-
-A line is `$pdf$version*revision*key bits*permissions*encrypted metadata`, then a size and a hex string for each of the
-file's ID, the user's entry and the owner's; revisions 5 and 6 may add two more. It stands for the user's password.
-With one more `*`, it stands for the owner's password of a file whose user has none.
-"""
+"""The formats of PDF's revisions 2 to 6: one for the user's password of each, and one for the owner's."""
 
 from __future__ import annotations
 
+import dataclasses
 import functools
-import hashlib
-from typing import NamedTuple
+from collections.abc import Callable
 
 from ....native.packing import PasswordRules
 from ....primitives import rc4
 from ....primitives.sha2 import sha256
-from ... import parsing
-from ...definition import Confirmed, Format, first_of
-from ...record import BadHash, Numbers, Record
+from ...definition import Confirmed, Filter, Format, first_of
+from ...either import matches_either
+from ...record import BadHash, Record
 from ...spellings import Tagged
 from ...strength import ADEQUATE, OUTDATED_LOCK
-from . import rc4_checks, sha_checks
-
-TAG = b"$pdf$"
-LONGEST_ID = 256
-OLD_ENTRY_SIZE = 32  # up to revision 4
-STRINGS = ("ID", "user's entry", "owner's entry", "first wrapped key", "second wrapped key")
+from . import rc4_checks, rc4_owner, sha_checks
+from .encryption import LONGEST_ID, OLD_ENTRY_SIZE, Encryption, rc4_digests, read_line
 
 
-class Encryption(NamedTuple):
-    """What a password is checked against."""
-
-    version: int
-    revision: int
-    bits: int
-    permissions: int  # signed
-    metadata: bool  # is encrypted
-    file_id: bytes
-    user: bytes
-    owner: bytes
-    for_owner: bool = False
-
-    @staticmethod
-    def checked(
-        version: int,
-        revision: int,
-        bits: int,
-        permissions: int,
-        metadata: bool,
-        file_id: bytes,
-        user: bytes,
-        owner: bytes,
-    ) -> Encryption:
-        """Return the values without what the revision ignores, and with the key size that the version implies.
-
-        It may raise BadHash.
-        """
-        bits = 256 if revision >= 5 else {0: 40, 1: 40, 4: 128}.get(version, bits)
-        if revision < 5 and (bits % 8 or not 40 <= bits <= 128):
-            raise BadHash("the key length is not a multiple of 8 from 40 to 128")
-        if not -(1 << 31) <= permissions < 1 << 32:
-            raise BadHash("the permissions don't fit in 32 bits")
-        size = OLD_ENTRY_SIZE if revision < 5 else sha_checks.ENTRY_SIZE
-        if revision < 5 and len(user) >= rc4_checks.DIGEST_SIZE:  # the rest is not compared, and some leave it out
-            user = user.ljust(size, b"\0")
-        for name, entry in zip(STRINGS[1:], (user, owner), strict=False):
-            if len(entry) < size:
-                raise BadHash(f"the {name} has {len(entry)} bytes; it should have {size}")
-        file_id = parsing.limited(file_id, "ID", LONGEST_ID) if revision < 5 else file_id[:16].ljust(16, b"\0")
-        signed = (permissions + (1 << 31)) % (1 << 32) - (1 << 31)
-        return Encryption(
-            version, revision, bits, signed, metadata or revision != 4, file_id, user[:size], owner[:size]
-        )
-
-    def line(self) -> bytes:
-        # hashcat wants the fields of the wrapped file keys, but no check reads them.
-        strings = [self.file_id, self.user, self.owner, *[bytes(32)] * (2 if self.revision >= 5 else 0)]
-        fields = (b"*%d*%b" % (len(each), each.hex().encode()) for each in strings)
-        return TAG + b"%d*%d*%d*%d*%d" % self[:5] + b"".join(fields) + b"*" * self.for_owner
-
-    def record(self) -> Record:
-        if self.revision >= 5:
-            entry, extra = (self.owner, self.user) if self.for_owner else (self.user, b"")
-            return Record(
-                entry[: sha_checks.DIGEST_SIZE], entry[sha_checks.DIGEST_SIZE :][: sha_checks.SALT_SIZE] + extra
-            )
-        text, entry, salt = rc4_checks.PADDING, self.owner, b""
-        if not self.for_owner:
-            entry, permissions = self.user, self.permissions.to_bytes(4, "little", signed=True)
-            salt = self.owner + permissions + self.file_id + b"\xff" * 4 * (not self.metadata)
-            text = text if self.revision == 2 else hashlib.md5(text + self.file_id).digest()
-        return Record(rc4_checks.xor(entry[: rc4_checks.DIGEST_SIZE], text), salt, (self.bits // 8,))
-
-    def accepts(self, password: bytes) -> bool:
-        digest, salt, numbers = self.record()
-        if self.revision < 5:
-            return digest in _rc4_digests(self.revision, password, salt, numbers)
-        return digest == (sha_checks.reference_5 if self.revision == 5 else sha_checks.reference_6)(
-            password, salt, numbers
-        )
-
-
-def _read(text: bytes) -> Encryption:
-    fields = text.removeprefix(TAG).split(b"*")
-    if for_owner := len(fields) % 2 == 0 and not fields[-1]:
-        fields.pop()
-    if len(fields) not in (11, 13, 15):
-        raise BadHash(f"{len(fields)} fields between '*' where there should be 11, 13 or 15")
-    permissions = parsing.number(fields[3].removeprefix(b"-"), "value of the permissions", 0, (1 << 32) - 1)
-    strings = []
-    for name, size, digits in zip(STRINGS, fields[5::2], fields[6::2], strict=False):
-        strings.append(parsing.from_hex(digits, name))
-        if len(strings[-1]) != parsing.number(size, f"size of the {name}", 0, 1 << 16):
-            raise BadHash(f"the {name} has {len(strings[-1])} bytes, not the {int(size)} that the line says")
-    return Encryption.checked(
-        parsing.number(fields[0], "version", 0, 5),
-        parsing.number(fields[1], "revision", 2, 6),
-        parsing.number(fields[2], "key length", 0, 256),
-        -permissions if fields[3].startswith(b"-") else permissions,
-        bool(parsing.number(fields[4], "metadata flag", 0, 1)),
-        *strings[:3],
-    )._replace(for_owner=for_owner)
-
-
-def _syntax(revision: int) -> Tagged:
+def _syntax(revision: int, record: Callable[[Encryption], Record] = Encryption.record) -> Tagged:
     def parse(text: bytes) -> Record:
-        if (encryption := _read(text)).revision != revision:
+        if (encryption := read_line(text)).revision != revision:
             raise BadHash(f"the revision is not written as {revision}")
-        return encryption.record()
+        return record(encryption)
 
     # The last revision takes all other lines, to say what is wrong with them.
     return Tagged(rb"\$pdf\$" + (rb"\d+\*%d\*" % revision if revision < 6 else rb"(?!\d+\*[2-5]\*)"), parse)
 
 
-def _rc4_digests(revision: int, password: bytes, salt: bytes, numbers: Numbers) -> list[bytes]:
-    return [rc4_checks.reference(revision, spelling, salt, numbers) for spelling in rc4_checks.spellings_of(password)]
+_AS_THE_LINE_SAYS = Confirmed(lambda password, text: read_line(text).accepts(password))
 
 
 def _with_rc4(revision: int, mode: int, title: str, example: bytes) -> Format:
-    numbers, samples = (5 if revision == 2 else 16,), functools.partial(_rc4_digests, revision)
+    numbers, samples = (5 if revision == 2 else 16,), functools.partial(rc4_digests, revision)
     return Format(
         name=f"pdf-r{revision}",
         mode=mode,
+        aliases=(10510,) if revision == 3 else (),
         shares_mode=revision == 4,
         title=title,
         spellings=[_syntax(revision)],
@@ -149,9 +45,9 @@ def _with_rc4(revision: int, mode: int, title: str, example: bytes) -> Format:
         compute=functools.partial(rc4_checks.compute, revision),
         digest_size=rc4_checks.DIGEST_SIZE,
         reference=first_of(samples),
-        matches=rc4_checks.matches,
+        matches=matches_either,
         samples=samples,
-        check=Confirmed(lambda password, text: _read(text).accepts(password)),
+        check=_AS_THE_LINE_SAYS,
         kernel_hints=rc4.KERNEL_HINTS,
         longest_salt=OLD_ENTRY_SIZE + 4 + LONGEST_ID + 4,
         cost=lambda _: 2 + (rc4.COST if revision == 2 else rc4_checks.REHASHES + rc4_checks.PASSES * rc4.COST),
@@ -169,10 +65,9 @@ _with_sha = functools.partial(
     digest_size=sha_checks.DIGEST_SIZE,
     longest_salt=sha_checks.SALT_SIZE + sha_checks.ENTRY_SIZE,
     sample_salt=b"saltsalt",
-    limits="SASLprep is not applied: give words in Unicode form NFKC",
     truncates=sha_checks.KEPT,
 )
-FORMATS = [
+_FOR_USERS = [
     _with_rc4(
         2,
         10400,
@@ -204,6 +99,7 @@ FORMATS = [
         reference=sha_checks.reference_5,
         kernel_hints=sha256.kernel_hints,
         cost=lambda _: sha256.cost,
+        limits="SASLprep is not applied: give words in Unicode form NFKC",
         example=b"$pdf$5*5*256*-1028*1*16*faac85057dc88c8b727ade9525266df3*48*bc5dbf3064f2182c9afd3944b3a5b081c5e14954"
         b"daf213082be0f7a2805b7863f0f581ba1e48cb14897de9bea872d405*48*81edf91aa881379a2e41f02efaab54071c82ba99"
         b"ab735ed35688e0d9cb86408c2ad1c4d078b48f6d875399cf996195b5" + (b"*32*" + b"0" * 64) * 2,
@@ -215,8 +111,13 @@ FORMATS = [
         spellings=[_syntax(6)],
         strength=ADEQUATE,
         compute=sha_checks.compute_6,
-        reference=sha_checks.reference_6,
-        password_rules=PasswordRules(by_length=False),
+        reference=first_of(sha_checks.samples_6),
+        matches=matches_either,
+        samples=sha_checks.samples_6,
+        check=_AS_THE_LINE_SAYS,
+        identity=lambda text: b"".join(read_line(text).record()[:2]),
+        password_rules=PasswordRules(by_length=False, normalise=sha_checks.as_pair),
+        limits="each word is tried as it is and after SASLprep",
         kernel_hints=sha256.kernel_hints,
         slow=True,
         cost=lambda _: 100_000,
@@ -225,3 +126,55 @@ FORMATS = [
         b"4650886427345f3f8767e02c1c56cc3bd508b7b829f125b179904cb1" + (b"*32*" + b"0" * 64) * 2,
     ),
 ]
+
+
+def _for_owner(revision: int, of_user: Format, example: bytes) -> Format:
+    """Return the format that reads the same lines for their owner's password. Only -m or a file chooses it."""
+    spelling = dataclasses.replace(_syntax(revision, Encryption.owners_record), by_default=False)
+    common = dataclasses.replace(
+        of_user,
+        name=f"{of_user.name}-owner",
+        mode=25400 if revision in (3, 4) else None,
+        aliases=(),
+        title=f"PDF revision {revision}, owner password",
+        spellings=[spelling],
+        check=Confirmed(_is_owners),
+        identity=None,
+        example=example,
+    )
+    if revision >= 5:
+        return common
+    samples = functools.partial(rc4_owner.samples, revision)
+    return dataclasses.replace(
+        common,
+        compute=functools.partial(rc4_owner.compute, revision),
+        digest_size=OLD_ENTRY_SIZE,
+        reference=first_of(samples),
+        matches=rc4_owner.matches,
+        samples=samples,
+        check=Filter(_is_owners),
+        longest_salt=0,
+        sample_salt=b"",
+        limits=f"a user password over 29 bytes must be UTF-8, or have at most {rc4_owner.MOST_ACCENTS} beyond ASCII",
+    )
+
+
+def _is_owners(password: bytes, text: bytes) -> bool:
+    return read_line(text).is_owners(password)
+
+
+_OWNERS_EXAMPLES = [
+    b"$pdf$1*2*40*-4*1*16*3d7415b2a6cb5abee7acdb001f2c1db9*32*796517caada8a48e3aa67bc567287a0e3b9504e391eccc77"
+    b"71a9a0c30b3e01c2*32*3d2b4fadbaa04f7e8e82eca5dc2bbc1fcefa9845a4197ca5cf047cbd9bc5ace2",
+    b"$pdf$2*3*128*-4*1*16*3d7415b2a6cb5abee7acdb001f2c1db9*32*6194169e6791196c68452d5b5492cc080122456a91bae51"
+    b"34273a6db134c87c4*32*908fa9d62d18bcde80794ef64aa8d0e0917e705a006d59b487a793827133e7d6",
+    b"$pdf$4*4*128*-4*1*16*3d7415b2a6cb5abee7acdb001f2c1db9*32*6194169e6791196c68452d5b5492cc080122456a91bae51"
+    b"34273a6db134c87c4*32*908fa9d62d18bcde80794ef64aa8d0e0917e705a006d59b487a793827133e7d6",
+    b"$pdf$5*5*256*-4*1*16*3d7415b2a6cb5abee7acdb001f2c1db9*48*db966ad83663db754e4c9eb77faa5660d022c35fae25fe4"
+    b"d020189e160dcdb32ea386eb3fcfe09b49adc28d014063053*48*b50aab9e8c4bbcef151a96cdfca4f635226f8cfcad30d06d3d6"
+    b"9a8088e64c8f02b4a7d55e79f7e59093826fc127d0ea2",
+    b"$pdf$5*6*256*-4*1*16*3d7415b2a6cb5abee7acdb001f2c1db9*48*f38ea42f22e23a4b3f805f27d87b92d72ea3d10c69c8e28"
+    b"d09e00544e2f41555de44ae65ac747e36a7d8f69e3396c656*48*a703398e950c8b4c953445c158e7bdc95df48aedc3df9e98648"
+    b"bcb7c5e17ae4ff1b1d80fa332877cfb740b9f86c9b9b9",
+]
+FORMATS = [*_FOR_USERS, *map(_for_owner, range(2, 7), _FOR_USERS, _OWNERS_EXAMPLES)]

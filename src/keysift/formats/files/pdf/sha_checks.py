@@ -19,6 +19,7 @@ from ....compiler import (
     join,
     long_stage,
     loop,
+    minimum,
     select,
     stretches,
     when,
@@ -31,6 +32,7 @@ from ....primitives.xor import xor
 from ... import references
 from ...definition import Salt
 from ...record import Numbers
+from ...saslprep import saslprep
 
 KEPT, DIGEST_SIZE, SALT_SIZE, ENTRY_SIZE = 127, 32, 8, 48
 # It ends after a round whose last byte is at most the number of rounds so far, less 32.
@@ -38,6 +40,7 @@ FEWEST_ROUNDS, ALLOWANCE, COPIES = 64, 32, 64
 MOST_ROUNDS = 0xFF + ALLOWANCE
 SLICES = 8  # a launch can end after any of so many parts of a round
 CHUNK = sha512.block_size
+PAIR = 0xFF  # it starts what `as_pair` gives for two spellings, and no text in UTF-8
 
 
 def compute_5(password: Bytes, salt: Salt) -> Bytes:
@@ -52,6 +55,11 @@ class _Round:
         self.chain = Array.of([0] * 4)  # the last block of AES
         self.size = Var(0)  # of this round's hash: 32, 48 or 64 bytes
         self.narrow, self.wide = Array.of(sha256.start()), Array.of(sha512.start())
+
+    def restart(self, key: list[Word]) -> None:
+        """Begin with the first key of another password."""
+        self.key.write([*key, *[0] * 8])
+        self.key_size.value = DIGEST_SIZE
 
     def advance(self, password: Bytes, extra: Bytes, start: Word, stop: Word) -> None:
         key = Bytes(self.key.__getitem__, self.key_size.value, 64)
@@ -110,22 +118,60 @@ def _block_at(text: Bytes, place: Word) -> list[Word]:
     return [select(shift == 0, words[i], funnel(words[i + 1], words[i], 32 - shift)) for i in range(4)]
 
 
-def compute_6(password: Bytes, salt: Salt) -> Bytes:
-    password, data = password.prefix(KEPT).in_array(), salt.data.in_array()
+def spellings_of(password: bytes) -> list[bytes]:
+    """Return what revision 6 tries: a password after SASLprep, as the standard says, and as it is, as qpdf has it."""
+    return list(dict.fromkeys([saslprep(password)[:KEPT], password[:KEPT]]))
+
+
+def as_pair(password: bytes) -> bytes:
+    """Return a password for the kernel: itself, or PAIR, the size of its first spelling, and both spellings."""
+    spellings = spellings_of(password)
+    if len(spellings) == 1 and password[0] != PAIR:
+        return password
+    return bytes([PAIR, len(spellings[0])]) + spellings[0] + spellings[-1]
+
+
+def _slice(text: Bytes, start: Word, length: Word) -> Bytes:
+    """Return up to KEPT bytes of a string, which has room after its end."""
+    words, length = Array.of([0] * (KEPT // 4 + 2)), minimum(length, KEPT)
+    for i in loop(length):
+        words[i >> 2] |= text.byte(start + i) << (i & 3) * 8
+    return Bytes(words.__getitem__, length, KEPT)
+
+
+def compute_6(given: Bytes, salt: Salt) -> Bytes:
+    """Compute the digest of each spelling in what `as_pair` gives. With only one, both digests are equal."""
+    text, data = join(given, bytes(2)).in_array(), salt.data.in_array()
+    is_pair, size = text.byte(0) == PAIR, word(given.length)
+    first_size = select(is_pair, text.byte(1), size)
+    spellings = (
+        _slice(text, select(is_pair, 2, 0), first_size),
+        _slice(text, 2 + first_size, select(is_pair, size - 2 - first_size, 0)),
+    )
     extra_size = select(word(data.length) > SALT_SIZE, word(data.length) - SALT_SIZE, 0)
     extra = Bytes(lambda i: data.at(i + SALT_SIZE // 4), extra_size, ENTRY_SIZE)
+    words, length = Array.of([*spellings[0].words(), 0]), Var(spellings[0].length)
+    password = Bytes(words.__getitem__, length.value, KEPT)
     round_, running = _Round(sha256(password, data)), Var(1)
+    second = Array.of([*spellings[1].words(), spellings[1].length])
+    second_key, first_digest = Array.of(sha256(spellings[1], data).words()), Array.of([0] * (DIGEST_SIZE // 4))
     # Lanes drop out after this many steps, so later launches must not set the pace.
     with when(Buffer(STEP_COUNTS)[1] < ~word(FEWEST_ROUNDS * SLICES)):
         Buffer(STEP_COUNTS).atomic_max(1, ~word(FEWEST_ROUNDS * SLICES))
-    with long_stage(MOST_ROUNDS * SLICES) as (first, end):
+    with long_stage(select(is_pair, 2, 1) * MOST_ROUNDS * SLICES) as (first, end):
         for number, start, stop in stretches(first, end, word(SLICES)):
+            with when((number == MOST_ROUNDS) & (start == 0) & (stop != 0) & is_pair, rare=True):
+                first_digest.write(round_.key.read(DIGEST_SIZE // 4))
+                words.write(second.all()[:-1])
+                length.value, running.value = second.all()[-1], 1
+                round_.restart(second_key.all())
             with when(running.value != 0):
-                round_.advance(password, extra, start, stop)
+                round_.advance(Bytes(words.__getitem__, length.value, KEPT), extra, start, stop)
                 with when(stop == SLICES):
-                    last = round_.finish()
-                    running.value = cast((number + 1 < FEWEST_ROUNDS) | (last + ALLOWANCE > number + 1), 32)
-    return Bytes.of_words(round_.key.read(DIGEST_SIZE // 4))
+                    last, done = round_.finish(), number % MOST_ROUNDS + 1
+                    running.value = cast((done < FEWEST_ROUNDS) | (last + ALLOWANCE > done), 32)
+    digest = round_.key.read(DIGEST_SIZE // 4)
+    return Bytes.of_words([*(select(is_pair, *pair) for pair in zip(first_digest.all(), digest, strict=True)), *digest])
 
 
 def reference_5(password: bytes, salt: bytes, _: Numbers) -> bytes:
@@ -139,3 +185,7 @@ def reference_6(password: bytes, salt: bytes, numbers: Numbers) -> bytes:
         key = hashlib.new(("sha256", "sha384", "sha512")[int.from_bytes(encrypted[:16]) % 3], encrypted).digest()
         rounds += 1
     return key[:DIGEST_SIZE]
+
+
+def samples_6(password: bytes, salt: bytes, numbers: Numbers) -> list[bytes]:
+    return [reference_6(spelling, salt, numbers) for spelling in spellings_of(password)]
