@@ -1,6 +1,7 @@
 """`recover --unlock`: the copies that it writes, and the commands that it gives instead."""
 
 import io
+import lzma
 import os
 import shlex
 import zipfile
@@ -118,6 +119,11 @@ def test_a_file_that_appears_during_the_search_is_not_replaced():
     with pytest.raises(keysift.StorageError, match="exists"):
         unlock(kind(path := FILES / "pdf-r2.pdf"), str(path), "copy", [test_pdf.PASSWORDS["r2"].encode()])
     assert Path("copy").read_bytes() == b"mine"
+
+
+def test_a_disk_gets_a_command_that_cannot_change_it():
+    Path("disk").write_bytes(lzma.decompress((FILES / "luks-2-two-slots.xz").read_bytes()))
+    assert unlock(kind("disk"), "disk", "copy", [b"maple7"]).command == "sudo cryptsetup open --readonly disk unlocked"
 
 
 def test_a_gnupg_message_is_told_from_a_key():

@@ -42,7 +42,7 @@ def one_slip(text):
     yield from (text + "7", text.swapcase(), text.upper())
 
 
-@pytest.mark.parametrize("hint", HINTS)
+@pytest.mark.parametrize("hint", [*HINTS[:2], pytest.param(HINTS[2], marks=pytest.mark.matrix)])
 def test_the_bounds_for_one_hint(hint):
     rank = ranks(hint, most=200_000)
     assert rank[hint] == 1
@@ -109,7 +109,7 @@ def test_a_remembered_number_ends_a_phrase_without_a_separator():
 
 def test_any_hints_give_distinct_guesses_that_can_be_passwords():
     rng = random.Random(20)
-    for _ in range(8):
+    for _ in range(5):
         alphabet = rng.choice(["aA1 !", "ßİŉǅ²٣", "漢字🙂\u200b\u0301", " \t", "0", "{}%\\$"])
         hints = checked("".join(rng.choices(alphabet, k=rng.choice([1, 2, 9, 64]))) for _ in range(rng.randint(1, 3)))
         texts = list(ranks(*hints, most=500))

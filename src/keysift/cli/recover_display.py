@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from ..auditing.request import Request
-from ..events import Candidate, Done, Event, Found, Outcome
+from ..events import Candidate, Done, Event, Found, Outcome, Status
 from ..job import Output
 from ..recovery import spelling
 from ..recovery.ending import Ending
@@ -60,8 +60,13 @@ class RecoverDisplay(Display):
         self.remark(f"Searching for up to {span(seconds)}. Ctrl-C stops it{', and keeps the progress' * keep}.")
 
     def found(self, event: Found) -> None:
-        """Leave the password to the ending, but tell of it in case the search goes on for another."""
+        """Leave the password to the ending."""
         self.remark("A password was found earlier." if event.known else "Found a password.")
+
+    def status(self, event: Status) -> None:
+        if 0 < event.found < event.targets and event.outcome is None and not self.style.quiet:
+            self._note("the search goes on for the file's other passwords. Ctrl-C stops it, and shows what is found")
+        super().status(event)
 
     def candidate(self, event: Candidate) -> None:
         super().candidate(event)

@@ -13,6 +13,7 @@ from . import openers
 # What archivers on Windows use in place of UTF-8: in the West, in Central Europe, and for Cyrillic.
 CODE_PAGES = ("cp437", "cp850", "cp1252", "cp852", "cp1250", "cp866", "cp1251")
 BY_ITS_PROGRAM = "Open it with the program that made it, and type the password there."
+THE_VOLUME = "In place of a header or a whole disk, name the encrypted partition. It appears as /dev/mapper/unlocked."
 BY_ITS_MENU = "Open it in {}, type the password, and save a copy without one."
 
 
@@ -23,6 +24,7 @@ class Kind(NamedTuple):
     what: str  # with its article
     command: str = ""  # that opens {file} into {out}, and asks for the password
     by_hand: str = BY_ITS_PROGRAM  # if there is no command
+    before: str = ""  # what to know before running the command
     opener: openers.Opener | None = None
     any_password: bool = False  # if it has several, one is enough
     defaults: tuple[str, ...] = ()  # passwords that a program sets by itself
@@ -78,12 +80,14 @@ KINDS = (
     Kind(
         ("luks",),
         "a disk that LUKS has encrypted",
-        by_hand="Open the volume with your file manager, or with cryptsetup open, and type the password.",
+        "sudo cryptsetup open --readonly {file} unlocked",
+        before=f"Your file manager can. {THE_VOLUME}",
     ),
     Kind(
         ("bitlocker",),
         "a disk that BitLocker has encrypted",
-        by_hand="Open the volume in Windows, or with cryptsetup open --type bitlk, and type the password.",
+        "sudo cryptsetup open --readonly --type bitlk {file} unlocked",
+        before=f"Windows can. {THE_VOLUME}",
     ),
     Kind(("wpa",), "a capture of a Wi-Fi network's traffic", by_hand="The password is that of the Wi-Fi network."),
     Kind(

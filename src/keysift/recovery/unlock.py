@@ -39,7 +39,8 @@ def unlock(kind: Kind, file: str, out: str, passwords: Sequence[bytes]) -> Unloc
     why = "keysift could not open all of this file" if kind.opener else "keysift doesn't open this kind of file itself"
     if not kind.command:
         return Unlocked(None, advice=f"{why}, so there is no copy. {kind.by_hand}")
-    return Unlocked(None, kind.command_for(file, out), f"{why}. This command does, once you type the password into it:")
+    sentences = [f"{why}.", kind.before, "This command opens it, once you type the password:"]
+    return Unlocked(None, kind.command_for(file, out), " ".join(filter(None, sentences)))
 
 
 def _write(opener: Opener, file: str, out: str, passwords: Sequence[bytes]) -> bool:
