@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-import shlex
+import sys
 from typing import NamedTuple
 
 from ..inputs.accounts.hashlist import HashList
 from ..inputs.locked.lock import Lock
+from ..system.shell import quoted
 from . import openers
 
 # What archivers on Windows use in place of UTF-8: in the West, in Central Europe, and for Cyrillic.
@@ -36,12 +37,17 @@ class Kind(NamedTuple):
 
     def command_for(self, file: str, out: str) -> str:
         """Return the command for a shell. It holds no password."""
-        file, out = (shlex.quote(os.path.join(".", path) if path.startswith("-") else path) for path in (file, out))
+        file, out = (quoted(os.path.join(".", path) if path.startswith("-") else path) for path in (file, out))
         return self.command.format(file=file, out=out)
 
 
-SSH_KEYGEN = "(umask 077 && cp {file} {out}) && ssh-keygen -p -N '' -f {out}"
-OPENSSL = "(umask 077 && openssl pkey -in {file} -out {out})"
+if sys.platform == "win32":
+    OWNER_ONLY = 'icacls {out} /inheritance:r /grant:r "%USERNAME%":F'
+    SSH_KEYGEN = "copy {file} {out} && " + OWNER_ONLY + ' && ssh-keygen -p -N "" -f {out}'
+    OPENSSL = "copy nul {out} && " + OWNER_ONLY + " && openssl pkey -in {file} -out {out}"
+else:
+    SSH_KEYGEN = "(umask 077 && cp {file} {out}) && ssh-keygen -p -N '' -f {out}"
+    OPENSSL = "(umask 077 && openssl pkey -in {file} -out {out})"
 SEVEN_ZIP = "7z x -o{out} {file}"
 # The first that fits is taken.
 KINDS = (
