@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 from passlib.hash import md5_crypt, nthash
 from running import md5, write
+from systems import needs_posix
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -69,6 +70,7 @@ def readers_files(monkeypatch):
     monkeypatch.setenv("PATH", f"{commands}{os.pathsep}{os.environ['PATH']}")
 
 
+@needs_posix
 @pytest.mark.parametrize("page", [p for p in PAGES if examples(p, "sh") or examples(p, "python")], ids=lambda p: p.name)
 def test_the_examples_run(request, page, readers_files):
     if any(" org/" in block for block in examples(page, "sh")):

@@ -12,6 +12,7 @@ import typing
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 import pytest
 from running import command, md5, write
 
@@ -31,8 +32,7 @@ def passwords(result):
 
 
 def children():
-    tasks = Path("/proc/self/task").glob("*/children")
-    return sorted(child for task in tasks for child in task.read_text().split())
+    return sorted(child.pid for child in psutil.Process().children())
 
 
 def describe(name):

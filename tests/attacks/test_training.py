@@ -1,12 +1,11 @@
 import json
-import os
-import stat
 from pathlib import Path
 from random import Random
 
 import pytest
 from passlib.hash import md5_crypt
 from running import md5, write
+from systems import is_private
 
 import keysift
 from keysift.attacks.charsets import parse_mask
@@ -108,7 +107,7 @@ def test_the_command_and_the_function_write_the_same_private_file(capsys):
     assert "5 (4 distinct)" in capsys.readouterr().err
     assert keysift.train(PASSWORDS, "two") == keysift.TrainResult(5, 4, 0, ())
     assert Path("one").read_bytes() == Path("two").read_bytes()
-    assert stat.S_IMODE(os.stat("one").st_mode) == 0o600
+    assert is_private("one")
     result = keysift.crack([md5(b"Winter2024!")], grammar="two", format="md5", backend="cpu", potfile=False)
     assert [found.password for found in result.found] == [b"Winter2024!"]
     with pytest.raises(InputError, match="grammar goes with no"):

@@ -7,6 +7,7 @@ import pytest
 from auditing_support import STRONG, Run, pwdump
 from passlib.hash import nthash
 from running import write
+from systems import is_private
 
 from keysift.auditing import state
 from keysift.auditing.scheduling.scheduler import AuditScheduler
@@ -80,7 +81,7 @@ def test_a_hash_whose_known_password_is_gone_is_searched_from_the_start(done_til
 
 def test_a_changed_input_is_refused():
     Run(write("dump", [pwdump("ann", "")]), session=SESSION, words=(write("words.txt", ["acme"]),))
-    assert SESSION.stat().st_mode & 0o077 == 0
+    assert is_private(SESSION)
     write("words.txt", ["other"])
     with pytest.raises(InputError, match=r"words\.txt has changed"):
         Run.restore(SESSION)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import stat
 import threading
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import pytest
 from auditing_support import STRONG, pwdump
 from passlib.hash import lmhash, md5_crypt, nthash
 from running import write
+from systems import is_private
 
 import keysift
 from keysift.auditing import state
@@ -70,7 +70,7 @@ def test_an_audit_goes_and_the_others_stay(potfile, names):
     left = (*map(os.path.abspath, ("dump", "shadow", "march.csv")), str(potfile))
     assert keysift.remove_stored(*names) == foreseen == keysift.Removal(4, ("march",), 2, left)
     assert (potfile.read_text().splitlines(), sessions()) == (OTHER, ["other"])
-    assert stat.S_IMODE(potfile.stat().st_mode) == 0o600 and not list(potfile.parent.rglob("*march*"))
+    assert is_private(potfile) and not list(potfile.parent.rglob("*march*"))
 
 
 def test_a_real_audit_leaves_no_password_behind():

@@ -1,7 +1,6 @@
 import io
 import json
 import os
-import pty
 import re
 import select
 import subprocess
@@ -11,6 +10,7 @@ from pathlib import Path
 import pytest
 from passlib.hash import bcrypt
 from running import COMMAND, command, md5, write
+from systems import is_private, needs_posix
 
 from keysift.cli import arguments, commands
 from keysift.cli.main import main
@@ -84,7 +84,7 @@ def test_the_output_file_and_its_fields(files):
     )
     assert run.stdout == b"" and re.fullmatch(rf"\d{{10}}:\d+:{OAK}:oak:6f616b:5\n", Path("out").read_text())
     assert Path("debug").read_text() == "oaks:]:oak\n"
-    assert {Path(name).stat().st_mode & 0o777 for name in ("out", "debug")} == {0o600}
+    assert is_private("out") and is_private("debug")
 
 
 def test_another_separator_serves_results_and_the_potfile(home):
@@ -195,7 +195,7 @@ def test_a_hash_past_the_memory_at_hand_is_refused_by_its_line():
         ("--show --potfile-disable hashes", "not with --potfile-disable"),
         ("--cluster local:2 -b", "--cluster goes only with cracking"),
         ("--restore hashes", "takes the job from its checkpoint"),
-        ("--restore --restore-file-path /dev/zero", "it is a device"),
+        (f"--restore --restore-file-path {os.devnull}", "it is a device"),
         ("hashes ?l?d", "?l?d: no such file; for a mask, add -a 3"),
         ("", "keysift audit FILE"),
         ("--restore --session none", "no such checkpoint"),
@@ -244,6 +244,7 @@ def test_harmless_outputs_are_taken(files, output):
     assert arguments.parse(crack_parser(), ["crack", *files, "-o", output, "--potfile-path", "pot"]).outfile == output
 
 
+@needs_posix
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 def test_waiting_for_typed_words_is_said(files):
     ours, theirs = os.openpty()
@@ -281,6 +282,7 @@ def test_a_file_may_be_named_like_a_command(monkeypatch, words, rest):
     assert commands.split(words.split(), crack_parser().valued) == expected
 
 
+@needs_posix
 def test_closed_and_narrow_streams(files):
     command(*files, status=1, preexec_fn=lambda: os.close(1))
     command("--hash-info", status=0, env=os.environ | {"PYTHONIOENCODING": "ascii"})
@@ -298,9 +300,10 @@ def test_completion():
     assert "--potfile-path" in Path("answer").read_text()
 
 
+@needs_posix
 def test_a_terminal_gets_a_live_status_keys_and_no_escapes_from_the_input():
     write("hashes", [f"\x1b]0;owned\x07eve:{md5(b'aaaaaaaaa')}", ELM])
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     in_terminal = ["setsid", "--ctty", "--wait", *COMMAND, "-m0", "-a3", "--markov-disable", "hashes", "?l" * 9]
     environment = os.environ | {"TERM": "xterm", "COLUMNS": "100"}
     process = subprocess.Popen(in_terminal, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)

@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import json
+import os
 import re
 import shutil
 from pathlib import Path
@@ -206,7 +207,7 @@ def test_the_output_file_is_written_beside_json(run, mode):
 
 
 def test_candidates_stop_at_the_time_limit():
-    command("--stdout", "-a3", "?a" * 9, "--runtime=0.1", "-o", "/dev/null", status=4)
+    command("--stdout", "-a3", "?a" * 9, "--runtime=0.1", "-o", os.devnull, status=4)
 
 
 def test_a_quiet_dry_run_still_gives_its_forecast():

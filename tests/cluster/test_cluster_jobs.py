@@ -15,6 +15,7 @@ import running
 from clusters import LOOPBACK_ONLY, crack, free_address, join, need_dask, serve, wait_until
 from passlib.hash import lmhash
 from running import command, md5, vbulletin, write
+from systems import needs_posix
 
 import keysift
 from keysift.cli.main import main
@@ -126,6 +127,7 @@ def test_two_workers_share_a_job_and_listen_only_on_loopback(cluster):
     assert [device.tested > 0 for device in result.done.devices] == [True, True]
 
 
+@needs_posix
 @pytest.mark.parametrize(
     ("prelude", "notice"),
     [
@@ -145,6 +147,7 @@ def test_a_faulty_worker_loses_nothing(cluster, prelude, notice):
     assert notice in result.notices
 
 
+@needs_posix
 def test_a_worker_that_hangs_loses_nothing(cluster, monkeypatch):
     def impatient(self, task, seconds):
         sound = self._address.removeprefix("tls://") + "," in cluster.worker.log.read_text()

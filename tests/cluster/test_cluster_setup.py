@@ -2,10 +2,10 @@ import datetime
 import importlib.util
 import json
 import shutil
-import stat
 from pathlib import Path
 
 import pytest
+import systems
 from clusters import need_dask
 
 from keysift.backends.device import DeviceInfo
@@ -40,7 +40,7 @@ def test_credentials_are_private_and_on_loopback(made):
         "scheduler.pem",
         "worker.pem",
     ]
-    assert {stat.S_IMODE(path.stat().st_mode) for path in HERE.iterdir()} == {0o600}
+    assert set(map(systems.is_private, HERE.iterdir())) == {True}
     assert folder.address_in(HERE) == Address("127.0.0.1", 8786)
 
 

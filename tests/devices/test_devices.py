@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from running import COMMAND, command, crack, md5, pbkdf2_line, vbulletin, write
+from systems import needs_posix
 
 from keysift.backends import sensors, variants
 from keysift.backends.device import DeviceInfo
@@ -148,6 +149,7 @@ def test_tuning_is_measured_once_and_remembered(backend, tmp_path, monkeypatch):
     assert (forced.vector_width, forced.work_group, forced.tuned) == (4, 1 if backend == "cpu" else 64, False)
 
 
+@needs_posix
 def test_awkward_paths_and_caches(backend, tmp_path):
     """The package, the cache and the job all lie under a name with spaces, quotes and another script."""
     import keysift
@@ -206,6 +208,7 @@ def test_doctor(backend):
     assert run.events[1]["driver"] and run.events[1]["memory"] and run.events[2]["passed"]
 
 
+@needs_posix
 def test_doctor_gives_a_next_step_for_each_problem(tmp_path):
     environment = os.environ | {"KEYSIFT_HOME": "/dev/null/home", "OCL_ICD_VENDORS": str(tmp_path)}
     text = command("doctor", "-m", "md5", env=environment, status=1).stdout.decode()

@@ -3,11 +3,13 @@
 import gzip
 import os
 import random
+import sys
 import threading
 from pathlib import Path
 
 import pytest
 from running import crack, md5, write
+from systems import needs_posix
 
 from keysift.errors import InputError
 from keysift.inputs.candidates.attack import load_attack
@@ -64,6 +66,7 @@ def test_unusable_words_are_counted():
         words_of("words", encoding_from="hex")
 
 
+@needs_posix
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 def test_words_from_a_pipe_do_not_wait_for_more():
     os.mkfifo("pipe")
@@ -100,6 +103,8 @@ CHANGES = {
 @pytest.mark.parametrize("change", CHANGES)
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_a_list_that_changes_gives_no_other_words(change, pack):
+    if sys.platform == "win32" and change in ("replaced", "removed"):
+        pytest.skip("Windows doesn't let that happen to an open file")
     words = [b"%d" % number for number in range(50_000)]
     Path("words").write_bytes(pack(b"\n".join(words)))
     chunks = Wordlists(["words"], Job(), print).chunks()

@@ -17,6 +17,7 @@ import test_pdf
 import test_zip
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.serialization import pkcs12
+from systems import is_private
 
 import keysift
 from keysift.formats.registry import built_in
@@ -35,7 +36,7 @@ def kind(path):
 def opened(data, *passwords):
     Path("locked").write_bytes(data)
     assert unlock(kind("locked"), "locked", "copy", passwords).path == "copy"
-    assert os.stat("copy").st_mode & 0o777 == 0o600 and Path("locked").read_bytes() == data
+    assert is_private("copy") and Path("locked").read_bytes() == data
     return Path("copy").read_bytes()
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from running import COMMAND, command, md5, write
+from systems import is_private
 from table_model import Model
 from tabling import STORED
 
@@ -26,7 +27,7 @@ def test_build_then_look_up(home):
     assert abs(of(built, "forecast")[0]["bytes"] / os.path.getsize("pins") - 1) < 0.1
     for words in ("Predicted build time", "Predicted lookup time", "mask attack"):
         assert words in built.errors
-    assert "quicker" in built.errors and os.stat("pins").st_mode & 0o777 == 0o600
+    assert "quicker" in built.errors and is_private("pins")
     assert command("table", "info", "--verify", "pins", "--json", status=0).events == of(built, "table")
 
     held = random.Random(1).sample(sorted(Model("pins").held()), 5)

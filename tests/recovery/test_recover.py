@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from running import COMMAND, command, pbkdf2_line, write
+from systems import is_private
 
 import keysift
 from keysift.cli.main import main
@@ -80,7 +81,7 @@ def test_more_hints_repeat_no_guess_and_are_kept_as_secrets(home, unmeasured):
     first = interrupted(locked("TulipOtter1"), ["otter"])
     earlier = tried("locked")
     assert digest("otter") in earlier and f"{len(earlier):,} guesses" in "".join(first.ruled_out)
-    assert {path.stat().st_mode & 0o777 for path in (home / "sessions").iterdir()} == {0o600}
+    assert set(map(is_private, (home / "sessions").iterdir())) == {True}
 
     os.rename("locked", "moved")
     interrupted("moved", ["badger"])

@@ -50,7 +50,8 @@ AUDIT_GROUPS = 5
 
 def run(*arguments):
     """Run the command line in this process, and return its exit status and standard output."""
-    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
+    numbers = (each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"))
+    handlers = {number: signal.getsignal(number) for number in numbers}
     try:
         with open("printed", "w") as printed, contextlib.redirect_stdout(printed):
             status = main(arguments)

@@ -5,11 +5,11 @@ import dataclasses
 import io
 import json
 import re
-import stat
 from pathlib import Path
 
 import pytest
 from audited import HOSTILE, SHA512CRYPT, assess, entry, hashless
+from systems import is_private
 
 from keysift.auditing import report
 from keysift.auditing.result import Lm
@@ -135,7 +135,7 @@ def test_a_file_is_private_and_replaces_the_old_one(name):
     Path("r.csv").write_text("old")
     Path("r.csv").chmod(0o644)
     report.write(assess(SECRET), name)
-    assert stat.S_IMODE(Path(name).stat().st_mode) == 0o600 and "ann" in Path(name).read_text()
+    assert is_private(name) and "ann" in Path(name).read_text()
 
 
 def test_a_bad_destination_is_explained_and_leaves_nothing():

@@ -5,7 +5,6 @@ import io
 import json
 import re
 import shutil
-import stat
 from datetime import timedelta
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import pytest
 from audited import HOSTILE, STARTED, assess, entry
 from passlib.hash import nthash
 from running import write
+from systems import is_private
 
 import keysift
 from keysift.auditing import report
@@ -39,7 +39,7 @@ ENTRIES = [
 
 def reset_list(entries, name, **options):
     report.write(assess(entries, **options), name, writer.RESET_LIST)
-    assert stat.S_IMODE(Path(name).stat().st_mode) == 0o600
+    assert is_private(name)
     return Path(name).read_text("utf-8-sig")
 
 

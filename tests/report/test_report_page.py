@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import shutil
+import sys
 import unicodedata
 from pathlib import Path
 
@@ -23,7 +24,7 @@ NAMES = "#rows th > bdi"
 
 @pytest.fixture(scope="module")
 def browser(request, tmp_path_factory):
-    if not (program := shutil.which("chromium")):
+    if sys.platform == "win32" or not (program := shutil.which("chromium")):  # a POSIX shell starts it
         required = "chromium" in request.config.getoption("--require").split(",")
         (pytest.fail if required else pytest.skip)("chromium is not installed")
     browser = Chromium(program, tmp_path_factory.mktemp("profile"))

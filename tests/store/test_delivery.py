@@ -1,10 +1,8 @@
 """A result is delivered before `--remove`, a checkpoint or the end of a job forgets it."""
 
 import contextlib
-import fcntl
 import gzip
 import os
-import resource
 import select
 import signal
 import subprocess
@@ -25,7 +23,9 @@ from keysift.store import checkpoint
 from keysift.store.appended_file import AppendedFile
 from keysift.store.results import ResultFiles
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and Linux's pipes")
+if sys.platform != "linux":
+    pytest.skip("needs /dev/full and Linux's pipes", allow_module_level=True)
+fcntl, resource = map(pytest.importorskip, ("fcntl", "resource"))
 
 WORDS = [b"%04daaaa" % n for n in range(3000)]
 RESULTS = sorted(md5(word).encode() + b":" + word for word in WORDS)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from running import COMMAND, command, crack, md5, write, write_words
+from systems import is_private
 
 from keysift.events import Found
 from keysift.store.potfile import spell
@@ -28,7 +29,7 @@ def test_passwords_are_spelled_as_hashcat_does_and_read_back(password, spelled):
     assert spell(password) == (spelled or password)
     crack(md5(password).upper(), write_words("words", [password]), mode="md5", **POT)
     assert Path("pot").read_bytes() == b"%b:%b\n" % (md5(password).encode(), spelled or password)
-    assert Path("pot").stat().st_mode & 0o777 == 0o600
+    assert is_private("pot")
     again = crack(md5(password), write("words", ["other"]), mode="md5", **POT)
     assert [(event.password, event.known) for event in again.of(Found)] == [(password, True)]
 

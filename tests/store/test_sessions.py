@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from running import COMMAND, command, crack, md5, restore, vbulletin, write
+from systems import is_private, needs_posix
 
 from keysift.errors import InputError, StorageError
 from keysift.store import checkpoint
@@ -33,6 +34,7 @@ def saved_passwords(home):
     return {line[:36]: line[37:] for line in path.read_bytes().splitlines()} if path.exists() else {}
 
 
+@needs_posix
 def test_fifty_kills_lose_no_password_and_skip_no_candidate(home):
     rng, kills = random.Random(50), 0
     while kills < 50:
@@ -58,6 +60,7 @@ def test_fifty_kills_lose_no_password_and_skip_no_candidate(home):
         assert not list(home.glob("sessions/*.checkpoint"))
 
 
+@needs_posix
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_leaves_a_checkpoint_that_restores_elsewhere(home, tmp_path, number):
     arguments, planted = dense_job(random.Random(1), 2000, 150)
@@ -69,7 +72,7 @@ def test_a_signal_leaves_a_checkpoint_that_restores_elsewhere(home, tmp_path, nu
         process.send_signal(number)
         first = json.loads(process.stdout.readlines()[-1])
     assert process.returncode == first["status"] == 2
-    assert (home / "sessions/keysift.checkpoint").stat().st_mode & 0o777 == 0o600
+    assert is_private(home / "sessions/keysift.checkpoint")
     command(md5(b"oak"), write("other", ["oak"]), "--potfile-disable", status=0)  # takes a name of its own
     (tmp_path / "elsewhere").mkdir()
     *found, done = command(
