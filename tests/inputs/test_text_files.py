@@ -14,6 +14,7 @@ import zipfile
 import zlib
 from pathlib import Path
 
+import lz4.frame
 import pytest
 
 from keysift.errors import InputError
@@ -29,6 +30,7 @@ else:
     from backports import zstd
 
 PACKERS = {"gzip": gzip.compress, "xz": lzma.compress, "zstd": zstd.compress, "bzip2": bz2.compress}
+PACKERS["lz4"] = lz4.frame.compress
 LIMIT = Limit(1 << 20, 1000)
 ENCODINGS = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 

@@ -7,14 +7,14 @@ client may have mistyped and a PMKID may be noise, so each is kept. They share o
 from __future__ import annotations
 
 from collections import Counter, OrderedDict, deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from typing import BinaryIO, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from ...formats.files.wpa.handshakes import REPLAY_COUNT_UNCHECKED, read_handshake, without_mic
 from ...formats.record import BadHash
-from ...job import Job
-from .capture_frames import frame_of, is_capture, packets
+from .capture_frames import Packet, frame_of, is_capture, packets
 from .capture_messages import Announcement, Message, content, lacks_passphrase
 from .lock import BadFile, Lock, Reader
 
@@ -248,10 +248,11 @@ class CaptureState:
         return locks, left_out
 
 
-def _locks(file: BinaryIO, _path: str, _job: Job) -> list[Lock]:
+def locks_in(captured: Iterable[Packet]) -> list[Lock]:
+    """Return the locks that these packets give."""
     state, fault, wireless, other_link = CaptureState(), None, False, None
     try:
-        for place, (link, time, data) in enumerate(packets(file)):
+        for place, (link, time, data) in enumerate(captured):
             if (frame := frame_of(link, time, data)) is None:
                 other_link = link
                 continue
@@ -275,4 +276,4 @@ def _locks(file: BinaryIO, _path: str, _job: Job) -> list[Lock]:
     raise BadFile(f"{fault}, and up to there {lack}" if fault else lack)
 
 
-READER = Reader("a packet capture", is_capture, _locks)
+READER = Reader("a packet capture", is_capture, lambda file, _path, _job: locks_in(packets(file)))

@@ -11,6 +11,8 @@ from .byte_ranges import size_of
 from .lock import BadFile, CutShort
 
 LONGEST_PACKET, MOST_INTERFACES = 1 << 20, 4096
+MOST_EMPTY = 1000  # packets in a row: more are the zeros that a crash leaves
+MAGIC_SIZE = 12  # the bytes that tell a capture
 # For each magic number of pcap: the ticks in a second, and the size of a packet's header.
 PCAP = {0xA1B2C3D4: (10**6, 16), 0xA1B23C4D: (10**9, 16), 0xA1B2CD34: (10**6, 24)}
 SECTION, BYTE_ORDERS = b"\n\r\r\n", {b"\x4d\x3c\x2b\x1a": "<", b"\x1a\x2b\x3c\x4d": ">"}
@@ -53,9 +55,11 @@ def _read(file: BinaryIO, size: int) -> bytes:
 
 def _pcap(file: BinaryIO, order: str, end: int) -> Iterator[Packet]:
     magic, link = struct.unpack(order + "I16xI", _read(file, 24))
-    (ticks, size), fields, place = PCAP[magic], struct.Struct(order + "III"), 24
+    (ticks, size), fields, place, empty = PCAP[magic], struct.Struct(order + "III"), 24, 0
     while place < end:
         seconds, fraction, length = fields.unpack_from(_read(file, size))
+        if (empty := 0 if length else empty + 1) > MOST_EMPTY:
+            raise BadFile(f"it is damaged near byte {place - size * MOST_EMPTY:,}")
         yield link & 0xFFFF, seconds + fraction / ticks, _read(file, length)
         place += size + length
 
@@ -99,11 +103,16 @@ def _pcapng(file: BinaryIO, end: int) -> Iterator[Packet]:
                 yield interfaces[number][0], time, body[20 : 20 + length]
 
 
+def packets_of(file: BinaryIO, head: bytes, size: int) -> Iterator[Packet]:
+    """Yield the packets of a pcap or pcapng file that begins with `head`. It reads and seeks only forwards."""
+    return _pcap(file, order, size) if (order := _pcap_order(head)) else _pcapng(file, size)
+
+
 def packets(file: BinaryIO) -> Iterator[Packet]:
     """Yield the packets of a pcap or pcapng file."""
-    order, end = _pcap_order(file.read(4)), size_of(file)
+    head, size = file.read(MAGIC_SIZE), size_of(file)
     file.seek(0)
-    return _pcap(file, order, end) if order else _pcapng(file, end)
+    return packets_of(file, head, size)
 
 
 def _radiotap_flags(header: bytes) -> int:

@@ -13,7 +13,7 @@ NOT_TEXT = {
     "a 7-Zip archive": rb"7z\xbc\xaf\x27\x1c",
     "a RAR archive": rb"Rar!\x1a\x07",
     "a tar archive": rb".{257}ustar(\x00|  \x00)",
-    "compressed twice, or with a method other than gzip, xz, zstd and bzip2": (
+    "compressed twice, or with a method other than gzip, xz, zstd, lz4 and bzip2": (
         rb"\x1f[\x8b\x9d]|\xfd7zXZ|\x28\xb5\x2f\xfd|\x04\x22\x4d\x18|LZIP\x01|\x5d\x00\x00"
     ),
     "an Office document": rb"\xd0\xcf\x11\xe0",

@@ -25,6 +25,7 @@ COMPRESSIONS = {
     "gzip": rb"\x1f\x8b",
     "xz": rb"\xfd7zXZ",
     "zstd": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+    "lz4": rb"\x04\x22\x4d\x18",
     "bzip2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",
 }
 
@@ -53,6 +54,10 @@ def _codec(compression: str) -> tuple[Callable[[], Any], type[Exception]]:
         import bz2
 
         return bz2.BZ2Decompressor, OSError
+    if compression == "lz4":
+        import lz4.frame
+
+        return lz4.frame.LZ4FrameDecompressor, RuntimeError
     zstd = importlib.import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
     window = zstd.DecompressionParameter.window_log_max  # `zstd --long` needs more than the default
     return lambda: zstd.ZstdDecompressor(
@@ -174,6 +179,6 @@ class Source:
                 needs_input = not member.eof and not data and getattr(member, "needs_input", not piece)
                 if needs_input and not (data := self._read(PIECE >> 4)) and not piece:
                     raise InputError(f"{label(self.path)}: the {compression} data is cut short")
-            data = member.unused_data.lstrip(b"\0")
+            data = (member.unused_data or b"").lstrip(b"\0")
             while not data and (more := self._read(PIECE)):
                 data = more.lstrip(b"\0")
