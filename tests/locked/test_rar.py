@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import hmac
+import itertools
 import random
 import struct
 import zlib
@@ -17,7 +18,9 @@ from keysift.errors import InputError
 from keysift.events import Candidate, Found
 from keysift.formats.files.rar import libarchive, rar3
 from keysift.formats.files.rar.rar3_host import key_and_iv
+from keysift.formats.registry import built_in
 from keysift.inputs.locked import locks_of
+from keysift.inputs.locked.volumes import other_volumes
 from keysift.job import Job
 
 FILES = Path(__file__).parent / "files"
@@ -61,9 +64,9 @@ def header3(kind, flags, body=b""):
     return struct.pack("<H", zlib.crc32(covered) & 0xFFFF) + covered
 
 
-def member3(data, method=0x30, flags=0x404, version=29):
+def member3(data, method=0x30, flags=0x404, version=29, password=PASSWORD):
     packed = data if method == 0x30 else literals(data, 404, "00", "000")[0]
-    packed = encrypted(*key_and_iv(PASSWORD, SALT), packed) if flags & 4 else packed
+    packed = encrypted(*key_and_iv(password, SALT), packed) if flags & 4 else packed
     fields = struct.pack("<IIBIIBBHI", len(packed), len(data), 3, zlib.crc32(data), 0, version, method, 1, 0o100644)
     return header3(0x74, 0x8000 | flags, fields + b"a" + SALT * bool(flags & 0x400)), packed
 
@@ -206,6 +209,120 @@ def test_only_127_characters_count():
 def test_a_small_stored_member_is_preferred():
     line = line_of(archive3(member3(TEXT, 0x35), member3(TEXT * 40), member3(TEXT[:50]), member3(TEXT, 0x33)))
     assert line.split(b"*")[4:6] == [b"64", b"50"]
+
+
+def checked5(*passwords):
+    """An archive with an empty member for each password, and their check values."""
+    members = b""
+    for number, password in enumerate(passwords):
+        key = struct.unpack("<4Q", hashlib.pbkdf2_hmac("sha256", password, SALT * 2, 16 + 32))
+        check = struct.pack("<Q", key[0] ^ key[1] ^ key[2] ^ key[3])
+        record = numbers(1, 0, 1, 4) + SALT * 2 + IV + check + hashlib.sha256(check).digest()[:4]
+        members += header5(
+            numbers(2, 1, 1 + len(record), 0, 0, 0, 0, 1, 2) + b"m%d" % number + numbers(len(record)) + record
+        )
+    return b"Rar!\x1a\x07\x01\x00" + header5(numbers(1, 0, 0)) + members + header5(numbers(5, 0, 0))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda other: archive3(member3(TEXT[:50]), member3(TEXT, password=other)),
+        lambda other: archive3(member3(TEXT[:50]), member3(TEXT * 99, password=other)),
+        lambda other: checked5(PASSWORD, PASSWORD, other),
+    ],
+    ids=["3", "3, large", "5"],
+)
+def test_members_with_different_passwords(machine, make):
+    assert search(machine, saved(make(PASSWORD))).of(Found)[0].notes == ()
+    assert "Some members have another password" in search(machine, saved(make(b"other"))).of(Found)[0].notes[0]
+    assert "others may have another password" in search(machine, saved(make(b"other")), b"other").notices
+
+
+def test_a_large_compressed_member_with_another_password(unpacker):
+    for password, said in ((PASSWORD, False), (b"other", True)):
+        (lock,) = locks_of(saved(archive3(member3(TEXT), member3(TEXT * 99, 0x33, password=password))), Job())
+        assert ("have another password" in lock.remark(PASSWORD)) == said
+
+
+def volumes3(text, cuts):
+    """The volumes of one member, which is cut at these places. Only the last part has the CRC of the text."""
+    packed, made = member3(text)[1], []
+    for start, end in itertools.pairwise([0, *cuts, len(packed)]):
+        part, more = packed[start:end], end < len(packed)
+        fields = struct.pack(
+            "<IIBIIBBHI", len(part), len(text), 3, zlib.crc32(part if more else text), 0, 29, 0x30, 1, 0
+        )
+        member = header3(0x74, 0x8404 | bool(start) | 2 * more, fields + b"a" + SALT), part
+        made.append(archive3(member, flags=1, end=False) + header3(0x7B, 0x4000 | more))
+    return made
+
+
+def volumes5(text, cuts):
+    """The same in RAR 5, without a check value."""
+    packed, record, made = encrypted(key5(), IV, text), numbers(1, 0, 0, 4) + SALT * 2 + IV, []
+    for start, end in itertools.pairwise([0, *cuts, len(packed)]):
+        part, more = packed[start:end], end < len(packed)
+        body = numbers(2, 3 | 8 * bool(start) | 16 * more, 1 + len(record), len(part), 4, len(text), 0)
+        body += struct.pack("<I", zlib.crc32(part if more else text)) + numbers(0, 1, 1) + b"a" + numbers(len(record))
+        start = b"Rar!\x1a\x07\x01\x00" + header5(numbers(1, 0, 1))
+        made.append(start + header5(body + record) + part + header5(numbers(5, 0, more)))
+    return made
+
+
+NAMINGS = [
+    ["a.part1.rar", "a.part2.rar", "a.part3.rar"],
+    ["a.b.part01.exe", "a.b.part02.rar", "a.b.part03.rar"],
+    ["a.rar", "a.r00", "a.r01"],
+    ["A.RAR", "A.R00", "A.R01"],
+]
+
+
+def save_volumes(names, volumes):
+    for name, data in zip(names, volumes, strict=True):
+        Path(name).write_bytes((b"MZ" + bytes(99)) * name.endswith(".exe") + data)
+
+
+@pytest.mark.parametrize("split", [volumes3, volumes5])
+@pytest.mark.parametrize("names", NAMINGS, ids=lambda names: names[0])
+def test_a_member_is_read_across_volumes_whichever_is_named(machine, names, split):
+    save_volumes(names, split(TEXT, [7, 890]))
+    for name in names:
+        assert search(machine, name).passwords == [PASSWORD]
+        assert other_volumes(name) == [each for each in names if each != name]
+
+
+@pytest.mark.parametrize("split", [volumes3, volumes5])
+@pytest.mark.parametrize("names", [NAMINGS[0], NAMINGS[2]], ids=lambda names: names[0])
+@pytest.mark.parametrize(("named", "gone"), list(itertools.permutations(range(3), 2)))
+def test_a_missing_volume_is_named(names, split, named, gone):
+    save_volumes(names, split(TEXT, [300, 600]))
+    Path(names[gone]).unlink()
+    with pytest.raises(InputError, match=f"its volume {names[gone]} is missing$"):
+        locks_of(names[named], Job())
+
+
+def test_a_volume_with_a_whole_member_needs_no_other():
+    save_volumes(["a.part2.rar"], [archive3(member3(TEXT), flags=1, end=False)])
+    (lock,) = locks_of("a.part2.rar", Job())
+    assert (lock.prove(PASSWORD), lock.note) == (True, "its volume a.part1.rar is missing")
+
+
+@pytest.mark.parametrize("split", [volumes3, volumes5])
+def test_mutated_volumes_are_read_or_refused(monkeypatch, split):
+    monkeypatch.setattr("keysift.inputs.locked.rar3.header_is_sound", lambda _: True)
+    monkeypatch.setattr("keysift.formats.files.rar.rar5.is_sound", lambda *_: True)
+    rng, refused, originals = random.Random(8), 0, split(TEXT, [300, 600])
+    for _ in range(300):
+        volumes, place = list(map(bytearray, originals)), rng.randrange(8, 80)
+        rng.choice(volumes)[place : place + rng.choice([1, 1, 4, 2000])] = rng.choice([rng.randbytes(1), b"\xff" * 4])
+        save_volumes(NAMINGS[0], volumes)
+        try:
+            (lock,) = locks_of(rng.choice(NAMINGS[0]), Job())
+            built_in().get(lock.format).first_spelling.parse(lock.line)
+        except InputError:
+            refused += 1
+    assert 0 < refused < 300
 
 
 def test_johns_lines_load(machine):

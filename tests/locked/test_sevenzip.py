@@ -1,4 +1,4 @@
-"""7z archives, all written by 7-Zip."""
+"""7z archives, written by 7-Zip, or by py7zr where the name says so."""
 
 import contextlib
 import hashlib
@@ -21,12 +21,14 @@ from keysift.inputs.locked import locks_of, sevenzip
 from keysift.job import Job
 
 FILES = Path(__file__).parent / "files"
+NOTE = b"".join(b"line %d of a made-up diary\n" % n for n in range(300))
 PASSWORDS = {
     "lzma2": "Telirumo18",
     "copy": "4@ZBod5:jeVwAvx",
     "header": "Dabozede99",
     "header-several": "гщяэб山月鳥04nR8",
 } | dict.fromkeys(["bcj-solid", "bcj2", "delta", "bzip2", "deflate", "noise", "one-byte", "blocks"], "maple7")
+PASSWORDS |= dict.fromkeys(["py7zr-empty-first", "tiny-first"], "maple7")
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +89,28 @@ def test_a_codec_that_we_lack_gives_a_candidate(machine):
     assert (result.passwords, [event.found.password for event in result.of(Candidate)]) == ([], [b"maple7"])
 
 
+@pytest.mark.parametrize("name", ["lzma-lc8", "deflate64", "py7zr-zstd", "py7zr-header"])
+def test_what_a_kernel_checks_by_its_padding_is_proven_on_the_host(machine, name):
+    lock = lock_of(stored(name))
+    assert search(machine, "a.7z", b"maple6", b"maple7").passwords == [b"maple7"]
+    assert (lock.prove(b"maple6"), lock.remark(b"maple7")) == (False, "")
+
+
+def test_a_first_file_of_one_byte_is_checked_with_the_next():
+    """Alone, its CRC would let 1 wrong key in 65,536 pass for right."""
+    stream = read_stream(lock_of(stored("tiny-first")).line)
+    assert (stream.size, stream.crc) == (1 + len(NOTE), zlib.crc32(b"\n" + NOTE))
+
+
+@pytest.mark.parametrize("name", ["two-passwords", "two-passwords-header"])
+def test_blocks_with_different_passwords(name):
+    assert "another password, such as those in block 0" in lock_of(stored(name)).remark(b"maple7")
+
+
+def test_blocks_with_one_password():
+    assert lock_of(stored("blocks")).remark(b"maple7") == lock_of(stored("header")).remark(b"Dabozede99") == ""
+
+
 def test_long_data_stays_out_of_the_line(machine, monkeypatch):
     monkeypatch.setattr(sevenzip, "LONGEST_INLINE", 100)
     monkeypatch.setattr(sevenzip, "ROOM", 32)
@@ -128,7 +152,7 @@ def test_a_line_past_the_cost_limit():
         built_in().get("7z").first_spelling.parse(line_of("a", b"", 0, b"text").replace("$0$0$", "$0$25$", 1).encode())
 
 
-@pytest.mark.parametrize("name", ["copy", "header-several", "bcj-solid", "bcj2", "delta"])
+@pytest.mark.parametrize("name", ["copy", "header-several", "bcj-solid", "bcj2", "delta", "tiny-first", "py7zr-zstd"])
 def test_a_damaged_header_is_read_or_refused(name):
     rng, refused = random.Random(name), 0
 

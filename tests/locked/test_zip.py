@@ -1,10 +1,11 @@
-"""ZIP archives. Info-ZIP, 7-Zip and pyzipper wrote the stored files; zipfile opens those that are made here."""
+"""ZIP archives. Info-ZIP, 7-Zip, bsdtar and pyzipper wrote the stored files; zipfile opens those made here."""
 
 import contextlib
 import io
 import itertools
 import random
 import struct
+import sys
 import zipfile
 import zlib
 from pathlib import Path
@@ -32,6 +33,11 @@ PASSWORDS = {
     "zipcrypto-bzip2": "maple7",
     "zipcrypto-lzma": "maple7",
     "zipcrypto-zip64": "maple7",
+    "zipcrypto-deflate64": "maple7",
+    "zipcrypto-lzma-lc8": "maple7",
+    "zipcrypto-lzma-no-end-mark": "maple7",
+    "zipcrypto-xz": "maple7",
+    "zipcrypto-bsdtar": "maple7",
     "winzip-aes128": "Mofinefo90",
     "winzip-aes192": "eA%Z?0-:3U7vWMp",
     "winzip-aes256": "baQAM%8HWrRf&M2OyEIWKpw+HdQusodYVZbGBmv4QtDrULua.vTRf7k1uK9y&HGpIHNSJq",
@@ -63,10 +69,10 @@ def archive(*members, flags=1):
     """Each member is a password, a method and a text."""
     body = directory = b""
     for number, (password, method, text) in enumerate(members):
-        data = encrypted(password, text, zlib.compress(text, wbits=-15) if method else text)
-        common = struct.pack("<5H3I2H", 20, flags, method, 0, 33, zlib.crc32(text), len(data), len(text), 2, 0)
-        directory += b"PK\1\2\x14\0" + common + struct.pack("<10xI", len(body)) + b"m%d" % number
-        body += b"PK\3\4" + common + b"m%d" % number + data
+        data, name = encrypted(password, text, zlib.compress(text, wbits=-15) if method else text), b"m%d" % number
+        common = struct.pack("<5H3I2H", 20, flags, method, 0, 33, zlib.crc32(text), len(data), len(text), len(name), 0)
+        directory += b"PK\1\2\x14\0" + common + struct.pack("<10xI", len(body)) + name
+        body += b"PK\3\4" + common + name + data
     whole = body + directory + b"PK\5\6" + struct.pack("<4x2H2I2x", *[len(members)] * 2, len(directory), len(body))
     for number, (password, _, text) in enumerate(members if flags == 1 else ()):
         assert zipfile.ZipFile(io.BytesIO(whole)).read(f"m{number}", password) == text
@@ -112,7 +118,7 @@ def test_the_kernel_refuses_no_deflate_stream(machine):
     assert len(result.passwords) == len(lines)
 
 
-@pytest.mark.parametrize("name", ["zipcrypto-several", "zipcrypto-tiny"])
+@pytest.mark.parametrize("name", ["zipcrypto-several", "zipcrypto-tiny", "zipcrypto-deflate64"])
 def test_wrong_passwords_seldom_reach_the_host(machine, monkeypatch, name):
     hits, check = [], Verifier.check
     monkeypatch.setattr(Verifier, "check", lambda *given: hits.extend(given[2]) or check(*given))
@@ -172,6 +178,55 @@ def test_a_self_extractor():
     assert lock_of(b"MZ" + bytes(5000) + stored("zipcrypto-zip64")).prove(b"maple7")
 
 
+def with_field(data, place, value):
+    """The archive with some bytes of its directory's last entry replaced."""
+    place += data.rindex(b"PK\1\2")
+    return data[:place] + value + data[place + len(value) :]
+
+
+def with_extra(data, extra):
+    """The archive with these bytes as the extra fields of its directory's last entry."""
+    data = with_field(data, 30, struct.pack("<H", len(extra)))
+    size = int.from_bytes(data[-10:-6], "little") + len(extra)
+    return data[:-22] + extra + data[-22:-10] + struct.pack("<I", size) + data[-6:]
+
+
+ODDITIES = {
+    "a name that is no UTF-8": lambda data: with_field(with_field(data, 8, b"\1\x08"), 46, b"\xe9\xff"),
+    "an unknown version": lambda data: with_field(data, 6, b"\x14\3"),
+    "a broken extra field": lambda data: with_extra(data, b"\x35\xd9\x40\0\0"),
+    "the end's signature in the comment": lambda data: data[:-2] + b"\x1e\0PK\5\6" + b"!" * 26,
+    "bytes after the end": lambda data: data + bytes(5000),
+    "bytes before the end": lambda data: data[:-22] + bytes(9) + data[-22:],
+}
+
+
+@pytest.mark.parametrize("oddity", ODDITIES)
+def test_an_odd_directory_changes_nothing(oddity):
+    data = archive((b"right", 8, TEXT))
+    assert lock_of(ODDITIES[oddity](data)).line == lock_of(data).line
+
+
+def test_a_folder_that_is_only_flagged_as_encrypted():
+    data = with_field(archive((b"right", 8, TEXT), (b"right", 0, b"")), 20, bytes(4))
+    lock = lock_of(with_field(data, 46, b"d/"))
+    assert (lock.prove(b"right"), lock.remark(b"right")) == (True, "")
+
+
+def test_one_member_of_hundreds_with_another_password(monkeypatch):
+    members = [(b"other" if n == 151 else b"right", 8, TEXT[: 99 + n]) for n in range(300)]
+    assert "such as 'm151'" in lock_of(archive(*members, flags=3)).remark(b"right")
+    monkeypatch.setattr(reader, "MOST_COMPARED", 5)
+    assert "Not all members could be checked" in lock_of(archive(*members, flags=3)).remark(b"right")
+
+
+def test_zstandard_in_several_frames():
+    zstd = pytest.importorskip("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    data, crc = encrypted(b"pw", TEXT, zstd.compress(TEXT[:99]) + zstd.compress(TEXT[99:])), zlib.crc32(TEXT)
+    line = spell([Member(93, (crc >> 16,) * 2, 1, data, Totals(len(TEXT), crc))])
+    assert built_in().get("zipcrypto").confirm(b"pw", line)
+
+
 def test_johns_older_spelling():
     old = b"$pkzip$1*2*1*0*8*c*abcd*" + b"00" * 12 + b"*$/pkzip$"
     assert read_members(old) == (Member(8, (0xABCD, 0xABCD), 2, bytes(12)),)
@@ -184,9 +239,9 @@ def test_johns_older_spelling():
         (archive(), "not encrypted"),
         (archive((b"pw", 8, TEXT), flags=0x41), "strong encryption"),
         (archive((b"pw", 0, b"")), "empty"),
-        (stored("zipcrypto-deflate64"), "Deflate64"),
+        (stored("zipcrypto-ppmd"), "PPMd"),
         (stored("winzip-aes128")[:-30], "cut short"),
-        (b"PK\7\x08" + stored("zipcrypto-tiny")[:60], "several parts"),
+        (b"PK\7\x08" + stored("zipcrypto-tiny")[:60], "a volume of a split archive"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -195,7 +250,10 @@ def test_a_refusal_says_why(data, message):
         lock_of(data)
 
 
-@pytest.mark.parametrize("name", ["zipcrypto-several", "zipcrypto-zip64", "zipcrypto-lzma", "winzip-aes192"])
+@pytest.mark.parametrize(
+    "name",
+    ["zipcrypto-several", "zipcrypto-zip64", "zipcrypto-lzma", "zipcrypto-xz", "winzip-aes192"],
+)
 def test_a_damaged_file_is_read_or_refused(name):
     rng, refused, password = random.Random(name), 0, PASSWORDS[name].encode()
     for _ in range(500):

@@ -12,6 +12,7 @@ from pathlib import Path
 from ..attacks.space import fingerprint
 from ..engine.work.ledger import Box, Ledger
 from ..errors import InputError
+from ..inputs.locked.volumes import other_volumes
 from ..inputs.text.memory_file import MemoryFile
 from ..jobs.input_watch import InputWatch
 from ..jobs.targets import Targets
@@ -49,7 +50,8 @@ class Checkpointer:
     def open(self, where: Path | bool, files: Sequence[str]) -> None:
         """Claim the state's file, and refuse a restore whose inputs have changed.
 
-        What comes from a pipe can't be read again, so such an audit has no state.
+        What comes from a pipe can't be read again, so such an audit has no state. The other volumes of a split
+        archive count as inputs too. One may be new, as the first release listed none.
         """
         if not where or any(isinstance(path, MemoryFile) or not os.path.isfile(path) for path in files):
             if isinstance(where, Path):
@@ -60,9 +62,11 @@ class Checkpointer:
             self.session = Session.claim(where)
         else:
             self.session = Session.if_free(stored.unnamed_path(self.state.request, self.state.folder))
-        inputs = {os.path.abspath(path): checkpoint.fingerprint(path) for path in files}
-        for path in self.state.inputs | inputs if self.state.runs else ():
-            if self.state.inputs.get(path) != inputs.get(path):
+        volumes = {os.path.abspath(p): checkpoint.fingerprint(p) for each in files for p in other_volumes(each)}
+        inputs = {os.path.abspath(path): checkpoint.fingerprint(path) for path in files} | volumes
+        before = volumes | self.state.inputs
+        for path in before | inputs if self.state.runs else ():
+            if before.get(path) != inputs.get(path):
                 raise InputError(f"{path} has changed since the audit began, so it can't be restored. Start it again")
         self.state = dataclasses.replace(self.state, inputs=inputs)
 

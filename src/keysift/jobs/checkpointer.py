@@ -15,6 +15,7 @@ from ..engine.work.tiles import Part
 from ..errors import InputError
 from ..formats.definition import Format
 from ..formats.targets import TargetSet
+from ..inputs.locked.volumes import other_volumes
 from ..store import checkpoint
 from ..store.checkpoint import Checkpoint, RemainingWork, Session
 from .delivery import Delivery
@@ -38,12 +39,16 @@ class Checkpointer:
         if where:
             self.session = Session.claim(where) if isinstance(where, Path) else Session.unnamed(state.job, state.folder)
 
-    def check_inputs(self) -> None:
-        """Fingerprint the inputs, and refuse a restore if they differ from the checkpoint's."""
+    def check_inputs(self, target: str) -> None:
+        """Fingerprint the inputs, and refuse a restore if they differ from the checkpoint's.
+
+        The other volumes of a split `target` count too. One may be new, as the first release listed none.
+        """
         if not self.session and not self._restoring:
             return
-        before = self._state.inputs
-        self._state = dataclasses.replace(self._state, inputs={p: checkpoint.fingerprint(p) for p in self._files})
+        volumes = {os.path.abspath(path): checkpoint.fingerprint(path) for path in other_volumes(target)}
+        before, inputs = volumes | self._state.inputs, {path: checkpoint.fingerprint(path) for path in self._files}
+        self._state = dataclasses.replace(self._state, inputs=inputs | volumes)
         for path in before | self._state.inputs if self._restoring else ():
             if before.get(path) != self._state.inputs.get(path):
                 change = "is new" if path not in before else "has changed" if path in self._state.inputs else "is gone"

@@ -112,7 +112,7 @@ class _Run:
         attack, files = load_attack(job, self.folder, self.notify)
         checkpointer = cleanup.enter_context(contextlib.closing(self._checkpointer(attack.repeatable and where, files)))
         checkpointer.watch(files, began, self.notify)
-        checkpointer.check_inputs()
+        checkpointer.check_inputs(job.target)
         if job.use_potfile:
             Potfile(job.potfile).prepare()
         remover = Remover(job.target) if output.remove else None

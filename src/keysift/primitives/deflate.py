@@ -21,8 +21,11 @@ REVERSED = Table(int(f"{bits:09b}"[::-1], 2) for bits in range(512))
 class _Parser:
     """A reader of a stream's bits, which notes whether they break a rule of the format."""
 
-    def __init__(self, byte_at: Callable[[Word], Word], available: Word, size: Word) -> None:
-        self.byte_at, self.available, self.size = byte_at, available, size
+    def __init__(self, byte_at: Callable[[Word], Word], available: Word, size: Word, is_64: Word | None) -> None:
+        self.byte_at, self.available, self.size, self.is_64 = byte_at, available, size, is_64
+        self.distance_codes: Word | int = (
+            MOST_DISTANCE_CODES if is_64 is None else select(is_64, 32, MOST_DISTANCE_CODES)
+        )
         self.bits, self.held, self.fetched = Var(0), Var(0), Var(0)
         self.faults, self.produced = Var(0), Var(0)
 
@@ -71,8 +74,11 @@ class _Parser:
             with when(symbol.value > END_OF_BLOCK):
                 self.require(symbol.value < MOST_LITERAL_CODES)
                 length = select(symbol.value == 285, 258, 3 + self._ranged(symbol.value - 257, 2, symbol.value != 285))
+                if self.is_64 is not None:
+                    extended = self.is_64 & (symbol.value == 285)
+                    length = select(extended, 3, length) + self.take(select(extended, 16, 0))
                 distance = REVERSED[self.take(5)] >> 4
-                exists = distance < MOST_DISTANCE_CODES
+                exists = distance < self.distance_codes
                 self.require(exists & (self._ranged(distance, 1, word(1, 1)) < self.produced.value))
                 self.produced.value += length
             self.require(self.produced.value <= self.size)
@@ -84,7 +90,7 @@ class _Parser:
 
     def dynamic_header(self) -> None:
         literals, distances = 257 + self.take(5), 1 + self.take(5)
-        self.require((literals <= MOST_LITERAL_CODES) & (distances <= MOST_DISTANCE_CODES))
+        self.require((literals <= MOST_LITERAL_CODES) & (distances <= self.distance_codes))
         lengths, total = Var(word(0, 64)), Var(0)
         for i in loop(4 + self.take(4)):
             length = self.take(3)
@@ -129,14 +135,17 @@ def _code_space(length: Word) -> Word:
     return select(length == 0, 0, FULL >> length)
 
 
-def may_be_deflate(byte_at: Callable[[Word], Word], available: Word, whole: Word, size: Word) -> Word:
+def may_be_deflate(
+    byte_at: Callable[[Word], Word], available: Word, whole: Word, size: Word, is_64: Word | None = None
+) -> Word:
     """Return whether the bytes can start a deflate stream.
 
     `byte_at` is asked for each place once, in order, and for place 0 when the `available` bytes are used up.
 
     `whole` says that the stream ends within those. `size` is what it unpacks to, or UNKNOWN_SIZE.
+    `is_64` says that it is Deflate64, with two more codes for distances, and 16 more bits for the longest match.
     """
-    parser, more = _Parser(byte_at, available, size), Var(1)
+    parser, more = _Parser(byte_at, available, size, is_64), Var(1)
     with loop_while(lambda: parser.can_continue() & (more.value != 0)):
         head = parser.take(3)
         last, kind = head & 1 != 0, head >> 1

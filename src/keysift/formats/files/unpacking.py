@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import importlib
+import itertools
+import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -9,12 +12,18 @@ from typing import Any
 from ...errors import Unprovable
 
 PIECE = 1 << 16
+LARGEST_WINDOW_LOG = 31  # of XZ and Zstandard
+TOO_LITTLE_MEMORY = "there is too little memory for the archive's dictionary"
 
 Pieces = Iterable[bytes]
 
 
 class Garbled(Exception):
     """The data is no valid stream: the key is wrong, or the archive is damaged."""
+
+
+class SoundForLong(Exception):
+    """A slow decoder has stopped early: so much of the stream is valid that the key is right."""
 
 
 def first(pieces: Pieces, size: int) -> Iterator[bytes]:
@@ -32,6 +41,8 @@ def has_crc(pieces: Pieces, size: int, crc: int) -> bool:
             count, running = count + len(piece), zlib.crc32(piece, running)
     except Garbled:
         return False
+    except SoundForLong:
+        return True
     return (count, running) == (size, crc)
 
 
@@ -42,6 +53,8 @@ def is_sound(pieces: Pieces) -> bool:
             pass
     except Garbled:
         return False
+    except SoundForLong:
+        pass
     return True
 
 
@@ -51,7 +64,11 @@ def _decode(decoder: Any, error: type[Exception], pieces: Pieces, size: int) -> 
         while size and not decoder.eof:
             try:
                 plain = decoder.decompress(piece, min(size, PIECE))
-            except error:
+            except MemoryError:
+                raise Unprovable(TOO_LITTLE_MEMORY) from None
+            except error as fault:
+                if any(word in str(fault).lower() for word in ("memory", "unsupported options")):
+                    raise Unprovable(f"the data can't be unpacked here ({fault})") from None
                 raise Garbled from None
             if not plain:
                 break
@@ -71,15 +88,35 @@ def unbzip2(pieces: Pieces, size: int) -> Iterator[bytes]:
     return _decode(bz2.BZ2Decompressor(), OSError, pieces, size)
 
 
+def unxz(pieces: Pieces, size: int) -> Iterator[bytes]:
+    import lzma
+
+    return _decode(lzma.LZMADecompressor(lzma.FORMAT_XZ, 1 << LARGEST_WINDOW_LOG), lzma.LZMAError, pieces, size)
+
+
+def unzstd(pieces: Pieces, size: int) -> Iterator[bytes]:
+    """Unpack Zstandard, which writers with several threads cut into frames."""
+    zstd = importlib.import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    window, rest, unused = zstd.DecompressionParameter.window_log_max, iter(pieces), b""
+    while size:
+        frame = zstd.ZstdDecompressor(options={window: min(LARGEST_WINDOW_LOG, window.bounds()[1])})
+        for plain in _decode(frame, zstd.ZstdError, itertools.chain([unused], rest), size):
+            size -= len(plain)
+            yield plain
+        if not frame.eof:
+            return
+        unused = frame.unused_data
+
+
 def _raw(filters: list[dict[str, int]], pieces: Pieces, size: int) -> Iterator[bytes]:
     import lzma
 
     try:
         decoder = lzma.LZMADecompressor(lzma.FORMAT_RAW, filters=filters)
     except lzma.LZMAError:
-        raise Garbled from None
+        raise Unprovable("Python's lzma refuses the settings that the data is packed with") from None
     except MemoryError:
-        raise Unprovable("there is too little memory for the archive's dictionary") from None
+        raise Unprovable(TOO_LITTLE_MEMORY) from None
     yield from _decode(decoder, lzma.LZMAError, pieces, size)
 
 
@@ -87,9 +124,13 @@ def _dictionary(stated: int, size: int) -> int:
     return max(min(stated, size, 0xFFFFFFFF), 4096)
 
 
+def is_lzma(properties: bytes) -> bool:
+    return len(properties) == 5 and properties[0] < 225
+
+
 def takes_lzma(properties: bytes) -> bool:
-    """Return whether these properties can be decoded. Python's library stops at 4 bits of context for a literal."""
-    return len(properties) == 5 and properties[0] < 225 and properties[0] % 9 + properties[0] // 9 % 5 <= 4
+    """Return whether `unlzma` takes these properties. Python's library stops at 4 bits of context for a literal."""
+    return is_lzma(properties) and properties[0] % 9 + properties[0] // 9 % 5 <= 4
 
 
 def unlzma(pieces: Pieces, size: int, properties: bytes) -> Iterator[bytes]:

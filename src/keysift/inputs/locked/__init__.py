@@ -12,6 +12,7 @@ from ...job import Job
 from ...paths import is_block_device
 from ..text.memory_file import MemoryFile
 from .lock import HEAD, BadFile, Lock, Reader
+from .volumes import volumes_of
 
 
 @functools.cache
@@ -25,7 +26,7 @@ def locks_of(path: str, job: Job) -> list[Lock] | None:
     if isinstance(path, MemoryFile) or not (os.path.isfile(path) or is_block_device(path)):
         return None
     try:
-        with open(path, "rb") as file:
+        with volumes_of(path).open() as file:
             head = file.read(HEAD)
             for reader in readers():
                 file.seek(0)
@@ -35,4 +36,4 @@ def locks_of(path: str, job: Job) -> list[Lock] | None:
     except BadFile as error:
         raise InputError(f"{path}: {reader.title}, but {error}") from None
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from None
+        raise InputError(f"{error.filename or path}: {error.strerror or error}") from None

@@ -2,31 +2,40 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import hmac
 import io
 import itertools
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from dataclasses import replace
 from typing import BinaryIO, NamedTuple
 
+from ...errors import Unprovable
 from ...formats.files.rar import rar5
 from ...formats.files.rar.clues import BLOCK, HEAD, take_stored
 from ...formats.files.rar.libarchive import library, unpack
 from ...formats.references import cbc_decryptor
+from . import rar_members
 from . import rar_parts as parts
-from .byte_ranges import read_at, size_of
+from .byte_ranges import Joined, Span, read_at, size_of
 from .lock import BadFile, CutShort, Lock, Reader
+from .other_passwords import only_tried
 
 SIGNATURE = b"Rar!\x1a\x07\x01\x00"
 MAIN, FILE, SERVICE, ENCRYPTION, END = range(1, 6)  # kinds of header
-HAS_EXTRA, HAS_DATA, SPLIT = 0x01, 0x02, 0x18  # a header's flags
+HAS_EXTRA, HAS_DATA, LACKS_START, LACKS_END = 0x01, 0x02, 0x08, 0x10  # a header's flags
+VOLUME = HAS_NEXT_VOLUME = 0x01  # the main header's own, and the end header's
 HAS_TIME, HAS_CRC, SIZE_UNKNOWN = 0x02, 0x04, 0x08  # a member's
 SOLID, METHOD = 0x40, 0x380  # bits of its compression settings
 CIPHER_RECORD, HASH_RECORD = 1, 2
 HAS_CHECK, KEYED_CHECKSUMS = 0x01, 0x02  # a cipher's flags
 LONGEST_HEADER = 2 << 20
+# Once a password is found, it is tried on so many other members, for so many rounds of keys in all. Members without
+# a check value are compared only up to this size.
+MOST_COMPARED, COMPARED_ROUNDS, COMPARED_BYTES = 200, 1 << 23, 1 << 20
 NO_CHECK = "hashcat needs the password's check value, which this archive lacks"
 
 
@@ -123,10 +132,9 @@ class _Checksums:
 
 
 class _Member(NamedTuple):
-    """An encrypted member, and the place of its data."""
+    """What an encrypted member's header says."""
 
     cipher: _Cipher
-    start: int
     packed_size: int
     size: int
     compression: int
@@ -155,11 +163,11 @@ class _Member(NamedTuple):
         sound = whole and self.size < 1 << 63 and self.compression < 1 << 21
         return None if sound else "a member's header is damaged"
 
-    def opens(self, password: bytes, path: str) -> bool:
+    def opens(self, password: bytes, data: Joined) -> bool:
         """Return whether the password decrypts the member to data with the right checksum."""
         salt, rounds, sums = self.cipher.salt, 1 << self.cipher.log, _Checksums(self.size)
         decrypt = cbc_decryptor(rar5.derive(password, salt, rounds), self.cipher.iv)
-        plain = map(decrypt, parts.chunks(path, self.start, self.packed_size))
+        plain = map(decrypt, parts.chunks(data))
         if self.compression & METHOD:
             member = _build_header(
                 FILE, HAS_DATA, self.packed_size, 0, self.size, 0o100600, self.compression, 1, 1, tail=b"m"
@@ -174,14 +182,17 @@ class _Member(NamedTuple):
             ours = rar5.folded(mac, len(ours))
         return not sums.left and ours == self.checksum
 
-    def lock(self, file: BinaryIO, path: str) -> Lock:
+    def lock(self, data: Joined) -> Lock:
         if self.cipher.check:
             return self.cipher.lock()
         size = min(self.packed_size, HEAD)
         kind, skipped = (rar5.COMPRESSED, 0) if self.compression & METHOD else (rar5.STORED, self.packed_size - size)
-        line = self.cipher.data_line(kind, self.size, read_at(file, self.start + skipped, size))
+        line = self.cipher.data_line(kind, self.size, data.read(skipped, size))
         note = parts.slow_note(self.pass_rate)
-        return Lock("rar5-data", line, lambda password: self.opens(password, path), note, caveat=NO_CHECK)
+        return Lock("rar5-data", line, lambda password: self.opens(password, data), note, caveat=NO_CHECK)
+
+
+Stored = rar_members.Member[_Member]
 
 
 def _header_at(file: BinaryIO, start: int) -> tuple[_Fields, int]:
@@ -194,41 +205,92 @@ def _header_at(file: BinaryIO, start: int) -> tuple[_Fields, int]:
     return _Fields(covered[lead.place - 4 :]), start + 4 + len(covered)
 
 
-def _member(fields: _Fields, extra_size: int, start: int, packed_size: int) -> _Member | None:
-    """Return the member that a header describes, or None if it isn't encrypted."""
+def _member(fields: _Fields, extra_size: int, packed_size: int) -> tuple[_Member, str] | None:
+    """Return the member that a header describes and its name, or None if it isn't encrypted."""
     flags, size, _ = fields.number(), fields.number(), fields.number()
     fields.take(4 * bool(flags & HAS_TIME))
     checksum, compression = fields.take(4 * bool(flags & HAS_CRC)), fields.number()
     records = dict(_Fields(fields.data[-extra_size:] if extra_size else b"").records())
     if CIPHER_RECORD not in records:
         return None
+    fields.number()  # the system
+    name = fields.take(fields.number()).decode(errors="replace")
     if HASH_RECORD in records and records[HASH_RECORD].number() == 0:
         checksum = records[HASH_RECORD].take(32)
     cipher = _Cipher.read(records[CIPHER_RECORD], BLOCK)
-    return _Member(cipher, start, packed_size, size, compression, b"" if flags & SIZE_UNKNOWN else checksum)
+    return _Member(cipher, packed_size, size, compression, b"" if flags & SIZE_UNKNOWN else checksum), name
 
 
-def _members(file: BinaryIO, start: int, obstacles: list[str]) -> Iterator[_Member]:
-    """Yield the encrypted members that can test a password, up to the first with a check value."""
-    for _ in range(parts.MOST_HEADERS):
+def _common_fields(fields: _Fields) -> tuple[int, int, int, int]:
+    """Read what every header starts with: its kind, its flags, and the sizes of its records and of its data."""
+    kind, flags = fields.number(), fields.number()
+    extra_size, size = (fields.number() if flags & bit else 0 for bit in (HAS_EXTRA, HAS_DATA))
+    return kind, flags, extra_size, size
+
+
+def _volume(file: BinaryIO, path: str, start: int) -> Generator[Stored | None, None, bool]:
+    """Read a volume, as a `VolumeReader` does."""
+    start += len(SIGNATURE)
+    while True:
         fields, data = _header_at(file, start)
-        kind, flags = fields.number(), fields.number()
-        extra_size, size = (fields.number() if flags & bit else 0 for bit in (HAS_EXTRA, HAS_DATA))
+        kind, flags, extra_size, size = _common_fields(fields)
         start = data + size
         if kind == END:
-            return
-        if kind not in (FILE, SERVICE) or (member := _member(fields, extra_size, data, size)) is None:
+            return bool(fields.number() & HAS_NEXT_VOLUME)
+        if kind not in (FILE, SERVICE) or (found := _member(fields, extra_size, size)) is None:
+            yield None
             continue
-        if member.cipher.check:
-            yield member
-            return
-        if start > size_of(file):
+        member, name = found
+        if start > size_of(file) and not member.cipher.check:
             raise CutShort
-        if obstacle := parts.SPLIT if flags & SPLIT else member.obstacle():
-            obstacles.append(obstacle)
-        else:
-            yield member
-    raise BadFile(parts.TOO_MANY)
+        ends = bool(flags & LACKS_START), bool(flags & LACKS_END)
+        yield rar_members.Member(member, name, member.cipher.salt, [Span(path, data, size)], *ends)
+
+
+def _whole(stored: Stored) -> _Member:
+    return stored.header._replace(packed_size=stored.packed_size)
+
+
+def _obstacle(stored: Stored) -> str | None:
+    if stored.header.cipher.check:
+        return None
+    return _whole(stored).obstacle() if stored.is_whole else rar_members.SPLIT
+
+
+def _remark(others: list[Stored], password: bytes) -> str:
+    """Return whether some of the other members have another password than the one found."""
+    rounds = 0
+
+    def spend(log: int) -> None:
+        nonlocal rounds
+        if rounds >= COMPARED_ROUNDS:
+            raise Unprovable("it would take too long")
+        rounds += 1 << log
+
+    def fits(stored: Stored) -> bool:
+        member, cipher = _whole(stored), stored.header.cipher
+        if not cipher.check and (_obstacle(stored) or max(member.size, member.packed_size) > COMPARED_BYTES):
+            raise Unprovable("only its whole data could tell")
+        spend(cipher.log)
+        if not cipher.check:
+            return member.opens(password, stored.data)
+        key = rar5.derive(password, cipher.salt, (1 << cipher.log) + rar5.CHECK_ROUNDS)
+        return rar5.folded(key, rar5.CHECK_SIZE) == cipher.check
+
+    return rar_members.remark(others, MOST_COMPARED, fits)
+
+
+def _member_lock(archive: rar_members.Archive[_Member]) -> Lock:
+    best = archive.best(_obstacle, lambda each: _whole(each).rank())
+    lock = _whole(best).lock(best.data)
+    # Members with one check value have one password, so the first stands for all.
+    distinct: dict[object, Stored] = {}
+    for number, each in enumerate([best, *(each for each in archive.members if each is not best)]):
+        if _obstacle(each) not in (parts.EMPTY, parts.SOLID):
+            distinct.setdefault(each.header.cipher.check or number, each)
+    others = list(distinct.values())[1:]
+    note, hint = parts.notes(archive.note, lock.note), only_tried(best.name) * bool(others)
+    return replace(lock, note=note, hint=hint, remark=functools.partial(_remark, others))
 
 
 def starts_archive(head: bytes) -> bool:
@@ -241,17 +303,20 @@ def starts_archive(head: bytes) -> bool:
 
 def locks_at(file: BinaryIO, path: str, start: int) -> list[Lock]:
     """Return the lock of the archive whose signature is at `start`."""
-    start += len(SIGNATURE)
-    fields, end = _header_at(file, start)
-    if fields.number() != ENCRYPTION:
-        obstacles: list[str] = []
-        return [parts.best(_members(file, start, obstacles), _Member.rank, obstacles).lock(file, path)]
-    fields.number()
-    cipher = _Cipher.read(fields, 0)._replace(iv=read_at(file, end, BLOCK))
+    fields, end = _header_at(file, start + len(SIGNATURE))
+    kind, *_ = _common_fields(fields)
+    if kind != ENCRYPTION:
+        archive = rar_members.Archive(path, _volume)
+        if kind == MAIN and fields.number() & VOLUME:
+            archive.read_volumes(start, SIGNATURE, starts_archive)
+        else:
+            archive.read_alone(file, start)
+        return [_member_lock(archive)]
+    cipher, note = _Cipher.read(fields, 0)._replace(iv=read_at(file, end, BLOCK)), rar_members.missing_before(path)
     if cipher.check:
-        return [cipher.lock()]
+        return [replace(cipher.lock(), note=note)]
     data = parts.blocks_at(file, end + BLOCK, rar5.LONGEST_HEADER)
-    return [Lock("rar5-data", cipher.data_line(rar5.HEADER, 0, data), caveat=NO_CHECK)]
+    return [Lock("rar5-data", cipher.data_line(rar5.HEADER, 0, data), note=note, caveat=NO_CHECK)]
 
 
 READER = Reader(

@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import BinaryIO, TypeVar
+from collections.abc import Iterator
+from typing import BinaryIO
 
 from ...errors import InputError, Unprovable
 from ...formats.files.rar.clues import BLOCK
-from .byte_ranges import pieces_of, read_at, size_of
-from .lock import BadFile
+from .byte_ranges import Joined, read_at, size_of
 
-T = TypeVar("T")
-
-MOST_HEADERS = 100_000  # that are looked at, for the best member
-TOO_MANY = f"none of its first {MOST_HEADERS:,} members is encrypted and can test a password"
 NOT_ENCRYPTED = "it is not encrypted"
-SPLIT = "its encrypted data begins or ends in another volume; give a volume that holds a whole member"
-SOLID = "its encrypted members can be unpacked only after others; give the first volume of the solid archive"
+SOLID = "its encrypted members can be unpacked only after others; the first volume of the solid archive is needed"
 EMPTY = "its encrypted members are empty, so nothing tells a right password from a wrong one"
 
 
@@ -25,15 +19,15 @@ def blocks_at(file: BinaryIO, start: int, most: int) -> bytes:
     return read_at(file, start, max(min(size_of(file) - start, most) // BLOCK, 1) * BLOCK)
 
 
-def chunks(path: str, start: int, size: int) -> Iterator[bytes]:
+def chunks(data: Joined) -> Iterator[bytes]:
     """Yield a member's data.
 
     A failure is `Unprovable`, since a proof may read on a thread that passes on nothing else.
     """
     try:
-        yield from pieces_of(path, start, start + size)
+        yield from data.pieces(0, data.size)
     except InputError:
-        raise Unprovable(f"{path} has changed, or can't be read any more") from None
+        raise Unprovable(f"{data.spans[0].path} has changed, or can't be read any more") from None
 
 
 def host_work(pass_rate: float, size: int) -> float:
@@ -55,18 +49,5 @@ def padding_pass_rate(size: int) -> float:
     return 256.0 ** -(-size % BLOCK)
 
 
-def best(members: Iterator[T], rank: Callable[[T], tuple[float, ...]], obstacles: list[str]) -> T:
-    """Return the member of the lowest rank.
-
-    Damage counts only if no member comes before it. `obstacles` gathers why members were passed over.
-    """
-    found: list[T] = []
-    try:
-        for member in members:
-            found = [min([*found, member], key=rank)]
-    except BadFile:
-        if not found:
-            raise
-    if not found:
-        raise BadFile(next((each for each in obstacles if each != EMPTY), EMPTY if obstacles else NOT_ENCRYPTED))
-    return found[0]
+def notes(*parts: str) -> str:
+    return "; ".join(filter(None, parts))

@@ -9,8 +9,9 @@ from ...formats.files.rar.rar3_host import SIGNATURE as RAR3_SIGNATURE
 from ...job import Job
 from . import rar3, rar5, sevenzip, zip
 from .lock import HEAD, BadFile, Lock, Reader
+from .rar_members import LARGEST_PROGRAM
+from .zip_records import end_of
 
-LARGEST_PROGRAM = 1 << 22  # before a 7z or RAR archive; a ZIP archive is found from the end
 # The program may hold the signature too, so the header after it must be sound.
 KINDS = {
     sevenzip.SIGNATURE: (sevenzip.starts_archive, sevenzip.locks_at),
@@ -20,18 +21,13 @@ KINDS = {
 
 
 def _locks(file: BinaryIO, path: str, job: Job) -> list[Lock]:
-    import zipfile
-
     program = file.read(LARGEST_PROGRAM)
     for found in re.finditer(b"|".join(map(re.escape, KINDS)), program):
         starts_archive, locks_at = KINDS[found[0]]
         if starts_archive(program[found.start() : found.start() + HEAD]):
             return locks_at(file, path, found.start())
-    try:
-        if zipfile.is_zipfile(file):
-            return zip.locks(file, path, job)
-    except zipfile.BadZipFile:
-        pass
+    if end_of(file):  # a ZIP archive is found from the end
+        return zip.locks(file, path, job)
     raise BadFile("it holds no whole ZIP, 7z or RAR archive")
 
 

@@ -12,7 +12,24 @@ END, HEADER, ARCHIVE_PROPERTIES, ADDITIONAL_STREAMS, MAIN_STREAMS = range(5)
 PACK_INFO, UNPACK_INFO, SUBSTREAMS, SIZE, CRC, FOLDER, UNPACK_SIZE, FILE_COUNTS = range(6, 14)
 ENCODED_HEADER = 23
 MOST_FOLDERS, MOST_FILES, MOST_CODERS = 1 << 19, 1 << 22, 64
+CRC_SIZE = 4
 DAMAGED = "its header is damaged"
+
+
+def _product(a: int, b: int) -> int:
+    """Multiply two polynomials modulo CRC-32's. The highest bit is the constant term."""
+    product = 0
+    for bit in reversed(range(32)):
+        product, b = product ^ b * (a >> bit & 1), b >> 1 ^ 0xEDB88320 * (b & 1)
+    return product
+
+
+def _shifted(crc: int, count: int) -> int:
+    """Return a CRC's share in that of the same data with `count` more bytes."""
+    power = 1 << 23  # x ** 8
+    while crc and count:
+        crc, power, count = _product(crc, power) if count & 1 else crc, _product(power, power), count >> 1
+    return crc
 
 
 class Coder(NamedTuple):
@@ -39,8 +56,22 @@ class Folder:
     packed_inputs: list[int]
     sizes: list[int] = field(default_factory=list)
     places: list[tuple[int, int]] = field(default_factory=list)  # each packed stream's offset and size
-    first_size: int = 0  # of the first file, or 0 if there is none
-    first_crc: int | None = None
+    # The sizes and CRCs of the first files that aren't empty: as many as it takes to fill a CRC.
+    first_files: list[tuple[int, int | None]] = field(default_factory=list)
+
+    @property
+    def first_size(self) -> int:
+        return sum(size for size, _ in self.first_files)
+
+    @property
+    def first_crc(self) -> int | None:
+        """The CRC of the first files together, if each has one."""
+        total = 0
+        for size, crc in self.first_files:
+            if crc is None:
+                return None
+            total = _shifted(total, size) ^ crc
+        return total
 
     @property
     def size(self) -> int:
@@ -140,24 +171,28 @@ class _Parser:
             folder.sizes = [self.number() for _ in folder.coders]
             folder.places = [next(unused) for _ in folder.packed_inputs]
         for folder, crc in zip(folders, self.crcs(count), strict=True):
-            folder.first_size, folder.first_crc = folder.size, crc
+            folder.first_files = [(folder.size, crc)]
         self.expect(END)
         return folders
 
     def first_files(self, folders: list[Folder]) -> None:
-        """Read the size and the CRC of each folder's first file."""
+        """Read the sizes and the CRCs of each folder's first files."""
         counts = [self.number() for _ in folders] if self.accept(FILE_COUNTS) else [1] * len(folders)
         _limited(sum(counts), "files", MOST_FILES)
         has_sizes, unknown, total = self.accept(SIZE), [], 0
         for folder, count in zip(folders, counts, strict=True):
             sizes = [self.number() for _ in range(count - 1)] if has_sizes else []
-            folder.first_size = [*sizes, folder.size][0] if count else 0
-            if count > 1 or (count and folder.first_crc is None):
-                unknown.append((folder, total))
-                total += count
+            if count == 1 and folder.first_files[0][1] is not None:
+                continue
+            folder.first_files, filled = [], 0
+            for place, size in enumerate([*sizes, folder.size - sum(sizes)] if count else (), total):
+                if size > 0 and filled < CRC_SIZE:
+                    unknown.append((folder, size, place))
+                    filled += size
+            total += count
         crcs = self.crcs(total)
-        for folder, place in unknown:
-            folder.first_crc = crcs[place]
+        for folder, size, place in unknown:
+            folder.first_files.append((size, crcs[place]))
         self.expect(END)
 
     def streams(self) -> list[Folder]:

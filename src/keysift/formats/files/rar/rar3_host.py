@@ -118,6 +118,11 @@ class Member(NamedTuple):
         doubt_refusal(key_and_iv(password, self.salt)[0], end, self.size * whole)
         return False
 
+    def starts_soundly(self, password: bytes, ciphertext: Iterable[bytes], size: int) -> bool:
+        """Return whether the password unpacks so many bytes of a compressed member."""
+        plain = map(opener(password, self.salt), ciphertext)
+        return unpack(itertools.chain([self._headers()], plain, [LAST_HEADER]), size, lambda _: None)
+
     def _headers(self) -> bytes:
         """Return the headers of an unencrypted archive with only this member."""
         (packed_high, packed), (high, size) = divmod(self.packed_size, 1 << 32), divmod(self.size, 1 << 32)

@@ -12,12 +12,13 @@ import numpy as np
 from ....errors import Unprovable
 from ... import parsing, references
 from ...record import BadHash
-from .. import unpacking
+from .. import rare_decoders, unpacking
 from ..unpacking import Pieces
 
 BLOCK, LONGEST_SALT, MOST_POWER = 16, 16, 24
 # A line's type is a coder plus 16 times a filter; or TAIL_ONLY, if the line has only the last block, for its padding.
 COPY, LZMA, LZMA2, PPMD, BZIP2, DEFLATE, OTHER_CODER = 0, 1, 2, 3, 6, 7, 15
+DEFLATE64, ZSTD = 16, 17  # a line has no number for these
 NO_FILTER, BCJ2, DELTA, OTHER_FILTER = 0, 2, 9, 15
 FILTERS = {1: "X86", 3: "POWERPC", 4: "IA64", 5: "ARM", 6: "ARMTHUMB", 7: "SPARC", DELTA: "DELTA"}
 TAIL_ONLY = 128
@@ -26,6 +27,13 @@ TRUNCATED_PADDING = 4  # the scripts cut a line down to its last block only if t
 PROOF_PADDING = 6  # this many zero bytes are a verifier
 LOOKAHEAD = 16  # a filter may need this much of the next file to get the end of the first right
 BATCH = 1 << 14  # repeats that are hashed at a time
+DECODERS: dict[int, Callable[[Pieces, int], Pieces]] = {
+    COPY: unpacking.first,
+    BZIP2: unpacking.unbzip2,
+    DEFLATE: unpacking.inflate,
+    DEFLATE64: rare_decoders.inflate64,
+    ZSTD: unpacking.unzstd,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +71,13 @@ class Stream:
 
     @property
     def provable(self) -> bool:
-        return self.decodable and self.crc is not None and self.filter in (NO_FILTER, *FILTERS)
+        return self.decodable and self.provable_on_host
+
+    @property
+    def provable_on_host(self) -> bool:
+        """Whether the host can unpack the first file to its CRC, even if a kernel has only the padding to go by."""
+        known = self.coder in (DEFLATE64, ZSTD) or (self.coder == LZMA and unpacking.is_lzma(self.properties))
+        return (known or self.decodable) and self.crc is not None and self.filter in (NO_FILTER, *FILTERS)
 
     def spell(self) -> bytes:
         kind = self.coder | self.filter << 4
@@ -144,8 +158,8 @@ def is_padded(key: bytes, stream: Stream) -> bool:
 
 def decoded(coder: int, properties: bytes, pieces: Pieces, size: int) -> Pieces:
     if coder in (LZMA, LZMA2):
-        return (unpacking.unlzma if coder == LZMA else unpacking.unlzma2)(pieces, size, properties)
-    return {COPY: unpacking.first, BZIP2: unpacking.unbzip2, DEFLATE: unpacking.inflate}[coder](pieces, size)
+        return (rare_decoders.unlzma if coder == LZMA else unpacking.unlzma2)(pieces, size, properties)
+    return DECODERS[coder](pieces, size)
 
 
 def unpacked(key: bytes, stream: Stream, ciphertext: Pieces, lookahead: int = 0) -> Pieces:
@@ -166,14 +180,14 @@ def unpacked(key: bytes, stream: Stream, ciphertext: Pieces, lookahead: int = 0)
 
 def key_opens(key: bytes, stream: Stream, ciphertext: Callable[[], Pieces], *, whole: bool) -> bool:
     """Return whether the key opens the stream. `whole` says that `ciphertext` gives all that the first file needs."""
-    if stream.decodable:
+    if stream.decodable or stream.provable_on_host:
         for lookahead in (0, LOOKAHEAD) if stream.filter in FILTERS else (0,):
             pieces = unpacked(key, stream, ciphertext(), lookahead)
             if stream.crc is not None and unpacking.has_crc(pieces, stream.size, stream.crc):
                 return stream.coder != COPY or stream.size >= 4 or is_padded(key, stream)
         # LZMA has no end mark, and before a filter that we lack, its output may be shorter than the file.
         start = replace(stream, size=min(stream.size, stream.length // 2)) if stream.coder == LZMA else stream
-        if (stream.provable and whole) or not unpacking.is_sound(unpacked(key, start, ciphertext())):
+        if (stream.provable_on_host and whole) or not unpacking.is_sound(unpacked(key, start, ciphertext())):
             return False
     padded = is_padded(key, stream)
     if padded and stream.padding >= PROOF_PADDING:
@@ -182,7 +196,7 @@ def key_opens(key: bytes, stream: Stream, ciphertext: Callable[[], Pieces], *, w
         return False
     raise Unprovable(
         "the line holds too little of the data; give keysift the archive itself"
-        if stream.provable
+        if stream.provable_on_host
         else "keysift can't unpack this data or has no CRC for it; try the password with `7z t`"
     )
 

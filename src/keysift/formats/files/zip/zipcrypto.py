@@ -20,10 +20,13 @@ from ...strength import OUTDATED_LOCK
 from .zipcrypto_members import (
     BZIP2,
     DEFLATE,
+    DEFLATE64,
     HEADER,
     LZMA,
     MOST_MEMBERS,
     STORED,
+    XZ,
+    ZSTD,
     HostCipher,
     Member,
     Totals,
@@ -39,14 +42,21 @@ MEMBER_WORDS = 4
 COUNT, CHECK_MASK, TEST, AVAILABLE, IS_WHOLE, SIZE, WANTED, WANTED_MASK, DATA = range(
     MEMBER_WORDS * MOST_MEMBERS, MEMBER_WORDS * MOST_MEMBERS + 9
 )
+IS_DEFLATE64 = WANTED_MASK  # deflated data needs no mask
 DIGEST_SIZE = 4 * DATA + ROOM
 BY_START, BY_CRC, BY_DEFLATE = range(3)
-STARTS = {BZIP2: (0x00685A42, 0x00FFFFFF), LZMA: (0x00050000, 0xFFFF0000)}  # a stream's first word, and a mask
+# A stream's first word, and a mask.
+STARTS = {
+    BZIP2: (0x00685A42, 0x00FFFFFF),
+    LZMA: (0x00050000, 0xFFFF0000),
+    ZSTD: (0xFD2FB528, 0xFFFFFFFF),
+    XZ: (0x587A37FD, 0xFFFFFFFF),
+}
 
 
 def data_test(member: Member) -> int | None:
     """Return how a kernel can check the member's data."""
-    if member.method == DEFLATE and len(member.data) > HEADER:
+    if member.method in (DEFLATE, DEFLATE64) and len(member.data) > HEADER:
         return BY_DEFLATE
     if member.method == STORED and member.totals and HEADER < len(member.data) <= HEADER + ROOM:
         return BY_CRC
@@ -62,7 +72,7 @@ def _packed(members: Sequence[Member]) -> bytes:
     data = main.data[HEADER:][: deflate.WINDOW if test == BY_DEFLATE else ROOM]
     size, crc = main.totals or (deflate.UNKNOWN_SIZE, 0)
     whole = main.totals is not None and len(main.data) == HEADER + len(data)
-    wanted = STARTS[main.method] if test == BY_START else (crc, 0)
+    wanted = STARTS[main.method] if test == BY_START else (crc, main.method == DEFLATE64)
     headers = b"".join(member.data[:HEADER] + struct.pack("<2H", *member.checks) for member in members)
     facts = len(members), main.check_mask, test or BY_START, len(data), whole, min(size, deflate.UNKNOWN_SIZE), *wanted
     return (headers.ljust(4 * COUNT, b"\0") + struct.pack("<8I", *facts) + data).ljust(DIGEST_SIZE, b"\0")
@@ -101,7 +111,8 @@ def _data_fits(byte_at: Callable[[Word], Word], read: Callable[[Value], Word]) -
             register.value = crc32.crc32_byte(register.value, byte_at(i))
         fits.value = cast(~register.value == read(WANTED), 32)
     with when(test == BY_DEFLATE):
-        fits.value = cast(deflate.may_be_deflate(byte_at, read(AVAILABLE), read(IS_WHOLE) != 0, read(SIZE)), 32)
+        whole, is_64 = read(IS_WHOLE) != 0, read(IS_DEFLATE64) != 0
+        fits.value = cast(deflate.may_be_deflate(byte_at, read(AVAILABLE), whole, read(SIZE), is_64), 32)
     return fits.value
 
 
@@ -130,7 +141,8 @@ def _reference(password: bytes, *_: object) -> bytes:
 def _samples(password: bytes, *_: object) -> list[bytes]:
     stored = _sample(password, STORED, b"a stored member", b"a stored member")
     fixed = _deflated(password, b"In a short text, a short text has the fixed code.")
-    kinds = [stored], [fixed, stored], [_sample(password, BZIP2, b"?", b"BZh9")]
+    longest_match = _sample(password, DEFLATE64, b"a" * 1004, bytes.fromhex("4b1c451f0000"))
+    kinds = [stored], [fixed, stored], [_sample(password, BZIP2, b"?", b"BZh9")], [longest_match]
     return [_reference(password), *map(_packed, kinds)]
 
 

@@ -17,12 +17,12 @@ from ....native.jit import Column, native
 from ....primitives.zipcrypto import INITIAL, MULTIPLIER, Cipher
 from ... import parsing
 from ...record import BadHash
-from .. import unpacking
+from .. import rare_decoders, unpacking
 from ..unpacking import Pieces
 
 HEADER = 12  # encrypted bytes before a member's data; the last one or two are known
 MOST_MEMBERS = 8
-STORED, DEFLATE, BZIP2, LZMA = 0, 8, 12, 14
+STORED, DEFLATE, DEFLATE64, BZIP2, LZMA, ZSTD, XZ = 0, 8, 9, 12, 14, 93, 95
 PARTIAL, WHOLE, IN_FILE = 1, 2, 3
 PROOF_BITS = 39  # what one member's check byte and CRC give
 SHORT = 1 << 14  # bytes that aren't worth compiled code
@@ -61,9 +61,9 @@ def _unlzma(pieces: Pieces, size: int) -> Iterator[bytes]:
     """Unpack ZIP's LZMA. A version, the length of the properties and those come first."""
     rest = iter(pieces)
     head = next(rest, b"")
-    if head[2:4] != b"\5\0" or not unpacking.takes_lzma(head[4:9]):
+    if head[2:4] != b"\5\0" or not unpacking.is_lzma(head[4:9]):
         raise unpacking.Garbled
-    yield from unpacking.unlzma(itertools.chain([head[9:]], rest), size, head[4:9])
+    yield from rare_decoders.unlzma(itertools.chain([head[9:]], rest), size, head[4:9])
 
 
 DECODERS: dict[int, Callable[[Pieces, int], Pieces]] = {
@@ -71,6 +71,9 @@ DECODERS: dict[int, Callable[[Pieces, int], Pieces]] = {
     DEFLATE: unpacking.inflate,
     BZIP2: unpacking.unbzip2,
     LZMA: _unlzma,
+    DEFLATE64: rare_decoders.inflate64,
+    ZSTD: unpacking.unzstd,
+    XZ: unpacking.unxz,
 }
 
 
@@ -135,8 +138,10 @@ def opens(password: bytes, member: Member, rest: Pieces = ()) -> bool:
     pieces = itertools.chain((member.data[start:end] for start, end in itertools.pairwise(cuts)), rest)
     decode, plain = DECODERS[member.method], map(cipher.decrypt, pieces)
     if member.totals is None:
-        return len(member.data) < 2 * HEADER or unpacking.is_sound(decode(plain, LOOKED_AT))
-    return unpacking.has_crc(decode(plain, member.totals.size + 1), *member.totals)
+        looked_at = len(member.data) // 2 - HEADER if member.method == LZMA else LOOKED_AT  # LZMA may have no end mark
+        return len(member.data) < 2 * HEADER or unpacking.is_sound(decode(plain, looked_at))
+    surplus = member.method != LZMA  # to see that the stream ends there, which LZMA need not mark
+    return unpacking.has_crc(decode(plain, member.totals.size + surplus), *member.totals)
 
 
 def require_proof(members: Sequence[Member]) -> None:
