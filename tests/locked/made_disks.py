@@ -60,6 +60,7 @@ def metadata(protectors):
 
 
 def bitlocker(protectors=None, to_go=False):
+    """libbde opens the usual volume with PASSWORD."""
     volume = bytearray(SIZE)
     volume[:14] = b"\xeb\x58\x90" + (b"MSWIN4.1" if to_go else b"-FVE-FS-") + b"\0\2\x08"
     identifier = uuid.UUID("4967d63b-2e29-4ad8-8399-f6a339e3d001").bytes_le

@@ -27,9 +27,10 @@ def line_of(data):
 @pytest.mark.skipif(not shutil.which("cryptsetup"), reason="needs cryptsetup")
 @pytest.mark.parametrize("to_go", [False, True])
 def test_cryptsetup_opens_what_the_tests_build(to_go):
-    Path("volume").write_bytes(bitlocker(to_go=to_go))
+    """The password is ASCII, as cryptsetup 2.6 fails with others."""
+    Path("volume").write_bytes(bitlocker([protector(BY_PASSWORD, stretched("maple7"))], to_go))
     command = ["cryptsetup", "open", "--type", "bitlk", "--test-passphrase", "--key-file", "-", "volume"]
-    assert [subprocess.run(command, input=each.encode()).returncode == 0 for each in (PASSWORD, "x")] == [True, False]
+    assert [subprocess.run(command, input=each.encode()).returncode == 0 for each in ("maple7", "x")] == [True, False]
 
 
 @pytest.mark.matrix

@@ -1,18 +1,21 @@
-"""KeePass databases and their hash lines. keepassxc-cli wrote or opened the stored files."""
+"""KeePass databases and their hash lines. keepassxc-cli, pykeepass or File::KeePass wrote the stored files."""
 
 import base64
 import contextlib
 import hashlib
+import hmac
 import random
 import struct
 from pathlib import Path
 
 import pytest
+from argon2.low_level import Type, hash_secret_raw
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from opening import verdicts
 from running import crack, write
 
 from keysift.errors import InputError
-from keysift.events import Found
+from keysift.events import Found, Outcome
 from keysift.formats.registry import built_in
 from keysift.inputs.locked import locks_of
 from keysift.job import Job
@@ -23,6 +26,7 @@ STORED = {
     "kdbx4-aeskdf": "Rx%mL.*:Ws+c4rA",
     "kdbx4-argon2d": "Nirodefa69",
     "kdbx4-argon2id": "nmia🎲Ljs",
+    "kdbx4-salt16": "Maple-42",
 }
 AES, TWOFISH, CHACHA20 = map(
     bytes.fromhex,
@@ -116,6 +120,41 @@ def test_a_bad_key_file_is_named(content, message):
         lock_of(stored("keyfile"), content)
 
 
+@pytest.mark.parametrize(("size", "key"), [(8, b""), (31, KEY), (65, KEY)])
+def test_argon2s_salt_may_have_any_length(size, key):
+    salt, master_seed = random.Random(size).randbytes(size), bytes(32)
+    items = {b"$UUID": bytes.fromhex("ef636ddf") + bytes(12), b"S": salt, b"I": b"\1", b"M": b"\0\x40"}
+    items |= {b"V": b"\x13", b"P": b"\1"}
+    listed = b"".join(struct.pack(f"<BI{len(k)}sI", 0x42, len(k), k, len(v)) + v for k, v in items.items())
+    fields = {2: AES, 4: master_seed, 11: b"\0\1" + listed + b"\0", 0: b"\r\n\r\n"}
+    header = stored("kdbx4-argon2d")[:12] + b"".join(struct.pack("<BI", k, len(v)) + v for k, v in fields.items())
+    composite = hashlib.sha256(hashlib.sha256(b"maple7").digest() + key).digest()
+    base = hashlib.sha512(master_seed + hash_secret_raw(composite, salt, 1, 16, 1, 32, Type.D) + b"\1").digest()
+    tag = hmac.digest(hashlib.sha512(b"\xff" * 8 + base).digest(), header, "sha256")
+    lock_of(header + hashlib.sha256(header).digest() + tag, KEY)
+    result = crack("file", write("words", ["maple", "maple7"]), keyfile="key" if key else None, specialise="never")
+    assert result.passwords == [b"maple7"]
+
+
+@pytest.mark.parametrize("name", ["only-keyfile.kdbx", "1-only-keyfile.kdb"])
+def test_a_key_file_that_opens_its_database_alone_ends_the_job(name):
+    Path("key").write_bytes(KEY)
+    result = crack(str(FILES / f"keepass-{name}"), write("words", ["maple"]), keyfile="key")
+    assert [(f.password, f.notes) for f in result.of(Found)] == [
+        (b"", ("it has no password: the key file opens it alone",))
+    ]
+    assert result.done.outcome == Outcome.CRACKED
+    assert not lock_of((FILES / f"keepass-{name}").read_bytes(), KEY[::-1]).prove(b"")
+
+
+def test_mode_29700_takes_keys_as_guesses():
+    format_, line = built_in().get("29700"), lock_of(stored("only-keyfile")).line
+    record = format_.first_spelling.parse(line)._replace(numbers=(1,))
+    for guess, is_right in ((KEY, True), (KEY.hex().upper().encode(), True), (b"g" + KEY.hex().encode()[1:], False)):
+        assert format_.confirm(guess, line) == is_right
+        assert verdicts(format_, guess, record, [format_.reference(KEY, record.salt, (1,))]) == [is_right]
+
+
 def test_a_missing_key_file_is_named():
     with pytest.raises(InputError, match=r"^absent\.key: No such file"):
         locks_of(str(FILES / "keepass-keyfile.kdbx"), Job(keyfile="absent.key"))
@@ -136,7 +175,6 @@ def test_twofish_is_refused_only_where_the_check_needs_it():
 def test_a_database_is_refused_with_its_cause():
     old, new = stored("kdbx3-utf8"), stored("kdbx4-argon2d")
     cases = {
-        "KeePass 1": old[:4] + b"\x65" + old[5:],
         "KDBX 5": new[:10] + b"\5" + new[11:],
         "round count is 1099511627776": old.replace(struct.pack("<Q", 6000), struct.pack("<Q", 1 << 40)),
         "memory, in bytes, is 1099511627776": resealed(new, struct.pack("<Q", 1 << 20), struct.pack("<Q", 1 << 40)),

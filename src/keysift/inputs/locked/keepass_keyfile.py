@@ -38,14 +38,14 @@ def _from_xml(data: bytes) -> bytes | None:
     return key
 
 
-def key_of(path: str) -> bytes:
-    """Return a key file's key: from XML, as 32 bytes, as 64 hex digits, or else as the file's SHA-256."""
+def key_of(path: str, *, xml: bool = True) -> bytes:
+    """Return a key file's key: from XML if `xml`, as 32 bytes, as 64 hex digits, or else as the file's SHA-256."""
     try:
         if stat.S_ISCHR(os.stat(path).st_mode):
             raise ValueError("it is a device")
         with open(path, "rb") as file:
             data = file.read(LONGEST_XML)
-            if (key := _from_xml(data)) is not None:
+            if xml and (key := _from_xml(data)) is not None:
                 return key
             if len(data) == KEY:
                 return data

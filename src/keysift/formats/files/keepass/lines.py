@@ -1,9 +1,10 @@
 """The lines for KeePass databases. Each may end in `*1*64*` and a key file's key.
 
+    $keepass$*1*rounds*cipher*master seed*seed*IV*contents' hash*1*size*contents                       KeePass 1
     $keepass$*2*rounds*cipher*master seed*seed*IV*start bytes*first encrypted bytes                    KDBX 3
     $keepass$*4*rounds*KDF*memory*version*parallelism*master seed*seed*header*header's HMAC            KDBX 4
 
-A record's salt is the seed, and then the key file's key if there is one.
+For a large database of KeePass 1, keysift writes `2*size*` and only the first block and the last two.
 """
 
 from __future__ import annotations
@@ -13,19 +14,34 @@ from typing import NamedTuple
 
 from ....primitives import argon2
 from ... import parsing
-from ...hashes.argon2 import MOST_MEMORY, MOST_PARTS, MOST_WORK
+from ...hashes.argon2 import LONGEST_SALT, MOST_MEMORY, MOST_PARTS, MOST_WORK, SHORTEST_SALT
 from ...record import BadHash, Numbers
 
 SEED, MOST_ROUNDS, LONGEST_HEADER = 32, 1_000_000_000, 16_384
 AES, TWOFISH, CHACHA20 = range(3)
 AES_KDF, ARGON2 = b"c9d9f39a", {b"ef636ddf": argon2.D, b"9e298b19": argon2.ID}  # the beginnings of their UUIDs
 KEY_FILE_MARK = b"*1*64*"
+BLOCK, LONGEST_CONTENTS = 16, 4 << 20  # of KeePass 1, in a line
+
+
+class Kdb(NamedTuple):
+    """What a password is checked against in a database of KeePass 1."""
+
+    seed: bytes
+    key_file: bytes  # its key, or nothing
+    numbers: Numbers
+    master_seed: bytes
+    iv: bytes
+    digest: bytes
+    size: int  # of the encrypted contents
+    contents: bytes  # all of them, or the first block and the last two
 
 
 class Kdbx3(NamedTuple):
     """What a password is checked against in a KDBX 3 database."""
 
-    salt: bytes
+    seed: bytes
+    key_file: bytes
     numbers: Numbers
     master_seed: bytes
     cipher: int
@@ -37,7 +53,8 @@ class Kdbx3(NamedTuple):
 class Kdbx4(NamedTuple):
     """What a password is checked against in a KDBX 4 database."""
 
-    salt: bytes
+    seed: bytes
+    key_file: bytes
     numbers: Numbers  # the rounds of AES-KDF, or Argon2's type, version, m, t and p
     master_seed: bytes
     header: bytes
@@ -56,9 +73,30 @@ def _rounds(text: bytes) -> Numbers:
     return (parsing.number(text, "round count", 0, MOST_ROUNDS),)
 
 
+def read_kdb(text: bytes) -> Kdb:
+    if re.match(rb"(?:[^*]*\*){8}0\*", text):
+        raise BadHash("it only points to a database; give keysift that file")
+    names = "rounds", "a cipher", "a master seed", "a seed", "an IV", "a hash", "a flag", "a size", "contents"
+    (rounds, cipher, master_seed, seed, iv, digest, flag, size, contents), key = _fields(text, *names)
+    if parsing.number(cipher, "cipher", 0, 1 << 32) == TWOFISH:  # older scripts put the header's size in this field
+        raise BadHash("it uses Twofish, which keysift supports only in KDBX 4")
+    is_whole = parsing.number(flag, "flag", 1, 2) == 1
+    count = parsing.number(size, "contents' size", *((BLOCK, LONGEST_CONTENTS) if is_whole else (4 * BLOCK, 2**32 - 1)))
+    if count % BLOCK:
+        raise BadHash("it is cut short: its contents are no whole number of blocks")
+    return Kdb(
+        parsing.from_hex(seed, "transform seed", SEED),
+        key,
+        _rounds(rounds),
+        parsing.from_hex(master_seed, "master seed", 16),
+        parsing.from_hex(iv, "IV", BLOCK),
+        parsing.from_hex(digest, "contents' hash", 32),
+        count,
+        parsing.from_hex(contents, "string of contents", count if is_whole else 3 * BLOCK),
+    )
+
+
 def read_kdbx3(text: bytes) -> Kdbx3:
-    if text.startswith(b"$keepass$*1*"):
-        raise BadHash("it is from a KeePass 1 database (.kdb), which keysift doesn't support")
     fields, key = _fields(
         text, "rounds", "a cipher", "a master seed", "a seed", "an IV", "start bytes", "encrypted bytes"
     )
@@ -68,7 +106,8 @@ def read_kdbx3(text: bytes) -> Kdbx3:
         raise BadHash("it uses Twofish, which keysift supports only in KDBX 4")
     cipher = CHACHA20 if cipher == CHACHA20 else AES  # older scripts put the header's size in this field
     return Kdbx3(
-        parsing.from_hex(seed, "transform seed", SEED) + key,
+        parsing.from_hex(seed, "transform seed", SEED),
+        key,
         _rounds(rounds),
         parsing.from_hex(master_seed, "master seed", SEED),
         cipher,
@@ -92,8 +131,10 @@ def read_kdbx4(text: bytes) -> Kdbx4:
     (rounds, kdf, memory, version, parts, master_seed, seed, header, tag), key = _fields(text, *names)
     if kdf != AES_KDF and kdf not in ARGON2:
         raise BadHash("its key derivation is none of AES-KDF, Argon2d and Argon2id")
+    seed = parsing.from_hex(seed, "transform seed", SEED if kdf == AES_KDF else None)
     return Kdbx4(
-        parsing.from_hex(seed, "transform seed", SEED) + key,
+        parsing.limited(seed, "salt", LONGEST_SALT, shortest=SHORTEST_SALT),
+        key,
         _rounds(rounds) if kdf == AES_KDF else _argon2_numbers(kdf, version, memory, rounds, parts),
         parsing.from_hex(master_seed, "master seed", SEED),
         parsing.limited(parsing.from_hex(header, "header"), "header", LONGEST_HEADER),

@@ -11,7 +11,8 @@ import hashlib
 import itertools
 from collections.abc import Sequence
 
-from ....compiler import Array, Bytes, Table, Var, Word, any_bits, join, loop, loop_while, select, when, word
+from ....compiler import Array, Bytes, Var, Word, any_bits, join, loop, select, when, word
+from ....primitives.code_page import in_code_page
 from ....primitives.md5 import md5
 from ....primitives.rc4 import Rc4
 from ... import references
@@ -28,31 +29,6 @@ CODES = (
     | dict(zip("•†‡…—–ƒ⁄‹›−‰„“”‘’‚™ﬁﬂŁŒŠŸŽıłœšž", itertools.count(0x80)))
     | {"€": 0xA0}
 )
-LONGEST_SPELLING = 3 * KEPT  # in UTF-8
-
-
-@functools.cache
-def _codes() -> Table:
-    """Return PDFDocEncoding as a hash table without collisions. An entry is a letter's UTF-8 bytes, above its code."""
-    codes = {int.from_bytes(letter.encode(), "little"): code for letter, code in CODES.items()}
-    size = next(size for size in itertools.count(len(codes)) if len({key % size for key in codes}) == len(codes))
-    entries = {key % size: key << 8 | code for key, code in codes.items()}
-    return Table(entries.get(place, 0) for place in range(size))
-
-
-def _converted(password: Bytes) -> tuple[Bytes, Word]:
-    """Return the first letters of a UTF-8 password in PDFDocEncoding, and whether it has them all."""
-    text, table = join(password.prefix(LONGEST_SPELLING), bytes(2)).in_array(), _codes()
-    letters, count, at, fine = Array.of([0] * (KEPT // 4)), Var(0), Var(0), Var(word(1, 1))
-    with loop_while(lambda: fine.value & (at.value < password.length) & (count.value < KEPT)):
-        first, second, third = (text.byte(at.value + i) for i in range(3))
-        key = first | second << 8 | select(first < 0xE0, 0, third << 16)
-        entry = table[key % table.memory.size]
-        fine.value = (first < 0x80) | (entry >> 8 == key)
-        letters[count.value >> 2] |= select(first < 0x80, first, entry & 0xFF) << (count.value & 3) * 8
-        at.value += select(first < 0x80, 1, select(first < 0xE0, 2, 3))
-        count.value += 1
-    return Bytes(letters.__getitem__, count.value, KEPT), fine.value
 
 
 def _padded(password: Bytes) -> list[Word]:
@@ -90,7 +66,7 @@ def padded_spellings(password: Bytes) -> tuple[Array, Array, Var]:
     plain = _padded(password)
     current, other, spellings = Array.of(plain), Array.of(plain), Var(1)
     with when(any_bits([word(0), *password.words(KEPT // 4)]) & 0x80808080 != 0, rare=True):
-        converted, fine = _converted(password)
+        converted, fine = in_code_page(password, CODES, KEPT)
         other.write(_padded(converted))
         spellings.value = select(fine, 2, 1)
     return current, other, spellings
