@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import os
-import shlex
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -18,6 +17,7 @@ from ..jobs.input_watch import InputWatch
 from ..jobs.targets import Targets
 from ..store import checkpoint
 from ..store.checkpoint import Session
+from ..system.shell import quoted
 from . import state as stored
 from .hash_groups import HashGroup
 from .plan.cracked_passwords import CrackedPasswords
@@ -73,7 +73,7 @@ class Checkpointer:
     def watch(self, files: Sequence[str], read_since: int) -> None:
         """Stop recording progress once one of the plan's files changes. Call it after `open`."""
         if self.session is not None:
-            self._watch = InputWatch(files, read_since, self._notify)
+            self._watch, self.session.notify = InputWatch(files, read_since, self._notify), self._notify
 
     def take_up(self, targets: Targets, hash_groups: Sequence[HashGroup], cracked_passwords: CrackedPasswords) -> None:
         """Add what the potfile holds to the cracked passwords, in the order and with the times of the earlier runs."""
@@ -191,7 +191,7 @@ class Checkpointer:
             return None
         path = self.session.path
         ours = path == path.with_suffix(stored.ENDING) and path.parent == stored.path_of("any").parent
-        return f"--session={shlex.quote(path.stem)}" if ours else f"--restore-file-path={shlex.quote(str(path))}"
+        return f"--session={quoted(path.stem)}" if ours else f"--restore-file-path={quoted(str(path))}"
 
     def close(self) -> None:
         if self.session is not None:

@@ -62,7 +62,7 @@ class Checkpointer:
         `read_since` is when the job began to read them, in nanoseconds of Unix time.
         """
         if self.session is not None:
-            self._watch = InputWatch(files, read_since, notify)
+            self._watch, self.session.notify = InputWatch(files, read_since, notify), notify
 
     def renew_fingerprint(self, hash_file: str) -> None:
         """Accept the hash file as `--remove` has left it, unless the attack reads it too."""
