@@ -37,7 +37,8 @@ from .entries import Entries, named_targets, profiled_targets, skipped_lines
 from .hash_groups import HashGroup, hash_groups_of
 from .plan.cracked_passwords import CrackedPasswords
 from .plan.inputs import load_plan_inputs, with_resolved_paths
-from .plan.steps import EMPTY_STEP, Plan, Step
+from .plan.step import Step
+from .plan.steps import EMPTY_STEP, Plan
 from .request import DEFAULT_SECONDS, Reporting, Request
 from .result import CLEARTEXT_STEP, Audited, Crack, Planned, Result, Routine
 from .scheduling.forecast import forecast

@@ -11,7 +11,7 @@ from datetime import datetime
 
 from ..auditing.audit_job import AuditEvent, AuditRun
 from ..auditing.hash_groups import HashGroup
-from ..auditing.plan.steps import Step
+from ..auditing.plan.step import Step
 from ..auditing.request import Reporting, Request
 from ..auditing.result import Audited, Coverage
 from ..auditing.scheduling.scheduler import Clock

@@ -15,7 +15,7 @@ from ..attacks.hybrid import JoinPass
 from ..attacks.mask import Mask
 from ..attacks.space import fingerprint
 from ..attacks.words import WordAttack
-from ..auditing.plan.steps import Step
+from ..auditing.plan.step import Step
 from ..auditing.plan.word_sources import MemoryWords
 from ..engine.work.ledger import Ledger
 from ..native.strings import Strings
