@@ -17,6 +17,7 @@ from systems import is_private
 
 import keysift
 from keysift.cli.main import main
+from keysift.engine.devices.proofs import Proofs
 from keysift.engine.work.ledger import Box, Ledger
 from keysift.recovery import outlook, steps
 from keysift.recovery.guesses.order import guesses
@@ -29,8 +30,10 @@ STORED = Path(__file__).with_name("stored")
 
 
 @pytest.fixture
-def unmeasured(monkeypatch):
+def quick(monkeypatch):
+    """Skips the measuring, and proves each tile at once, so that a test need not wait for guesses to count."""
     monkeypatch.setattr(outlook, "measured_rate", lambda *_: 1e6)
+    monkeypatch.setattr(Proofs, "_proof_due", lambda _: True)
 
 
 def locked(password, name="locked"):
@@ -77,7 +80,7 @@ def test_the_command_gives_the_outlook_and_spells_the_password_out(home):
     assert (bytes.fromhex(found["password_hex"]).decode(), found["known"]) == ("Ol1 vé2019", True)
 
 
-def test_more_hints_repeat_no_guess_and_are_kept_as_secrets(home, unmeasured):
+def test_more_hints_repeat_no_guess_and_are_kept_as_secrets(home, quick):
     first = interrupted(locked("TulipOtter1"), ["otter"])
     earlier = tried("locked")
     assert digest("otter") in earlier and f"{len(earlier):,} guesses" in "".join(first.ruled_out)
@@ -107,12 +110,12 @@ def test_an_archive_gets_each_guess_in_the_old_code_pages_too():
     assert list(words)[:3] == ["Grüße".encode(each) for each in ("utf-8", "cp850", "cp1252")]
 
 
-def test_it_goes_on_with_the_plan_and_can_keep_nothing(home, unmeasured):
+def test_it_goes_on_with_the_plan_and_can_keep_nothing(home, quick):
     assert recover(locked("password"), store=False).passwords == (b"password",)
     assert not home.exists() or not list(home.iterdir())
 
 
-def test_a_password_that_was_not_saved_is_found_again(unmeasured):
+def test_a_password_that_was_not_saved_is_found_again(quick):
     write("two", [pbkdf2_line(word, b"salt", 5000) for word in (b"oTTER", b"kx8#Vq2!mmZ0")])
     for hints in (["Otter"], []):
         assert b"oTTER" in interrupted_without_potfile("two", hints).passwords
@@ -138,7 +141,7 @@ def version_1(home):
     return home / "sessions" / "recover-b28cfea3aa1bd997.hints"
 
 
-def test_version_1_opens_whole(version_1, unmeasured):
+def test_version_1_opens_whole(version_1, quick):
     journal = Journal(version_1)
     assert journal.hints == ("Marigold", "2021") and digests_of([b"Marigold2021"]) in journal.tried("dd3860909bb7504a")
     (cancel := threading.Event()).set()
@@ -162,7 +165,7 @@ def test_hints_are_listed_and_removed_even_if_the_file_is_gone(version_1, home, 
     assert not list(version_1.parent.iterdir())
 
 
-def test_restore_takes_the_latest_recovery_from_any_folder(unmeasured):
+def test_restore_takes_the_latest_recovery_from_any_folder(quick):
     (cancel := threading.Event()).set()
     assert not recover(locked("oTTER"), ["Otter"], cancel=cancel).passwords
     assert command("recover", "--restore", "--quiet", cwd="/", status=0).stdout == b"oTTER\n"
