@@ -27,8 +27,8 @@ from jobs import write
 from keysift.attacks.grammar.attack import GrammarAttack
 from keysift.attacks.grammar.default import YEAR, derive
 from keysift.attacks.grammar.grammar import Grammar
+from keysift.attacks.rules.tiers import RuleTiers
 from keysift.auditing.plan import vocabulary
-from keysift.auditing.plan.rule_tiers import RuleTiers
 from keysift.events import Found
 from keysift.inputs.candidates.models import write_model
 from keysift.job import Job, Settings

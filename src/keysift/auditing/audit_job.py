@@ -24,6 +24,7 @@ from ..events import Candidate, Controls, Done, Event, Found, Notice, Outcome, S
 from ..formats.installed import installed
 from ..formats.registry import Registry
 from ..inputs.accounts.directory import Directory
+from ..inputs.candidates.rule_names import with_years
 from ..job import Settings
 from ..jobs.event_stream import streamed
 from ..jobs.executors import ClusterChoice, cluster_option, open_executor
@@ -120,7 +121,9 @@ class AuditRun:
     ) -> None:
         """Prepare the run. `more_steps` gives the steps that a hash group gets besides the plan's."""
         self.state, self.clock, self.controls, self.send, self.cleanup = state, clock, controls, send, cleanup
-        self.request, self.reporting = with_resolved_paths(state.request, state.folder), reporting
+        self.year = datetime.fromisoformat(state.started).year
+        request = dataclasses.replace(state.request, rules=with_years(state.request.rules, state.folder, self.year))
+        self.request, self.reporting = with_resolved_paths(request, state.folder), reporting
         self.checkpointer, self._more_steps = checkpointer or Checkpointer(state, self.notify), more_steps
         self.no_guess, self.breach_check = no_guess, BreachCheck(reporting.breached, controls.cancelled)
         self.refused: set[int] = set()
@@ -174,7 +177,7 @@ class AuditRun:
         self.cracked_passwords.catch_up()
         for wordlist, before in itertools.zip_longest(self.wordlists, self.state.untestable[: len(self.wordlists)]):
             wordlist.check([hash_group.format for hash_group in hash_groups], before)
-        year, readable = datetime.fromisoformat(self.state.started).year, [r.secret.password for r in hashes.readable]
+        year, readable = self.year, [r.secret.password for r in hashes.readable]
         profiles = profiled_targets(hashes, self.directory)
         self.plan = plan = Plan(accounts, plan_inputs, self.cracked_passwords, year, readable, profiles, self._remark)
         self.groups = [

@@ -11,6 +11,7 @@ from .. import __version__
 from ..backends.variants import WIDTHS
 from ..errors import InputError
 from ..inputs.candidates.kinds import KINDS, MOST_CHARSETS
+from ..inputs.candidates.rule_names import TIER_NAMES
 from ..public.arguments import BACKENDS, MOST_SECONDS, MOST_THREADS
 from . import values
 from .commands import COMMANDS
@@ -76,7 +77,8 @@ def _candidates(parser: Parser) -> None:
     add = parser.section("candidates")
     attacks = ", ".join(f"{kind.number} {kind.help}" for kind in KINDS)
     add("-a --attack-mode", "attack", attacks, "N", type=number(int, 0))
-    add("-r --rules-file", "rules", "apply these rules; repeat it to stack them", "FILE", action="append")
+    rules = f"a file of rules, or built-in ones: {', '.join(TIER_NAMES)}; repeat it to stack them"
+    add("-r --rules-file", "rules", rules, "FILE", action="append")
     add("-j --rule-left", None, "one rule for the left, or only, wordlist", "RULE")
     add("-k --rule-right", None, "one rule for the right wordlist", "RULE")
     add("--loopback", None, "put the passwords that are found or known through the rules too")

@@ -28,6 +28,7 @@ from ..formats.definition import Format
 from ..formats.registry import Registry
 from ..inputs.candidates.attack import load_attack
 from ..inputs.candidates.kinds import kind_of
+from ..inputs.candidates.rule_names import with_years
 from ..inputs.text import textfile
 from ..job import Job, Output, Settings
 from ..paths import is_block_device
@@ -70,6 +71,7 @@ def crack(
     the consumer has buffered, or raises. It is called before any result is forgotten. `registry` has the formats, by
     default the built-in ones.
     """
+    job = dataclasses.replace(job, rules=with_years(job.rules))
     state = restored or Checkpoint(os.getcwd(), job, settings, {}, {}, output or Output())
     state, steering = dataclasses.replace(state, settings=settings), controls or Controls()
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from ...attacks.rules.attack import Rules
 from ...errors import InputError
 from ...inputs.accounts.hashlist import account_name
+from ...inputs.candidates.rule_names import rule_files, tier_of
 from ...inputs.candidates.rules import load_rules
 from ...inputs.text import textfile
 from ...inputs.text.encodings import rule_codec
@@ -58,7 +59,7 @@ def with_resolved_paths(request: Request, folder: str) -> Request:
         targets=tuple(targets.values()),
         words=tuple(find(words) if os.path.isfile(find(words)) else words for words in request.words),
         wordlists=tuple(map(find, request.wordlists)),
-        rules=tuple(map(find, request.rules)),
+        rules=tuple(name if tier_of(name, folder) else find(name) for name in request.rules),
         keyfile=request.keyfile and find(request.keyfile),
         potfile=request.potfile and find(request.potfile),
     )
@@ -71,7 +72,8 @@ def load_plan_inputs(request: Request, notify: Callable[[str], None]) -> PlanInp
     rule_codec(request.encoding_to)  # every audit has rules
     languages = parse_languages(request.languages)
     wordlists = [Wordlist(path, request.job, notify) for path in request.wordlists]
-    files = [*filter(is_file, request.words), *request.rules, *(path for each in wordlists for path in each.paths)]
+    files = [*filter(is_file, request.words), *rule_files(request.rules)]
+    files += (path for each in wordlists for path in each.paths)
     phrases = [phrase for given in request.words for phrase in _phrases(given)]
     rules = load_rules(request.rules, notify, request.encoding_to) if request.rules else None
     return PlanInputs(phrases, wordlists, rules, files, request.encoding_from, request.encoding_to, languages)

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from ...attacks.charsets import Notation, Position
 from ...attacks.hybrid import JoinPass
 from ...attacks.mask import Mask
+from ...attacks.rules.tiers import RuleTiers
 from ...attacks.space import Attack, fingerprint
 from ...attacks.words import PlainPass, WordAttack, WordPass, WordSource
 from .inputs import PlanInputs
-from .rule_tiers import RuleTiers
 from .word_sources import MemoryWords
 
 VERSION = 1  # raise it when `names` or `cracked_passwords` give other words: a restore then does their steps again

@@ -16,6 +16,7 @@ from ..text.limits import RIGHT_WORDLIST
 from ..text.memory_file import MemoryFile
 from ..text.textfile import STANDARD_INPUT
 from .kinds import AttackKind, kind_of, numbers_taking
+from .rule_names import rule_files, tier_of, with_years
 from .wordlist import Wordlists
 
 Warn = Callable[[str], None]
@@ -35,8 +36,8 @@ def load_attack(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
     from .ruled import RuledAttack
     from .rules import load_rules
 
-    paths = _paths(job.rules, folder)
-    return RuledAttack(attack, load_rules(paths, warn, job.encoding_to)), files + paths
+    paths = _rules(job, folder)
+    return RuledAttack(attack, load_rules(paths, warn, job.encoding_to)), files + rule_files(paths)
 
 
 def build_wordlist(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
@@ -46,7 +47,7 @@ def build_wordlist(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]
         if LIKE_A_MASK.search(name) and not os.path.exists(path):
             raise InputError(f"{name}: no such file; for a mask, add -a 3")
     words = Wordlists(_paths(names, folder), job, warn)
-    return word_attack(job, folder, warn, words), words.paths + _paths(job.rules, folder)
+    return word_attack(job, folder, warn, words), words.paths + rule_files(_rules(job, folder))
 
 
 def build_combinator(job: Job, folder: str, warn: Warn) -> tuple[Attack, list[str]]:
@@ -98,7 +99,7 @@ def word_attack(job: Job, folder: str, warn: Warn, source: WordSource) -> WordAt
         return _word_attack(job, rewritten, [PlainPass()], source)
     from .rules import load_rules
 
-    return _word_attack(job, rewritten, [load_rules(_paths(job.rules, folder), warn, job.encoding_to)], source)
+    return _word_attack(job, rewritten, [load_rules(_rules(job, folder), warn, job.encoding_to)], source)
 
 
 def _word_attack(job: Job, source: WordSource, passes: Sequence[WordPass], *lists: WordSource) -> WordAttack:
@@ -128,6 +129,12 @@ def _paths(names: Sequence[str], folder: str) -> list[str]:
     return [
         name if name == STANDARD_INPUT or isinstance(name, MemoryFile) else os.path.join(folder, name) for name in names
     ]
+
+
+def _rules(job: Job, folder: str) -> list[str]:
+    """Return the paths of the job's rule files, and the names of its built-in tiers. A stored job's have their year."""
+    names = job.rules if folder else with_years(job.rules)
+    return [name if tier_of(name, folder) else path for name, path in zip(names, _paths(names, folder), strict=True)]
 
 
 def _check_arguments(job: Job, kind: AttackKind) -> None:

@@ -1,12 +1,12 @@
-"""The rules of an audit: what people do to a word, in tiers from the usual to the rare."""
+"""The built-in rules: what people do to a word, in tiers from the usual to the rare."""
 
 from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Sequence
 
-from ...attacks.rules.attack import RuleFile, Rules
-from ...attacks.rules.syntax import parse_rules
+from .attack import RuleFile, Rules
+from .syntax import parse_rules
 
 CASES = ("c", "")
 LOOKALIKES = ("a@", "o0", "e3", "i1", "s$")
@@ -18,7 +18,7 @@ SYMBOLS = "!@#$.*?_-&+%"
 
 
 class RuleTiers:
-    """The built-in rules for an audit in this year, as an attribute for each tier."""
+    """The built-in rules for this year, as an attribute for each tier."""
 
     def __init__(self, year: int) -> None:
         self._years = [str(each) for each in (*range(year, 1949, -1), year + 1)]
@@ -33,6 +33,22 @@ class RuleTiers:
         numbers = [*_numbers(1), *_numbers(2), *self._years[:60], "123", "1234"]
         marked = [_after(number + mark) for mark in ("", "!") for number in numbers]
         self.both = Rules([_file([*_swaps(), "u", "r", "d", "c d"]), _file(marked)])
+
+    def up_to(self, name: str) -> RuleFile:
+        """Return one file of the rule that changes nothing, the tiers before the one of this name, and that tier."""
+        tiers = {
+            "usual": self.usual,
+            "likely": self.likely,
+            "numbers": self.numbers,
+            "endings": self.endings,
+            "disguised": self.disguises,
+            "both": self.both,
+        }
+        rules = [":"]
+        for tier in list(tiers.values())[: list(tiers).index(name) + 1]:
+            stacked = itertools.product(*(file.texts for file in reversed(tier.files)))  # the first varies fastest
+            rules += (b" ".join(reversed(texts)).decode().strip() for texts in stacked)
+        return _file(list(dict.fromkeys(rules)))
 
     def _tier(self, rules: Iterable[str]) -> Rules:
         """Return a tier of these rules, without those of the tiers before."""
