@@ -100,6 +100,14 @@ def test_a_file_is_cracked_on_each_back_end(backend):
     assert crack("a.docx", write("words", ["maple", "maple7"]), backend=backend).passwords == [b"maple7"]
 
 
+def test_headers_as_other_programs_write_them():
+    info = info_of("office2013.xlsx")
+    assert lock_of(wrapped(info + b"\0\xffleft over")).line == lock_of(wrapped(info)).line
+    info = info_of("office2007-aes256.xlsx")
+    by_flags, by_name = (info[:20] + struct.pack("<I", cipher) + info[24:] for cipher in (0, 0x660E))
+    assert lock_of(wrapped(by_flags)).line == lock_of(wrapped(by_name)).line
+
+
 def test_the_default_password_and_unusual_settings_are_mentioned():
     unusual, usual = lock_of(agile_file("VelvetSweatshop")), lock_of((FILES / "office2010.xlsx").read_bytes())
     assert "VelvetSweatshop" in unusual.hint

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 MAGIC = bytes.fromhex("d0cf11e0a1b11ae1")
 LONGEST_INFO = 1 << 20
-AES_KEY_SIZES = {0x660E: 16, 0x660F: 24, 0x6610: 32}  # by CryptoAPI's identifiers
+AES_128, WITH_AES = 0x660E, 0x20
+AES_KEY_SIZES = {AES_128: 16, 0x660F: 24, 0x6610: 32}  # by CryptoAPI's identifiers
 PASSWORD_KEY = "{http://schemas.microsoft.com/office/2006/keyEncryptor/password}encryptedKey"
 # The spin counts and key sizes that hashcat takes, all with a salt of 16 bytes.
 HASHCAT_TAKES = {
@@ -36,7 +37,8 @@ def _unsupported(what: str) -> BadFile:
 
 
 def _standard(info: bytes) -> tuple[Scheme, Challenge]:
-    header_size, cipher, hash_ = struct.unpack_from("<I8xII", info, 8)
+    header_size, flags, cipher, hash_ = struct.unpack_from("<II4xII", info, 8)
+    cipher = cipher or (AES_128 if flags & WITH_AES else RC4)  # 0 leaves it to the flags
     if cipher not in AES_KEY_SIZES:
         raise _unsupported("legacy RC4 encryption" if cipher == RC4 else f"the cipher {cipher:#x}")
     if hash_ not in (0, SHA1):
@@ -50,7 +52,8 @@ def _standard(info: bytes) -> tuple[Scheme, Challenge]:
 def _agile(info: bytes) -> tuple[Scheme, Challenge]:
     from xml.etree import ElementTree
 
-    if (key := ElementTree.fromstring(info[8:].rstrip(b"\0")).find(f".//{PASSWORD_KEY}")) is None:
+    text, end, _ = info[8:].partition(b"</encryption>")  # anything may fill the stream up
+    if (key := ElementTree.fromstring(text.rstrip(b"\0") + end).find(f".//{PASSWORD_KEY}")) is None:
         raise BadFile("no password opens it: it is encrypted for a certificate")
     cipher, chaining, hash_ = (key.attrib[name] for name in ("cipherAlgorithm", "cipherChaining", "hashAlgorithm"))
     if cipher != "AES":

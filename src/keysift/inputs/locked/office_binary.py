@@ -143,7 +143,8 @@ def _excel(workbook: _Workbook) -> list[Lock]:
 
 def _persist_offsets(directory: bytes) -> dict[int, int]:
     """Return where each object of a presentation starts, by its number."""
-    offsets, at = {}, 0
+    offsets: dict[int, int] = {}
+    at = 0
     while at < len(directory):
         count, first = divmod(struct.unpack_from("<I", directory, at)[0], 1 << 20)
         offsets.update(enumerate(struct.unpack_from(f"<{count}I", directory, at + 4), first))

@@ -22,6 +22,7 @@ class Container(olefile.OleFileIO):  # type: ignore[type-arg]
     sector_size: int
     minisectorcutoff: int
     fat: Any
+    fp: Any
     root: Any
     parsing_issues: list[Any]
 
@@ -98,13 +99,16 @@ class Container(olefile.OleFileIO):  # type: ignore[type-arg]
         if start >= (end := min(start + most, size)):
             return b""
         first, skipped = divmod(start, self.sector_size)
-        try:
-            data = b"".join(map(self.getsect, self._chain(name, -(-end // self.sector_size), first)))
-        except OSError:
-            data = b""
+        data = b"".join(map(self._sector, self._chain(name, -(-end // self.sector_size), first)))
         if len(data) < skipped + end - start:
             raise self.broken(f"its stream {name} can't be read")
         return data[skipped : skipped + end - start]
+
+    def _sector(self, number: int) -> bytes:
+        """Return what the file has of a sector. Some programs don't fill the last one up."""
+        self.fp.seek((number + 1) * self.sector_size)
+        data: bytes = self.fp.read(self.sector_size)
+        return data
 
     def _chain(self, name: str, end: int, first: int) -> list[int]:
         """Return the sectors that hold these parts of a stream, as far as its chain goes."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import functools
 import hashlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, BinaryIO
@@ -124,13 +125,19 @@ def _encryption_lock(archive: ZipFile, entries: list[Entry]) -> Lock:
     raise faults[0] if faults else BadFile("it is damaged: its encrypted parts are missing")
 
 
+@functools.cache
+def _legacy_hashes() -> dict[bytes, int]:
+    """Return each of Excel's 16-bit hashes by its protection keys: itself, and its SHA-1."""
+    shorts = (number.to_bytes(2, "big") for number in range(1 << 16))
+    return {key: int.from_bytes(short, "big") for short in shorts for key in (short, hashlib.sha1(short).digest())}
+
+
 def _editing_lock(attributes: dict[str, str]) -> Lock:
     """Return the lock of a protection key, which is a hash without a salt."""
     digest, name = base64.b64decode(attributes["protection-key"]), "protection-key-digest-algorithm"
-    if "legacy-hash-excel" in attributes.get(name, ""):  # Excel's 16 bits, which may have been hashed once more
-        for number in range(1 << 16):
-            if digest in (short := number.to_bytes(2, "big"), hashlib.sha1(short).digest()):
-                return sheet_locks.legacy_lock(number)
+    if "legacy-hash-excel" in attributes.get(name, ""):
+        if digest in _legacy_hashes():
+            return sheet_locks.legacy_lock(_legacy_hashes()[digest])
     elif len(digest) == hashlib.sha256().digest_size:
         return Lock("sha256", digest.hex().encode())
     elif len(digest) == hashlib.sha1().digest_size:  # LibreOffice hashes UTF-16, and the standard says UTF-8
@@ -139,16 +146,15 @@ def _editing_lock(attributes: dict[str, str]) -> Lock:
 
 
 def _editing_locks(archive: ZipFile) -> Iterator[tuple[str, Lock]]:
-    known: dict[str, Lock] = {}
     parts = [info for info in archive.infolist() if info.filename == CONTENT]
     for _, tag, attributes in tags_with(archive, parts, [b":protection-key="]):
-        if key := attributes.get("protection-key"):
+        if attributes.get("protection-key"):
             try:
-                known[key] = known.get(key) or _editing_lock(attributes)
+                lock = _editing_lock(attributes)
             except ValueError:
                 raise BadFile("it is damaged: one of its locks can't be read") from None
             part = f"the {'sheet' if tag == 'table' else tag[:20]} {attributes.get('name', '')[:60]!a}"
-            yield sheet_locks.STRUCTURE if tag == "spreadsheet" else part, known[key]
+            yield sheet_locks.STRUCTURE if tag == "spreadsheet" else part, lock
 
 
 def _locks(file: BinaryIO, _path: str, _job: Job) -> list[Lock]:

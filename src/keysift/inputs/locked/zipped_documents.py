@@ -14,7 +14,7 @@ from .zip_directory import ENCRYPTED, open_archive
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
 
-LARGEST_DIRECTORY, MOST_UNPACKED, MOST_TAGS = 8 << 20, 2 << 30, 1 << 16
+LARGEST_DIRECTORY, MOST_UNPACKED, MOST_TAGS = 8 << 20, 2 << 30, 1 << 14
 PIECE, LONGEST_TAG = 1 << 20, 1 << 13
 BOUNDED_METHODS = (0, 8)  # with others than stored and deflated, zipfile doesn't bound what it unpacks
 TAG = re.compile(rb"""<(?:[\w.-]++:)?([\w.-]++)((?:[^<>"']++|"[^<"]*+"|'[^<']*+')*+)>""")
