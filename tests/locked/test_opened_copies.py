@@ -27,6 +27,7 @@ from keysift.recovery.kinds import KINDS, kind_of
 from keysift.recovery.unlock import unlock
 
 FILES = Path(__file__).with_name("files")
+RARE_METHODS = ("zipcrypto-deflate64", "zipcrypto-lzma-lc8", "zipcrypto-xz")  # that pyzipper lacks
 
 
 def kind(path):
@@ -46,7 +47,13 @@ def test_a_pdf(name):
     assert not (copy := pypdf.PdfReader(io.BytesIO(data))).is_encrypted and len(copy.pages)
 
 
-@pytest.mark.parametrize("name", test_zip.PASSWORDS)
+@pytest.mark.parametrize("name", RARE_METHODS)
+def test_a_zip_archive_in_a_rare_method_gets_a_command(name):
+    result = unlock(kind(path := FILES / f"{name}.zip"), str(path), "copy", [test_zip.PASSWORDS[name].encode()])
+    assert result.command.startswith("7z x") and not os.path.exists("copy")
+
+
+@pytest.mark.parametrize("name", [name for name in test_zip.PASSWORDS if name not in RARE_METHODS])
 def test_a_zip_archive(name):
     data = opened((path := FILES / f"{name}.zip").read_bytes(), b"another", test_zip.PASSWORDS[name].encode())
     with zipfile.ZipFile(io.BytesIO(data)) as copy, zipfile.ZipFile(path) as original:
