@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from made_disks import TPM, bitlocker, boot_record, gpt, luks, protector, write_sparse
-from running import crack, write
+from running import COMMAND, crack, write
 
 import keysift
 from keysift.errors import InputError
@@ -111,6 +111,14 @@ def test_little_of_a_huge_disk_is_read(request, is_device):
     assert [found.notes for found in result.of(Found)] == [("it opens key slot 0 of partition 1",)]
     assert len(keysift.extract("disk")) == 2
     assert bytes_read() - before < 200 * MIB  # with the modules and kernels
+
+
+@pytest.mark.matrix
+def test_recover_finds_a_later_slots_password_from_a_hint():
+    Path("disk").write_bytes(luks("2-two-slots"))
+    done = subprocess.run([*COMMAND, "recover", "disk", "--hint", "Birch8", "--backend", "cpu"], capture_output=True)
+    said = (done.stdout + done.stderr).decode()
+    assert done.returncode == 0 and "birch8" in said and "LUKS has encrypted" in said and "key slot 5" in said, said
 
 
 def test_a_checkpoint_tells_block_devices_apart(as_block_device):

@@ -126,6 +126,9 @@ def test_a_volume_whose_data_looks_random_still_opens():
     (lock,) = locks_in(with_first_sector("2-default", offset, random.Random(0).randbytes(512)))
     assert lock.prove(b"maple7") and not luks_host.opens(b"maple7", lock.exported)
     assert "misses the password" in lock.caveat
+    words = write("words", ["x"])
+    assert lock.caveat in crack(write("hashes", [lock.exported]), words, specialise="never").notices
+    assert not crack("file", words, specialise="never").notices
 
 
 def test_a_header_alone_gives_a_line_with_the_digest():

@@ -17,14 +17,14 @@ from ..compiler import Bytes, Scratch, Value, Word
 from ..native.packing import PasswordRules
 from ..native.strings import Strings
 from .parts import Parts
-from .record import BadHash, Numbers
+from .record import BadHash, Numbers, Record
 from .spellings import Bare, Prefixed, Spelling, Tagged, Translated
 from .strength import Costs, Strength
 
 # The fields of `Format` that no kernel depends on. All others go into the key of the kernel cache.
 HOST_FIELDS = frozenset(
     {"name", "mode", "aliases", "shares_mode", "family", "title", "example", "limits", "sample_salt", "samples"}
-    | {"spellings", "identity", "potfile_key", "strength", "cost_names", "reference", "check"}
+    | {"spellings", "identity", "potfile_key", "strength", "cost_names", "reference", "check", "may_miss"}
 )
 
 
@@ -122,6 +122,8 @@ class Format:
     # or, if the check is not exact, those with equal texts.
     identity: Callable[[bytes], bytes] | None = None
     potfile_key: PotfileKey | None = None
+    # Why a search of a record can miss its right password, or "". The user is told if none is found.
+    may_miss: Callable[[Record], str] | None = None
 
     def __post_init__(self) -> None:
         if fault := self._fault():

@@ -203,9 +203,14 @@ class Targets:
         return self.cracked | self.in_parts.partly_found() if self.in_parts else self.cracked
 
     def hints(self) -> list[str]:
-        """Return what else to try for the locks that are still shut."""
+        """Return what else to try for the locks that are still shut, and for hashes whose search can miss."""
         shut = (lock for target, (_, lock) in self._locks.items() if not self.cracked[target])
-        return list(dict.fromkeys(lock.hint for lock in shut if lock.hint))
+        hints = [lock.hint for lock in shut]
+        for targets in self.sets:
+            if may_miss := targets.format.may_miss:
+                rows = np.flatnonzero(~self.found_targets.found[targets.ids])
+                hints += map(may_miss, map(targets.record, rows.tolist()))
+        return list(dict.fromkeys(filter(None, hints)))
 
     def other_formats(self) -> list[str]:
         """Return which formats were not tried, for the bare digests of each length of which none is cracked."""

@@ -6,7 +6,7 @@ import functools
 from typing import BinaryIO
 
 from ...formats.files.disks.luks_host import opens
-from ...formats.files.disks.luks_lines import LONGEST_VOLUME_KEY, OWN_TAG, SECTOR, STRIPES, Slot, read_slot
+from ...formats.files.disks.luks_lines import INEXACT, LONGEST_VOLUME_KEY, OWN_TAG, SECTOR, STRIPES, Slot, read_slot
 from ...formats.record import BadHash
 from ...job import Job
 from .byte_ranges import read_at, size_of
@@ -14,10 +14,6 @@ from .lock import BadFile, Lock, Reader, any_of
 from .luks_header import MAGIC, KeySlot, read_header
 
 OWN_LINE = "hashcat's line needs the usual hashes and a first sector with data in it, so this line is keysift's own"
-INEXACT = (
-    "hashcat's line misses the password if the volume's first sector is unused or looks random; "
-    "give keysift the volume or its header instead"
-)
 
 
 def _line(tag: bytes, *fields: object) -> bytes:

@@ -21,7 +21,7 @@ def _mbr_entries(file: BinaryIO, start: int) -> list[tuple[int, int]]:
 
 def _logical(file: BinaryIO, first: int, sector_size: int) -> Iterator[int]:
     """Yield the first sector of each partition in the chain of an extended one."""
-    place, seen = first, set()
+    place, seen = first, set[int]()
     while place not in seen and len(seen) < MOST_PARTITIONS:
         seen.add(place)
         entries = _mbr_entries(file, place * sector_size)

@@ -29,6 +29,7 @@ from . import luks_host, luks_kernel
 from .luks_examples import EXAMPLES
 from .luks_lines import (
     HASHES,
+    INEXACT,
     KEY_SIZES,
     LONGEST_KEY,
     LONGEST_VOLUME_KEY,
@@ -140,6 +141,7 @@ def _with_pbkdf2(hashes: Sequence[Hash], name: str, mode: int | None, title: str
         matches=_matches,
         samples=_samples,
         check=Confirmed(luks_host.opens),
+        may_miss=lambda record: INEXACT * (record.digest[4 * CHECK] == BY_SECTOR),
         password_rules=PasswordRules(by_length=False),
         kernel_hints=hashes[0].kernel_hints,
         longest_salt=2 * SALT + STRIPES * LONGEST_VOLUME_KEY,

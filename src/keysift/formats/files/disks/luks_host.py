@@ -20,7 +20,7 @@ def _pbkdf2(hash_: int, password: bytes, salt: bytes, rounds: int, size: int) ->
     from Cryptodome.Hash import RIPEMD160  # some versions of OpenSSL 3 lack it
     from Cryptodome.Protocol.KDF import PBKDF2
 
-    return PBKDF2(password, salt, size, rounds, hmac_hash_module=RIPEMD160)  # type: ignore[arg-type]
+    return PBKDF2(password, salt, size, rounds, hmac_hash_module=RIPEMD160)
 
 
 def _xor(left: bytes, right: bytes) -> bytes:

@@ -25,6 +25,10 @@ MODES = {b"xts-plain64": XTS, b"xts-plain": XTS, b"cbc-plain64": CBC_PLAIN, b"cb
 MODES |= {b"cbc-essiv:sha256": CBC_ESSIV, b"cbc-essiv-sha256": CBC_ESSIV}
 KEY_SIZES = {XTS: (32, 48, 64), CBC_PLAIN: (16, 24, 32), CBC_ESSIV: (16, 24, 32)}
 SALT, SECTOR, STRIPES, LONGEST_KEY, LONGEST_VOLUME_KEY = 32, 512, 4000, 64, 128
+INEXACT = (
+    "hashcat's line for LUKS misses the password if the volume's first sector is unused or looks random; "
+    "give keysift the volume or its header instead"
+)
 NAME = re.compile(rb"[\w:()-]{1,40}")  # of an algorithm
 
 Number = TypeVar("Number")
