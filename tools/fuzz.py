@@ -2,9 +2,11 @@
 
     python tools/fuzz.py [--seconds N] [TARGET]...
 
-A target is a reader's module (`zip`) or `lines:FORMAT`; `lines` is all formats at once. By default every reader runs,
-and then `lines`. A finding is an exception that users would see as a traceback, a line that a reader gives and its
-format refuses, or an input past the limits on time and memory. It is saved in build/fuzz, and `--replay` runs it again.
+A target is a reader's module (`zip`) or `lines:FORMAT`; `lines` is all formats at once. `volumes` is split archives,
+and `decoders` is ZIP's compression methods. By default all but `lines:FORMAT` run.
+
+A finding is an exception that users would see as a traceback, a line that a reader gives and its format refuses, or an
+input past the limits on time and memory. It is saved in build/fuzz, and `--replay` runs it again.
 """
 
 from __future__ import annotations
@@ -24,10 +26,12 @@ import atheris
 with atheris.instrument_imports(include=["keysift"]) if "--child" in sys.argv else contextlib.nullcontext():
     from keysift.errors import KeysiftError
     from keysift.formats.definition import Format
+    from keysift.formats.files import unpacking
+    from keysift.formats.files.zip.zipcrypto_members import DECODERS
     from keysift.formats.record import BadHash, Record
     from keysift.formats.registry import built_in
     from keysift.formats.spellings import Tagged
-    from keysift.inputs.locked import readers
+    from keysift.inputs.locked import locks_of, readers
     from keysift.inputs.locked.lock import HEAD, BadFile, Lock, Reader
     from keysift.job import Job
 
@@ -39,6 +43,9 @@ SEEDS, OUTPUT = ROOT / "tests" / "locked" / "files", ROOT / "build" / "fuzz"
 LONGEST_INPUT, LONGEST_VOLUME = 1 << 16, 1 << 18
 DEAREST_CHECK = 20_000  # in MD5 blocks; the exact check of a dearer hash would take all the time
 WRONG = b"not the password"
+OTHER_TARGETS = ["volumes", "decoders", "lines"]
+CUT = b"<next volume>"
+NAMINGS = [("a.001", "a.002", "a.003"), ("a.z01", "a.zip"), ("a.part1.rar", "a.part2.rar"), ("a.rar", "a.r00")]
 NO_SEEDS = ", but it had no file to start from"
 
 
@@ -69,7 +76,37 @@ def locks_in(reader: Reader, path: Path) -> list[Lock]:
 
 def check_file(reader: Reader, path: Path, data: bytes) -> None:
     path.write_bytes(data)
-    for lock in (each for whole in locks_in(reader, path) for each in whole.ways_in):
+    check_locks(locks_in(reader, path))
+
+
+def check_volumes(scratch: Path, data: bytes) -> None:
+    """Save the parts of the input as volumes under each scheme of names, and read them by the last."""
+    for names in NAMINGS:
+        for name, part in zip(names, [*data.split(CUT), b"", b""], strict=False):
+            (scratch / name).write_bytes(part)
+        with contextlib.suppress(KeysiftError):
+            check_locks(locks_of(str(scratch / names[-1]), Job()) or [])
+
+
+def seed_volumes(paths: list[Path]) -> Iterator[bytes]:
+    for path in paths:
+        data = path.read_bytes()
+        if path.suffix == ".z01":
+            yield data + CUT + path.with_suffix(".zip").read_bytes()
+        elif path.suffix in (".zip", ".7z"):
+            yield data[:40] + CUT + data[40:]
+        elif path.suffix == ".rar":
+            yield data + CUT + data
+
+
+def check_decoders(data: bytes) -> None:
+    for decode in DECODERS.values():
+        with contextlib.suppress(KeysiftError):
+            unpacking.is_sound(decode([data], LONGEST_INPUT))
+
+
+def check_locks(locks: list[Lock]) -> None:
+    for lock in (each for whole in locks for each in whole.ways_in):
         format_ = built_in().get(lock.format)
         if format_.cost(parsed(format_, lock.line).numbers) <= DEAREST_CHECK and lock.prove:
             with contextlib.suppress(KeysiftError):
@@ -111,6 +148,11 @@ def prepare(target: str, scratch: Path, paths: list[Path]) -> tuple[Callable[[by
         files = (path.read_bytes() for path in paths)
         seeds = (data for data in files if reader.recognises(data[:HEAD]))
         return lambda data: check_file(reader, scratch / "input", data), seeds
+    if target == "volumes":
+        return lambda data: check_volumes(scratch, data), seed_volumes(paths)
+    if target == "decoders":
+        archives = (path.read_bytes() for path in paths if path.match("plain-*.zip"))
+        return check_decoders, (data[30 + data[26] + data[28] :] for data in archives)  # after the local header
     formats = list(TAGGED.values()) if target == "lines" else [TAGGED[target.removeprefix("lines:")]]
 
     def check(data: bytes) -> None:
@@ -134,7 +176,7 @@ def fuzz(target: str, scratch: Path, options: argparse.Namespace) -> None:
         "max_total_time": options.seconds,
         "timeout": options.input_seconds,
         "rss_limit_mb": options.megabytes,
-        "max_len": LONGEST_VOLUME if target in ("luks", "bitlocker") else LONGEST_INPUT,
+        "max_len": LONGEST_VOLUME if target in ("luks", "bitlocker", "volumes") else LONGEST_INPUT,
         "artifact_prefix": f"{folder}/",
         "verbosity": 0,
     }
@@ -145,7 +187,9 @@ def fuzz(target: str, scratch: Path, options: argparse.Namespace) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("targets", nargs="*", metavar="TARGET", help=", ".join([*READERS, "lines", "lines:FORMAT"]))
+    parser.add_argument(
+        "targets", nargs="*", metavar="TARGET", help=", ".join([*READERS, *OTHER_TARGETS, "lines:FORMAT"])
+    )
     parser.add_argument("--seconds", type=int, default=60, help="for each target")
     parser.add_argument("--input-seconds", type=int, default=20, help="the limit for one input")
     parser.add_argument("--megabytes", type=int, default=1024, help="the limit on memory")
@@ -155,10 +199,10 @@ def main() -> int:
     options = parser.parse_args()
     if options.child:
         fuzz(options.child[0], Path(options.child[1]), options)
-    if unknown := set(options.targets) - {*READERS, "lines", *(f"lines:{name}" for name in TAGGED)}:
+    if unknown := set(options.targets) - {*READERS, *OTHER_TARGETS, *(f"lines:{name}" for name in TAGGED)}:
         parser.error(f"no such target: {', '.join(sorted(unknown))}")
     failed = []
-    for target in options.targets or [*READERS, "lines"]:
+    for target in options.targets or [*READERS, *OTHER_TARGETS]:
         with tempfile.TemporaryDirectory() as scratch:
             command = [sys.executable, *sys.argv, "--child", target, scratch]
             run = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")

@@ -15,6 +15,7 @@ from keysift.errors import InputError, Unprovable
 from keysift.inputs.locked import locks_of
 from keysift.inputs.locked.volumes import other_volumes
 from keysift.job import Job
+from keysift.recovery.session import path_for
 
 FILES = Path(__file__).parent / "files"
 WHOLE = {"a.7z": "7z-bcj-solid.7z", "a.zip": "zipcrypto-zip64.zip"}
@@ -115,6 +116,12 @@ def test_a_restore_notices_a_changed_volume():
         restore(Path("saved"))
     split_zip()
     assert restore(Path("saved"), runtime=0.001, specialise="never").done.targets == 1
+
+
+def test_a_recovery_belongs_to_all_volumes():
+    before = {path_for(name) for name in split_zip()}
+    spoil("a.z01")
+    assert len(before) == 1 and path_for("a.zip") not in before
 
 
 def test_a_split_archive_is_extracted():

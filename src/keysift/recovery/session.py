@@ -20,6 +20,7 @@ from ..auditing.scheduling.tasks import Task
 from ..auditing.state import HINTS_ENDING, RECOVERY_ENDING, State, Work
 from ..engine.work.ledger import Box, Ledger
 from ..errors import InputError, StorageError
+from ..inputs.locked.volumes import other_volumes
 from ..job import Settings
 from ..store import checkpoint
 from ..store.checkpoint import Session
@@ -32,7 +33,8 @@ def _identity(file: str) -> str:
     """Return what tells a file from others, and stays the same when it is copied. A device has only its name."""
     if not os.path.isfile(file):
         return os.path.realpath(file)
-    return " ".join(checkpoint.fingerprint(file).split()[:2])  # without a large file's time of change
+    prints = (checkpoint.fingerprint(path).split()[:2] for path in [file, *other_volumes(file)])
+    return " ".join(sorted(map(" ".join, prints)))  # without a large file's time of change
 
 
 def path_for(file: str) -> Path:

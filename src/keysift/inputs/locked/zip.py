@@ -69,7 +69,8 @@ def _locate(file: BinaryIO, info: Entry) -> _MemberData:
 def _hint(tried: Sequence[Entry], count: int) -> str:
     if len(tried) > 1:
         names = ", ".join(quoted(info.name) for info in tried)
-        return f"{CODE_PAGES} The search took it that these members have the same password: {names}."
+        assumed = f"The search took it that these members have the same password: {names}."
+        return f"{CODE_PAGES} {assumed} If some have another password, {COPY_OUT}"
     return CODE_PAGES + f" {only_tried(tried[0].name)}" * (count > 1)
 
 
