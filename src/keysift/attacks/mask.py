@@ -22,11 +22,13 @@ from ..native.strings import Strings, concatenate
 from .affixes import affixed
 from .charsets import Position
 from .product import Product
+from .small_masks import SmallMasks
 from .space import Axis, Batch, BatchLimits, Item, Window, fingerprint, pieces
 from .words import any_length, expand, sample_text
 
 FEWEST_STEPS, MOST_STEPS, FEWEST_ITEMS = 64, 1 << 16, 4096
 MOST_PIECES, SMALLEST_PIECE = 1 << 16, 1 << 16
+MOST_JOINED, LARGEST_JOINED = 1 << 10, 1 << 15  # masks in one window, and the strings of each
 LONGEST_SPECIALISED = 128
 WIDEST_SYMBOL = 4  # bytes, in a kernel
 
@@ -37,8 +39,14 @@ class Mask(Product):
     def __init__(self, positions: Sequence[Position]) -> None:
         super().__init__([len(position) for position in positions])
         self.positions = tuple(positions)
-        self.shortest = sum(len(_by_width(position)[0][0]) for position in positions)
-        self.longest = sum(len(_by_width(position)[-1][0]) for position in positions)
+
+    @functools.cached_property
+    def shortest(self) -> int:
+        return sum(len(_by_width(position)[0][0]) for position in self.positions)
+
+    @functools.cached_property
+    def longest(self) -> int:  # type: ignore[override]
+        return sum(len(_by_width(position)[-1][0]) for position in self.positions)
 
     @functools.cached_property
     def symbols(self) -> Strings:
@@ -46,7 +54,7 @@ class Mask(Product):
 
     @property
     def order(self) -> str:
-        return fingerprint(b"\n".join(map(b"\0".join, self.positions)))
+        return _order(self.positions)
 
     def widths(self, password_rules: PasswordRules) -> list[int] | None:
         """Return each position's bytes in a kernel, or None if its symbols differ in that or can't be converted."""
@@ -116,6 +124,10 @@ def digits_batch(product: Mask, items: range, widths: Sequence[int], password_ru
     )
 
 
+def _order(positions: Sequence[Position]) -> str:
+    return fingerprint(b"\n".join(map(b"\0".join, positions)))
+
+
 def _prefix_length(radices: Sequence[int]) -> int:
     """Return how many of a mask's first positions become its steps."""
     count, steps, items = 0, 1, math.prod(radices)
@@ -176,20 +188,32 @@ def even_pieces(positions: Sequence[Position]) -> Iterator[Sequence[Position]]:
     return iter([positions])
 
 
+def _is_small(positions: Sequence[Position]) -> bool:
+    """Return whether a mask has one step, and so few strings that the host makes them quicker than it starts a tile."""
+    radices = list(map(len, positions))
+    size = math.prod(radices)
+    return size < FEWEST_ITEMS or (size <= LARGEST_JOINED and math.prod(radices[: _prefix_length(radices)]) == 1)
+
+
 class MaskAttack:
-    """The attack that goes through several masks in turn."""
+    """The attack that goes through several masks in turn. Small masks that follow each other share a window."""
 
     repeatable = True
 
     def __init__(self, masks: Sequence[Sequence[Position]]) -> None:
-        self._windows: list[MaskWindow] = []
-        for piece in itertools.chain.from_iterable(map(even_pieces, masks)):
-            self._windows.append(MaskWindow(self.keyspace(), piece))
-        self._before = [0, *itertools.accumulate(w.tail.size * w.steps for w in self._windows)]
+        self._masks = list(itertools.chain.from_iterable(map(even_pieces, masks)))
+        self._windows: list[Window] = []
+        for is_small, neighbours in itertools.groupby(self._masks, _is_small):
+            some = list(neighbours)
+            for run in pieces(range(len(some)), MOST_JOINED if is_small else 1):
+                start, joined = self.keyspace(), some[run.start : run.stop]
+                self._windows.append(SmallMasks(start, joined) if len(joined) > 1 else MaskWindow(start, joined[0]))
+        self._before = [0, *itertools.accumulate(window.size for window in self._windows)]
 
     @functools.cached_property
     def order(self) -> str:
-        return f"masks {fingerprint(' '.join(w.head.order + w.tail.order for w in self._windows).encode())}"
+        cuts = ((mask, _prefix_length(list(map(len, mask)))) for mask in self._masks)
+        return f"masks {fingerprint(' '.join(_order(mask[:cut]) + _order(mask[cut:]) for mask, cut in cuts).encode())}"
 
     def windows(self, start: int) -> Iterator[Window]:
         return iter(self._windows[self._place(start) :])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from ...backends.host import usable_cores
 from ...errors import InputError
 from ...job import Job
-from ...native.hash_lines import ends_with
 from ...native.lines import decode_all_hex, decode_hex_words, split_lines
 from ...native.packing import LONGEST_PASSWORD
 from ...native.strings import Strings, concatenate, padded, repeated, stacked
@@ -30,6 +29,7 @@ UNUSABLE = bytes(LONGEST_PASSWORD + 1)  # stands in for a word, so that it keeps
 CONVERTED_AT_ONCE = 1 << 12
 SAMPLE_WORDS = 100
 WORTH_THREADS = 1 << 22  # bytes in a file
+GATHERED_BYTES = 1 << 19  # of words from small files, in one chunk
 MOST_AHEAD = 4  # blocks; more threads would only wait for the one that reads
 
 
@@ -64,6 +64,10 @@ class Wordlists:
         self._counted = False
 
     def chunks(self) -> Iterator[Strings]:
+        """Yield the words, many at a time. Small files share a chunk, unless a pipe could keep it waiting."""
+        return _gathered(self._chunks()) if self.repeatable and len(self.paths) > 1 else self._chunks()
+
+    def _chunks(self) -> Iterator[Strings]:
         words = size = 0
         for path in self.paths:
             self._check(path)
@@ -120,7 +124,7 @@ class Wordlists:
     def _decoded(self, block: tuple[Block, str, int]) -> _Chunk:
         text, encoding, consumed = block
         words, bad_hex, unusable = split_lines(text), np.zeros(0, bool), {}
-        spaced = len(words) > 2 and bool(ends_with(words[:SAMPLE_WORDS], b" ").all())
+        spaced = len(words) > 2 and all(words.item(n).endswith(b" ") for n in range(min(len(words), SAMPLE_WORDS)))
         if self._job.hex_wordlist:
             unusable["not pairs of hex digits, which --hex-wordlist needs"] = bad_hex = decode_all_hex(words)
         elif self._job.wordlist_autohex:
@@ -144,6 +148,29 @@ class Wordlists:
         if topic not in self._warned:
             self._warned.add(topic)
             self._warn(message)
+
+
+def _gathered(chunks: Iterator[Strings]) -> Iterator[Strings]:
+    """Yield the same words, with small chunks joined. The words before an error come out before it."""
+    held: list[Strings] = []
+    size, failure = 0, None
+    try:
+        for words in chunks:
+            is_small = len(words.text) < GATHERED_BYTES
+            if is_small:  # a copy, so that its file's buffer is freed
+                held.append(replace(words, text=words.text.copy()))
+                size += len(words.text)
+            if held and (size >= GATHERED_BYTES or not is_small):
+                yield stacked(held)
+                held, size = [], 0
+            if not is_small:
+                yield words
+    except InputError as error:
+        failure = error
+    if held:
+        yield stacked(held)
+    if failure is not None:
+        raise failure
 
 
 def _size(path: str) -> int:
