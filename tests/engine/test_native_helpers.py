@@ -1,11 +1,16 @@
 """The compiled host helpers, against Python's own string handling."""
 
 import random
+import re
+import string
 
+import numpy as np
 import pytest
 
+from keysift.native.hash_lines import fields, hex_digits, starts_with
+from keysift.native.lines import decode_hex_rows
 from keysift.native.packing import REFUSED, PasswordRules, encode, pack_by_length
-from keysift.native.strings import Strings, concatenate
+from keysift.native.strings import FEW, HASHED_AHEAD, Strings, concatenate
 
 EDGES = [
     b"a",
@@ -64,3 +69,35 @@ def test_distinct_and_concatenate():
     assert [words[first] for first in firsts] == list(dict.fromkeys(words))
     assert [words[firsts[number]] for number in numbers] == words
     assert list(concatenate([Strings.of(words), Strings.of(others)])) == list(map(bytes.__add__, words, others))
+
+
+@pytest.mark.parametrize("count", [0, 1, FEW, FEW + 1, HASHED_AHEAD, HASHED_AHEAD + 1])
+def test_distinct_is_the_same_for_few_strings_and_many(count):
+    words = random.Random(count).choices([b"", b"\0", b"a", b"a\0", b"abcdefgh", b"abcdefghi"], k=count)
+    numbers, firsts = Strings.of(words).distinct()
+    assert firsts.tolist() == [words.index(word) for word in dict.fromkeys(words)]
+    assert [words[firsts[number]] for number in numbers] == words
+
+
+def test_a_run_of_hex_digits_ends_at_any_other_byte():
+    texts = [b"09afAF3c5"[:place] + bytes([byte]) + b"12" for place in (0, 3, 7, 8, 9) for byte in range(256)]
+    assert hex_digits(Strings.of(texts)).tolist() == [re.match(rb"[0-9a-fA-F]*", text).end() for text in texts]
+
+
+@pytest.mark.parametrize("count", [FEW, 200])
+@pytest.mark.parametrize("size", [3, 8, 16, 22])
+def test_rows_of_hex_decode_as_in_python(count, size):
+    rng = random.Random(size)
+    texts = ["".join(rng.choices(string.hexdigits, k=2 * size)) for _ in range(count)]
+    column, rows = Strings.of(map(str.encode, texts)), np.zeros((count, 24), np.uint8)
+    decode_hex_rows(column.text, column.starts, rows, size)
+    assert list(map(bytes, rows)) == [bytes.fromhex(text).ljust(24, b"\0") for text in texts]
+
+
+def test_fields_and_prefixes_are_those_of_python():
+    rng = random.Random(7)
+    texts = [bytes(rng.choices(b"aaaaa:\0", k=rng.randrange(24))) for _ in range(2000)]
+    found = zip(*fields(Strings.of(texts), ord(":"), 3), strict=True)
+    assert list(found) == [(*text.split(b":"), b"", b"")[:3] for text in texts]
+    for prefix in (b"", b"a", b"a\0", b"a" * 8, b"a" * 9):
+        assert starts_with(Strings.of(texts), prefix).tolist() == [text.startswith(prefix) for text in texts]

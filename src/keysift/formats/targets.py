@@ -44,12 +44,15 @@ class TargetSet:
         if numbers_of_salts:
             places = {each: place for place, each in enumerate(numbers)}
             numbers_of[:] = [places[each] for each in numbers_of_salts]
+        if len(salts) == 1:
+            return TargetSet(format_, ids, np.ascontiguousarray(digests), salt_of, salts, numbers_of, numbers)
         order = np.argsort(numbers_of.astype(np.int64) << 32 | salts.lengths, kind="stable")
         rank = np.empty(len(order), np.int32)
         rank[order] = np.arange(len(order), dtype=np.int32)
         salt_of = rank[salt_of]
         rows = np.argsort(salt_of, kind="stable")
-        return TargetSet(format_, ids[rows], digests[rows], salt_of[rows], salts[order], numbers_of[order], numbers)
+        digests = np.take(digests, rows, axis=0)
+        return TargetSet(format_, ids[rows], digests, salt_of[rows], salts[order], numbers_of[order], numbers)
 
     @staticmethod
     def of_records(format_: Format, records: Sequence[Record], first_id: int = 0) -> TargetSet:

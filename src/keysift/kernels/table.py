@@ -20,6 +20,14 @@ def bytes_per_row(targets: TargetSet) -> int:
     return 4 * targets.format.digest_words + BYTES_PER_KEY + salt
 
 
+def _sorted_by(keys: NDArray[np.uint32], rows: NDArray[Any]) -> NDArray[np.int32]:
+    """Return the rows in the order of their keys. Sorting the two as one number is far quicker than `argsort`."""
+    pairs = np.empty((len(rows), 2), "<u4")
+    pairs[:, 0], pairs[:, 1] = rows, keys[rows]
+    pairs.view("<u8").reshape(-1).sort()
+    return pairs[:, 0].astype(np.int32)
+
+
 @dataclass(frozen=True)
 class Table:
     """The salts and digests of some targets, laid out as a kernel reads them."""
@@ -37,7 +45,9 @@ class Table:
         """
         labels = targets.salt_of[rows] if salt_of is None else salt_of
         heads = np.flatnonzero(np.append(True, labels[1:] != labels[:-1]))
-        if len(heads) < len(rows):
+        if len(heads) == 1 < len(rows):
+            rows = _sorted_by(targets.digests[:, key], rows)
+        elif len(heads) < len(rows):
             rows = rows[np.argsort(labels.astype(np.int64) << 32 | targets.digests[rows, key])]
         salt_ids = targets.salt_of[rows[heads]]
         salts = pack_rows(targets.salts[np.append(salt_ids, salt_ids[-1])], np.append(heads, len(rows)))

@@ -7,10 +7,10 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiler import Word, cast, loop, loop_while, maximum, select, when, word
+from ..compiler import Word, cast, loop, loop_while, maximum, minimum, select, when, word
 from .jit import Column, counter, native
-from .lines import NOT_HEX, find_byte, hex_value
-from .strings import Strings, padded
+from .lines import end_of_hex, find_byte
+from .strings import Strings, chunk_at, padded
 
 MOST_DIGITS = 255
 UNSALTED, SALTED = 1, 2
@@ -44,11 +44,9 @@ def _find_digests(
     kinds: Column, separator: Word, stops: Column, offsets: Column, digits: Column,
 ) -> None:  # fmt: skip
     def digest_at(start: Word, end: Word) -> Word:
-        at = counter(start)
-        with loop_while(lambda: (at.value < end) & (hex_value(text[at.value]) != NOT_HEX)):
-            at.value += 1
-        size = select(at.value - start <= MOST_DIGITS, at.value - start, 0)
-        kind = select(at.value == end, UNSALTED, select(text[at.value] == separator, word(SALTED, 64), 0))
+        at = end_of_hex(text, start, end)
+        size = select(at - start <= MOST_DIGITS, at - start, 0)
+        kind = select(at == end, UNSALTED, select(text[at] == separator, word(SALTED, 64), 0))
         return select(kinds[size] & kind != 0, size, 0)
 
     for row in loop(count):
@@ -63,6 +61,19 @@ def _find_digests(
                 size = digest_at(second, end)
                 with when(find_byte(text, second + size + 1, end, separator) == end):  # or it has other fields
                     offsets[row], digits[row] = second - start, size
+
+
+def hex_digits(strings: Strings) -> NDArray[np.int32]:
+    """Return how many hex digits each string begins with."""
+    counts = np.empty(len(strings), np.int32)
+    _hex_digits(*strings.columns, len(strings), counts)
+    return counts
+
+
+@native(text=8, starts=64, lengths=32, counts=32)
+def _hex_digits(text: Column, starts: Column, lengths: Column, count: Word, counts: Column) -> None:
+    for row in loop(count):
+        counts[row] = end_of_hex(text, starts[row], starts[row] + lengths[row]) - starts[row]
 
 
 def runs(strings: Strings, members: bytes) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
@@ -93,11 +104,24 @@ def find(strings: Strings, needle: bytes) -> NDArray[np.int32]:
 
 
 def starts_with(strings: Strings, prefix: bytes) -> NDArray[np.bool_]:
-    return find(strings.cut(len(prefix)), prefix) >= 0
+    flags = np.empty(len(strings), bool)
+    _starts_with(*strings.columns, len(strings), padded(prefix), len(prefix), flags)
+    return flags
 
 
 def ends_with(strings: Strings, suffix: bytes) -> NDArray[np.bool_]:
     return starts_with(strings.after(np.maximum(strings.lengths - len(suffix), 0)), suffix)
+
+
+@native(text=8, starts=64, lengths=32, prefix=8, flags=8)
+def _starts_with(
+    text: Column, starts: Column, lengths: Column, count: Word, prefix: Column, size: Word, flags: Column
+) -> None:
+    for row in loop(count):
+        start, differs = starts[row], counter(cast(lengths[row] < size, 64))
+        for i in loop(0, select(differs.value == 0, size, 0), 8):
+            differs.value |= chunk_at(text, start + i, size - i) ^ prefix.peek(i, 8)
+        flags[row] = cast(differs.value == 0, 64)
 
 
 @native(text=8, starts=64, lengths=32, needle=8, places=32)
@@ -114,6 +138,26 @@ def _find(
             place.value = select(differs.value == 0, at.value - start, place.value)
             at.value = select(differs.value == 0, end, find_byte(text, at.value + 1, end, needle[0]))
         places[row] = place.value
+
+
+def fields(lines: Strings, separator: int, count: int) -> list[Strings]:
+    """Return the first `count` fields of each line. Those that it lacks are empty, and quotes mean nothing."""
+    found = [Strings(lines.text, np.empty_like(lines.starts), np.empty_like(lines.lengths)) for _ in range(count)]
+    places = lines.starts.copy()
+    for field in found:
+        _next_field(*lines.columns, len(lines), separator, places, field.starts, field.lengths)
+    return found
+
+
+@native(text=8, starts=64, lengths=32, places=64, field_starts=64, field_lengths=32)
+def _next_field(
+    text: Column, starts: Column, lengths: Column, count: Word,
+    separator: Word, places: Column, field_starts: Column, field_lengths: Column,
+) -> None:  # fmt: skip
+    for row in loop(count):
+        start, end = places[row], starts[row] + lengths[row]
+        stop = find_byte(text, start, end, separator)
+        field_starts[row], field_lengths[row], places[row] = start, stop - start, minimum(stop + 1, end)
 
 
 def column(lines: Strings, separator: int, index: int, *, trim: bool = False) -> tuple[Strings, NDArray[np.int32]]:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import binascii
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,7 +23,7 @@ from ..compiler import (
     when,
 )
 from .jit import Column, counter, native
-from .strings import SLACK, Strings
+from .strings import FEW, SLACK, Strings
 
 NOT_HEX = 0xFF
 DIGITS = Table((int(chr(c), 16) if chr(c) in "0123456789abcdefABCDEF" else NOT_HEX for c in range(256)), 8)
@@ -41,6 +44,24 @@ def find_byte(text: Column, start: Word, end: Word, byte: Value) -> Word:
         difference = text.peek(at, 8) ^ byte * EACH_BYTE
         return (difference - EACH_BYTE) & ~difference & 0x80 * EACH_BYTE
 
+    return _first_marked(marks, start, end)
+
+
+def end_of_hex(text: Column, start: Word, end: Word) -> Word:
+    """Return the first place from `start` on that holds no hex digit, or `end`."""
+
+    def between(seven_bits: Word, least: str, most: str) -> Word:
+        return seven_bits + (0x80 - ord(least)) * EACH_BYTE & ~(seven_bits + (0x7F - ord(most)) * EACH_BYTE)
+
+    def marks(at: Word) -> Word:
+        low = (eight := text.peek(at, 8)) & 0x7F * EACH_BYTE
+        return (eight | ~(between(low, "0", "9") | between(low | 0x20 * EACH_BYTE, "a", "f"))) & 0x80 * EACH_BYTE
+
+    return _first_marked(marks, start, end)
+
+
+def _first_marked(marks: Callable[[Word], Word], start: Word, end: Word) -> Word:
+    """Return the first place whose byte is marked, or `end`. `marks` gives a word for the eight bytes at a place."""
     at = counter(start)
     with loop_while(lambda: (marks(at.value) == 0) & (at.value < end)):
         at.value += 8
@@ -71,7 +92,8 @@ def count_lines(text: NDArray[np.uint8]) -> int:
 
 def decode_hex_words(words: Strings) -> None:
     """Replace each well-formed `$HEX[..]` by its bytes, in place."""
-    _decode_marked(*words.columns, len(words))
+    if len(words) > FEW or any(word.startswith(b"$HEX[") for word in words):
+        _decode_marked(*words.columns, len(words))
 
 
 def decode_all_hex(words: Strings) -> NDArray[np.bool_]:
@@ -83,7 +105,11 @@ def decode_all_hex(words: Strings) -> NDArray[np.bool_]:
 
 def decode_hex_rows(text: NDArray[np.uint8], starts: NDArray[np.int64], rows: NDArray[np.uint8], size: int) -> None:
     """Fill the first `size` bytes of each row from the hex digits at its start."""
-    _decode_rows(text, starts, len(starts), size, rows, rows.shape[1])
+    if len(starts) > FEW:
+        _decode_rows(text, starts, len(starts), size, rows, rows.shape[1])
+        return
+    for row, start in zip(rows, starts.tolist(), strict=True):
+        row[:size] = np.frombuffer(binascii.unhexlify(text[start : start + 2 * size].data), np.uint8)
 
 
 def _decode(text: Column, start: Word, size: Word, target: Column, place: Word) -> None:
@@ -170,4 +196,11 @@ def _decode_all(text: Column, starts: Column, lengths: Column, count: Word, wron
 @native(text=8, starts=64, rows=8)
 def _decode_rows(text: Column, starts: Column, count: Word, size: Word, rows: Column, stride: Word) -> None:
     for row in loop(count):
-        _decode(text, starts[row], size, rows, row * stride)
+        start, place, whole = starts[row], row * stride, size & ~3
+        for i in loop(0, whole, 4):
+            eight = text.peek(start + 2 * i, 8)
+            values = (eight & 0x0F * EACH_BYTE) + (eight >> 6 & EACH_BYTE) * 9  # only a letter has bit 6
+            pairs = (values << 4 | values >> 8) & 0x00FF00FF00FF00FF
+            fours = (pairs | pairs >> 8) & 0x0000FFFF0000FFFF
+            rows.poke(place + i, fours | fours >> 16, 4)
+        _decode(text, start + 2 * whole, size & 3, rows, place + whole)

@@ -11,10 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiler import Word, loop, loop_while, select, when, word
+from ..compiler import Word, loop, loop_while, minimum, select, when, word
 from .jit import Column, counter, native
 
 SLACK = 32  # helpers read and write up to this many bytes at a time, so every text ends with as many spare ones
+FEW = 16  # strings that aren't worth a helper: loading one takes milliseconds, and compiling it ten times as long
+HASHED_AHEAD = 256  # strings; a power of two
 Index = NDArray[Any] | slice
 
 
@@ -80,10 +82,16 @@ class Strings:
 
     def distinct(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """Number the strings as they first appear. Return each string's number, and each number's first place."""
+        if len(self) <= FEW:
+            seen: dict[bytes, int] = {}
+            places = [seen.setdefault(item, place) for place, item in enumerate(self)]
+            firsts = np.array(list(seen.values()), np.int32)
+            return np.searchsorted(firsts, places).astype(np.int32), firsts
         numbers, firsts = np.empty(len(self), np.int32), np.empty(len(self), np.int32)
         table = np.zeros(1 << (len(self) * 3 // 2 + 1).bit_length(), np.uint64)
-        count = _distinct(*self.columns, len(self), table, len(table) - 1, numbers, firsts)
-        return numbers, firsts[:count].copy()
+        codes = np.empty(HASHED_AHEAD + 1, np.uint64)
+        count = _distinct(*self.columns, len(self), table, len(table) - 1, codes, numbers, firsts)
+        return numbers, firsts if count == len(self) else firsts[:count].copy()
 
 
 def repeated(item: bytes, count: int) -> Strings:
@@ -125,6 +133,13 @@ def mix(state: Word, value: Word) -> Word:
     return product ^ product >> 32
 
 
+def _hash(text: Column, start: Word, length: Word) -> Word:
+    state = counter(length)
+    for i in loop(0, length, 8):
+        state.value = mix(state.value, chunk_at(text, start + i, length - i))
+    return mix(state.value, length)
+
+
 @native(text=8, starts=64, lengths=32, target=8, places=64)
 def _copy(text: Column, starts: Column, lengths: Column, count: Word, target: Column, places: Column) -> None:
     for row in loop(count):
@@ -134,7 +149,7 @@ def _copy(text: Column, starts: Column, lengths: Column, count: Word, target: Co
         places[row] = place + length
 
 
-@native(text=8, starts=64, lengths=32, table=64, numbers=32, firsts=32)
+@native(text=8, starts=64, lengths=32, table=64, codes=64, numbers=32, firsts=32)
 def _distinct(
     text: Column,
     starts: Column,
@@ -142,6 +157,7 @@ def _distinct(
     count: Word,
     table: Column,
     mask: Word,
+    codes: Column,
     numbers: Column,
     firsts: Column,
 ) -> Word:
@@ -151,11 +167,13 @@ def _distinct(
     """
     found = counter()
     for row in loop(count):
-        start, length = starts[row], lengths[row]
-        state = counter(length)
-        for i in loop(0, length, 8):
-            state.value = mix(state.value, chunk_at(text, start + i, length - i))
-        code = mix(state.value, length)
+        with when(row & HASHED_AHEAD - 1 == 0):
+            some = minimum(count - row, HASHED_AHEAD)
+            for place in loop(some):
+                codes[place] = _hash(text, starts[row + place], lengths[row + place])
+            for place in loop(some):  # with no branch between them, these reads wait for memory together
+                codes[HASHED_AHEAD] |= table[codes[place] & mask]
+        start, length, code = starts[row], lengths[row], codes[row & HASHED_AHEAD - 1]
         slot, number = counter(code), counter()
         with loop_while(lambda: number.value == 0):  # noqa: B023
             entry = table[slot.value & mask]

@@ -47,9 +47,14 @@ class RemainingTargets:
         """Drop the rows that have been found. Unless `now`, a large list does so only at intervals."""
         if found_count == self._seen or (time.monotonic() < self._due and not now):
             return
-        self._live = np.flatnonzero(~self._found[self.targets.ids] & self._possible)
-        salt_of = self.targets.salt_of[self._live]
-        self._heads = np.flatnonzero(np.diff(salt_of, prepend=-1))  # where each salt starts in `_live`
+        if self._possible is True and not self._found.any():
+            self._live, salt_of = np.arange(len(self.targets)), self.targets.salt_of
+        else:
+            self._live = np.flatnonzero(~self._found[self.targets.ids] & self._possible)
+            salt_of = self.targets.salt_of[self._live]
+        is_head = np.ones(len(salt_of), bool)
+        np.not_equal(salt_of[1:], salt_of[:-1], out=is_head[1:])
+        self._heads = np.flatnonzero(is_head)  # where each salt starts in `_live`
         self._salt_costs = self._costs[self.targets.numbers_of[salt_of[self._heads]]]
         self._cost_sums = np.append(0, np.cumsum(self._salt_costs))
         self._seen, self._due = found_count, time.monotonic() + SECONDS_PER_ROW * len(self._live)

@@ -15,14 +15,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...formats.record import Record
-from ...native.hash_lines import MOST_DIGITS, column, ends_with, find, find_digests, runs, starts_with
+from ...native.hash_lines import (
+    MOST_DIGITS,
+    column,
+    ends_with,
+    fields,
+    find,
+    find_digests,
+    hex_digits,
+    runs,
+    starts_with,
+)
 from ...native.pot_lines import TOKEN_BYTES
-from ...native.strings import Strings, concatenate, repeated
+from ...native.strings import FEW, Strings, concatenate, repeated
 from . import labels, states
 from .account import Hash, Kind, Status
 from .collector import AccountColumns, Entries
 from .fields import unquoted
-from .recogniser import BLANK_LM, BLANKS, FEWEST_DIGITS, HEX_DIGITS, NO_HASH, HashRecogniser
+from .recogniser import BLANK_LM, BLANKS, FEWEST_DIGITS, NO_HASH, HashRecogniser
 
 if TYPE_CHECKING:
     from .tables.table import Table
@@ -40,6 +50,8 @@ DATED = b"::: (pwdLastSet="
 
 def read_digests(lines: Strings, recogniser: HashRecogniser, username: bool) -> Pass:
     """Read `[account:]digest[:salt]`, and digests of a length that no format has."""
+    if len(lines) <= FEW:
+        return np.arange(len(lines))
     shapes = [*recogniser.shapes, *((count, False) for count in range(17, MOST_DIGITS + 1))]
     offsets, digits = find_digests(lines, shapes, ord(recogniser.separators[0]), NOT_IN_NAMES)
     named, has_salt = offsets > 0, lines.lengths - offsets > digits
@@ -48,12 +60,13 @@ def read_digests(lines: Strings, recogniser: HashRecogniser, username: bool) -> 
     if username:
         digits[~named] = 0
     elif len(rows := np.flatnonzero(named)):
-        digits[rows[_may_be_labels(lines[rows].cut(offsets[rows] - 1))]] = 0
+        names = lines.cut(offsets - 1) if len(rows) == len(lines) else lines[rows].cut(offsets[rows] - 1)
+        digits[rows[_may_be_labels(names)]] = 0
     if recogniser.account_is_salt:
         digits[named & ~has_salt] = 0
     if len(rows := np.flatnonzero(has_salt & (lines.lengths - offsets > len(BLANK_LM) + 32))):
         digits[rows[_is_blank_lm(lines[rows].after(offsets[rows]))]] = 0
-    for count in (np.flatnonzero(np.bincount(digits[~has_salt])[1:]) + 1).tolist():
+    for count in _counts_in(digits[~has_salt]):
         if isinstance(reason := recogniser.kind(count, False), str):
             wrong = (digits == count) & ~has_salt
             digits[wrong & (offsets >= labels.SHORTEST_PART)] = 0  # the first field may be a digest, and no name
@@ -64,7 +77,8 @@ def read_digests(lines: Strings, recogniser: HashRecogniser, username: bool) -> 
                 continue
             names = lines[rows].cut(offsets[rows].astype(np.int32) - 1)
             yield AccountColumns(reason, Entries.plain(rows, lines[rows], names))
-    for count, salted in recogniser.shapes:
+    counts = _counts_in(digits)
+    for count, salted in (shape for shape in recogniser.shapes if shape[0] in counts):
         for with_account in (False, True):
             if len(rows := np.flatnonzero((digits == count) & (has_salt == salted) & (named == with_account))):
                 found, accounts = lines if len(rows) == len(lines) else lines[rows], None
@@ -76,12 +90,18 @@ def read_digests(lines: Strings, recogniser: HashRecogniser, username: bool) -> 
     return np.flatnonzero(digits == 0)
 
 
+def _counts_in(digits: NDArray[np.uint8]) -> list[int]:
+    """Return the distinct counts of digits other than 0, in order. Most lists have one."""
+    most = int(digits.max(initial=0))
+    return sorted({most, *np.flatnonzero(np.bincount(digits[(digits < most) & (digits > 0)])).tolist()} - {0})
+
+
 def _find_marked_digests(
     lines: Strings, recogniser: HashRecogniser, digits: NDArray[np.uint8], has_salt: Flags
 ) -> None:
     """Enter the lines that have a format's `salt_mark` after their digest into `digits` and `has_salt`."""
     for count, salted in recogniser.shapes:
-        marked = (runs(lines, HEX_DIGITS)[0] == count) & starts_with(lines.after(count), recogniser.salt_mark)
+        marked = (hex_digits(lines) == count) & starts_with(lines.after(count), recogniser.salt_mark)
         if not salted:
             marked &= lines.lengths == count + 1
         digits[marked], has_salt[marked] = count, salted
@@ -92,19 +112,21 @@ def read_pwdump(lines: Strings, rows: Rows, recogniser: HashRecogniser) -> Pass:
     nt_kind, lm_kind = (recogniser.kind(32, False, name) for name in ("ntlm", "lm"))
     if isinstance(nt_kind, str):
         return rows
-    some = lines[rows]
-    (accounts, _), (numbers, _), (lm, _), (nt, _) = (column(some, COLON, index) for index in range(4))
+    some = lines if len(rows) == len(lines) else lines[rows]
+    accounts, numbers, lm, nt = fields(some, COLON, 4)
     tails = some.after(nt.starts + nt.lengths - some.starts)
-    good = starts_with(tails, b":::") & (find(some, b'"') < 0) & (runs(accounts, NOT_IN_NAMES)[0] == 0)
+    good = starts_with(tails, b":::") & (find(some, b'"') < 0) & (runs(accounts.cut(1), NOT_IN_NAMES)[0] == 0)
     good &= _only(numbers, b"0123456789") & (numbers.lengths <= 10) & ~_is_blank_lm(nt) & _is_trimmed(accounts)
     for digest in (lm, nt):
-        good &= _only(digest, HEX_DIGITS) & (digest.lengths == 32)
+        good &= (hex_digits(digest) == 32) & (digest.lengths == 32)
     status = np.zeros(len(rows), np.uint8)
-    status[good] = _states(_without_date(tails[good]), states.by_remarks)
+    if len(remarked := np.flatnonzero(good & (tails.lengths > len(b":::")))):
+        status[remarked] = _states(_without_date(tails[remarked]), states.by_remarks)
     for kind, digests, which in ((nt_kind, nt, good), (lm_kind, lm, good & ~_is_blank_lm(lm))):
         if not isinstance(kind, str):
-            yield AccountColumns(kind, Entries(rows.astype(np.int32), digests, accounts, status)[which])
-    return np.delete(rows, good)
+            entries = Entries(rows.astype(np.int32), digests, accounts, status)
+            yield AccountColumns(kind, entries if which.all() else entries[which])
+    return rows[~good]
 
 
 def read_shadow(lines: Strings, rows: Rows, recogniser: HashRecogniser) -> Pass:
@@ -163,7 +185,7 @@ def read_table(lines: Strings, table: Table, recogniser: HashRecogniser) -> Pass
     taken = yield from _read_tagged(Entries(numbers, hashes, accounts, status), tagged, recogniser)
     prefixed = starts_with(hashes, b"0x") | starts_with(hashes, b"\\x")
     digests = hashes.after(2 * prefixed)
-    good &= _only(digests, HEX_DIGITS) & ~_is_blank_lm(hashes)
+    good &= (hex_digits(digests) == digests.lengths) & ~_is_blank_lm(hashes)
     if salted := table.salt is not None and name is None:
         salts = cells(table.salt or 0, trim=table.padded)
         good &= (salts.lengths > 0) & ~starts_with(salts, b"NULL") & ~starts_with(salts, b"\\N") & ~prefixed
@@ -223,7 +245,7 @@ def _only(strings: Strings, members: bytes) -> Flags:
 def _is_trimmed(names: Strings) -> Flags:
     """Flag the names that have no blanks or quotes to lose."""
     lasts = names.after(np.maximum(names.lengths - 1, 0))
-    return runs(names, BLANKS + b"'=`")[0] + runs(lasts, BLANKS)[0] < 1
+    return runs(names.cut(1), BLANKS + b"'=`")[0] + runs(lasts, BLANKS)[0] < 1
 
 
 def _is_blank_lm(strings: Strings) -> Flags:

@@ -114,11 +114,13 @@ class Grouping:
             return
         starts = entries.hashes.starts + prefixes[kind_of] if prefixes.any() else entries.hashes.starts
         numbers, firsts, digests = _distinct_digests(entries.hashes.text, starts, digits // 2, salt_of)
-        target_salts = salt_of[firsts]
+        target_salts = _at(salt_of, firsts)
         for format_, fit in fits.items():
             if len(rows := _targets_of(fit.flags(kind_of, salt_of), numbers, len(firsts))):
-                self._add_rows(format_, rows, digests, fit.salt_numbers[target_salts[rows]], fit.salts)
-        self._add_family(entries, numbers, firsts, prefixes[kind_of[firsts]], digits)
+                salt_numbers = fit.salt_numbers[_at(target_salts, rows)] if salted else target_salts[: len(rows)]
+                self._add_rows(format_, rows, digests, salt_numbers, fit.salts)
+        starts = prefixes[kind_of[firsts]] if prefixes.any() else np.zeros(len(firsts), np.uint8)
+        self._add_family(entries, numbers, firsts, starts, digits)
 
     def _salts(self, written: Strings) -> tuple[Numbers, Strings, NDArray[np.bool_]]:
         """Return each salt's number, the distinct salts, and which of those are not the hex that they should be."""
@@ -140,11 +142,13 @@ class Grouping:
         self, format_: Format, rows: Numbers, digests: NDArray[np.uint32], salt_of: Numbers, salts: Strings
     ) -> None:
         takes_salt_as_written = format_.salted and format_.bare and not format_.bare.convert_salt
+        count = len(rows)
         if takes_salt_as_written and not self._hex_salt:
             rows, salt_of, salts = _with_other_readings(rows, salt_of, salts)
-        if not (used := np.bincount(salt_of, minlength=len(salts)) > 0).all():
+        digests = _at(digests, rows) if len(rows) == count else digests[rows]
+        if len(salts) > 1 and not (used := np.bincount(salt_of, minlength=len(salts)) > 0).all():
             salt_of, salts = (np.cumsum(used, dtype=np.int32) - 1)[salt_of], salts[used]
-        self._add_set(TargetSet.arrange(format_, rows + np.int32(self._count), digests[rows], salt_of, salts))
+        self._add_set(TargetSet.arrange(format_, rows + np.int32(self._count), digests, salt_of, salts))
 
     def _add_set(self, new: TargetSet) -> None:
         old = self._sets.get(new.format)
@@ -162,13 +166,19 @@ def _distinct_digests(
     text: NDArray[np.uint8], starts: NDArray[np.int64], size: int, salt_of: Numbers
 ) -> tuple[Numbers, Numbers, NDArray[np.uint32]]:
     """Return what `Strings.distinct` does for pairs of a digest in hex and a salt, and the distinct pairs' digests."""
-    count, width = len(starts), (size + 3) // 4 * 4 + 4
+    count, words = len(starts), (size + 3) // 4
+    width = 4 * (words + bool(salt_of.any()))
     flat = np.zeros(count * width + SLACK, np.uint8)
     rows = flat[:-SLACK].reshape(count, width)
     decode_hex_rows(text, starts, rows, size)
-    rows.view(np.uint32)[:, -1] = salt_of
+    rows.view(np.uint32)[:, words:] = salt_of[:, None]
     numbers, firsts = Strings(flat, np.arange(0, count * width, width), np.full(count, width, np.int32)).distinct()
-    return numbers, firsts, rows.view(np.uint32)[firsts, :-1]
+    return numbers, firsts, _at(rows.view(np.uint32), firsts)[:, :words]
+
+
+def _at(column: NDArray[Any], rows: Numbers) -> NDArray[Any]:
+    """Return these rows, which are distinct and in order. If they are all, that is the column itself."""
+    return column if len(rows) == len(column) else np.take(column, rows, axis=0)
 
 
 def _identities(format_: Format, texts: Strings, records: list[Record]) -> Iterable[Hashable]:

@@ -194,13 +194,14 @@ def load_hashes(job: Job, targets: Sequence[str] = (), registry: Registry | None
             advice = "give it with --wordlist" if len(sources) > 1 else "name the hashes first"
             raise InputError(_why_nothing(source.name, lost, advice))
     entries = Entries.stacked([family.entries for family in families])
+    firsts = [each.entries if len(each.firsts) == len(each.entries) else each.entries[each.firsts] for each in families]
     return HashList(
         name=name,
         sets=grouping.sets,
-        hashes=stacked([family.entries.hashes[family.firsts] for family in families] or [entries.hashes]),
+        hashes=stacked([each.hashes for each in firsts] or [entries.hashes]),
         digest_starts=_joined([family.prefixes for family in families], np.uint8),
         hex_digits=_joined([np.full(len(family.firsts), family.digits, np.uint8) for family in families], np.uint8),
-        first_lines=_joined([family.entries.lines[family.firsts] for family in families], np.int32),
+        first_lines=_joined([each.lines for each in firsts], np.int32),
         entry_targets=_joined([family.targets for family in families], np.int32),
         entry_lines=entries.lines,
         entry_accounts=entries.accounts,
@@ -218,6 +219,8 @@ def load_hashes(job: Job, targets: Sequence[str] = (), registry: Registry | None
 
 def _joined(columns: list[NDArray[Any]], kind: type[np.integer[Any]]) -> NDArray[Any]:
     """Return the columns as one. An audit of nothing but readable passwords has none."""
+    if len(columns) == 1:
+        return columns[0]
     return np.concatenate(columns) if columns else np.empty(0, kind)
 
 
