@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 
-from .files.wpa.wpa import wpa_format
 from .registry import Registry
 from .spellings import Wrapper
 
@@ -17,5 +16,7 @@ def adjusted(registry: Registry, dynamic_x: bool, nonce_error: int | None) -> Re
     if dynamic_x:
         registry = registry.extended(spellings={"md5": [DYNAMIC_TAG]})
     if nonce_error:
+        from .files.wpa.wpa import wpa_format
+
         registry = Registry(wpa_format(nonce_error) if each.name == "wpa" else each for each in registry.formats)
     return registry

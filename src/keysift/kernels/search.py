@@ -5,10 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from ..attacks.affixes import SHORT_SIZES, AffixGenerator
-from ..attacks.grammar.kernel import GrammarGenerator
-from ..attacks.rules.grouping import SHORT
-from ..attacks.rules.kernel import RuleGenerator
 from ..attacks.sorted_affixes import SortedAffixGenerator
+from ..attacks.words import Words
 from ..backends.variants import KernelHints
 from ..compiler import Bytes, Word, hot, loop, trace
 from ..compiler.ir import Program
@@ -36,8 +34,12 @@ class SearchSpec(SearchShape):
     def kernel_hints(self) -> KernelHints:
         """Return the format's hints. A cheap hash of candidates in registers gets several lanes to a thread."""
         kernel_hints, generator = self.format.kernel_hints, self.generator
-        if self.format.slow or kernel_hints.chains == 1 or self.salt_length is None:
+        if self.format.slow or kernel_hints.chains == 1 or self.salt_length is None or isinstance(generator, Words):
             return kernel_hints
+        from ..attacks.grammar.kernel import GrammarGenerator
+        from ..attacks.rules.grouping import SHORT
+        from ..attacks.rules.kernel import RuleGenerator
+
         if isinstance(generator, SortedAffixGenerator | GrammarGenerator):
             return replace(kernel_hints, copies=2)
         if (

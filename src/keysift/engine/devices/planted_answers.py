@@ -20,7 +20,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ...attacks.rules.kernel import RuleGenerator
 from ...attacks.space import Batch
 from ...errors import WrongResults
 from ...formats.definition import Format
@@ -254,12 +253,19 @@ def _plain_password(workload: Workload, item: int, step: int) -> bytes | None:
     if not password_rules.shortest <= candidate.longest <= password_rules.longest:
         return None
     text = candidate.item(0)
-    by_guess = password_rules.code_page or (
-        password_rules.utf16 and isinstance(workload.batch.general, RuleGenerator)
-    )  # whether it is UTF-8
-    if b"\0" in text or (by_guess and not text.isascii()):
+    if b"\0" in text or (not text.isascii() and _guesses_encoding(workload)):
         return None
     return workload.format.hashed(candidate)[1].item(0)
+
+
+def _guesses_encoding(workload: Workload) -> bool:
+    """Return whether the kernel or its format must guess if a candidate is UTF-8."""
+    from ...attacks.rules.kernel import RuleGenerator
+
+    password_rules = workload.format.password_rules
+    return bool(password_rules.code_page) or (
+        password_rules.utf16 and isinstance(workload.batch.general, RuleGenerator)
+    )
 
 
 def _is_common(workload: Workload, password: bytes, pick: random.Random) -> bool:

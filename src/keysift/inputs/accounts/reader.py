@@ -6,6 +6,7 @@ import functools
 import importlib
 import os
 import pkgutil
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
@@ -26,6 +27,10 @@ from .recogniser import HashRecogniser
 COMMAND_LINE = "the command line"
 SAMPLE_LINES = 2000
 LONGEST_FIRST_LINE = 1024  # of a file that is known as a list without asking the readers
+# An account's name, and then the rest of a shadow line, of a pwdump line, or one long field. No table has such rows.
+NAMED = re.compile(
+    rb"[\w.@$\\-]++:(?:[\w./$*!=+-]*+:\d++(?::-?\d*+){6}|\d++(?::[0-9A-Fa-f]{32}){2}:::|(?P<hash>[\w./$*=+{}-]{16,}+))"
+)
 
 
 class Source:
@@ -105,10 +110,14 @@ def reader_for(source: Source) -> Reader:
 
 
 def _is_list_of_hashes(source: Source) -> bool:
-    """Return whether each of the first lines is a hash and nothing else, and the user names no table or column."""
+    """Return whether the first lines can only be those of a plain list, and the user names no table or column."""
 
-    def is_hash(line: bytes) -> bool:
-        return isinstance(found := source.recogniser.read(line), Hash) and found.text == line
+    def is_hash(text: bytes) -> bool:
+        return isinstance(found := source.recogniser.read(text), Hash) and found.text == text
+
+    def is_plain(line: bytes) -> bool:
+        named = NAMED.fullmatch(line)
+        return bool(named and (named["hash"] is None or is_hash(named["hash"]))) or is_hash(line)
 
     job = source.job
     if job.table_name or job.account_column or job.password_column or job.salt_column:
@@ -119,6 +128,6 @@ def _is_list_of_hashes(source: Source) -> bool:
                 first = file.readline(LONGEST_FIRST_LINE).rstrip(b"\r\n")
         except OSError:
             return False
-        if b"\0" in first or not is_hash(first):
+        if b"\0" in first or not is_plain(first):
             return False
-    return all(map(is_hash, filter(None, source.sample)))
+    return all(map(is_plain, filter(None, source.sample)))
