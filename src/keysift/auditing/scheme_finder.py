@@ -93,10 +93,12 @@ class SchemeFinder:
         for first in range(0, len(words) if samples else 0, step):
             some = words[first : first + step]
             for digests, sample in list(samples):
-                is_default = any(_matches(format_, sample, some) for format_ in digests.tried)
-                found = []
+                is_default = any(any(_matches(format_, sample, some)) for format_ in digests.tried)
+                found, explained = [], set[bytes]()
                 for format_ in () if is_default else digests.others:
-                    found += [format_] * _matches(format_, sample, some)
+                    if unexplained := set(_matches(format_, sample, some)) - explained:  # modes may share a formula
+                        found.append(format_)
+                        explained |= unexplained
                     if not found and not matches:  # otherwise the round is finished, even if the time is over
                         yield None
                 if is_default or found:
@@ -145,15 +147,14 @@ def _sample(targets: TargetSet, rows: NDArray[np.intp]) -> Sample:
     return {targets.salts.item(number): each for number, each in by_number.items()}
 
 
-def _matches(format_: Format, sample: Sample, words: Sequence[bytes]) -> bool:
-    """Return whether one of the words gives one of the digests, in this format."""
+def _matches(format_: Format, sample: Sample, words: Sequence[bytes]) -> Iterator[bytes]:
+    """Yield the digests that one of the words gives, in this format."""
     for written, digests in sample.items():
         salt = salt_for(format_, written)
         for word in words if salt is not None else ():
             with contextlib.suppress(ValueError):  # the format doesn't take this word
-                if format_.reference(word, salt or b"", ()) in digests:
-                    return True
-    return False
+                if (digest := format_.reference(word, salt or b"", ())) in digests:
+                    yield digest
 
 
 def _note(format_: Format) -> str:
