@@ -108,7 +108,9 @@ def check_decoders(data: bytes) -> None:
 def check_locks(locks: list[Lock]) -> None:
     for lock in (each for whole in locks for each in whole.ways_in):
         format_ = built_in().get(lock.format)
-        if format_.cost(parsed(format_, lock.line).numbers) <= DEAREST_CHECK and lock.prove:
+        if format_.bare:  # an unsalted digest has no parser of its own
+            assert len(bytes.fromhex(lock.line.decode())) == format_.digest_size, "the digest's size"
+        elif format_.cost(parsed(format_, lock.line).numbers) <= DEAREST_CHECK and lock.prove:
             with contextlib.suppress(KeysiftError):
                 lock.prove(WRONG)
 
