@@ -100,11 +100,13 @@ def measure(job: Job, arguments: list[str], folder: Path, source: str, cache: st
     command = [sys.executable, "-m", "keysift", "--quiet", "--potfile-disable", "--backend", "cpu", *arguments]
     with tempfile.TemporaryDirectory() as home:
         places = {"PYTHONPATH": source, "KEYSIFT_HOME": home, "KEYSIFT_CACHE": home if job.cold else cache}
-        with subprocess.Popen(command, cwd=folder, env=os.environ | places, stdout=subprocess.PIPE) as process:
+        with subprocess.Popen(
+            command, cwd=folder, env=os.environ | places, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        ) as process:
             assert process.stdout is not None
             found = process.stdout.read()
             _, process.returncode, usage = os.wait4(process.pid, 0)
-    assert found.rstrip().endswith(b":" + job.password), f"{job.name}: the password was not found"
+    assert b":%b\n" % job.password in found, f"{job.name}: the password was not found: {found!r}"
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10
 
 

@@ -23,6 +23,7 @@ from .tasks import Task
 LONGEST_TILE, LAST_TILE = 0.5, 0.2  # seconds; none is dealt in the last
 CAUTION = 16  # a step may be this much slower than the one before it
 NAP = 0.05
+HEAD_START = 1  # seconds of the CPU for each hash group. More would only slow the compilers, as a card soon catches up
 
 
 class Clock:
@@ -141,6 +142,20 @@ class AuditScheduler:
             task.credit(tile, done=done)
             self._out.discard(tile)
         self._settled.set()
+
+    def take_early(self, tile_size: Callable[[Format], TileSize], wanted: Callable[[Format], bool]) -> Tile | None:
+        """Return a tile for the CPU while the cards get ready. See `UrgentSource`."""
+        with self._dealing:
+            self._refresh()
+            groups = [each for each in self.groups if wanted(each.hash_group.format) and each.pace.seconds < HEAD_START]
+            tile = None if self._stopped.is_set() else self._deal(groups, tile_size)
+            self._out.update([tile] if tile else [])
+            return tile
+
+    def forget_speeds(self) -> None:
+        with self._dealing:
+            for task in (task for group in self.groups if group.hash_group.remaining for task in group.tasks):
+                task.forget_speed()
 
     def end_of(self, window: Window) -> int:
         return window.stop

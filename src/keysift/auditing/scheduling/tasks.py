@@ -172,6 +172,11 @@ class Task:
         """Count a tile's pairs towards the speed, once."""
         self.pace.pairs += self.under_way.pop(tile, 0) * done
 
+    def forget_speed(self) -> None:
+        """Begin to measure the speed anew. The time so far still counts in the report."""
+        self.seconds_before += self.part.seconds
+        self.pace, self.part.seconds = Pace(), 0
+
     def pretend(self, seconds: float, speed: float) -> float:
         """Simulate at most so many seconds of work, for a dry run. Return the seconds that it would take."""
         salts = self.salts

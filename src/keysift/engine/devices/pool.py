@@ -69,11 +69,17 @@ class DevicePool:
     def start_devices(self, devices: list[DeviceInfo]) -> None:
         """Start the threads that feed these devices."""
         for session in map(self._session, devices):
-            self._used.append(session)
             self.at_work.append(session)
             for _ in range(session.feeder_limit.most):
-                (thread := threading.Thread(target=self._work, args=(session, self._job), daemon=True)).start()
-                self._threads.append(thread)
+                self._start_thread(session, self._job.work)
+
+    def start_stand_in(self, info: DeviceInfo, work: Callable[[DeviceSession], None]) -> None:
+        """Start one thread on a device that the job doesn't depend on: if it fails, it is not replaced."""
+        self._start_thread(self._session(info), work)
+
+    def _start_thread(self, session: DeviceSession, work: Callable[[DeviceSession], None]) -> None:
+        (thread := threading.Thread(target=self._work, args=(session, self._job, work), daemon=True)).start()
+        self._threads.append(thread)
 
     def _session(self, info: DeviceInfo) -> DeviceSession:
         settings = self._job.settings
@@ -81,12 +87,14 @@ class DevicePool:
         if session is None or session.process.abandoned:
             session = self._kept[key] = DeviceSession(self.machine, info, settings, self._notify, self._may_go_on)
         session.builder.settings = settings
-        vars(session.counters).update(vars(Counters()))  # in place, as its launcher holds it too
+        if session not in self._used:
+            vars(session.counters).update(vars(Counters()))  # in place, as its launcher holds it too
+            self._used.append(session)
         return session
 
-    def _work(self, session: DeviceSession, job: PoolJob) -> None:
+    def _work(self, session: DeviceSession, job: PoolJob, work: Callable[[DeviceSession], None]) -> None:
         try:
-            job.work(session)
+            work(session)
         except BaseException as error:
             if job is self._job:
                 self._failure = self._failure or error

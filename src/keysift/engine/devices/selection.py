@@ -68,8 +68,7 @@ class Selector:
     def first(self, work: float | None) -> list[DeviceInfo]:
         """Return the devices to begin with, for so many MD5 blocks of work, if that is known."""
         settings = self.settings
-        asked = settings.backend or settings.devices or settings.device_kinds or settings.cuda_arch
-        if not asked and work is not None and work < TINY_WORK:
+        if not self._is_users_choice and work is not None and work < TINY_WORK:
             return self._use(self.machine.devices(["cpu"]))
         backends = [settings.backend] if settings.backend else self._backends()
         devices = self.machine.devices(BACKENDS if settings.devices else backends)  # -d counts them all
@@ -94,6 +93,15 @@ class Selector:
             devices = [info for info in devices if info.kind == best]
         return self._use(_once_each(devices))
 
+    def stand_in(self) -> DeviceInfo | None:
+        """Return the CPU, to work until the first devices are ready; or None if the user has chosen those."""
+        return None if self._is_users_choice else next(iter(self._ours(self.machine.devices(["cpu"]))), None)
+
+    @property
+    def _is_users_choice(self) -> bool:
+        settings = self.settings
+        return bool(settings.backend or settings.devices or settings.device_kinds or settings.cuda_arch)
+
     def instead_of(self, failed: DeviceInfo, *, others_left: bool) -> list[DeviceInfo]:
         """Return the same card through another back end; or, if no other device is left, the CPU."""
         if self.settings.backend:
@@ -112,5 +120,8 @@ class Selector:
 
     def _use(self, devices: list[DeviceInfo]) -> list[DeviceInfo]:
         self._used += devices
+        return self._ours(devices)
+
+    def _ours(self, devices: list[DeviceInfo]) -> list[DeviceInfo]:
         threads, ours = self.settings.threads, self._share.of(devices)
         return [dataclasses.replace(i, units=threads) if threads and i.backend == "cpu" else i for i in ours]
