@@ -93,8 +93,10 @@ def sorted_affixed(
     order = np.argsort(lengths, kind="stable")
     batch = affixed(stems, affixes[order], password_rules, before=before)
     most = int(stems.buckets[:, 0].max()) + int(lengths.max())
-    if most > SIZES[-1] or (before and lengths.min() == lengths.max() and most <= SHORT_SIZES[0]):
-        return batch, order  # too long for registers; or a kernel for this one length changes fewer words
+    if most > SIZES[-1]:  # too long for registers, so no other kernel would be much quicker
+        return replace(batch, special=batch.general), order
+    if before and lengths.min() == lengths.max() and most <= SHORT_SIZES[0]:
+        return batch, order  # a kernel for this one length changes fewer words
     sizes = sorted({min(size, password_rules.capacity) for size in (UTF16_SIZES if password_rules.utf16 else SIZES)})
     del sizes[bisect.bisect_left(sizes, most) + 1 :]
     base = stems.special if stems.order is None else stems.general  # one kernel serves ready-made words of any length
