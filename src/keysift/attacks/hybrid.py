@@ -15,6 +15,8 @@ from .sorted_affixes import ROW_BYTES, fitting_parts, sorted_affixed
 from .space import Axis, Batch, BatchLimits, Flags, Indices, Window, pieces
 from .words import MOST_EXPANDED, WordWindow, any_length, expand, rejected_batch, words_batch, words_that_fit
 
+ENOUGH_FOR_LANES, LOPSIDED = 2048, 64  # so many words fill the lanes, unless the affixes are so many times more
+
 
 @dataclass(frozen=True)
 class JoinPass:
@@ -60,7 +62,7 @@ def _suits(words: Strings, shortest: int, longest: int, password_rules: Password
 class HybridWindow(WordWindow):
     """A window of words whose steps are affixes.
 
-    Whichever there are more of fill the lanes: the words, or, in a transposed batch, the affixes.
+    The words fill the lanes. If they are few, the affixes do, in a transposed batch.
     """
 
     def __init__(self, start: int, words: Strings, joining: JoinPass) -> None:
@@ -137,9 +139,10 @@ class HybridWindow(WordWindow):
         plain = whole_words & _suits(words, shortest, longest, password_rules)
         if plain.any() and usual.any():
             words, affixes = words[plain], affixes[usual]
+            transposed = len(affixes) > len(words) * (1 if len(words) < ENOUGH_FOR_LANES else LOPSIDED)
             for rows, columns in fitting_parts(_sizes(words, password_rules), _sizes(affixes, password_rules)):
                 axes = items.where(plain).where(rows), steps.where(usual).where(columns)
-                yield self._in_kernel(*axes, words[rows], affixes[columns], password_rules)
+                yield self._in_kernel(*axes, words[rows], affixes[columns], password_rules, transposed)
         for rows, columns in (
             (whole_words & ~plain, usual),
             (whole_words, whole_affixes & ~usual),
@@ -148,10 +151,15 @@ class HybridWindow(WordWindow):
             yield from expand(self, items.where(rows), steps.where(columns), limits)
 
     def _in_kernel(
-        self, items: Axis, steps: Axis, words: Strings, affixes: Strings, password_rules: PasswordRules
+        self,
+        items: Axis,
+        steps: Axis,
+        words: Strings,
+        affixes: Strings,
+        password_rules: PasswordRules,
+        transposed: bool,
     ) -> Batch:
         """Return the batch that a kernel joins."""
-        transposed = steps.count > items.count
         stems, table = (affixes, words) if transposed else (words, affixes)
         stem_batch = words_batch(stems, any_length(password_rules))
         batch, order = sorted_affixed(stem_batch, table, password_rules, before=self.before != transposed)

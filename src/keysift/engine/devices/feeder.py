@@ -30,6 +30,7 @@ from .proofs import UnprovenTile
 from .session import DeviceSession
 
 LONG_JOB, SHORTEST_PART = 8, 0.002  # seconds
+LONG_JOB_ON_A_CARD = 3  # its kernels compile side by side
 MOST_FORESEEN = 32  # batches
 
 
@@ -42,6 +43,7 @@ class _Load:
     table: Callable[[int], Table]  # for a kernel's key
     explain: Callable[[Indices, Indices], list[Origin]] | None
     paired: bool = False
+    meanwhile: SearchSpec | None = None  # if it is loaded, it works in the general kernel's place
 
 
 @dataclass
@@ -181,20 +183,21 @@ class Feeder:
         In a long job, each length that keeps the device busy by itself gets a kernel for that length.
         """
         session, rows, part = self.session, tile.rows, tile.part
-        long = part.seconds + self._seconds_ahead(tile) > LONG_JOB and session.builder.settings.specialise != "never"
+        least = LONG_JOB if session.builder.info.kind == "cpu" else LONG_JOB_ON_A_CARD
+        long = part.seconds + self._seconds_ahead(tile) > least and session.builder.settings.specialise != "never"
         if load.paired or not long or part.format not in session.speeds.rates:
             yield load
             return
         enough = max(session.speeds.fill(part.format), SHORTEST_PART * session.speeds.rates[part.format] / rows.cost)
         for batch in by_lengths(load.batch, load.batch.buckets[:, 1] * rows.salts >= enough):
             special = load.special if batch is load.batch else replace(load.special, generator=batch.special)
-            yield replace(load, batch=batch, special=special, explain=batch.explain)
+            yield replace(load, batch=batch, special=special, explain=batch.explain, meanwhile=load.special)
 
     def _run_load(self, tile: Tile, load: _Load, kernel_set: KernelSet, seconds_ahead: float) -> tuple[Kernel, Result]:
         batch = load.batch
-        kernel_set.current = kernel = kernel_set.choose(
-            SearchSpec(tile.part.format, batch.general), load.special, seconds_ahead
-        )
+        general = SearchSpec(tile.part.format, batch.general)
+        general = load.meanwhile if load.meanwhile and load.meanwhile in kernel_set.ready else general
+        kernel_set.current = kernel = kernel_set.choose(general, load.special, seconds_ahead)
         workload = Workload(kernel, batch, load.table(kernel.key), tile.part.remaining.targets, load.paired)
         result = self.session.planter.run(
             kernel_set.launcher, workload, seconds_ahead, self.found_targets.verifier.fits
