@@ -177,6 +177,12 @@ FILE_PEAKS = [
     Peak("luks-sha512", 29531, "71,794 rounds, 256-bit key", None, "$256$71794$"),
     Peak("luks-argon2", 34100, "id, 1 GiB, t=4, p=4", None, "$m=1048576,t=4,p=4$"),
     Peak("bitlocker", 22100, "2^20 rounds", None, "$1048576$"),
+    Peak("pem-aes128", 22931, "AES-128", None),
+    Peak("pem-3des", 22911, "3DES", None),
+    Peak("jks-key", 15500, "a Java key", None),
+    Peak("gpg-sha1", 17010, "SHA-1, AES-256", None),
+    Peak("ansible-vault", 16900, "10,000 rounds", None),
+    Peak("pkcs8-pbkdf2-sha256", 24420, "PBKDF2-SHA256, 2,048 rounds", None),
 ]
 MODE_PEAKS = [
     Peak("sha224", 1300),
