@@ -166,7 +166,7 @@ def test_another_version_is_refused(cluster):
     with join(cluster.path, older) as worker:
         assert worker.process.wait() == 255
         assert "this is keysift 0.0.1" in worker.log.read_text()
-    with join(cluster.path, older + "from keysift.cluster import server\nserver.check_scheduler = lambda *_: None"):
+    with join(cluster.path, older + "from keysift.cluster import server\nserver.check_scheduler = lambda *_, **__: None"):
         result = crack_digits(cluster.path)
     assert (result.passwords, len(result.done.devices)) == (DIGITS, 1)
     assert "it has keysift 0.0.1" in result.notices
@@ -194,7 +194,10 @@ def test_an_unreachable_scheduler_is_one_error(cluster, monkeypatch):
         crack_digits("c")
 
 
-def test_the_client_waits_for_a_worker_and_outlives_its_scheduler(tmp_path):
+def test_the_client_waits_for_a_worker_and_outlives_its_scheduler(tmp_path, monkeypatch):
+    monkeypatch.setattr(executor, "RETURN_WAIT", 1)
+    monkeypatch.setattr(transport, "PATIENCE", 3)
+
     def start_one(event, _):
         if isinstance(event, Notice) and "no worker" in event.text:
             cleanup.enter_context(join(tmp_path / "c"))

@@ -87,7 +87,7 @@ def _join(path: Path, options: argparse.Namespace) -> None:
 
     with tempfile.TemporaryDirectory(prefix="keysift-") as scratch:
         place, stop = place or Address(scheduler.route(), 0), controlled_by_signals().cancelled
-        server.work(scheduler, place, credentials, WorkerOptions(settings), scratch, stop, announce)
+        server.work(scheduler, place, credentials, WorkerOptions(settings), scratch, stop, announce, terminal.say)
 
 
 class Verb(NamedTuple):

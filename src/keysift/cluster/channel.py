@@ -90,17 +90,20 @@ class Channel:
         try:
             while not ended.wait(TICK):
                 waited += TICK  # not by the clock, which goes on while this process is suspended
-                if self.closed.is_set() or waited > seconds:
+                if self._is_cut() or waited > seconds:
                     raise TimeoutError
             return task.result(SILENCE)
         except Exception as error:
             if task.status == "error" and type(error).__name__ != "KilledWorker":
                 raise Unfit(f"keysift failed on it with {type(error).__name__}") from None
-            if self.closed.is_set() or not isinstance(error, TimeoutError):
+            if self._is_cut() or not isinstance(error, TimeoutError):
                 raise Lost("has left") from None
             raise Lost(f"has not answered for {SILENCE:.0f} s") from None
         finally:
             task.release()
+
+    def _is_cut(self) -> bool:
+        return self.closed.is_set() or self._client.status != "running"
 
     def close(self) -> None:
         """Let go of the worker, which then frees its devices and forgets the targets."""

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import threading
 import time
 
 from .. import background_threads
 from ..engine.executor import Activity, SearchContext
-from ..errors import DeviceError
+from ..errors import ClusterError, DeviceError
 from . import channel
 from .channel import Channel, Lost, Unfit
-from .links import Link
+from .links import Link, SchedulerLost
 from .messages import ANSWER_SECONDS
 from .remote_worker import RemoteWorker, TooLittleMemory
+from .transport import DaskClient
 
 LISTING_SECONDS = 0.5  # seconds between looks at the scheduler's list of workers
+RETURN_WAIT = 60.0  # seconds that a lost scheduler has to come back
 START_WAIT, LOCAL_START_WAIT = 3.0, 30.0  # seconds that the first worker to be ready waits for the others
 
 
@@ -35,7 +38,8 @@ class ClusterExecutor:
 
     def _reset(self) -> None:
         self.started: float | None = None
-        self._addresses: set[str] | None = None  # the workers' addresses
+        self._listing: tuple[DaskClient, set[str]] | None = None  # the workers' addresses, and the client for them
+        self._scheduler_away = False
         self._lister: threading.Thread | None = None
         self._workers: dict[str, tuple[RemoteWorker, threading.Thread]] = {}
         self._former: list[RemoteWorker] = []
@@ -63,20 +67,40 @@ class ClusterExecutor:
         """
         try:
             while not over.is_set():
-                self._addresses = self._link.workers()
+                try:
+                    self._listing = self._link.workers()
+                except SchedulerLost:
+                    if not self._await_scheduler(over):
+                        raise
                 self._context.wake.set()
                 over.wait(LISTING_SECONDS if self._go.is_set() else LISTING_SECONDS / 5)
         except BaseException as error:
             if not over.is_set():
                 self._failure = error
 
+    def _await_scheduler(self, over: threading.Event) -> bool:
+        """Let go of all workers, and return whether the scheduler comes back in time."""
+        if over.is_set() or not self._link.may_return:
+            return False
+        self._scheduler_away, self._listing = True, (None, set())
+        self._context.notify(f"Lost the cluster's scheduler. Waiting up to {RETURN_WAIT:.0f} s for it to come back.")
+        deadline = time.monotonic() + RETURN_WAIT
+        while not over.wait(LISTING_SECONDS) and self._link.may_return and time.monotonic() < deadline:
+            with contextlib.suppress(ClusterError):
+                self._link.workers()
+                if not over.is_set():
+                    self._context.notify("The scheduler is back. The unfinished ranges will be done again.")
+                    self._scheduler_away = False
+                return True
+        return False
+
     def poll(self) -> bool:
         if self._failure is not None:
             raise self._failure
-        if (addresses := self._addresses) is None:
+        if (listing := self._listing) is None:
             self._last_ready = time.monotonic()
             return True
-        self._follow(addresses)
+        self._follow(*listing)
         self._release_ended()
         ready = [
             worker
@@ -85,12 +109,12 @@ class ClusterExecutor:
         ]
         if ready and not self._go.is_set():
             self._start_together(ready)
-        self._report_workers(addresses, len(ready))
+        self._report_workers(len(ready))
         if self.started is None and (first := min((worker.started for worker in ready), default=math.inf)) < math.inf:
             self.started = first
         return True
 
-    def _follow(self, addresses: set[str]) -> None:
+    def _follow(self, client: DaskClient, addresses: set[str]) -> None:
         """Forget the workers that have left, and start a thread for each new one."""
         for address in self._channels.keys() - addresses:
             self._channels.pop(address).close()
@@ -99,7 +123,7 @@ class ClusterExecutor:
                 del reasons[address]
         for address in sorted(addresses.difference(self._workers, self._unfit, self._too_small)):
             if address not in self._channels:
-                self._channels[address] = Channel(self._link.client(), address)
+                self._channels[address] = Channel(client, address)
             worker = RemoteWorker(address.rpartition("://")[2], self._channels[address], self._context, self._go)
             self._workers[address] = worker, (thread := threading.Thread(target=worker.run, daemon=True))
             thread.start()
@@ -116,7 +140,7 @@ class ClusterExecutor:
                 self._notices.append(f"Refusing the worker {worker.name}: {end}.")
             elif not isinstance(end, Lost):
                 raise end
-            elif worker.most_memory is not None:
+            elif worker.most_memory is not None and not self._scheduler_away:
                 self._notices.append(f"The worker {worker.name} {end}. Its unfinished ranges will be done again.")
 
     def _close_channel(self, address: str) -> None:
@@ -135,7 +159,7 @@ class ClusterExecutor:
             self._context.leave_out_beyond(max(worker.most_memory or 0 for worker in ready))
             self._go.set()
 
-    def _report_workers(self, addresses: set[str], ready: int) -> None:
+    def _report_workers(self, ready: int) -> None:
         """Say what has become of workers, and when none is left."""
         notify, now, expected = self._context.notify, time.monotonic(), self._link.workers_expected
         reasons = [*self._unfit.values(), *self._too_small.values()]
@@ -147,6 +171,8 @@ class ClusterExecutor:
             if self._waiting:
                 notify("A worker is ready. Going on.")
             self._last_ready, self._waiting = now, False
+        elif self._scheduler_away:
+            self._waiting, self.started = True, self.started or now
         elif not self._waiting and now - self._last_ready > (channel.SILENCE if self._workers or expected else 0):
             notify(
                 "The cluster has no worker that can run this job. Waiting for one; `keysift cluster join` starts it."

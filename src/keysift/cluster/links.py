@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import concurrent.futures
 import contextlib
 import os
 import re
@@ -15,10 +14,19 @@ from ..errors import ClusterError, InputError
 from . import folder, transport
 from .addresses import is_private
 from .processes import Processes
-from .transport import DaskClient
+from .transport import CONNECTION_LOST, DaskClient
 
 MOST_LOCAL = 64
 CLOSING_SECONDS, SCHEDULER_SILENCE = 2, 60
+
+
+class SchedulerLost(ClusterError):
+    """The connection to the scheduler has broken."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "lost the cluster's scheduler. Nothing that was found is lost, and a checkpoint still restores"
+        )
 
 
 class Link(ABC):
@@ -39,23 +47,25 @@ class Link(ABC):
 
     def client(self) -> DaskClient:
         with self._connecting:
-            self._client = self._client or self._connect()
+            client = self._client = self._client or self._connect()
         if self._closed:  # meanwhile
             self.close()
             raise ClusterError("the job is over")
-        return self._client
+        return client
 
-    def workers(self) -> set[str]:
-        """Return the workers' addresses."""
+    def workers(self) -> tuple[DaskClient, set[str]]:
+        """Return a client, and the addresses of the workers that it reaches. After `SchedulerLost`, connect anew."""
         client = self.client()
-        try:
+        with contextlib.suppress(*CONNECTION_LOST):
             if client.status == "running":
-                return set(client.nthreads(callback_timeout=SCHEDULER_SILENCE))
-        except (OSError, RuntimeError, AttributeError, concurrent.futures.CancelledError):  # as far as Dask has closed
-            pass
-        raise ClusterError(
-            "lost the cluster's scheduler. Nothing that was found is lost, and a checkpoint still restores"
-        )
+                return client, set(client.nthreads(callback_timeout=SCHEDULER_SILENCE))
+        self._disconnect()
+        raise SchedulerLost
+
+    @property
+    def may_return(self) -> bool:
+        """Return whether a lost scheduler is worth waiting for."""
+        return True
 
     @property
     def workers_expected(self) -> int | None:
@@ -64,9 +74,13 @@ class Link(ABC):
 
     def close(self) -> None:
         self._closed = True
-        if self._client is not None:
-            with contextlib.suppress(OSError):
-                self._client.close(timeout=CLOSING_SECONDS)
+        self._disconnect()
+
+    def _disconnect(self) -> None:
+        client, self._client = self._client, None
+        if client is not None:
+            with contextlib.suppress(*CONNECTION_LOST):
+                client.close(timeout=CLOSING_SECONDS)
 
 
 class FolderLink(Link):
@@ -90,6 +104,10 @@ class LocalLink(Link):
     def _connect(self) -> DaskClient:
         transport.load_dask()
         return transport.connect(self._processes.assemble(), self._processes.credentials("client"))
+
+    @property
+    def may_return(self) -> bool:
+        return False
 
     @property
     def workers_expected(self) -> int:
@@ -116,7 +134,12 @@ class BorrowedLink(Link):
     def _connect(self) -> DaskClient:
         return self._borrowed
 
-    def close(self) -> None:
+    @property
+    def may_return(self) -> bool:
+        """Return whether Dask is still trying to connect again. It closes the client when it gives up."""
+        return self._borrowed.status in ("running", "connecting")
+
+    def _disconnect(self) -> None:
         """Do nothing: the client is the caller's to close."""
 
 

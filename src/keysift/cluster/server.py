@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import gc
 import pkgutil
 import threading
+import time
 from collections.abc import Callable, Coroutine
 from typing import Any
 
@@ -13,10 +15,11 @@ from ..errors import ClusterError
 from . import identity
 from .addresses import LOOPBACK, Address
 from .folder import Credentials
-from .transport import PATIENCE, connect, load_dask, security_of
+from .transport import CONNECTION_LOST, PATIENCE, connect, load_dask, security_of
 from .worker_options import WorkerOptions
 
 TICK = 0.1
+REJOIN_SECONDS, REJOIN_PAUSE = 600, 1  # how long a worker tries to join again, and the pause between tries
 CLIENTS_AT_ONCE = 4  # each keeps one of a worker's threads waiting
 # Dask opens this port whatever it is told, so it is kept on loopback and shut at once.
 HTTP: dict[str, Any] = {"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}
@@ -33,6 +36,10 @@ CONFIG: dict[str, Any] = {
     "distributed.admin.system-monitor.interval": "5s",
 }
 Announce = Callable[[Address], None]
+
+
+class OtherVersion(ClusterError):
+    """The scheduler has another version of keysift, so trying again is of no use."""
 
 
 def serve(
@@ -65,12 +72,15 @@ def serve(
     _in_loop(main())
 
 
-def check_scheduler(scheduler: Address, credentials: Credentials) -> None:
+def check_scheduler(scheduler: Address, credentials: Credentials, *, patient: bool = True) -> None:
     """Refuse a scheduler of another version, so that whoever starts a worker hears of it, and not only the clients."""
-    with contextlib.closing(connect(scheduler, credentials)) as client:
-        theirs = client.run_on_scheduler(pkgutil.resolve_name, identity.NAME)
+    with contextlib.closing(connect(scheduler, credentials, patient=patient)) as client:
+        try:
+            theirs = client.run_on_scheduler(pkgutil.resolve_name, identity.NAME)
+        except CONNECTION_LOST:
+            raise ClusterError(f"the scheduler at {scheduler} doesn't answer") from None
     if theirs != identity.IDENTITY:
-        raise ClusterError(
+        raise OtherVersion(
             f"the scheduler at {scheduler} has {theirs}, and this is {identity.IDENTITY}. "
             "Install the same version on every machine"
         )
@@ -84,9 +94,42 @@ def work(
     scratch: str,
     stop: threading.Event,
     announce: Announce,
+    say: Callable[[str], None] = lambda _: None,
 ) -> None:
-    """Run a worker until `stop` is set. Raise if the scheduler goes away first."""
-    security = security_of(credentials)
+    """Run a worker until `stop` is set.
+
+    Dask closes a worker that has lost its scheduler, or that was silent for too long. A new one then takes its place.
+    Raise if the first can't join, or if no other can for `REJOIN_SECONDS`.
+    """
+
+    def join() -> None:
+        _work_once(scheduler, place, credentials, options, scratch, stop, announce)
+
+    join()
+    while not stop.is_set():
+        say(f"The scheduler at {scheduler} has stopped, or has dropped this worker. Trying to join it again.")
+        deadline = time.monotonic() + REJOIN_SECONDS
+        while not stop.wait(REJOIN_PAUSE):
+            try:
+                check_scheduler(scheduler, credentials, patient=False)
+                join()
+                break
+            except ClusterError as error:
+                if isinstance(error, OtherVersion) or time.monotonic() > deadline:
+                    raise
+
+
+def _work_once(
+    scheduler: Address,
+    place: Address,
+    credentials: Credentials,
+    options: WorkerOptions,
+    scratch: str,
+    stop: threading.Event,
+    announce: Announce,
+) -> None:
+    """Run one of Dask's workers until it closes, and then drop what its clients left on it."""
+    security, results = security_of(credentials), dict[str, object]()
 
     async def main() -> None:
         worker = load_dask().Worker(
@@ -97,7 +140,7 @@ def work(
             local_directory=scratch,
             nthreads=CLIENTS_AT_ONCE,
             memory_limit=0,
-            data={},  # in memory only
+            data=results,  # in memory only
             death_timeout=3 * PATIENCE,
             **HTTP,
         )
@@ -105,8 +148,8 @@ def work(
         await _run(worker, place, stop, announce)
 
     _in_loop(main())
-    if not stop.is_set():
-        raise ClusterError(f"the scheduler at {scheduler} has stopped, or has dropped this worker")
+    results.clear()
+    gc.collect()
 
 
 def _in_loop(main: Coroutine[Any, Any, None]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import concurrent.futures
 import importlib.util
 import logging
 import socket
@@ -18,6 +19,8 @@ DaskClient = Any  # its methods have no annotations
 
 PATIENCE = 10  # seconds for a scheduler to answer; it may have been started a moment ago
 CERTIFICATE_EXPIRED = 10  # OpenSSL's code
+# What a call of a Dask client raises when its scheduler is gone, depending on how far it has closed.
+CONNECTION_LOST = (OSError, RuntimeError, AttributeError, concurrent.futures.CancelledError)
 
 
 def require_dask() -> None:
@@ -57,10 +60,13 @@ def security_of(credentials: Credentials) -> Any:
     )
 
 
-def connect(address: Address, credentials: Credentials) -> DaskClient:
-    """Return a Dask client of the scheduler, or raise a `ClusterError` that says why there is none."""
+def connect(address: Address, credentials: Credentials, *, patient: bool = True) -> DaskClient:
+    """Return a Dask client of the scheduler, or raise a `ClusterError` that says why there is none.
+
+    If `patient`, wait a moment for a scheduler that doesn't listen yet.
+    """
     security = security_of(credentials)
-    _try_handshake(address, security.get_connection_args("client")["ssl_context"])
+    _try_handshake(address, security.get_connection_args("client")["ssl_context"], PATIENCE if patient else 0)
     try:
         return load_dask().Client(
             address.url, security=security, timeout=3 * PATIENCE, set_as_default=False, direct_to_workers=False
@@ -69,9 +75,9 @@ def connect(address: Address, credentials: Credentials) -> DaskClient:
         raise ClusterError(f"the scheduler at {address} didn't accept us ({type(error).__name__})") from None
 
 
-def _try_handshake(address: Address, context: ssl.SSLContext) -> None:
+def _try_handshake(address: Address, context: ssl.SSLContext, seconds: float) -> None:
     """Make a TLS handshake of our own. It tells why there is no connection, which Dask doesn't."""
-    deadline, scheduler = time.monotonic() + PATIENCE, f"the scheduler at {address}"
+    deadline, scheduler = time.monotonic() + seconds, f"the scheduler at {address}"
     while True:
         try:
             plain = socket.create_connection((address.host, address.port), PATIENCE)
