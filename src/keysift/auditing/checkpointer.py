@@ -13,9 +13,8 @@ from ..engine.work.ledger import Box, Ledger
 from ..errors import InputError
 from ..inputs.locked.volumes import other_volumes
 from ..inputs.text.memory_file import MemoryFile
-from ..jobs.input_watch import InputWatch
+from ..jobs.input_watch import InputWatch, fingerprints_of
 from ..jobs.targets import Targets
-from ..store import checkpoint
 from ..store.checkpoint import Session
 from ..system.shell import quoted
 from . import state as stored
@@ -42,7 +41,7 @@ class Checkpointer:
         self._rows: dict[HashGroup, str] = {}
         self._before: dict[int, tuple[float, str]] = {}  # when and by which step each target fell
         self._lost: dict[int, str] = {}  # those whose passwords are not in the potfile, with their steps
-        self._anything_lost = False
+        self._anything_lost = self._has_lists = False
         self._due = 0.0
         self._watch = InputWatch()
         self._progress: tuple[dict[str, Work], dict[str, tuple[int, ...]]] = {}, {}  # the last before any input changed
@@ -50,10 +49,13 @@ class Checkpointer:
     def open(self, where: Path | bool, files: Sequence[str]) -> None:
         """Claim the state's file, and refuse a restore whose inputs have changed.
 
-        What comes from a pipe can't be read again, so such an audit has no state. The other volumes of a split
-        archive count as inputs too. One may be new, as the first release listed none.
+        What comes from a pipe can't be read again, so such an audit has no state. One with a caller's lists has it
+        only if asked. The other volumes of a split archive count as inputs too. One may be new, as the first release
+        listed none.
         """
-        if not where or any(isinstance(path, MemoryFile) or not os.path.isfile(path) for path in files):
+        lists = [path for path in files if isinstance(path, MemoryFile)]
+        self._has_lists = bool(lists)
+        if not where or (lists and where is True) or not all(path in lists or os.path.isfile(path) for path in files):
             if isinstance(where, Path):
                 self._notify("An input is not a file, and can't be read again, so this audit can't be restored.")
             if not self.state.runs:
@@ -62,8 +64,8 @@ class Checkpointer:
             self.session = Session.claim(where)
         else:
             self.session = Session.if_free(stored.unnamed_path(self.state.request, self.state.folder))
-        volumes = {os.path.abspath(p): checkpoint.fingerprint(p) for each in files for p in other_volumes(each)}
-        inputs = {os.path.abspath(path): checkpoint.fingerprint(path) for path in files} | volumes
+        volumes = fingerprints_of(path for each in files for path in other_volumes(each))
+        inputs = fingerprints_of(files) | volumes
         before = volumes | self.state.inputs
         for path in before | inputs if self.state.runs else ():
             if before.get(path) != inputs.get(path):
@@ -186,8 +188,8 @@ class Checkpointer:
         )
 
     def option(self) -> str | None:
-        """Return the option that names the state on a command line, if there is a state."""
-        if self.session is None:
+        """Return the option that names the state on a command line, if one could restore it."""
+        if self.session is None or self._has_lists:
             return None
         path = self.session.path
         ours = path == path.with_suffix(stored.ENDING) and path.parent == stored.path_of("any").parent

@@ -16,18 +16,19 @@ from ..errors import InputError
 from ..formats.definition import Format
 from ..formats.targets import TargetSet
 from ..inputs.locked.volumes import other_volumes
+from ..inputs.text.memory_file import MemoryFile
 from ..store import checkpoint
 from ..store.checkpoint import Checkpoint, RemainingWork, Session
 from .delivery import Delivery
 from .event_stream import Receipt
-from .input_watch import InputWatch
+from .input_watch import InputWatch, fingerprints_of
 
 
 class Checkpointer:
     """Reads and writes one job's checkpoint. `state` is the one that was restored, or a new one with no inputs yet."""
 
     def __init__(self, state: Checkpoint, where: Path | bool, files: Sequence[str], *, restoring: bool) -> None:
-        self._state, self._restoring, self._files = state, restoring, [os.path.abspath(path) for path in files]
+        self._state, self._restoring, self._files = state, restoring, files
         self._orders: dict[str, tuple[str, str]] = {}
         self._waiting: tuple[dict[str, RemainingWork], Receipt] | None = (
             None  # progress whose results are not delivered yet
@@ -46,8 +47,8 @@ class Checkpointer:
         """
         if not self.session and not self._restoring:
             return
-        volumes = {os.path.abspath(path): checkpoint.fingerprint(path) for path in other_volumes(target)}
-        before, inputs = volumes | self._state.inputs, {path: checkpoint.fingerprint(path) for path in self._files}
+        volumes = fingerprints_of(other_volumes(target))
+        before, inputs = volumes | self._state.inputs, fingerprints_of(self._files)
         self._state = dataclasses.replace(self._state, inputs=inputs | volumes)
         for path in before | self._state.inputs if self._restoring else ():
             if before.get(path) != self._state.inputs.get(path):
@@ -55,6 +56,12 @@ class Checkpointer:
                 raise InputError(
                     f"{path} {change} since the checkpoint, so restoring could skip candidates. Start the job again"
                 )
+
+    def option(self) -> str | None:
+        """Return the option that names the checkpoint on a command line, if one could restore it."""
+        if self.session is None or any(isinstance(path, MemoryFile) for path in self._files):
+            return None
+        return checkpoint.option_for(self.session.path)
 
     def watch(self, files: Sequence[str], read_since: int, notify: Callable[[str], None]) -> None:
         """Stop recording progress once one of the attack's files changes. Call it before `check_inputs`.

@@ -30,9 +30,9 @@ from ..inputs.candidates.attack import load_attack
 from ..inputs.candidates.kinds import kind_of
 from ..inputs.candidates.rule_names import with_years
 from ..inputs.text import textfile
+from ..inputs.text.memory_file import MemoryFile
 from ..job import Job, Output, Settings
 from ..paths import is_block_device
-from ..store import checkpoint
 from ..store.checkpoint import Checkpoint
 from ..store.potfile import Potfile
 from ..store.results import ResultFiles
@@ -170,8 +170,8 @@ class _Run:
             checkpointer.session.finish()
         elif checkpointer.session is not None:
             save()
-            options = checkpoint.option_for(checkpointer.session.path) + cluster_option(cluster)
-            self.notify(f"To go on: keysift --restore {options}")
+            if option := checkpointer.option():
+                self.notify(f"To go on: keysift --restore {option}{cluster_option(cluster)}")
         if not has_potfile and targets.in_parts is not None and targets.in_parts.has_lone_part():
             self.notify(targets.in_parts.parts.lone_part_lost)
         if done.outcome == Outcome.EXHAUSTED:
@@ -197,7 +197,7 @@ class _Run:
         Hashes that come from a pipe can't be read again, so they get no checkpoint.
         """
         job = self.job
-        is_file = os.path.isfile(job.target) or is_block_device(job.target)
+        is_file = isinstance(job.target, MemoryFile) or os.path.isfile(job.target) or is_block_device(job.target)
         is_stream = job.target == textfile.STANDARD_INPUT or (os.path.exists(job.target) and not is_file)
         inputs = [*files, *[job.target] * is_file, *filter(None, [job.keyfile])]
         return Checkpointer(self.state, not is_stream and where, inputs, restoring=self.restoring)

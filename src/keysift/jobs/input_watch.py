@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ..errors import InputError
+from ..inputs.text.memory_file import MemoryFile
 from ..store import checkpoint
 
 Stamp = tuple[int, int, int]  # a file's time of change in nanoseconds, its size and its inode
@@ -20,7 +22,7 @@ class InputWatch:
     ) -> None:
         """`read_since` is when the job began to read the files, in nanoseconds of Unix time."""
         self._notify, self._changed = notify, False
-        self._stamps = {path: _stamp(path) for path in map(os.path.abspath, files)}
+        self._stamps = {os.path.abspath(path): _stamp(path) for path in files if not isinstance(path, MemoryFile)}
         for path, stamp in self._stamps.items():
             if stamp is not None and read_since < stamp[0] <= time.time_ns():
                 self._note_change(path)
@@ -40,6 +42,17 @@ class InputWatch:
 
     def __contains__(self, path: str) -> bool:
         return path in self._stamps
+
+
+def fingerprints_of(files: Iterable[str]) -> dict[str, str]:
+    """Return each input's fingerprint: a file's by its absolute path, and a caller's list's by its name."""
+    prints = {}
+    for path in files:
+        if isinstance(path, MemoryFile):
+            prints[str(path)] = hashlib.sha256(path.data).hexdigest()
+        else:
+            prints[os.path.abspath(path)] = checkpoint.fingerprint(os.path.abspath(path))
+    return prints
 
 
 def _stamp(path: str) -> Stamp | None:

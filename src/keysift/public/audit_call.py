@@ -7,9 +7,11 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal
 
+from ..auditing import state
 from ..auditing.plan.languages.catalogue import parse_languages
 from ..auditing.report.advice import caveats
 from ..auditing.report.model import Account, Counts, GroupCounts, Summary, TrendPoint
@@ -22,6 +24,7 @@ from ..inputs.text.memory_file import MemoryFile
 from . import arguments
 from .arguments import Cluster, File, Input
 from .event_relay import relay_events
+from .restoring import as_restored, checkpoint_path
 from .results import Event
 
 __all__ = ["Account", "AuditResult", "Counts", "GroupCounts", "Summary", "TrendPoint", "audit"]
@@ -84,12 +87,16 @@ def audit(
     max_age: int | None = None,
     no_guess: bool = False,
     languages: str | Iterable[str] | None = None,
+    checkpoint: File | None = None,
+    restore: bool = False,
 ) -> AuditResult:
     """Spend `seconds` where passwords are likeliest, and count by account what was cracked.
 
     Each of `targets` is a file's name, a list of lines, or one hash. `words` are the organisation's own. `report` is
     written as HTML, JSON or CSV, by its ending. Only with `reveal` do it and the result hold passwords.
     Look at `summary.incomplete` before you trust that too few fell for `summary.exceeds`.
+
+    `checkpoint` is a file that keeps the progress. The same call with `restore=True` goes on for `seconds` more.
 
     `on_event` is called on this thread. Once `cancel` is set, the call reports on what it has. It raises
     a kind of `KeysiftError`. docs/python.md describes every option.
@@ -99,6 +106,9 @@ def audit(
         raise InputError("audit needs a target: a file of accounts, a locked file, or a list of lines")
     if no_guess and any(each is not None for each in (wordlist, rules, languages, cluster)):
         raise InputError("wordlist, rules, languages and cluster have no effect with no_guess; leave them out")
+    session = checkpoint_path(checkpoint, restore)
+    if no_guess and session and not restore:
+        raise InputError("no_guess writes no checkpoint; leave it out, or add restore=True to report from it")
     settings = arguments.settings(backend, devices, threads, device_memory)
     names = ["target"] if len(targets) == 1 else [f"target {number}" for number in range(1, len(targets) + 1)]
     request = Request(
@@ -126,7 +136,18 @@ def audit(
         min_length=None if min_length is None else arguments.whole("min_length", min_length, 1),
         since=None if since is None else arguments.path("since", since),
     ).with_privileged(arguments.inputs("privileged", privileged))
-    run = functools.partial(audit_and_report, request, settings, reporting, seconds, session=False, began=began)
+    restored = _restored(session, request) if session and restore else None
+    request = restored.request if restored else request
+    run = functools.partial(
+        audit_and_report,
+        request,
+        settings,
+        reporting,
+        seconds,
+        session=session or False,
+        restored=restored,
+        began=began,
+    )
     last = relay_events(
         lambda controls: run(controls=controls, cluster=cluster, no_guess=bool(no_guess)),
         Reported,
@@ -148,6 +169,13 @@ def audit(
         trend=made.trend,
         unchecked=made.unchecked,
     )
+
+
+def _restored(path: Path, request: Request) -> state.State:
+    """Return this audit's state. One that began without storing passwords stays so."""
+    restored = state.read(path)
+    request = replace(request, store=request.store and restored.request.store)
+    return replace(restored, request=as_restored(path, restored.request, request))
 
 
 def _paths(option: str, given: File | Iterable[File] | None) -> tuple[str, ...]:

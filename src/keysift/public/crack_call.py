@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any, Literal
 
 from ..errors import InputError
@@ -13,9 +15,12 @@ from ..events import Done, Notice, Skipped
 from ..inputs.candidates.kinds import KINDS, MOST_CHARSETS
 from ..job import Job
 from ..jobs import crack_job
+from ..store.checkpoint import Checkpoint
+from ..store.checkpoint import read as read_checkpoint
 from . import arguments
 from .arguments import Cluster, File, Input
 from .event_relay import relay_events
+from .restoring import as_restored, checkpoint_path
 from .results import Candidate, CrackResult, Event, Found
 
 
@@ -49,12 +54,16 @@ def crack(
     cluster: Cluster | None = None,
     on_event: Callable[[Event], object] | None = None,
     cancel: threading.Event | None = None,
+    checkpoint: File | None = None,
+    restore: bool = False,
 ) -> CrackResult:
     """Test the candidates that you give against hashes or a locked file.
 
     `target`, `wordlist` and `rules` are each a file's name or a list of lines; `target` may also be one hash.
     A `wordlist` goes with `rules`, or is joined to a `mask` or a `second_wordlist`. A `mask` can stand alone.
     So does `grammar`, which is a model from `train`, or True for the default one.
+
+    `checkpoint` is a file that keeps the progress. The same call with `restore=True` goes on from there.
 
     `on_event` is called on this thread. The call returns early, with what it has, after `seconds` or once `cancel`
     is set. It raises a kind of `KeysiftError`; what was found until then is in the potfile, and `on_event` has had
@@ -76,6 +85,11 @@ def crack(
         **arguments.columns(table, account_column, password_column, salt_column),
         **arguments.storing(potfile),
     )
+    session = checkpoint_path(checkpoint, restore)
+    if session and not job.use_potfile:
+        raise InputError("checkpoint needs a potfile, or a restore would lack the passwords that were found before")
+    restored = _restored(session, job) if session and restore else None
+    run = functools.partial(crack_job.crack, job, settings, session=session or False, restored=restored)
     kept: defaultdict[type, list[Any]] = defaultdict(list)
 
     def listen(event: Event) -> None:
@@ -84,12 +98,7 @@ def crack(
         if on_event is not None:
             on_event(event)
 
-    done = relay_events(
-        lambda controls: crack_job.crack(job, settings, session=False, controls=controls, cluster=cluster),
-        Done,
-        listen,
-        cancel,
-    )
+    done = relay_events(lambda controls: run(controls=controls, cluster=cluster), Done, listen, cancel)
     return CrackResult(
         done.outcome,
         done.targets,
@@ -102,6 +111,11 @@ def crack(
         notices=tuple(notice.text for notice in kept[Notice]),
         devices=tuple(done.devices),
     )
+
+
+def _restored(path: Path, job: Job) -> Checkpoint:
+    restored = read_checkpoint(path)
+    return dataclasses.replace(restored, job=as_restored(path, restored.job, job))
 
 
 def _check_attack(

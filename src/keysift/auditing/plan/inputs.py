@@ -46,7 +46,7 @@ def with_resolved_paths(request: Request, folder: str) -> Request:
     """Return the request with each target once, and with paths that hold here if the audit began in another folder."""
 
     def find(path: str) -> str:
-        return path if folder == os.getcwd() else os.path.join(folder, path)
+        return path if folder == os.getcwd() or isinstance(path, MemoryFile) else os.path.join(folder, path)
 
     def identity(target: str) -> object:
         return target.data if isinstance(target, MemoryFile) else os.path.realpath(target)
