@@ -114,6 +114,7 @@ def test_a_worker_keeps_its_kernels_and_skips_what_is_found():
 def test_an_error_on_a_worker_gives_nothing_away(monkeypatch):
     monkeypatch.setattr(worker_session, "load_dask", lambda: SimpleNamespace(get_worker=lambda: None))
     monkeypatch.setattr(WorkerOptions, "of", lambda _: WorkerOptions(Settings()))
+    monkeypatch.setattr(worker_session.MemoryLimit, "of", lambda _: None)
     monkeypatch.setattr(worker_session.WorkerSession, "exchange", lambda _, data: int(data))
     failure = pickle.load(worker_session.Endpoint()(0, io.BytesIO(b"maple7"))).failure
     assert failure.startswith("ValueError at ") and "maple7" not in failure

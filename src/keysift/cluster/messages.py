@@ -103,3 +103,4 @@ class Reply:
     activity: Activity = field(default_factory=Activity)
     started: float | None = None  # as the activity's times and `now`, by the worker's clock
     now: float = 0
+    memory_limit: int | None = None  # Dask's, for the worker's whole process

@@ -7,6 +7,7 @@ import itertools
 import math
 import threading
 import time
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from ..engine.executor import Activity, SearchContext
 from ..engine.work.tiles import Tile
 from ..errors import WrongResults
 from ..events import DeviceReport
+from ..formats.targets import TargetSet
 from .channel import Channel, Lost, Unfit
 from .messages import Hits, Opening, Order, Range, Reply, Speed
 
@@ -51,7 +53,7 @@ class RemoteWorker:
         context = self._context
         try:
             formats = [each.targets.format for each in context.source.remaining]
-            self._exchange(Order(Opening(context.settings, len(self._told), formats)))
+            self._tell_of_limit(self._exchange(Order(Opening(context.settings, len(self._told), formats))))
             self._go.wait()
             while self.grace is None and not context.found_targets.all_found.is_set():
                 ranges = [] if (paused := context.paused.is_set()) else self._deal()
@@ -66,6 +68,17 @@ class RemoteWorker:
                 context.source.settle(self._held.popitem()[1], done=False)
             context.wake.set()
 
+    def _tell_of_limit(self, reply: Reply) -> None:
+        """Name the worker's `memory_limit` if it has one, and no room for some hash."""
+        if reply.memory_limit is None:
+            return
+        needs = (_memory_for(each.targets, slice(None)) for each in self._context.source.remaining)
+        if (need := max(needs, default=0)) > reply.most_memory:
+            self._context.notify(
+                f"Worker {self.name}: one guess needs up to {need / 2**20:,.1f} MiB. With a memory_limit of "
+                f"{reply.memory_limit / 2**20:,.0f} MiB, it can give {reply.most_memory / 2**20:,.1f}."
+            )
+
     def _deal(self) -> list[Range]:
         """Take tiles for the worker. With none held, wait until there is work, or never will be."""
         source, ranges = self._context.source, list[Range]()
@@ -74,9 +87,10 @@ class RemoteWorker:
             if tile is None:
                 break
             self._held[number := next(self._numbers)] = tile
-            if (need := _memory_for(tile)) > (self.most_memory or 0):
+            if (need := _memory_for(tile.part.remaining.targets, tile.rows.numbers)) > (self.most_memory or 0):
                 raise TooLittleMemory(
-                    f"one {tile.part.format.name} guess needs {need / 2**20:,.1f} MiB, which it can't give"
+                    f"one {tile.part.format.name} guess needs {need / 2**20:,.1f} MiB of memory, "
+                    f"and it can give {(self.most_memory or 0) / 2**20:,.1f}"
                 )
             ranges.append(self.channel.packer.range_of(number, tile, source.end_of(tile.window)))
         return ranges
@@ -100,7 +114,7 @@ class RemoteWorker:
         self._told[new := np.flatnonzero(found_targets.found > self._told).astype(np.int32)] = True
         return new
 
-    def _exchange(self, order: Order) -> None:
+    def _exchange(self, order: Order) -> Reply:
         reply = self.channel.exchange(order)
         if self.channel.closed.is_set():
             raise Lost("has left")
@@ -116,6 +130,7 @@ class RemoteWorker:
             self._context.source.settle(tile, done=True, rejected=finished.rejected)
         if reply.hits or order.opening:
             self._context.wake.set()
+        return reply
 
     def _watch(self, reply: Reply, *, idle: bool) -> None:
         """Take in a reply's measurements. Raise `Lost` if the worker has stalled."""
@@ -164,10 +179,9 @@ def _is_large(ranges: list[Range]) -> bool:
     return sum(len(each.box.items) for each in ranges if isinstance(each.window, WordWindow)) >= MOST_WORDS
 
 
-def _memory_for(tile: Tile) -> int:
-    """Return the bytes that the largest of a tile's hashes needs."""
-    targets = tile.part.remaining.targets
+def _memory_for(targets: TargetSet, rows: NDArray[Any] | slice) -> int:
+    """Return the bytes that the largest of these hashes needs."""
     if targets.format.memory is None:
         return 0
-    places = np.unique(targets.numbers_of[targets.salt_of[tile.rows.numbers]])
+    places = np.unique(targets.numbers_of[targets.salt_of[rows]])
     return max(targets.format.memory(targets.numbers[place]) for place in places.tolist())

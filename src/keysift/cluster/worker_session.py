@@ -20,6 +20,7 @@ from ..engine.executor import SearchContext
 from ..engine.local import LocalExecutor
 from ..errors import DeviceError, KeysiftError
 from ..formats.definition import Format
+from .memory_limit import LimitedMachine, MemoryLimit
 from .messages import ANSWER_SECONDS, Opening, Order, Reply, Speed
 from .packer import Unpacker
 from .range_queue import RangeQueue
@@ -38,7 +39,8 @@ class Endpoint:
     """
 
     def __init__(self) -> None:
-        self._session = WorkerSession(WorkerOptions.of(load_dask().get_worker()))
+        worker = load_dask().get_worker()
+        self._session = WorkerSession(WorkerOptions.of(worker), MemoryLimit.of(worker))
         self._serials = itertools.count()
         weakref.finalize(self, self._session.close).atexit = False
 
@@ -71,8 +73,10 @@ def _harmless(error: Exception) -> str:
 class WorkerSession:
     """Runs one client's orders on this machine's devices. Orders come one at a time, so it has no lock."""
 
-    def __init__(self, options: WorkerOptions, machine: Machine | None = None) -> None:
-        self._options, self._executor = options, LocalExecutor(machine or Machine(), options.share)
+    def __init__(self, options: WorkerOptions, memory_limit: MemoryLimit | None = None) -> None:
+        machine = LimitedMachine(memory_limit.room) if memory_limit else Machine()
+        self._options, self._executor = options, LocalExecutor(machine, options.share)
+        self._memory_limit = memory_limit
         self._unpacker, self._paused = Unpacker(), threading.Event()
         self._notices: deque[str] = deque()
         self._formats: Sequence[Format] = ()  # of this search
@@ -99,6 +103,7 @@ class WorkerSession:
             executor.activity(),
             executor.started,
             time.monotonic(),
+            self._memory_limit and self._memory_limit.limit,
         )
 
     def _open(self, opening: Opening) -> RangeQueue:
