@@ -65,9 +65,9 @@ class Daemon:
         self.process.wait()
 
 
-def serve(folder):
+def serve(folder, prelude=""):
     assert main(["cluster", "init", str(folder), "--address", free_address()]) == 0
-    return Daemon("serve", folder)
+    return Daemon("serve", folder, prelude=prelude)
 
 
 def join(folder, prelude=""):

@@ -13,6 +13,9 @@ from types import SimpleNamespace
 import pytest
 import running
 from clusters import LOOPBACK_ONLY, crack, free_address, join, need_dask, serve, wait_until
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from handshakes import handshake
 from passlib.hash import lmhash
 from running import command, md5, vbulletin, write
 from systems import needs_posix
@@ -81,6 +84,51 @@ def test_an_attack_needs_no_shared_disk(cluster, operands, options, passwords):
     here = running.crack("h", *operands, mode="md5", **options)
     assert {(e.password, e.origin) for e in result.of(Found)} == {(e.password, e.origin) for e in here.of(Found)}
     assert (result.done.tested, result.done.rejected) == (here.done.tested, here.done.rejected)
+
+
+@pytest.mark.parametrize(
+    ("operands", "options", "password"),
+    [
+        (["w", "w"], {"attack": 1, "rules": ("r",)}, b"oakelm1"),
+        (["oa?l"], {"attack": 3, "rules": ("r",)}, b"oak1"),
+        (["model"], {"attack": 4, "rules": ("r",), "limit": 500}, b"elm11"),
+        (["w", "?d"], {"attack": 6, "rules": ("r",)}, b"elm71"),
+        (["?d", "w"], {"attack": 7, "rules": ("r",)}, b"7elm1"),
+        (["w"], {"rules": ("likely",)}, b"Oak1"),
+        (["w", "lengths"], {"attack": 1}, b"elm" + b"y" * 40),
+        (["masks.hcmask"], {"attack": 3}, b"b7"),
+    ],
+)
+def test_a_worker_tries_what_this_machine_does(cluster, operands, options, password):
+    write("w", ["oak", "elm"]), write("r", ["$1"]), write("lengths", ["y" * size for size in (40, 1, 20, 70)])
+    write("masks.hcmask", ["a?d", "b?d", "?d?d"]), write("h", map(md5, [password, b"absent"]))
+    keysift.train(["oak1", "Elm22"], "model")
+    result = crack(cluster.path, "h", *operands, mode="md5", **options)
+    assert (result.passwords, result.done.outcome, result.notices) == ([password], Outcome.EXHAUSTED, "")
+    here = running.crack("h", *operands, mode="md5", **options)
+    assert (result.of(Found)[0].origin, result.done.tested) == (here.of(Found)[0].origin, here.done.tested)
+
+
+@pytest.mark.matrix
+def test_nonce_error_corrections_reach_a_worker(cluster):
+    lines = [handshake(-30, 0), handshake(33, 0)]
+    result = crack(cluster.path, write("h", lines), write("w", ["keysift1"]), nonce_error=32)
+    assert [event.hash.decode() for event in result.of(Found)] == lines[:1]
+
+
+@pytest.mark.matrix
+def test_a_key_file_reaches_a_worker(cluster):
+    path, key = Path(__file__).parent.parent / "locked/files/keepass-1-keyfile.kdb", Path("key")
+    key.write_text(bytes(range(32)).hex())
+    assert crack(cluster.path, str(path), write("w", ["maple", "maple7"]), keyfile="key").passwords == [b"maple7"]
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("form", [serialization.PrivateFormat.PKCS8, serialization.PrivateFormat.OpenSSH])
+def test_a_locked_private_key_reaches_a_worker(cluster, form):
+    locking = serialization.BestAvailableEncryption(b"maple7")
+    Path("key").write_bytes(Ed25519PrivateKey.generate().private_bytes(serialization.Encoding.PEM, form, locking))
+    assert crack(cluster.path, "key", write("w", ["maple", "maple7"])).passwords == [b"maple7"]
 
 
 def test_a_grammar_runs_on_a_worker(cluster):
@@ -166,7 +214,9 @@ def test_another_version_is_refused(cluster):
     with join(cluster.path, older) as worker:
         assert worker.process.wait() == 255
         assert "this is keysift 0.0.1" in worker.log.read_text()
-    with join(cluster.path, older + "from keysift.cluster import server\nserver.check_scheduler = lambda *_, **__: None"):
+    with join(
+        cluster.path, older + "from keysift.cluster import server\nserver.check_scheduler = lambda *_, **__: None"
+    ):
         result = crack_digits(cluster.path)
     assert (result.passwords, len(result.done.devices)) == (DIGITS, 1)
     assert "it has keysift 0.0.1" in result.notices
