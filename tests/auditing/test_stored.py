@@ -9,7 +9,7 @@ import pytest
 from auditing_support import STRONG, pwdump
 from passlib.hash import lmhash, md5_crypt, nthash
 from running import write
-from systems import is_private
+from systems import is_private, needs_posix
 
 import keysift
 from keysift.auditing import state
@@ -124,6 +124,7 @@ def test_a_running_session_is_refused(potfile):
     assert MARCH[0] in potfile.read_text() and sessions() == ["march", "other"]
 
 
+@needs_posix  # tests/system has the same for the lock that Windows uses
 def test_a_password_found_during_a_removal_is_not_lost(potfile, monkeypatch):
     from keysift.store import appended_file
 

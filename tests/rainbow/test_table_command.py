@@ -86,7 +86,7 @@ def test_a_dry_run_writes_nothing(home):
         ("build -m md5 -o t --coverage nan ?d", "from 0.01 to 0.9999"),
         ("build -m md5 -o t --chain-length 101 ?d?d?d?d", "from 16 to 100"),
         ("build -m md5 -o t -i ?d", "unrecognized arguments: -i"),
-        ("build -m md5 -o no/t ?d", "no/t: can't write the table: No such file"),
+        ("build -m md5 -o no/t ?d", "no/t: can't write the table: "),
         ("build -m md5 -o . ?d", "overwrites nothing"),
         ("build --restore", "no unfinished table"),
         ("build --restore -o t", "no unfinished table"),

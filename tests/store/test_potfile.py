@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from running import COMMAND, command, crack, md5, write, write_words
-from systems import is_private
+from systems import is_private, needs_linux
 
 from keysift.events import Found
 from keysift.store.potfile import spell
@@ -60,7 +60,7 @@ def test_two_runs_share_a_potfile(home):
     assert lines == sorted(md5(word).encode() + b":" + word for words in lists for word in words)
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@needs_linux
 def test_a_full_disk_is_a_loud_error_and_loses_nothing():
     os.symlink("/dev/full", "pot")
     run = command("--potfile-path=pot", md5(b"oak"), write("words", ["oak"]), status=255)

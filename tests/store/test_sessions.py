@@ -1,5 +1,6 @@
 import contextlib
 import json
+import os
 import random
 import shutil
 import signal
@@ -114,8 +115,8 @@ def test_version_1_still_restores(tmp_path):
     """Of the words 0 to 9 and the salts a to c, it has left words 4 and 5 under salt b, and all from 8 on."""
     write("hashes", [vbulletin(b"%d" % n, salt) for salt in (b"a", b"b", b"c") for n in range(10)])
     write("words", map(str, range(10)))
-    text = (STORED / "version-1.checkpoint").read_text()
-    Path("saved").write_text(text.replace("/job", json.dumps(str(tmp_path))[1:-1]))
+    text, folder = (STORED / "version-1.checkpoint").read_text(), json.dumps(str(tmp_path))[1:-1]
+    Path("saved").write_text(text.replace("/job/", folder + json.dumps(os.sep)[1:-1]).replace("/job", folder))
     assert restore(Path("saved")).passwords == [b"4", b"5", *[b"8"] * 3, *[b"9"] * 3]
 
 

@@ -226,3 +226,6 @@ class Session:
     def close(self) -> None:
         """Release the lock."""
         os.close(self._descriptor)
+        if sys.platform == "win32" and not self.path.exists():  # there the lock's file can go only once nobody holds it
+            with contextlib.suppress(OSError):
+                lock_path(self.path).unlink()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import functools
 import msvcrt
 import os
@@ -28,7 +29,10 @@ def _os_errors(path: str | None = None) -> Iterator[None]:
     try:
         yield
     except pywintypes.error as error:
-        raise OSError(0, error.strerror.rstrip("."), path, error.winerror) from None
+        failure = OSError(0, error.strerror.rstrip("."), path, error.winerror)
+        if failure.errno and failure.errno != errno.EINVAL:  # which stands for any code that has no equivalent
+            failure.strerror = os.strerror(failure.errno)
+        raise failure from None
 
 
 @functools.cache
