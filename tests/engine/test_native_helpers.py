@@ -10,6 +10,7 @@ import pytest
 from keysift.native.hash_lines import fields, hex_digits, starts_with
 from keysift.native.lines import decode_hex_rows
 from keysift.native.packing import REFUSED, PasswordRules, encode, pack_by_length
+from keysift.native.sorting import FEWEST_ROWS, sorted_by
 from keysift.native.strings import FEW, HASHED_AHEAD, Strings, concatenate
 
 EDGES = [
@@ -101,3 +102,10 @@ def test_fields_and_prefixes_are_those_of_python():
     assert list(found) == [(*text.split(b":"), b"", b"")[:3] for text in texts]
     for prefix in (b"", b"a", b"a\0", b"a" * 8, b"a" * 9):
         assert starts_with(Strings.of(texts), prefix).tolist() == [text.startswith(prefix) for text in texts]
+
+
+@pytest.mark.parametrize("count", [2, FEWEST_ROWS + 3])
+def test_rows_are_sorted_by_every_bit_of_their_keys(count):
+    rng = np.random.default_rng(count)
+    keys, rows = rng.choice(rng.integers(0, 1 << 32, count, np.uint32), count), rng.permutation(count)
+    assert np.array_equal(sorted_by(keys, rows), rows[np.argsort(keys, kind="stable")])

@@ -12,20 +12,13 @@ from numpy.typing import NDArray
 
 from ..formats.targets import TargetSet
 from ..native.packing import pack_rows
+from ..native.sorting import sorted_by
 from .filter import BYTES_PER_KEY, add_to_filter, make_filter
 
 
 def bytes_per_row(targets: TargetSet) -> int:
     salt = 4 + (targets.salts.longest + 3) // 4 * 4 if len(targets.salts) > 1 else 0
     return 4 * targets.format.digest_words + BYTES_PER_KEY + salt
-
-
-def _sorted_by(keys: NDArray[np.uint32], rows: NDArray[Any]) -> NDArray[np.int32]:
-    """Return the rows in the order of their keys. Sorting the two as one number is far quicker than `argsort`."""
-    pairs = np.empty((len(rows), 2), "<u4")
-    pairs[:, 0], pairs[:, 1] = rows, keys[rows]
-    pairs.view("<u8").reshape(-1).sort()
-    return pairs[:, 0].astype(np.int32)
 
 
 @dataclass(frozen=True)
@@ -46,7 +39,7 @@ class Table:
         labels = targets.salt_of[rows] if salt_of is None else salt_of
         heads = np.flatnonzero(np.append(True, labels[1:] != labels[:-1]))
         if len(heads) == 1 < len(rows):
-            rows = _sorted_by(targets.digests[:, key], rows)
+            rows = sorted_by(targets.digests[:, key][rows], rows)
         elif len(heads) < len(rows):
             rows = rows[np.argsort(labels.astype(np.int64) << 32 | targets.digests[rows, key])]
         salt_ids = targets.salt_of[rows[heads]]

@@ -126,7 +126,7 @@ def read_pwdump(lines: Strings, rows: Rows, recogniser: HashRecogniser) -> Pass:
         if not isinstance(kind, str):
             entries = Entries(rows.astype(np.int32), digests, accounts, status)
             yield AccountColumns(kind, entries if which.all() else entries[which])
-    return rows[~good]
+    return np.compress(~good, rows)
 
 
 def read_shadow(lines: Strings, rows: Rows, recogniser: HashRecogniser) -> Pass:

@@ -119,8 +119,8 @@ class Grouping:
             if len(rows := _targets_of(fit.flags(kind_of, salt_of), numbers, len(firsts))):
                 salt_numbers = fit.salt_numbers[_at(target_salts, rows)] if salted else target_salts[: len(rows)]
                 self._add_rows(format_, rows, digests, salt_numbers, fit.salts)
-        starts = prefixes[kind_of[firsts]] if prefixes.any() else np.zeros(len(firsts), np.uint8)
-        self._add_family(entries, numbers, firsts, starts, digits)
+        first_prefixes = prefixes[kind_of[firsts]] if prefixes.any() else np.zeros(len(firsts), np.uint8)
+        self._add_family(entries, numbers, firsts, first_prefixes, digits)
 
     def _salts(self, written: Strings) -> tuple[Numbers, Strings, NDArray[np.bool_]]:
         """Return each salt's number, the distinct salts, and which of those are not the hex that they should be."""

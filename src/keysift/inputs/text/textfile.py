@@ -179,17 +179,21 @@ class TextFile:
 
     def whole(self, limit: Limit = HASH_LIST) -> Block:
         """Return all the lines as one block. A file past the limit is refused before it takes the memory."""
-        content = bytearray()
+        content, size = np.empty(SLACK, np.uint8), 0
         try:
             for block in self.blocks_within(limit):
-                if content and content[-1] not in b"\r\n":  # the encoding changed in mid-line
-                    content += b"\n"
-                content += block[:-SLACK].data
-            content += bytes(SLACK)
+                if not size:  # all at once, which lets the system give it large pages
+                    content = np.empty(max(self.source.size or 0, len(block)) + SLACK, np.uint8)
+                elif int(content[size - 1]) not in b"\r\n":  # the encoding changed in mid-line
+                    content[size], size = ord("\n"), size + 1
+                if size + len(block) > len(content):
+                    content.resize((size + len(block)) * 17 // 16, refcheck=False)
+                content[size : size + len(block)], size = block, size + len(block) - SLACK
         except MemoryError:
             del content
             raise out_of_memory(label(self.path)) from None
-        return np.frombuffer(content, np.uint8)
+        content[size : size + SLACK] = 0
+        return content[: size + SLACK]
 
     def blocks_within(self, limit: Limit, *, measured: bool = False) -> Iterator[Block]:
         """Yield the blocks, or refuse the file. A large compressed one is first read to its end with nothing kept."""
