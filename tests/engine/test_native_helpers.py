@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from keysift.native.hash_lines import fields, hex_digits, starts_with
-from keysift.native.lines import decode_hex_rows
+from keysift.native.lines import SHORT_TEXT, decode_hex_rows, split_lines
 from keysift.native.packing import REFUSED, PasswordRules, encode, pack_by_length
 from keysift.native.sorting import FEWEST_ROWS, sorted_by
-from keysift.native.strings import FEW, HASHED_AHEAD, Strings, concatenate
+from keysift.native.strings import FEW, HASHED_AHEAD, Strings, concatenate, padded
 
 EDGES = [
     b"a",
@@ -109,3 +109,10 @@ def test_rows_are_sorted_by_every_bit_of_their_keys(count):
     rng = np.random.default_rng(count)
     keys, rows = rng.choice(rng.integers(0, 1 << 32, count, np.uint32), count), rng.permutation(count)
     assert np.array_equal(sorted_by(keys, rows), rows[np.argsort(keys, kind="stable")])
+
+
+@pytest.mark.parametrize("size", [0, 1, 2, 64, SHORT_TEXT, SHORT_TEXT + 1])
+def test_short_and_long_texts_split_as_in_python(size):
+    for seed in range(8):
+        text = bytes(random.Random(seed).choices(b"a\n", k=size))
+        assert list(split_lines(padded(text))) == text.splitlines()

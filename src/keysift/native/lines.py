@@ -30,6 +30,7 @@ DIGITS = Table((int(chr(c), 16) if chr(c) in "0123456789abcdefABCDEF" else NOT_H
 EACH_BYTE = 0x0101010101010101
 GATHER = 0x0102040810204080  # a product's top byte holds the lowest bits of the other factor's bytes
 LF, CR = 10, 13
+SHORT_TEXT = 4096  # bytes that NumPy splits sooner than the helpers are loaded
 
 
 def hex_value(byte: Word) -> Word:
@@ -74,6 +75,10 @@ def split_lines(text: NDArray[np.uint8]) -> Strings:
     A line ends in LF, with any CRs before it, or in a CR alone.
     """
     size = len(text) - SLACK
+    if size <= SHORT_TEXT and CR not in text[:size]:
+        feeds = np.flatnonzero(text[:size] == LF)
+        starts, ends = np.append(0, feeds + 1), np.append(feeds, size)
+        return Strings(text, starts, (ends - starts).astype(np.int32))[: len(feeds) + bool(starts[-1] < size)]
     marks = np.empty(size // 64 + 1, np.uint64)
     most = 1 + _mark_line_ends(text, size, marks)
     starts, lengths = np.empty(most, np.int64), np.empty(most, np.int32)
