@@ -65,7 +65,7 @@ def test_the_kernels_find_them_and_every_key_size(need, on):
     need(on)
     wanted = {locks_in(stored(name))[0].line: password for name, password in PASSWORDS.items()}
     wanted |= {with_key_of(size, f"size {size}"): f"size {size}" for size in range(5, 17)}
-    wanted |= {b"$office$97$" + digits.encode(): password for password, digits in LEGACY.items()}
+    wanted |= {b"$office$97$" + digits.zfill(16).encode(): password for password, digits in LEGACY.items()}
     result = crack(write("hashes", wanted), write("words", ["maple", *wanted.values()]), backend=on, specialise="never")
     assert {found.hash: found.password.decode() for found in result.of(Found)} == wanted
 

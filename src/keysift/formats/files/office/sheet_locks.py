@@ -2,6 +2,7 @@
 
 They encrypt nothing, and only keep Excel from editing. A line is `$office$2016$0$spin count$salt$hash`, in base 64, for
 SHA-512. keysift's own lines name another hash in place of the 0, and `$office$97$` comes before the old 16-bit hash.
+That is written in 16 digits, since a potfile's entries are found by a long run of them.
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ from ...strength import Strength, least_rounds
 from .ooxml import LONGEST_SALT, MOST_SPINS, USUAL_SPINS
 
 HASHES = {hash_.name: hash_ for hash_ in (sha512, sha1, sha256, sha384)}
-LEGACY, LEGACY_TAG, LEGACY_KEY = "office-sheet-16bit", b"$office$97$", 0xCE4B
+LEGACY, LEGACY_TAG, LEGACY_KEY = "office-sheet-16bit", b"$office$97$" + 12 * b"0", 0xCE4B
 SIGN = 0x7F00  # what a byte's sign adds to 15 bits
 
 
@@ -135,7 +136,7 @@ FORMATS = [
     Format(
         name=LEGACY,
         title="Excel 97 to 2010, sheet or workbook lock of 16 bits",
-        spellings=[Tagged(rb"\$office\$97\$", _parse_legacy)],
+        spellings=[Tagged(rb"\$office\$97\$0{12}", _parse_legacy)],
         strength=Strength("weak", "A hash of 16 bits, which countless passwords fit."),
         compute=_compute_legacy,
         digest_size=4,
