@@ -3,17 +3,18 @@
 
     benchmarks/tables.py card.json processor.json --chart docs/performance.svg --into docs/performance.md
 
-Where files hold the same row, the last one that measured it counts.
+Where files hold the same row, the last one that measured it counts. A page keeps the tables that no file has.
 """
 
 from __future__ import annotations
 
 import argparse
 import json
+import re
 from pathlib import Path
 
 from comparison import chart, markdown
-from comparison.results import VERSION, Result
+from comparison.results import TITLES, VERSION
 
 BEGIN, END = "<!-- From here on, written by benchmarks/tables.py. -->\n", "<!-- Up to here. -->\n"
 
@@ -27,18 +28,21 @@ def main() -> None:
     documents = [json.loads(path.read_text()) for path in options.files]
     if any(document["version"] > VERSION for document in documents):
         parser.error("a file is from a newer compare.py")
-    every = [Result(**fields) for document in documents for fields in document["results"]]
-    results = list({(each.part, each.name): each for each in every if any(each.sides)}.values())
-    text = "\n".join([markdown.tables(results), markdown.settings(documents)])
+    before, sections, after = "", {}, ""
+    if options.into:
+        before, _, rest = options.into.read_text(encoding="utf-8").partition(BEGIN)
+        old, found, after = rest.partition(END)
+        if not found:
+            parser.error(f"{options.into} lacks the lines {BEGIN} and {END}")
+        sections = {match[1]: match[0] for match in re.finditer(r"(?ms)^### (.*?)$.*?(?=^\n### |^\n\Z)", old)}
+    sections |= markdown.sections(documents)
+    text = "\n".join(sections[title] for title in TITLES.values() if title in sections)
     if options.chart:
-        options.chart.write_text(chart.chart(results), encoding="utf-8")
-    if options.into is None:
+        options.chart.write_text(chart.chart(sections), encoding="utf-8")
+    if options.into:
+        options.into.write_text(f"{before}{BEGIN}\n{text}\n{END}{after}", encoding="utf-8")
+    else:
         print(text)
-        return
-    before, _, rest = options.into.read_text(encoding="utf-8").partition(BEGIN)
-    if END not in rest:
-        parser.error(f"{options.into} lacks the lines {BEGIN} and {END}")
-    options.into.write_text(f"{before}{BEGIN}\n{text}\n{END}{rest.partition(END)[2]}", encoding="utf-8")
 
 
 if __name__ == "__main__":

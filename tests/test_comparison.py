@@ -39,3 +39,11 @@ def test_tables_and_chart_show_wins_losses_and_spread():
     assert "| **Geometric mean** of 2 |  |  | **2.00 ×** |" in text
     assert "| words | 2.00 s | 6.00 s | 3.00 × |" in text
     assert {"8.00 ×", "0.50 ×", "3.00 ×"} <= set(ElementTree.parse("chart.svg").getroot().itertext())
+
+    old = "### One thread\n\n| sha1 | 3 | 2 | 1.50 × |\n\n### Real jobs on the card\n\n| mask | 1 | 9 | 0.11 × |\n"
+    Path("page.md").write_text(
+        f"<!-- From here on, written by benchmarks/tables.py. -->\n\n{old}\n<!-- Up to here. -->\n"
+    )
+    script("tables.py", "in.json", "--chart", "chart.svg", "--into", "page.md")
+    page, shown = Path("page.md").read_text(), set(ElementTree.parse("chart.svg").getroot().itertext())
+    assert "| sha1 |" in page and "| words |" in page and "| mask |" not in page and {"1.50 ×", "3.00 ×"} <= shown

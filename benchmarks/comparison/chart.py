@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 
 from .markdown import figure
-from .results import SIDES, TITLES, Result
+from .results import SIDES, TITLES
 
 COLUMNS = (("jobs", "everyday", "peak", "other-peaks", "modes"), ("thread", "thread-jobs", "other-threads"))
 TICKS = (0.25, 0.5, 1, 2, 4, 8)
 COLUMN, LABELS, PLOT, LINE, TOP = 460, 160, 240, 16, 44
 FASTER, SLOWER, INK, GRID = "#2563a8", "#c2570c", "#222", "#ddd"
+ROW = re.compile(r"^\| ([\w-]+) \|.*\| ([\d.,]+) ×(?: \(([\d.,]+) to ([\d.,]+)\))?[^|]*\|$", re.MULTILINE)
 
 
 def _x(ratio: float) -> float:
@@ -24,33 +26,36 @@ def _text(x: float, y: float, words: str, anchor: str = "start", weight: str = "
     return f'<text x="{x:.0f}" y="{y}" text-anchor="{anchor}" font-weight="{weight}">{escape(words)}</text>'
 
 
-def _bar(result: Result, y: int) -> Iterator[str]:
-    (left, right), colour = sorted((_x(1), _x(result.ratio))), FASTER if result.ratio >= 1 else SLOWER
-    yield _text(LABELS - 8, y, result.name, "end")
+def _bar(name: str, figures: Sequence[str], y: int) -> Iterator[str]:
+    """The figures are the ratio, and its range if it has one."""
+    ratio, *spread = (float(each.replace(",", "")) for each in figures if each)
+    (left, right), colour = sorted((_x(1), _x(ratio))), FASTER if ratio >= 1 else SLOWER
+    yield _text(LABELS - 8, y, name, "end")
     yield f'<rect x="{left:.1f}" y="{y - 10}" width="{max(right - left, 1):.1f}" height="11" fill="{colour}"/>'
-    if len(result.ratios) > 1:
-        yield f'<path d="M{_x(min(result.ratios)):.1f} {y - 4.5}H{_x(max(result.ratios)):.1f}" stroke="{INK}"/>'
-    yield _text(max(right, _x(max(result.ratios))) + 5, y, f"{figure(result.ratio)} ×")
+    if spread:
+        yield f'<path d="M{_x(spread[0]):.1f} {y - 4.5}H{_x(spread[1]):.1f}" stroke="{INK}"/>'
+    yield _text(max(right, _x(max([ratio, *spread]))) + 5, y, f"{figure(ratio)} ×")
 
 
-def _column(parts: Sequence[str], results: Sequence[Result]) -> tuple[list[str], int]:
+def _column(parts: Sequence[str], sections: Mapping[str, str]) -> tuple[list[str], int]:
     shapes, y = [], TOP
     for part in parts:
-        if rows := [result for result in results if result.part == part and result.ratio]:
+        if rows := ROW.findall(sections.get(TITLES[part], "")):
             shapes.append(_text(12, y := y + LINE, f"{TITLES[part]}, against {SIDES[part][1]}", weight="bold"))
             for tick in TICKS:
                 line = f"M{_x(tick):.0f} {y + 5}v{LINE * len(rows) + 2}"
                 shapes.append(f'<path d="{line}" stroke="{INK if tick == 1 else GRID}"/>')
-            for result in rows:
-                shapes += _bar(result, y := y + LINE)
+            for name, *figures in rows:
+                shapes += _bar(name, figures, y := y + LINE)
             y += LINE + 2
             shapes += [_text(_x(tick), y, f"{tick:g}", "middle") for tick in TICKS]
             y += LINE // 2
     return shapes, y
 
 
-def chart(results: Sequence[Result]) -> str:
-    columns = [column for parts in COLUMNS if (column := _column(parts, results))[0]]
+def chart(sections: Mapping[str, str]) -> str:
+    """The sections are those of the performance page, by their titles."""
+    columns = [column for parts in COLUMNS if (column := _column(parts, sections))[0]]
     width, height = COLUMN * max(len(columns), 1), max((y for _, y in columns), default=TOP) + 4
     title = "keysift's speed divided by the peer's"
     lines = [

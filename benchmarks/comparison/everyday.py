@@ -32,8 +32,9 @@ def _hashes(bench: Bench, name: str, kind: str, passwords: Iterable[str]) -> tup
     """Write a list with these passwords. Return the arguments that name it, how many it plants, and a description."""
     path = bench.folder / f"{name}.hashes"
     if kind == "salted":
-        lines = [hashlib.md5(f"{word}saltsalt".encode()).hexdigest() + ":saltsalt" for word in passwords]
-        planted = inputs.hash_list(path, 9 + len(lines), [(inputs.HEX, 32), ":", (inputs.HEX, 8)], lines)
+        pairs = itertools.product(passwords, (f"saltsal{n}" for n in range(10)))  # either may begin with any salt
+        lines = [f"{hashlib.md5((word + salt).encode()).hexdigest()}:{salt}" for word, salt in pairs]
+        planted = inputs.hash_list(path, 0, [], lines + [f"{'0' * 32}:saltsal{n}" for n in range(10)]) - 10
         return ["-m", "10", path.name], planted, "MD5 with 10 salts"
     mode, digest = DIGESTS[kind]
     planted = inputs.hash_list(path, 100_000, [(inputs.HEX, len(digest("")))], map(digest, passwords))

@@ -50,8 +50,12 @@ def _table(part: str, results: Sequence[Result]) -> str:
 
 
 def tables(results: Sequence[Result]) -> str:
+    return "\n".join(_table(part, rows) for part, rows in _by_part(results).items())
+
+
+def _by_part(results: Sequence[Result]) -> dict[str, list[Result]]:
     parts = {part: [r for r in results if r.part == part and (any(r.sides) or r.errors)] for part in TITLES}
-    return "\n".join(_table(part, rows) for part, rows in parts.items() if rows)
+    return {part: rows for part, rows in parts.items() if rows}
 
 
 def _device(each: dict) -> str:
@@ -59,13 +63,21 @@ def _device(each: dict) -> str:
     return f"{each['name']} ({each['backend']}; {each['driver']}{cores})"
 
 
-def settings(documents: Sequence[dict]) -> str:
-    """The commands, and once each, the dates, versions and hardware of the runs."""
-    devices = (each for document in documents for each in document["devices"])
-    facts = {
-        "Date": (document["date"] for document in documents),
-        "Versions": (text for key in ("versions", "labels") for document in documents for text in document[key]),
-        "Devices": (_device(each) for each in devices if "Portable Computing" not in each["driver"]),
-    }
-    rows = "".join(f"- {name}: {'; '.join(dict.fromkeys(values))}\n" for name, values in facts.items())
-    return "### The runs\n\n```text\n" + "".join(f"{each['command']}\n" for each in documents) + f"```\n\n{rows}"
+def _setting(part: str, documents: Sequence[dict]) -> str:
+    """The dates, hardware, versions and commands of the runs that measured a part."""
+    backend = "cpu" if SIDES[part][1] in ("John", "one thread") else "cuda"
+    devices = (_device(each) for document in documents for each in document["devices"] if each["backend"] == backend)
+    versions = (text for document in documents for text in document["labels"] or document["versions"])
+    facts = dict.fromkeys([*(document["date"] for document in documents), *devices, *versions])
+    return f"{'; '.join(facts)}.\n\n```text\n" + "".join(f"{each['command']}\n" for each in documents) + "```\n"
+
+
+def sections(documents: Sequence[dict]) -> dict[str, str]:
+    """Each part's table with its setting, by its title. Of runs that have the same row, the last counts."""
+    measured = [(Result(**fields), document) for document in documents for fields in document["results"]]
+    latest = {(each.part, each.name): (each, document) for each, document in measured if any(each.sides)}.values()
+    texts = {}
+    for part, rows in _by_part([each for each, _ in latest]).items():
+        used = [document for document in documents if any(each.part == part and of is document for each, of in latest)]
+        texts[TITLES[part]] = f"{_table(part, rows)}\n{_setting(part, used)}"
+    return texts

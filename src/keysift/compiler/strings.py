@@ -211,7 +211,7 @@ def _join_in_registers(parts: Sequence[Bytes]) -> Bytes:
     length: Value = 0
     for part in parts:
         moved = moved_up(part.words(), length, most, words_in(most + part.capacity))
-        words[: len(moved)] = map(Word.__or__, words, moved)
+        words[: len(moved)] = [old | new for old, new in zip(words, moved, strict=False)]
         length, most = length + part.length, most + part.capacity
     return InRegisters(words, word(length), capacity)
 
