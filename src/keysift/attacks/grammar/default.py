@@ -66,14 +66,14 @@ def _table(text: str) -> dict[str, int]:
     return {key: int(weight) for key, weight in zip(items[::2], items[1::2], strict=True)}
 
 
-def _zipf(ranked: Iterable[str], head: int) -> dict[str, int]:
+def zipf(ranked: Iterable[str], head: int) -> dict[str, int]:
     """Weigh a list by Zipf's law. The weight has halved after `head` entries."""
     return {text: (1 << 32) // (head + rank) for rank, text in enumerate(ranked)}
 
 
 def _digits(year: int) -> Iterable[tuple[int, Weights]]:
     """Yield the priors for digits, each after its share."""
-    recent = _zipf(map(str, [year, year - 1, year + 1, *range(year - 2, year - 25, -1), year + 2, year + 3]), 2)
+    recent = zipf(map(str, [year, year - 1, year + 1, *range(year - 2, year - 25, -1), year + 2, year + 3]), 2)
     born = {str(each): 40 - abs(each - (year - 36)) for each in range(year - 70, year)}
     days = [(f"{day:02}", f"{month:02}") for month in range(1, 13) for day in range(1, 32)]
     yield 22, _table(NUMBERS)
@@ -100,15 +100,20 @@ def _listed(weights: Weights) -> dict[str, int]:
     return {text: weight for text, weight in weights.items() if text != UNSEEN}
 
 
+def usual_lengths() -> Weights:
+    """Return the prior weight of each length of a password."""
+    return {**_table(LENGTHS), UNSEEN: 100}
+
+
 def derive(passwords: Sequence[str], year: int = YEAR) -> Model:
     """Return the default model for a ranked list of passwords."""
     # The lists give only ranks. Real passwords have a few favourites, and then fall off more slowly than by 1 / rank.
     counts = {password: 400_000 // (rank + 2) + 3_000_000 // (rank + 2000) for rank, password in enumerate(passwords)}
     seen, unseen = train(counts), {UNSEEN: 1}
     dictionaries = [
-        (share, _zipf(filter(str.isalpha, _ranked_lists()[name]), 100 * share)) for name, share in DICTIONARIES.items()
+        (share, zipf(filter(str.isalpha, _ranked_lists()[name]), 100 * share)) for name, share in DICTIONARIES.items()
     ]
-    workplace = [(1, _zipf(CALENDAR.split(), 4)), (1, _zipf(HELP_DESK.split(), 1))]
+    workplace = [(1, zipf(CALENDAR.split(), 4)), (1, zipf(HELP_DESK.split(), 1))]
     words = mixture([(45, _listed(seen.words)), *dictionaries, *workplace])
     # A long number is a password by itself far more often than it is an ending.
     numbers = {number: ONCE * count for number, count in counts.items() if number.isdigit()}
@@ -120,7 +125,7 @@ def derive(passwords: Sequence[str], year: int = YEAR) -> Model:
         digits=mixture([(18, _listed(endings)), *_digits(year), (23, unseen)]),
         symbols=mixture([(94, _table(f"{SYMBOLS} {MORE_SYMBOLS}")), (2, {" ": 1}), (4, unseen)]),
         passwords={**seen.passwords, **numbers},
-        lengths={**_table(LENGTHS), UNSEEN: 100},
+        lengths=usual_lengths(),
     )
 
 

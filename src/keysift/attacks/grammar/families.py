@@ -155,5 +155,5 @@ class _Builder:
 
 
 def families_of(model: Model, size: int = USUAL_SIZE) -> list[Family]:
-    """Return the model's families that have any strings. The lists that are put together have about `size` at most."""
-    return [family for family in _Builder(model, size).families() if all(map(len, family.lists))]
+    """Return the model's families. The lists that are put together have about `size` at most."""
+    return list(_Builder(model, size).families())

@@ -8,7 +8,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from ...compiler import Word, cast, loop
 from ...native.jit import Column, counter, native
 from ...native.strings import Strings, concatenate, padded, stacked
-from .families import USUAL_SIZE, WIDEST, families_of
+from .families import USUAL_SIZE, WIDEST, Family, families_of
 from .levels import Ranked, in_bits, level_of, only_empty
 from .model import UNSEEN, Model, Weights
 from .terminals import PARTS, Numbers, Terminals
@@ -47,7 +47,12 @@ class Grammar:
 
         A smaller `size` is quicker to make, and lacks rarer candidates.
         """
-        families, empty = families_of(model, size), only_empty()
+        return Grammar.of_families(families_of(model, size), model.lengths, encoding)
+
+    @staticmethod
+    def of_families(families: Sequence[Family], lengths: Weights, encoding: str = "utf-8") -> Grammar:
+        """Return the grammar of these families, whose candidates' lengths lean towards `lengths`."""
+        families, empty = [family for family in families if all(map(len, family.lists))], only_empty()
         lists = {empty: True} | {ranked: family.verbatim for family in families for ranked in family.lists}
         texts, tables = zip(*(_grouped(ranked, encoding, verbatim) for ranked, verbatim in lists.items()), strict=True)
         counts, bits, widths, sizes, wide_sizes, plain = np.concatenate(tables).T.copy()
@@ -61,7 +66,7 @@ class Grammar:
             np.array(rows, np.int64).reshape(-1, 1 + PARTS),
             np.zeros(WIDEST + 1, np.int64),
         )
-        return replace(grammar, length_bits=_length_bits(grammar._census, model.lengths))
+        return replace(grammar, length_bits=_length_bits(grammar._census, lengths))
 
     def _arrays(self) -> list[NDArray[Any]]:
         return [getattr(each, f.name) for each in (self.terminals, self) for f in fields(each) if f.name != "terminals"]

@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...native.strings import Strings, padded
-from .levels import RAREST, Levels, Ranked, levels_of, union
+from .levels import RAREST, Levels, Ranked, levels_of, only_empty, union
 
 Codes = NDArray[np.uint8]  # a row for each string, of places in the alphabet; 0 is the edge of a string
 
+EDGE = "\0"
 HEAD, LONGEST_TAIL = 4, 8
 LARGEST_ALPHABET = 72
 CERTAIN = 1 << 24
@@ -26,8 +27,11 @@ BACK_OFF = 8  # sightings that a context takes from the next shorter one
 class Markov:
     """The probabilities of each character after one and after two others."""
 
-    def __init__(self, examples: Iterable[str], alphabet: str) -> None:
-        """Learn from strings, each counted once. Their commonest characters join the alphabet."""
+    def __init__(self, examples: Iterable[str], alphabet: str, *, whole: bool = True) -> None:
+        """Learn from strings, each counted once. Their commonest characters join the alphabet.
+
+        Unless they are `whole`, their ends say nothing of where a string ends.
+        """
         text = "\0\0" + "\0\0".join(examples) + "\0"
         points = np.frombuffer(text.encode("utf-32-le"), "<u4")
         seen = np.bincount(points)
@@ -41,6 +45,7 @@ class Markov:
         triples = (codes[:-2] * (size + 1) + codes[1:-1]) * (size + 1) + codes[2:]
         counts = np.bincount(triples, minlength=(size + 1) ** 3).reshape((size + 1,) * 3)[:size, :size, :size]
         counts[:, 0, 0] = counts[1:, 0, :] = 0  # these only lie between two strings
+        counts[:, :, 0] *= whole
         chances, levels = np.full(size, CERTAIN // size, np.int64), []
         for each in (counts.sum((0, 1)), counts.sum(0), counts):
             chances = (each * CERTAIN + BACK_OFF * chances) // (each.sum(-1, keepdims=True) + BACK_OFF)
@@ -49,11 +54,7 @@ class Markov:
 
     def short(self, most: int) -> Ranked:
         """Return the likeliest whole strings that are no longer than a head."""
-        ended = [
-            Ranked(self._spelled(codes[:, 2:]), levels + self._after_two[codes[:, -2], codes[:, -1], 0])
-            for codes, levels in self._beginnings(most)
-        ]
-        return union(ended, most)
+        return union(list(self._ended(self._beginnings(most))), most)
 
     def heads(self, most: int, case: Callable[[str], str] = str) -> dict[str, Ranked]:
         """Return the likeliest heads, by their last character. `case` changes their first."""
@@ -76,10 +77,24 @@ class Markov:
                 parts.setdefault(letter, []).append(ranked)
         return {letter: union([each.compact() for each in lists]) for letter, lists in parts.items()}
 
-    def _beginnings(self, most: int) -> Iterator[tuple[Codes, Levels]]:
-        """Yield the likeliest beginnings of each length up to a head's, each after two edges."""
-        codes, levels = np.zeros((1, 2), np.uint8), np.zeros(1, np.int16)
-        for _ in range(HEAD):
+    def following(self, first: str, length: int, most: int) -> dict[str, Ranked]:
+        """Return the likeliest strings of a length that follow a first character, by their last character."""
+        *_, (codes, levels) = self._beginnings(most, length, first)
+        return self._by_letter(self._spelled(codes[:, 2:]), levels, codes[:, -1])
+
+    def endings(self, first: str, longest: int, most: int) -> Ranked:
+        """Return the likeliest strings that follow a first character and then end. One of them is empty."""
+        empty = only_empty().rarer(int(self._after_two[0, self.alphabet.index(first), 0]))
+        return union([empty, *self._ended(self._beginnings(most // 2, longest, first))], most).compact()
+
+    def _ended(self, beginnings: Iterable[tuple[Codes, Levels]]) -> Iterator[Ranked]:
+        for codes, levels in beginnings:
+            yield Ranked(self._spelled(codes[:, 2:]), levels + self._after_two[codes[:, -2], codes[:, -1], 0])
+
+    def _beginnings(self, most: int, longest: int = HEAD, first: str = EDGE) -> Iterator[tuple[Codes, Levels]]:
+        """Yield the likeliest beginnings of each length, each after an edge and `first`."""
+        codes, levels = np.array([[0, self.alphabet.index(first)]], np.uint8), np.zeros(1, np.int16)
+        for _ in range(longest):
             codes, levels = _extended(codes, levels, self._after_two[codes[:, -2], codes[:, -1]], most)
             yield codes, levels
 

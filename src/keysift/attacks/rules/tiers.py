@@ -32,7 +32,7 @@ class RuleTiers:
         self.disguises = self._tier(self._disguises())
         numbers = [*_numbers(1), *_numbers(2), *self._years[:60], "123", "1234"]
         marked = [_after(number + mark) for mark in ("", "!") for number in numbers]
-        self.both = Rules([_file([*_swaps(), "u", "r", "d", "c d"]), _file(marked)])
+        self.both = Rules([rule_file([*_swaps(), "u", "r", "d", "c d"]), rule_file(marked)])
 
     def up_to(self, name: str) -> RuleFile:
         """Return one file of the rule that changes nothing, the tiers before the one of this name, and that tier."""
@@ -48,13 +48,13 @@ class RuleTiers:
         for tier in list(tiers.values())[: list(tiers).index(name) + 1]:
             stacked = itertools.product(*(file.texts for file in reversed(tier.files)))  # the first varies fastest
             rules += (b" ".join(reversed(texts)).decode().strip() for texts in stacked)
-        return _file(list(dict.fromkeys(rules)))
+        return rule_file(list(dict.fromkeys(rules)))
 
     def _tier(self, rules: Iterable[str]) -> Rules:
         """Return a tier of these rules, without those of the tiers before."""
         fresh = [rule for rule in dict.fromkeys(map(str.strip, rules)) if rule not in self._seen]
         self._seen.update(fresh)
-        return Rules([_file(fresh)])
+        return Rules([rule_file(fresh)])
 
     def _usual(self) -> list[str]:
         return [*_cased(["1", "123", "", "!", self._years[0]]), *_cased(["1!", "123!", f"{self._years[0]}!"], ["c"])]
@@ -113,7 +113,8 @@ def _cased(ends: Iterable[str], cases: Sequence[str] = CASES) -> list[str]:
     return [f"{case} {_after(end)}" for end in ends for case in cases]
 
 
-def _file(rules: Sequence[str]) -> RuleFile:
+def rule_file(rules: Sequence[str]) -> RuleFile:
+    """Return these rules, which must be good, as if read from a file."""
     texts = [rule.encode() for rule in rules]
     codes, bad = parse_rules(texts)
     assert not bad
