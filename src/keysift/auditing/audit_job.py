@@ -42,10 +42,12 @@ from .plan.step import Step
 from .plan.steps import EMPTY_STEP, Plan
 from .request import DEFAULT_SECONDS, Reporting, Request
 from .result import CLEARTEXT_STEP, Audited, Crack, Planned, Result, Routine
+from .scheduling.clock import Clock
 from .scheduling.forecast import forecast
+from .scheduling.learner import Learner
 from .scheduling.policy import TaskGroup
-from .scheduling.precompiler import Precompiler
-from .scheduling.scheduler import AuditScheduler, Clock
+from .scheduling.precompiler import Precompiler, runs_on_cpu
+from .scheduling.scheduler import AuditScheduler
 from .scheduling.tasks import Task
 from .scheme_finder import SchemeFinder, claimed_passwords, likely_passwords
 from .state import State
@@ -200,7 +202,8 @@ class AuditRun:
     def foresee(self, machine: Machine) -> None:
         """Send the forecast of a dry run."""
         seconds, emit = self.clock.allowed, lambda event: self.send([event])
-        coverage = forecast(self.groups, seconds, self.state.settings, machine, emit, self.controls)
+        learner = Learner(self.groups, self.cracked_passwords, self.clock, lambda: True)
+        coverage = forecast(self.groups, learner, seconds, self.state.settings, machine, emit, self.controls)
         self.send([*map(Notice, self._warnings()), Planned(seconds, coverage)])
 
     def search(self, executor: Executor, cluster: ClusterChoice) -> None:
@@ -217,6 +220,7 @@ class AuditRun:
             found_targets,
             self.clock,
             Precompiler(executor, self.groups),
+            Learner(self.groups, self.cracked_passwords, self.clock, lambda: runs_on_cpu(executor)),
             self._more_tasks,
         )
         self.targets.go_live(self._record)
@@ -358,7 +362,7 @@ class AuditRun:
         return Result(
             files=tuple(dict.fromkeys(source.name for source in hashes.sources)),
             entries=entries.all(),
-            coverage=tuple(group.coverage(Task.share, met[group.hash_group]) for group in self.groups),
+            coverage=tuple(group.coverage(lambda task: task.share(), met[group.hash_group]) for group in self.groups),
             skipped=skipped_lines(hashes),
             outcome=done.outcome,
             started=datetime.fromisoformat(self.state.started),

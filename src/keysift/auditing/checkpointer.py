@@ -20,13 +20,15 @@ from ..system.shell import quoted
 from . import state as stored
 from .hash_groups import HashGroup
 from .plan.cracked_passwords import CrackedPasswords
+from .plan.learnt.steps import LearntStep
 from .plan.step import Step
 from .plan.wordlists import Wordlist
 from .result import Crack
-from .scheduling.scheduler import Clock
+from .scheduling.clock import Clock
+from .scheduling.rounds import LearningTask
 from .scheduling.tasks import Task
 from .searched import Searched
-from .state import Finds, State, Work
+from .state import Finds, Round, State, Work
 
 SAVING_SHARE = 0.02  # of the time, at most
 
@@ -44,7 +46,8 @@ class Checkpointer:
         self._anything_lost = self._has_lists = False
         self._due = 0.0
         self._watch = InputWatch()
-        self._progress: tuple[dict[str, Work], dict[str, tuple[int, ...]]] = {}, {}  # the last before any input changed
+        # The last before any input changed.
+        self._progress: tuple[dict[str, Work], dict[str, Round], dict[str, tuple[int, ...]]] = {}, {}, {}
 
     def open(self, where: Path | bool, files: Sequence[str]) -> None:
         """Claim the state's file, and refuse a restore whose inputs have changed.
@@ -122,13 +125,19 @@ class Checkpointer:
         )  # the first were never searched for
         tasks = []
         for step in steps:
-            work = self.state.work.get(f"{hash_group.key} {step.key}")
+            key = f"{hash_group.key} {step.key}"
+            work, round_ = self.state.work.get(key), self.state.rounds.get(key)
             stale = everything or step.key in again or (step.basis is None and self._anything_lost)
-            if work is None or stale or (work.left.order, work.left.rows) != (step.order, self._rows[hash_group]):
-                tasks.append(Task(step, hash_group))
+            order = round_.order if round_ else step.order
+            if work is None or stale or (work.left.order, work.left.rows) != (order, self._rows[hash_group]):
+                tasks.append(LearningTask(step, hash_group) if isinstance(step, LearntStep) else Task(step, hash_group))
+                continue
+            ledger = Ledger(work.left.cursor, [Box.of_bounds(bounds) for bounds in work.left.boxes])
+            progress = ledger, work.complete, work.seconds, work.cracked
+            if isinstance(step, LearntStep):
+                tasks.append(LearningTask(step, hash_group, *progress, round_))
             else:
-                ledger = Ledger(work.left.cursor, [Box.of_bounds(bounds) for bounds in work.left.boxes])
-                tasks.append(Task(step, hash_group, ledger, work.complete, work.seconds, work.cracked))
+                tasks.append(Task(step, hash_group, *progress))
         return tasks
 
     def save(
@@ -149,10 +158,10 @@ class Checkpointer:
         if self.session is None or not (now or time.monotonic() >= self._due):
             return
         start, old = time.thread_time(), self.state
-        progress = {task.key: self._work(task) for task in tasks if task.ledger.cursor}, searched.bounds()
+        progress = *self._work_and_rounds(tasks), searched.bounds()
         if self._watch.unchanged(old.inputs):
             self._progress = progress
-        work, bounds = self._progress
+        work, rounds, bounds = self._progress
         cracks = {target: cracked_passwords.cracks[target] for target in cracked_passwords.order[:]}
         finds = Finds(
             tuple(cracks),
@@ -169,6 +178,7 @@ class Checkpointer:
             last_allowed=clock.allowed,
             unused=max(clock.left, 0),
             work=work,
+            rounds=rounds,
             finds=finds,
             searched=bounds,
             unproven=tuple(searched.unproven.copy() - cracks.keys()),
@@ -180,6 +190,17 @@ class Checkpointer:
     def allowed(self, clock: Clock) -> float:
         """Return the seconds allowed over all runs, less those that the last one left unused."""
         return max(self.state.allowed - self.state.unused, 0) + clock.allowed
+
+    def _work_and_rounds(self, tasks: Sequence[Task]) -> tuple[dict[str, Work], dict[str, Round]]:
+        work, rounds = {}, {}
+        for task in (task for task in tasks if task.has_begun):
+            if not isinstance(task, LearningTask):
+                work[task.key] = self._work(task)
+                continue
+            with task.changing:
+                if round_ := task.stored():
+                    work[task.key], rounds[task.key] = self._work(task), round_
+        return work, rounds
 
     def _work(self, task: Task) -> Work:
         complete = task.finished

@@ -12,12 +12,14 @@ from ..errors import StorageError
 from ..job import Settings
 from ..store import checkpoint
 from ..store.checkpoint import RemainingWork
+from .plan.languages.catalogue import LANGUAGES
 from .plan.wordlists import Untestable
 from .request import Reporting, Request
 
 KIND, VERSION = "keysift audit state", 1
 ENDING, UNNAMED = ".audit", "audit-"
 RECOVERY_ENDING, HINTS_ENDING = ".recovery", ".hints"  # of a state that `keysift recover` keeps, and of its secrets
+LARGEST_ROUND = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,24 @@ class Work:
     complete: bool
     seconds: float
     cracked: int
+
+
+@dataclass(frozen=True)
+class Round:
+    """What a state keeps of a learning step. With the cracked passwords, that is enough to make its attack again."""
+
+    finds: int  # it was learnt from the first so many
+    size: int
+    languages: tuple[str, ...]  # their codes
+    began: float  # in seconds of auditing
+    order: str
+    candidates: int  # for each hash, as the next two are
+    tried: float = 0
+    tried_before: float = 0  # in earlier rounds
+
+    def __post_init__(self) -> None:
+        if not 0 < self.size <= LARGEST_ROUND or not self.candidates or not set(self.languages) <= LANGUAGES.keys():
+            raise ValueError("it has an impossible round")
 
 
 @dataclass(frozen=True)
@@ -66,6 +86,7 @@ class State:
     adopted: dict[str, str] = field(default_factory=dict)  # see `SchemeFinder.adopted`
     unproven: tuple[int, ...] = ()
     untestable: tuple[Untestable, ...] = ()  # for each wordlist
+    rounds: dict[str, Round] = field(default_factory=dict)  # of the steps that learn, by the keys of `work`
 
     def __post_init__(self) -> None:
         datetime.fromisoformat(self.started)

@@ -14,7 +14,7 @@ from ..auditing.hash_groups import HashGroup
 from ..auditing.plan.step import Step
 from ..auditing.request import Reporting, Request
 from ..auditing.result import Audited, Coverage
-from ..auditing.scheduling.scheduler import Clock
+from ..auditing.scheduling.clock import Clock
 from ..events import Candidate, Controls, Done, Event, Found, Loaded, Notice, Outcome
 from ..job import Settings
 from ..jobs.event_stream import streamed

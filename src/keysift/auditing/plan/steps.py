@@ -26,6 +26,7 @@ from . import names, vocabulary
 from .cracked_passwords import CrackedPasswords, stems_of
 from .inputs import PlanInputs
 from .languages.steps import LanguageSteps
+from .learnt.steps import Sources, learning_steps
 from .step import CHARSETS, Step, Tiers, WordSet, by_tier, hybrids, listed, mask_positions, with_encodings
 from .word_sources import MemoryWords, NameWords, PerTargetNameWords
 
@@ -85,10 +86,13 @@ class Plan:
         self._cracked_passwords = cracked_passwords
         self._names_basis = with_encodings("names", None, plan_inputs.encoding_to)
         self._tiers = Tiers(year, plan_inputs)
+        domains = names.domain_words(account for _, account in accounts[:: len(accounts) // 5000 + 1])
+        self._ours = names.of_organisation([*plan_inputs.phrases, *domains])
         self._shared = [*self._shared_steps(), *self._readable_steps(readable), *self._department_steps(profiles)]
         self._languages = LanguageSteps(plan_inputs, self._tiers, year, cracked_passwords, notify)
         full_names = [each.full_name for _, each in profiles if each.full_name]
         self._shared += self._languages.first([account for _, account in accounts], full_names)
+        self._shared += learning_steps(Sources(cracked_passwords, self._ours, self._languages, plan_inputs.encoding))
         self._described = [
             (key, title, chances, functools.cache(functools.partial(self._words_from, texts, forms)))
             for key, title, chances, field, forms in FROM_PROFILES
@@ -119,8 +123,7 @@ class Plan:
         seen = {*common, *known}
         everything = vocabulary.dictionary()
         dictionary = [word for word in dict.fromkeys(everything) if word not in seen and len(word) > 2]
-        domains = names.domain_words(account for _, account in self._accounts[:: len(self._accounts) // 5000 + 1])
-        ours = names.of_organisation([*self._plan_inputs.phrases, *domains])
+        ours = self._ours
         in_memory = functools.partial(MemoryWords, encoding=self._plan_inputs.encoding)
         yield listed(EMPTY_STEP, "The empty password", 0.01, EVEN, MemoryWords([""]))
         seasonal = in_memory(vocabulary.workplace_passwords(self._year))

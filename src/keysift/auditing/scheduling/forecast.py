@@ -14,6 +14,7 @@ from ...events import Controls, Event, Notice
 from ...formats.definition import Format
 from ...job import Settings
 from ..result import Coverage
+from .learner import Learner
 from .policy import TaskGroup, choose
 from .tasks import Task
 
@@ -23,6 +24,7 @@ RULE_WORK, JOIN_WORK = 6, 1  # roughly what making a candidate costs beyond a ma
 
 def forecast(
     groups: Sequence[TaskGroup],
+    learner: Learner,
     seconds: float,
     settings: Settings,
     machine: Machine,
@@ -35,6 +37,8 @@ def forecast(
         if (format_ := group.hash_group.format) not in rates:
             rates[format_] = measured_rate(format_, settings, machine, emit, controls)
         group.usual_speed = rates[format_] / group.hash_group.scheme.work or group.usual_speed
+    if not controls.cancelled.is_set():
+        learner.foresee()
     return play_through(groups, seconds)
 
 
@@ -68,5 +72,5 @@ def _speed(task: Task, group: TaskGroup) -> float:
 
 
 def _expected(group: TaskGroup) -> Coverage:
-    coverage = group.coverage(lambda task: min(task.dealt / task.size, 1) if task.is_open else 1)
+    coverage = group.coverage(lambda task: min(task.dealt / task.size, 1) if task.is_open else float(task.size > 0))
     return dataclasses.replace(coverage, speed=group.usual_speed if group.left else None)

@@ -88,6 +88,11 @@ class Precompiler:
         self._cold.clear()
 
 
+def runs_on_cpu(executor: Executor) -> bool:
+    """Tell whether a search that has started runs on this machine's CPU, and not on a card or a cluster."""
+    return isinstance(executor, DevicePool) and all(each.builder.info.kind == "cpu" for each in executor.at_work)
+
+
 def _variant(builder: KernelBuilder, spec: SearchSpec) -> variants.Variant:
     return variants.default_variant(builder.info, spec.format.kernel_hints, builder.overrides)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import threading
-import time
 from collections.abc import Callable, Iterable, Sequence
 
 from ...attacks.space import Window
@@ -16,39 +15,17 @@ from ...events import Outcome
 from ...formats.definition import Format
 from ..plan.cracked_passwords import CrackedPasswords
 from ..searched import Searched
+from .clock import Clock
+from .learner import Learner
 from .policy import Proposal, TaskGroup, choose
 from .precompiler import Precompiler
 from .tasks import Task
 
-LONGEST_TILE, LAST_TILE = 0.5, 0.2  # seconds; none is dealt in the last
+SHORTEST_TILE, LONGEST_TILE, LAST_TILE = 0.03, 0.5, 0.2  # seconds; none is dealt in the last
+GROWTH = 1.5  # a tile takes at most so many times as long as all of its step so far
 CAUTION = 16  # a step may be this much slower than the one before it
 NAP = 0.05
 HEAD_START = 1  # seconds of the CPU for each hash group. More would only slow the compilers, as a card soon catches up
-
-
-class Clock:
-    """Seconds of auditing, from the start of the first run. It stands still in a pause."""
-
-    def __init__(self, began: float, before: float, allowed: float, paused: threading.Event) -> None:
-        self.allowed, self.kept_back = allowed, 0.0
-        self._zero, self._before, self._paused, self._looked = began, before, paused, time.monotonic()
-        self._lock = threading.Lock()  # any thread may read the clock, and reading moves it
-
-    @property
-    def this_run(self) -> float:
-        with self._lock:
-            now = time.monotonic()
-            self._zero, self._looked = self._zero + (now - self._looked) * self._paused.is_set(), now
-            return now - self._zero
-
-    @property
-    def seconds(self) -> float:
-        return self._before + self.this_run
-
-    @property
-    def left(self) -> float:
-        """Return the seconds that are left for the search."""
-        return self.allowed - self.kept_back - self.this_run
 
 
 class AuditScheduler:
@@ -65,12 +42,14 @@ class AuditScheduler:
         found_targets: FoundTargets,
         clock: Clock,
         precompiler: Precompiler,
+        learner: Learner,
         more_tasks: Callable[[], Iterable[Task]] = tuple,
     ) -> None:
         """`more_tasks` is called after new finds, and gives the tasks that these add to the plan."""
         self.groups, self._cracked_passwords = groups, cracked_passwords
         self._found_targets, self._clock = found_targets, clock
-        self.tasks = {task.part: task for group in groups for task in group.tasks}
+        self.tasks = {task.part: task for group in groups for task in group.tasks}  # also by the parts of past rounds
+        self._group_of = {group.hash_group: group for group in groups}
         self._exhausted = False
         self._out: set[Tile] = set()
         self._thread = threading.local()
@@ -78,6 +57,7 @@ class AuditScheduler:
         self._stopped, self._settled = threading.Event(), threading.Event()
         self._counted = found_targets.count
         self._searched, self._precompiler, self._more_tasks = searched, precompiler, more_tasks
+        self._learner = learner
 
     @property
     def at_work(self) -> Task | None:
@@ -95,8 +75,9 @@ class AuditScheduler:
                 idle = not self._out and len(ready) == len(self.groups)
                 if (tile := self._deal(ready, tile_size)) is not None:
                     self._out.add(tile)
+                    self._thread.tile = tile
                     return tile
-                if idle:
+                if idle and not self._learner.is_busy:
                     self._exhausted = self._clock.left > LAST_TILE
                     self._stopped.set()
             if not wait:
@@ -111,7 +92,7 @@ class AuditScheduler:
                 break
             first, portion = proposal.task.dealt, _portion(tile_size(proposal.group.hash_group.format), proposal, left)
             if (tile := proposal.task.take(portion, lambda: self._counted)) is not None:
-                proposal.group.note(proposal.task, first, proposal.task.under_way[tile])
+                proposal.group.note(proposal.task, first, tile)
                 return tile
         return None
 
@@ -121,7 +102,7 @@ class AuditScheduler:
         if self._cracked_passwords.catch_up():
             for task in self._more_tasks():
                 self.tasks[task.part] = task
-                next(group for group in self.groups if group.hash_group is task.hash_group).tasks.append(task)
+                self._group_of[task.hash_group].tasks.append(task)
             for task in (task for task in self.tasks.values() if task.step.basis is None):
                 task.measure()
         for group in self.groups:
@@ -130,16 +111,24 @@ class AuditScheduler:
                 group.left = group.hash_group.tally()[1]
         for task in self.tasks.values():
             task.observe()
+        # A device's thread comes back when it has recorded a tile's hits, which is well before it settles the tile.
+        if (tile := getattr(self._thread, "tile", None)) in self._out and tile not in self.tasks[tile.part].under_way:
+            self._judge(tile)
+        self.tasks.update((task.part, task) for task in self._learner.catch_up())
+
+    def _judge(self, tile: Tile) -> None:
+        task = self.tasks[tile.part]
+        task.judge(tile, self._group_of[task.hash_group].pace.seconds)
 
     def settle(self, tile: Tile, *, done: bool, rejected: int = 0) -> None:
         task = self.tasks[tile.part]
-        assert task.scheduler is not None
         with self._dealing:
             if done:
                 self._searched.add(task, tile, rejected)
-            task.scheduler.settle(tile, done=done, rejected=rejected)
+            task.settle(tile, done=done, rejected=rejected)
             task.observe()
             task.credit(tile, done=done)
+            self._judge(tile)
             self._out.discard(tile)
         self._settled.set()
 
@@ -190,12 +179,12 @@ def _portion(tile_size: TileSize, proposal: Proposal, seconds_left: float) -> Ti
     """Shrink the tile that a device asks for.
 
     The device sizes it by the format's last tile, which may have been of a much quicker kind of step. And a tile that
-    fills it with very slow hashes might not end in time.
+    fills it with very slow hashes might not end in time. A step's first tiles are short, as they show its yield.
     """
     work, hash_group = tile_size.work * min(seconds_left, 1), proposal.group.hash_group
     if not hash_group.format.slow:
-        work = min(
-            work, proposal.speed * LONGEST_TILE * hash_group.scheme.work if proposal.task.pace.pairs else work / CAUTION
-        )
+        pace = proposal.task.pace
+        seconds = min(max(GROWTH * pace.seconds, SHORTEST_TILE), LONGEST_TILE)
+        work = min(work, proposal.speed * seconds * hash_group.scheme.work if pace.pairs else work / CAUTION)
     fill = int(min(tile_size.fill, max(tile_size.fill / CAUTION, proposal.speed * seconds_left / 4, 1)))
     return dataclasses.replace(tile_size, work=work, fill=fill)

@@ -19,6 +19,7 @@ from ..hash_groups import HashGroup
 from ..plan.step import Step
 from ..plan.word_sources import DoublingChunks, PerTargetNameWords, PerTargetWords
 from ..result import StepCoverage
+from .yields import Yield
 
 DOUBT = 0.02  # seconds
 
@@ -50,10 +51,16 @@ class Task:
     cracked: int = 0
 
     def __post_init__(self) -> None:
-        self.part = Part(self.hash_group.remaining, self.ledger)
-        self.scheduler: Scheduler | None = None
         self.pace = Pace()  # of this run
+        self.yield_ = Yield(counted=self.cracked)
+        self.prepare(Part(self.hash_group.remaining, self.ledger))
+
+    def prepare(self, part: Part) -> None:
+        """Get ready to deal out the step's attack. `part` has the task's ledger."""
+        self.part = part
+        self.scheduler: Scheduler | None = None
         self.under_way: dict[Tile, int] = {}  # with their pairs
+        self.unjudged: dict[Tile, float] = {}  # with the finds that are expected of them
         self._drained = self.complete
         self._personal = self.step.source if isinstance(self.step.source, PerTargetWords | PerTargetNameWords) else None
         self._each = self.step.attack.passes[0].steps if isinstance(self.step.attack, WordAttack) else 1
@@ -65,6 +72,15 @@ class Task:
     @property
     def key(self) -> str:
         return f"{self.hash_group.key} {self.step.key}"
+
+    @property
+    def has_begun(self) -> bool:
+        return self.ledger.cursor > 0
+
+    @property
+    def candidates(self) -> float:
+        """Return the candidates for each hash, as the report counts them."""
+        return self.size
 
     def _kernel(self) -> type:
         """Return the kind of kernel that it needs.
@@ -125,6 +141,25 @@ class Task:
         head, size = self.step.head * self._each, max(self.size, 1)
         share = count / size if math.isinf(head) else math.log1p(count / (first + head)) / math.log1p(size / head)
         return self.step.chance * share
+
+    def speed(self, usual: float) -> float:
+        """Return its pairs a second, given those of its hash group."""
+        return self.pace.speed(usual)
+
+    def hope(self, count: float, usual: float, now: float) -> float:
+        """Return the `chance` of its next candidates, corrected by what it has found. See `Yield.luck`."""
+        return self.chance(self.dealt, count) * self.yield_.luck(usual, now)
+
+    def judge(self, tile: Tile, now: float) -> None:
+        """Count a tile towards the yield, once. Its hits must have been recorded."""
+        if (expected := self.unjudged.pop(tile, None)) is not None:
+            self.yield_.add(self.cracked, expected, now)
+
+    def settle(self, tile: Tile, *, done: bool, rejected: int) -> None:
+        assert self.scheduler is not None
+        if not done:
+            self.unjudged.pop(tile, None)
+        self.scheduler.settle(tile, done=done, rejected=rejected)
 
     def take(self, tile_size: TileSize, found_count: Callable[[], int]) -> Tile | None:
         """Return its next tile, or None if it has none now."""
@@ -192,7 +227,7 @@ class Task:
         """Return its line of the report."""
         step, seconds = self.step, self.seconds_before + self.pace.seconds
         recipe = "" if step.basis is None else step.order
-        return StepCoverage(step.key, step.title, math.ceil(self.size), share, seconds, self.cracked, recipe)
+        return StepCoverage(step.key, step.title, math.ceil(self.candidates), share, seconds, self.cracked, recipe)
 
     def left(self, rows: str) -> RemainingWork:
         """Return the work that is left, for a restore."""

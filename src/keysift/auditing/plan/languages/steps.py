@@ -53,6 +53,15 @@ class LanguageSteps:
         codes = [code for target in new for code in self._tally.add(cracked.cracks[target].password)]
         return self._choose(codes, "the cracked passwords")
 
+    @property
+    def chosen(self) -> tuple[str, ...]:
+        """The codes of the languages so far, other than English."""
+        return tuple(sorted(self._chosen - {ENGLISH}))
+
+    def words(self, code: str) -> list[str]:
+        """Return a language's words and names, likeliest first."""
+        return in_turn(*_lists(code, self._year)[1:])
+
     def _choose(self, codes: Iterable[str], suggested_by: str | None) -> list[Step]:
         steps: list[Step] = []
         for code in codes:
@@ -86,7 +95,7 @@ class LanguageSteps:
         return MemoryWords(dict.fromkeys(some), encoding)
 
 
-@functools.lru_cache(maxsize=2)
+@functools.lru_cache(maxsize=4)
 def _lists(code: str, year: int) -> tuple[list[str], list[str], list[str], list[str]]:
     """Return a language's obvious passwords, and its three lists of words, each without the words of those before."""
     language = LANGUAGES[code]

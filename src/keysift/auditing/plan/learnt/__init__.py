@@ -1,0 +1,1 @@
+"""Steps whose guesses are learnt from the passwords that the audit has cracked."""
