@@ -34,7 +34,7 @@ class MemoryLimit:
 class LimitedMachine(Machine):
     """This machine, with only so much memory for its processor. A card's memory is no part of Dask's limit.
 
-    As always, kernels get half of it. The rest is needed to confirm a hit, which takes the memory of one more hash.
+    As always, kernels get half of it. The rest is for checking their results, which takes one more hash's memory.
     """
 
     def __init__(self, room: int) -> None:

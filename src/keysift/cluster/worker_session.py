@@ -76,7 +76,7 @@ class WorkerSession:
     def __init__(self, options: WorkerOptions, memory_limit: MemoryLimit | None = None) -> None:
         machine = LimitedMachine(memory_limit.room) if memory_limit else Machine()
         self._options, self._executor = options, LocalExecutor(machine, options.share)
-        self._memory_limit = memory_limit
+        self._memory_limit = memory_limit.limit if memory_limit else None
         self._unpacker, self._paused = Unpacker(), threading.Event()
         self._notices: deque[str] = deque()
         self._formats: Sequence[Format] = ()  # of this search
@@ -103,7 +103,7 @@ class WorkerSession:
             executor.activity(),
             executor.started,
             time.monotonic(),
-            self._memory_limit and self._memory_limit.limit,
+            self._memory_limit,
         )
 
     def _open(self, opening: Opening) -> RangeQueue:
