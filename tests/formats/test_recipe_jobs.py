@@ -43,7 +43,7 @@ def test_lines_with_a_salt(name, mark, salt):
 def test_lines_without_a_salt():
     a, b, c, d = (md5(letter.encode()) for letter in "abcd")
     hashes = load_hashes(Job(write("hashes", [a + "*", b, f"ann:{c}*", d + "*salt"]), mode="4000", recipe="md5(pass)"))
-    assert [hashes.canonical(target).decode() for target in range(len(hashes))] == [a + "*", b, c]
+    assert [hashes.canonical(target).decode() for target in range(len(hashes))] == [a + "*", b, c + "*"]
     assert [(each.line, "has no salt" in each.reason) for each in hashes.skipped] == [(4, True)]
 
 

@@ -209,7 +209,8 @@ class Collector:
         names = Strings.of(accounts) if any(accounts) else None
         hashes = Strings.of(texts)
         if kind.digits and not kind.salted:
-            hashes = hashes.cut(kind.prefix + kind.digits)
+            end = kind.prefix + kind.digits
+            hashes = hashes.cut(np.array([end + (text[end:] == b"*") for text in texts]))  # as a recipe's hashes end
         entries = Entries(np.array(lines, np.int32), hashes, names, np.array(status, np.uint8))
         self.add_columns(AccountColumns(kind, entries, list(itertools.chain.from_iterable(records))))
 
