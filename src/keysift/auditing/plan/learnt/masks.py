@@ -23,6 +23,7 @@ CLASSES = {
 }
 SMALLEST, LARGEST = 10**6, 10**14  # candidates of a mask; the other steps try what is likely in smaller ones
 MOST_SEEN, MOST_MASKS = 300, 300
+LARGE, MOST_LARGE = 10**9, 150  # after those come only large ones, as a card is done with the others in seconds
 MODEL_WEIGHT = 200  # the model counts as much as so many cracked passwords
 
 _CLASS_OF = str.maketrans({letter: name for name, letters in CLASSES.items() for letter in letters})
@@ -58,4 +59,5 @@ def likeliest_masks(passwords: Sequence[str], base: Model) -> MaskAttack:
         return _size(mask) / (sightings + MODEL_WEIGHT * chain.chance(_positions(mask)))
 
     masks = sorted(dict.fromkeys([*seen, *filter(_is_worthwhile, _USUAL)]), key=guesses_per_find)
-    return MaskAttack([chain.likeliest_first(_positions(mask)) for mask in masks[:MOST_MASKS]])
+    large = [mask for mask in masks[MOST_MASKS:] if _size(mask) >= LARGE][:MOST_LARGE]
+    return MaskAttack([chain.likeliest_first(_positions(mask)) for mask in (*masks[:MOST_MASKS], *large)])
