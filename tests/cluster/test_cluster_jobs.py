@@ -56,7 +56,8 @@ def patient(request, monkeypatch):
 
 def crack_digits(cluster, **options):
     """Every candidate is a hit, and there is a range for each of two workers."""
-    return crack(cluster, write("h", map(md5, DIGITS)), "?d?d?d", mode="md5", attack=3, increment=True, **options)
+    operands = write("h", map(md5, DIGITS)), write("w", [""]), "?d?d?d"  # a hybrid has a range for each length
+    return crack(cluster, *operands, mode="md5", attack=6, increment=True, **options)
 
 
 def listening(processes):
