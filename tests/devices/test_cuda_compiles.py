@@ -7,7 +7,8 @@ from keysift.attacks.charsets import parse_mask
 from keysift.attacks.grammar.kernel import GrammarGenerator
 from keysift.attacks.mask import MaskAttack
 from keysift.attacks.rules.kernel import RuleGenerator
-from keysift.attacks.words import words_batch
+from keysift.attacks.sorted_affixes import SortedAffixGenerator
+from keysift.attacks.words import Words, words_batch
 from keysift.backends import build, variants
 from keysift.backends.device import DeviceInfo
 from keysift.engine.doctor import typical_formats
@@ -71,6 +72,11 @@ def test_rule_kernels(cuda, size, uneven):
     compile_for(
         cuda, SearchSpec(built_in().get("ntlm"), RuleGenerator(size, uneven, utf16=True)), cuda.architectures()[-1]
     )
+
+
+def test_the_kernel_of_joins(cuda):
+    generator = SortedAffixGenerator(Words(256), 31, before=True, sizes=(19, 31))
+    compile_for(cuda, SearchSpec(built_in().get("md5-pass-salt"), generator, 8), cuda.architectures()[0])
 
 
 @pytest.mark.parametrize("size", [32, 55])

@@ -20,7 +20,7 @@ def stopped_after(monkeypatch):
         windows = WordAttack.windows
 
         def first_only(self, start):
-            yield next(windows(self, start))
+            yield self.passes[0].window(0, next(windows(self, start)).words[:1])  # small files share a window
             raise InputError("stopped")
 
         with monkeypatch.context() as patch, contextlib.suppress(InputError):
