@@ -85,9 +85,9 @@ def crack(target, *operands, machine=None, session=False, until=None, **options)
     return _collect(job, Settings(**options), until, session=session, machine=machine)
 
 
-def restore(path, **settings):
+def restore(path, until=None, **settings):
     saved = checkpoint.read(path)
-    return _collect(saved.job, Settings(**{"backend": "cpu"} | settings), session=path, restored=saved)
+    return _collect(saved.job, Settings(**{"backend": "cpu"} | settings), until, session=path, restored=saved)
 
 
 def command(*arguments, status=None, **options):

@@ -71,7 +71,7 @@ def test_wrong_from_the_start(job, faulty, monkeypatch):
 @pytest.mark.parametrize(("fault", "said"), [("blind", "known answers"), ("false hit", "host refused")])
 def test_wrong_from_mid_run(job, faulty, monkeypatch, fault, said):
     monkeypatch.setattr("keysift.engine.devices.proofs.PROOF_SECONDS", 100)
-    machine = FaultyMachine(monkeypatch, faulty, fault, after=60)
+    machine = FaultyMachine(monkeypatch, faulty, fault, after=20)
     if fault == "false hit":  # in a self-test it would count as a missed answer, before the host could refuse it
         read_hits = _BatchRun._hits
 
@@ -85,7 +85,7 @@ def test_wrong_from_mid_run(job, faulty, monkeypatch, fault, said):
 
 @pytest.mark.parametrize(("fault", "said"), [("hang", "it hung"), ("death", "its process ended")])
 def test_a_lost_process_is_replaced(job, faulty, monkeypatch, fault, said):
-    machine = FaultyMachine(monkeypatch, faulty, fault, after=60, deadlines=Deadlines(launching=3))
+    machine = FaultyMachine(monkeypatch, faulty, fault, after=20, deadlines=Deadlines(launching=3))
     result = job(machine)
     assert_clean(result, f"{said}.* Starting a new process")
     assert [device.backend for device in result.done.devices] == [faulty]

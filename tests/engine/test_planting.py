@@ -167,7 +167,7 @@ def test_a_cluster_worker_finishes_a_range_only_after_redoing_it(fault):
     fault(late_items, lambda kernel: kernel.variant.width > 1)
     targets = TargetSet.of_records(built_in().get("md5"), [Record(hashlib.md5(LAST).digest())])
     part = Part(RemainingTargets(targets, np.zeros(1, bool)), Ledger(0))
-    attack = WordAttack(SimpleNamespace(repeatable=True, chunks=lambda: [Strings.of(WORDS)]))
+    attack = WordAttack(SimpleNamespace(repeatable=True, chunks=lambda: [Strings.of(WORDS)], estimate=lambda: None))
     tile = Scheduler([part], attack, 0, None, lambda: 0).take(lambda _: TileSize(1e9, 1, 1 << 20), wait=True)
     range_, packer = Range(0, TargetSpec(targets, None), tile.box, tile.window, len(WORDS), 0), Packer()
     with contextlib.closing(WorkerSession(WorkerOptions(Settings(backend="cpu")))) as worker:

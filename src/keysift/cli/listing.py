@@ -107,7 +107,7 @@ def _lines(
 
 def identify(job: Job, display: Display, *, for_machines: bool) -> int:
     """Print the formats that the job's hashes fit."""
-    formats = formats_of(job, display.show)
+    formats = formats_of(job, display.show, hints=True)
     display.report_skipped()
     if for_machines:
         print(*dict.fromkeys(machine_readable.mode_or_name(each.mode, each.format) for each in formats), sep="\n")

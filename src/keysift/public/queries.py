@@ -47,15 +47,17 @@ def identify(
     return formats_of(Job(arguments.one_input("target", target), **reading), on_event)
 
 
-def formats_of(job: Job, on_event: Callable[[Skipped | Notice], object] | None) -> list[Identified]:
-    """Return the formats that a job's hashes fit."""
+def formats_of(
+    job: Job, on_event: Callable[[Skipped | Notice], object] | None, *, hints: bool = False
+) -> list[Identified]:
+    """Return the formats that a job's hashes fit. With `hints`, notices name those that would need -m."""
     hashes = load_hashes(job)
     if on_event is not None:
         for skipped in hashes.skipped:
             on_event(skipped)
         for note in (*installation().warnings, *hashes.notes):
             on_event(Notice(note))
-        for digests in bare_digests(hashes, installed()) if job.mode is None else ():
+        for digests in bare_digests(hashes, installed()) if hints and job.mode is None else ():
             on_event(Notice(digests.hint()))
     counts: Counter[str] = Counter()
     for targets in hashes.sets:
