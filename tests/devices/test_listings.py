@@ -61,6 +61,11 @@ def test_nvidias_slot_holds_device_and_function(opencl):
     ]
 
 
+def test_nvidias_slot_may_be_the_device_alone(opencl, monkeypatch):
+    monkeypatch.setattr(opencl.sensors, "is_nvidia", lambda bus: bus in ("0000:00:06.0", "0000:00:08.0"))
+    assert [opencl._bus(nvidia(0, slot)) for slot in (6, 8, 0x30)] == ["0000:00:06.0", "0000:00:08.0", "0000:00:06.0"]
+
+
 def test_a_platform_that_is_listed_twice_counts_once(opencl, monkeypatch):
     def platform(*buses):
         return SimpleNamespace(name="P", version="3.0", get_devices=lambda: [nvidia(bus, 0) for bus in buses])

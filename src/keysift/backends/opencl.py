@@ -18,6 +18,7 @@ import numpy as np
 import pyopencl
 
 from ..errors import BuildError, DeviceError, DeviceLost, OutOfMemory
+from . import sensors
 from .device import DeviceInfo, Entry, Loaded
 
 cl: Any = pyopencl
@@ -63,12 +64,17 @@ def _bus(device: Any) -> str | None:
     """Return the device's PCI address, if its driver tells it."""
     with contextlib.suppress(cl.Error, AttributeError):
         if "cl_nv_device_attribute_query" in device.extensions:
-            slot, function = divmod(device.pci_slot_id_nv, 8)
-            return f"{device.pci_domain_id_nv:04x}:{device.pci_bus_id_nv:02x}:{slot:02x}.{function}"
+            return _nvidia_address(f"{device.pci_domain_id_nv:04x}:{device.pci_bus_id_nv:02x}", device.pci_slot_id_nv)
         if "cl_amd_device_attribute_query" in device.extensions:
             place = device.topology_amd
             return f"0000:{place.bus & 0xFF:02x}:{place.device:02x}.{place.function}"
     return None
+
+
+def _nvidia_address(bus: str, slot: int) -> str:
+    """Return a card's PCI address. Some drivers give device and function as the slot, and others the device alone."""
+    together, alone = f"{bus}:{slot // 8:02x}.{slot % 8}", f"{bus}:{slot:02x}.0"
+    return alone if together != alone and not sensors.is_nvidia(together) and sensors.is_nvidia(alone) else together
 
 
 def _watchdog(device: Any) -> bool:

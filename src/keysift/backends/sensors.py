@@ -39,6 +39,11 @@ def why_unread(info: DeviceInfo) -> str:
     return "hwmon has no sensor for it" if sys.platform == "linux" else "on this system, only NVIDIA's sensors are read"
 
 
+def is_nvidia(bus: str) -> bool:
+    """Return whether NVML knows a card at this PCI address."""
+    return _nvml(bus) is not None
+
+
 @functools.cache
 def _nvml(bus: str) -> Callable[[], int | None] | None:
     """Return a function that reads this card's temperature, or None if NVML doesn't know the card."""
