@@ -26,7 +26,7 @@ from keysift.jobs.targets import Targets
 
 # Model-written, as the audit's short lists are. Y is this year.
 OBVIOUS = {
-    "de": "FrühlingY! FruehlingY Herbst2019 MärzY Gutenmorgen1 Jürgen1975 schatzi12 qwertzuiopü Kennwort1! Straße7",
+    "de": "FrühlingY! FruehlingY Herbst2019 MärzY GutenMorgen1 Jürgen1975 schatzi12 qwertzuiopü Kennwort1! Straße7",
     "es": "OtoñoY veranoY EneroY! Hola1234 buenosdias Alejandro85 tequiero123 asdfghjklñ Contraseña1 Ángel2001",
     "fr": "ÉtéY eteY! FévrierY Bonjour123 Jetaime75 Françoise1962 Élodie92 azertyuiop &é\"'(- Motdepasse1",
     "it": "AutunnoY PrimaveraY! MaggioY Buongiorno1 ciao1234 Giuseppe1970 amoremio88 qwertyuiopè Cambiami1 Città12",

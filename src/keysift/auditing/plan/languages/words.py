@@ -29,7 +29,21 @@ def _short_lists() -> dict[str, dict[str, str]]:
 
 def short_list(language: Language, *kinds: str) -> list[str]:
     """Return the words of these kinds in `short_lists.toml`."""
-    return [word for kind in kinds for word in _short_lists()[language.code].get(kind, "").split()]
+    return [word.replace("_", "") for kind in kinds for word in _short_lists()[language.code].get(kind, "").split()]
+
+
+def _phrases(language: Language) -> list[str]:
+    """Return the short lists' phrases with a capital for each word, such as GutenTag, in each way to type them."""
+    phrases = (
+        each.split("_") for text in _short_lists()[language.code].values() for each in text.split() if "_" in each
+    )
+    ways = ([[high for _, high in cased_forms(word, language, every=False)] for word in words] for words in phrases)
+    # A word without accents has one way, which then goes with every way of the others.
+    return [
+        "".join(forms[min(way, len(forms) - 1)] for forms in words)
+        for words in ways
+        for way in range(max(map(len, words)))
+    ]
 
 
 def telling_words(language: Language) -> list[str]:
@@ -66,7 +80,7 @@ def favourite_words(language: Language) -> list[str]:
     words += [*_calendar(language, "months", "wide"), *_calendar(language, "days", "wide"), *_rows(language)]
     words += [*short_list(language, "favourites"), *_calendar(language, "months", "abbreviated")]
     walks = [walk for name in language.layouts for walk in vocabulary.walks(*_keys(name))]
-    return list(dict.fromkeys([*for_rules(words, language), *_on_wrong_layout(language), *walks]))
+    return list(dict.fromkeys([*for_rules(words, language), *_phrases(language), *_on_wrong_layout(language), *walks]))
 
 
 def first_names(language: Language) -> list[str]:
