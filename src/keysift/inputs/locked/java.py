@@ -81,7 +81,8 @@ def _key(alias: bytes, protected: bytes, certificate: bytes) -> list[Lock]:
         octets = data.octets()
     iv, key, checksum = octets[:DIGEST], octets[DIGEST:-DIGEST], octets[-DIGEST:]
     expected = _expected(len(key), certificate)
-    fields = (each.hex().upper().encode() for each in (checksum, iv, key, b"\x30", expected.ljust(20, b"\0")[6:20]))
+    stream = bytes(a ^ b for a, b in zip(key, b"\x30" + expected.ljust(20, b"\0")[1:20], strict=False))
+    fields = (each.hex().upper().encode() for each in (checksum, iv, key, stream[:1], stream[6:]))
     caveat = "hashcat can't test a key of this type" * (len(expected) < DIGEST)
     return [lock_for("jks-key", b"*".join([b"$jksprivk$", *fields, alias]), note=note, caveat=caveat)]
 

@@ -3,7 +3,7 @@
     $keystore$0$size$store$digest$...                      the store's, as John has it; what follows isn't needed
     $jksprivk$*checksum*IV*key*first byte*14 bytes*alias   that of a key in JKS, as hashcat has it
 
-The first byte and the 14, which are those from number 6 on, are what the plaintext is expected to hold.
+The first byte and the 14, which are those from number 6 on, are what the key stream is expected to hold.
 Keys in JCEKS are PKCS#8, with a derivation of their own.
 """
 
@@ -82,7 +82,7 @@ class Key(NamedTuple):
     checksum: bytes
     iv: bytes
     encrypted: bytes
-    expected: bytes  # the first 20 bytes of the plaintext, of which 1 to 5 mean nothing
+    expected: bytes  # the first 20 bytes of the key stream, of which 1 to 5 mean nothing
 
 
 def _key(text: bytes) -> Key:
@@ -98,7 +98,7 @@ def _key(text: bytes) -> Key:
 
 def _key_record(text: bytes) -> Record:
     key = _key(text)
-    return Record(key.encrypted[:8] + _xor(key.encrypted, key.expected)[16:], key.iv)
+    return Record(key.encrypted[:8] + key.expected[16:], key.iv)
 
 
 def _xor(ours: bytes, theirs: bytes) -> bytes:
@@ -106,7 +106,7 @@ def _xor(ours: bytes, theirs: bytes) -> bytes:
 
 
 def _key_matches(stream: Bytes, read: Read) -> Word:
-    """Return whether the plaintext begins as any key does, or has the last four of the expected bytes."""
+    """Return whether the plaintext begins as any key does, or the stream has the last four of the expected bytes."""
     words = stream.words()
     return begins_a_key(xor(words[:2], words_at(read, 0, 2))) | (words[4] == read(2))
 
@@ -121,7 +121,7 @@ def _key_confirm(password: bytes, text: bytes) -> bool:
     for _ in range(0, len(key.encrypted), sha1.size):
         blocks.append(hashlib.sha1(encoded + blocks[-1]).digest())
     plain = _xor(key.encrypted, b"".join(blocks[1:]))
-    as_expected = (plain[0], plain[KNOWN]) == (key.expected[0], key.expected[KNOWN])
+    as_expected = (blocks[1][0], blocks[1][KNOWN]) == (key.expected[0], key.expected[KNOWN])
     return as_expected or hashlib.sha1(encoded + plain).digest() == key.checksum
 
 
