@@ -12,6 +12,7 @@ TITLES = {
     "peak": "Peak speed on the card",
     "other-peaks": "Other formats on the card",
     "modes": "More digests, and a recipe, on the card",
+    "files": "More locked files on the card",
     "opencl": "OpenCL against CUDA",
     "agreement": "`-b` against a real job",
     "thread": "One thread",
@@ -20,7 +21,7 @@ TITLES = {
     "cores": "Two cores against one",
 }
 SIDES = (
-    dict.fromkeys(("jobs", "everyday", "peak", "other-peaks", "modes"), ("keysift", "hashcat"))
+    dict.fromkeys(("jobs", "everyday", "peak", "other-peaks", "modes", "files"), ("keysift", "hashcat"))
     | dict.fromkeys(("thread", "other-threads", "thread-jobs"), ("keysift", "John"))
     | {"opencl": ("OpenCL", "CUDA"), "agreement": ("`-b`", "job"), "cores": ("two threads", "one thread")}
 )

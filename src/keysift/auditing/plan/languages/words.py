@@ -34,16 +34,13 @@ def short_list(language: Language, *kinds: str) -> list[str]:
 
 def _phrases(language: Language) -> list[str]:
     """Return the short lists' phrases with a capital for each word, such as GutenTag, in each way to type them."""
-    phrases = (
-        each.split("_") for text in _short_lists()[language.code].values() for each in text.split() if "_" in each
-    )
-    ways = ([[high for _, high in cased_forms(word, language, every=False)] for word in words] for words in phrases)
-    # A word without accents has one way, which then goes with every way of the others.
-    return [
-        "".join(forms[min(way, len(forms) - 1)] for forms in words)
-        for words in ways
-        for way in range(max(map(len, words)))
-    ]
+    spellings: list[str] = []
+    for words in (each.split("_") for each in " ".join(_short_lists()[language.code].values()).split() if "_" in each):
+        ways = [[high for _, high in cased_forms(word, language, every=False)] for word in words]
+        most = max(map(len, ways))
+        ways = [each * most if len(each) == 1 else each for each in ways]  # a word without accents goes with any way
+        spellings += map("".join, zip(*ways, strict=False))
+    return spellings
 
 
 def telling_words(language: Language) -> list[str]:
