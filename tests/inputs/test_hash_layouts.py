@@ -72,9 +72,11 @@ def reasons(hashes):
     ],
 )
 def test_every_format_in_every_layout(layout):
-    is_common = layout in ("u:{}", "u:{}:20000:0:99999:7:::", '"u","{}"')
+    is_common = layout in ("u:{}", "u,{}", "u:{}:20000:0:99999:7:::", '"u","{}"')
     for format_ in (each for each in built_in().formats if is_common or each.name in RELEASED):
         example = format_.example.decode()
+        if layout == "u,{}" and "," in example and format_.name not in RELEASED:
+            continue  # without quotes, the hash is several cells
         if format_.name != "lm" and (":" not in example or layout in ("u:{}", "u,{}", "u\t{}", '"u","{}"')):
             hashes = load(layout.format(example), mode=None if format_.first_spelling.by_default else format_.name)
             assert entries(hashes) == [("u", example)] and format_.name in formats_of(hashes), format_

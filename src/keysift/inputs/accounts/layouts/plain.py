@@ -13,6 +13,7 @@ from ..recogniser import BLANKS, DIGEST, NO_HASH, HashRecogniser
 LONGEST_NAME = 24  # a first field with more hex digits is meant as a digest
 NUMBERS = re.compile(rb"(?:\d{0,10}+:)*+\d{0,10}+")
 NAME = re.compile(rb"[^\s,;|\"]++")
+LAST_CELL = re.compile(rb"[,;|\t](?=[A-Z]\Z)")
 PLAIN_VALUE = re.compile(rb"(?!//|\\)\S")  # after a name and a colon; not a sentence, an address or a path
 LEADING_FIELDS = re.compile(rb"(?:\d++:[^:]*+|[^:]*+:(?:\d++|[^:/\\@]*+@[^:/\\]*+)):\$")  # a name, a number or address
 
@@ -26,6 +27,8 @@ def read_plain(line: bytes, recogniser: HashRecogniser, username: bool) -> Accou
     whole = NO_HASH if username else recogniser.read(line)
     if not username and (nameless := _without_a_name(whole, first, rest, recogniser)) is not None:
         return Account(b"", [nameless])
+    if (cell := LAST_CELL.search(first)) and recogniser.has_tag(line, cell.end()):
+        return Account(b"", [NO_HASH])  # a row of a table, whose hash has a colon in its tag, as Oracle's `T:` has
     spaced, rest = rest[:1].isspace(), rest.lstrip(BLANKS)
     name, status = states.without_marks(unquoted(first))
     if not username and labels.is_label(name, spaced=spaced):
