@@ -7,6 +7,7 @@ where the data has shown the key to be right.
 from __future__ import annotations
 
 import itertools
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -27,7 +28,7 @@ Code = dict[int, int]  # the symbol of each bit string, which is written with a 
 Chances = defaultdict[int, int]  # of a zero bit, in 2,048ths
 
 
-class _Decoder:
+class _Decoder(ABC):
     """The input and the output of a decoder that copies from what it has written."""
 
     def __init__(self, pieces: Pieces) -> None:
@@ -53,9 +54,9 @@ class _Decoder:
         start = len(self.output) - distance
         self.output += (self.output[start : start + length] * (length // distance + 1))[:length]
 
+    @abstractmethod
     def steps(self) -> Iterator[None]:
         """Add to the output, and yield after each symbol."""
-        raise NotImplementedError
 
     def unpacked(self, size: int) -> Iterator[bytes]:
         """Yield at most `size` bytes, and fewer if the input ends first."""
