@@ -26,6 +26,16 @@ SECONDS, LENGTH = 3, 7
 OUTSIDE = b"\x01 not in the mask"
 
 
+def sample_record(format_: Format) -> Record:
+    """Return a hash at the format's usual cost, whose password no mask of the benchmark has.
+
+    A slow format's digest need not be of that cost. A fast one's may hold the very data that makes the work.
+    """
+    numbers = format_.cheapest if format_.slow else format_.usual
+    digest = format_.reference(OUTSIDE[: format_.password_rules.longest], format_.sample_salt, numbers)
+    return Record(digest, format_.sample_salt, format_.usual)
+
+
 def benchmark(
     format_: Format, settings: Settings, machine: Machine, emit: Callable[[Event], None], controls: Controls
 ) -> tuple[Done, float]:
@@ -33,8 +43,7 @@ def benchmark(
 
     Generation, comparison and self-tests all count; the first tile doesn't.
     """
-    digest = format_.reference(OUTSIDE[: format_.password_rules.longest], format_.sample_salt, format_.cheapest)
-    targets = TargetSet.of_records(format_, [Record(digest, format_.sample_salt, format_.usual)])
+    targets = TargetSet.of_records(format_, [sample_record(format_)])
     found_targets = FoundTargets(1, Verifier(lambda _: b"", lambda _: None), lambda *_: None)
     attack = MaskAttack(
         [parse_mask("?a" * min(max(LENGTH, format_.password_rules.shortest), format_.password_rules.longest))]
