@@ -10,7 +10,10 @@ from html import escape
 from .markdown import figure
 from .results import SIDES, TITLES
 
-COLUMNS = (("jobs", "everyday", "peak", "other-peaks", "modes", "files"), ("thread", "thread-jobs", "other-threads"))
+COLUMNS = (
+    ("jobs", "everyday", "peak", "other-peaks", "modes", "files"),
+    ("thread", "thread-jobs", "other-threads", "file-threads"),
+)
 TICKS = (0.25, 0.5, 1, 2, 4, 8)
 COLUMN, LABELS, PLOT, LINE, TOP = 460, 160, 240, 16, 44
 FASTER, SLOWER, INK, GRID = "#2563a8", "#c2570c", "#222", "#ddd"

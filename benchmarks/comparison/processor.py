@@ -90,6 +90,35 @@ OTHERS = [
 ]
 
 
+@dataclass(frozen=True)
+class Example:
+    """One of John's self-tests, on whose line both programs run the same mask."""
+
+    name: str
+    johns_name: str
+    number: int
+    note: str = ""
+
+
+FILES = [
+    Example("office97", "oldoffice", 0),
+    Example("office97-cryptoapi", "oldoffice", 2, "128-bit key"),
+    Example("opendocument-blowfish", "odf", 0, "1,024 rounds"),
+    Example("opendocument-aes", "odf", 1, "1,024 rounds"),
+    Example("pem-aes128", "ssh", 0),
+    Example("pem-3des", "ssh", 1),
+    Example("openssh", "ssh", 10, "16 rounds"),
+    Example("pkcs8-pbkdf2-sha1", "pem", 0, "2,048 rounds; 3DES"),
+    Example("pkcs12-sha1", "pfx", 0, "2,048 rounds"),
+    Example("pkcs12-sha256", "pfx", 3, "2,048 rounds"),
+    Example("putty2", "putty", 1),
+    Example("jks-store", "keystore", 0),
+    Example("gpg-sha1", "gpg", 0),
+    Example("ansible-vault", "ansible", 0),
+    Example("bitlocker", "bitlocker", 0),
+]
+
+
 def _john(bench: Bench) -> John:
     if bench.john is None:
         raise Failed("it needs --john")
@@ -118,6 +147,21 @@ def thread(bench: Bench, pair: Pair) -> Row:
     return row
 
 
+def on_example(bench: Bench, of: Example) -> Row:
+    john, hashes, words, mask = _john(bench), f"{of.name}.hash", f"{of.name}.words", "?a" * 7
+    line, password = john.example(of.johns_name, of.number)
+    (bench.folder / hashes).write_text(line + "\n")
+    (bench.folder / words).write_text(password + "\n")
+    job, seconds = ["-m", of.name, *ONE_THREAD, hashes], max(round(bench.seconds), 2)
+    attack = [*job, "-a", "3", mask, "--specialise", "always"]
+    ours = partial(bench.keysift.running_speed, *attack, "--runtime", str(seconds + 0.8))
+    options = [f"--format={of.johns_name}", f"--mask={mask}", f"--max-run-time={seconds}", hashes]
+    row = Row(of.name, ours, partial(john.running_speed, *options), of.note, group="all")
+    row.warm_ups = [partial(bench.keysift.job, *attack, *BRIEFLY)]
+    row.proof = partial(bench.keysift.job, *job, words)
+    return row
+
+
 def rules(bench: Bench) -> Row:
     john, folder, count = _john(bench), bench.folder, bench.sized(200_000)
     rules = first_rules(bench, RULES)
@@ -143,4 +187,5 @@ PARTS: dict[str, dict[str, Callable[[Bench], Row]]] = {
     "thread-jobs": {"rules": rules},
     "cores": {name: partial(cores, name=name) for name in ("md5", "sha512crypt", "bcrypt")},
     "other-threads": {pair.name: partial(thread, pair=pair) for pair in OTHERS},
+    "file-threads": {each.name: partial(on_example, of=each) for each in FILES},
 }

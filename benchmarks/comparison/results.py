@@ -17,12 +17,13 @@ TITLES = {
     "agreement": "`-b` against a real job",
     "thread": "One thread",
     "other-threads": "Other formats on one thread",
+    "file-threads": "More locked files on one thread",
     "thread-jobs": "A job on one thread",
     "cores": "Two cores against one",
 }
 SIDES = (
     dict.fromkeys(("jobs", "everyday", "peak", "other-peaks", "modes", "files"), ("keysift", "hashcat"))
-    | dict.fromkeys(("thread", "other-threads", "thread-jobs"), ("keysift", "John"))
+    | dict.fromkeys(("thread", "other-threads", "file-threads", "thread-jobs"), ("keysift", "John"))
     | {"opencl": ("OpenCL", "CUDA"), "agreement": ("`-b`", "job"), "cores": ("two threads", "one thread")}
 )
 

@@ -17,6 +17,7 @@ from .commands import Transcript, run
 
 ANY = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"  # ?a
 RUNNING, EXHAUSTED, CRACKED = 3, 5, 6  # in a status line
+JOHNS_UNITS = {"": 1, "K": 1e3, "M": 1e6, "G": 1e9}
 NO_DRIVER_CACHE = {"CUDA_CACHE_DISABLE": "1", "POCL_KERNEL_CACHE": "0"}
 
 
@@ -184,12 +185,27 @@ class John(Tool):
         transcript = self.run(*arguments)
         if not (speed := re.search(r"^(?:Raw|Only one salt|Short):\s+([\d.]+)([KMG]?) c/s", transcript.text, re.M)):
             raise transcript.failure("no speed")
-        rate = float(speed[1]) * {"": 1, "K": 1e3, "M": 1e6, "G": 1e9}[speed[2]]
+        rate = float(speed[1]) * JOHNS_UNITS[speed[2]]
         return Measure(self.spelled(arguments), transcript.wall, rate, details={"said": transcript.text})
 
-    def job(self, *arguments: str) -> Measure:
+    def example(self, name: str, number: int) -> tuple[str, str]:
+        """The hash and the password of one of a format's self-tests."""
+        row = self.run("--list=format-tests", f"--format={name}").text.splitlines()[number].split("\t")
+        return row[2], row[3]
+
+    def _session(self, *arguments: str) -> Transcript:
         with tempfile.TemporaryDirectory() as own:
-            transcript = self.run(f"--pot={own}/pot", f"--session={own}/session", "--no-log", *arguments)
+            return self.run(f"--pot={own}/pot", f"--session={own}/session", "--no-log", *arguments)
+
+    def running_speed(self, *arguments: str) -> Measure:
+        """By its last status."""
+        transcript = self._session("--skip-self-tests", *arguments)
+        if not (speeds := re.findall(r" ([\d.]+)([KMG]?)c/s ", transcript.text)):
+            raise transcript.failure("no speed")
+        return Measure(self.spelled(arguments), transcript.wall, float(speeds[-1][0]) * JOHNS_UNITS[speeds[-1][1]])
+
+    def job(self, *arguments: str) -> Measure:
+        transcript = self._session(*arguments)
         if not (status := re.findall(r"^(\d+)g \d+:\d\d:\d\d:\d\d ", transcript.text, re.MULTILINE)):
             raise transcript.failure("no status")
         finished = "Session completed" in transcript.text
