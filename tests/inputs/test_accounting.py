@@ -159,6 +159,12 @@ def test_empty_labels_are_no_accounts_without_a_password():
     assert formats_of(hashes) == {"ntlm"} and not hashes.unread
 
 
+@pytest.mark.parametrize("under", [["  ann:"], ["", "# ours", "  ann: {}"], ["- name: ann"], ["  - ann"]])
+def test_a_key_of_yaml_is_no_account_without_a_password(under):
+    hashes = load("users:", *under, f"    password: '{CRYPT}'", "guest:", f"  bob:{CRYPT}")
+    assert [each.account for each in hashes.hashless] == [b"guest"]
+
+
 @pytest.mark.parametrize(
     "name", ["hashim", "secret", "lm", "svc_password_reset", "Ann Lee", "pphilips", "md5", "blake"]
 )

@@ -9,7 +9,7 @@ from typing import cast
 import numpy as np
 
 from .. import bulk, columns
-from ..account import Account, Attributes, Item, NoAccount, has_hash, reason_of
+from ..account import Absence, Account, Attributes, Item, NoAccount, has_hash, reason_of
 from ..armour import without_keys
 from ..collector import AccountColumns
 from ..fields import LONG_TOKEN
@@ -25,6 +25,8 @@ BOX = "─━═│┃║┌┐└┘├┤┬┴┼┏┓┡┩┳╇".encode()
 DECORATION = re.compile(
     rb"[-+=|:,;_\"'\s%b]*+|\"?(?i:sep)=.?\"?[,;\t]*+|\(\d++ rows?( affected)?\)|\d++ rows? (in set|selected).*" % BOX
 )
+OUTLINE_KEY = re.compile(rb"[^:]++:\s*+")
+OUTLINE_PART = re.compile(rb"\s*+- |\s++[^:]++:(?:\s|\Z)")  # what stands under a key in YAML
 INVISIBLE = re.compile(rb"\xc2\xa0|\xe2\x80[\x8b\x8e\x8f\xaf]|(?<![\x80-\xff])\xa0")  # pasted along from a page
 
 
@@ -90,7 +92,16 @@ class ListReader(Reader):
             return item
         if not line.isascii() and (visible := INVISIBLE.sub(b" ", line)) != line:
             return self.parse(row, visible)
+        if reason_of(item) is Absence.NO_PASSWORD and self._heads_an_outline(row, line):
+            return NoAccount(NO_HASH)
         return None if reason_of(item) == NO_HASH and self.is_heading(line) else item
+
+    def _heads_an_outline(self, row: int, line: bytes) -> bool:
+        """Return whether a line such as `users:` is a key with parts under it, and no account without a password."""
+        if not OUTLINE_KEY.fullmatch(line):
+            return False
+        later = (each for each in self.lines[row + 1 : row + 1 + HEADING_LINES] if each.strip()[:1] not in (b"", b"#"))
+        return bool(OUTLINE_PART.match(next(later, b"")))
 
     def parse_comment(self, line: bytes) -> Item | None:
         """Report a comment only if it hides a hash."""
