@@ -159,6 +159,11 @@ def test_empty_labels_are_no_accounts_without_a_password():
     assert formats_of(hashes) == {"ntlm"} and not hashes.unread
 
 
+def test_a_shells_prompt_is_no_account():
+    hashes = load("root@db1:~# cat /etc/shadow", f"root:{CRYPT}", "ann@db1:/etc$ ", "root@db1:~#", "bob@db1:~x7$q")
+    assert unread_names(hashes) == ["bob@db1"] and len(hashes.skipped) == 4
+
+
 @pytest.mark.parametrize("under", [["  ann:"], ["", "# ours", "  ann: {}"], ["- name: ann"], ["  - ann"]])
 def test_a_key_of_yaml_is_no_account_without_a_password(under):
     hashes = load("users:", *under, f"    password: '{CRYPT}'", "guest:", f"  bob:{CRYPT}")

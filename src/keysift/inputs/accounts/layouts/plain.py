@@ -15,6 +15,7 @@ NUMBERS = re.compile(rb"(?:\d{0,10}+:)*+\d{0,10}+")
 NAME = re.compile(rb"[^\s,;|\"]++")
 LAST_CELL = re.compile(rb"[,;|\t](?=[A-Z]\Z)")
 PLAIN_VALUE = re.compile(rb"(?!//|\\)\S")  # after a name and a colon; not a sentence, an address or a path
+PROMPT = re.compile(rb"[\w.-]++@[\w.-]++:[~/][^\s:#$]*+[#$](?: |\Z)")  # a shell's, copied along with the output
 LEADING_FIELDS = re.compile(rb"(?:\d++:[^:]*+|[^:]*+:(?:\d++|[^:/\\@]*+@[^:/\\]*+)):\$")  # a name, a number or address
 
 
@@ -94,5 +95,5 @@ def unread_line(line: bytes, reason: str, recogniser: HashRecogniser) -> Item:
         return Account(b"", [reason]) if is_hash else NoAccount(reason)
     value = rest.partition(separator)[0]
     is_header = columns.is_known(columns.normalised(name)) and columns.may_hold_hashes(columns.normalised(value))
-    is_pair = NAME.fullmatch(name) and PLAIN_VALUE.match(rest) and not is_header
+    is_pair = NAME.fullmatch(name) and PLAIN_VALUE.match(rest) and not is_header and not PROMPT.match(line)
     return Account(labels.shown_name(name), [reason], status) if is_hash or is_pair else NoAccount(reason)
