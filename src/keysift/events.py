@@ -143,5 +143,5 @@ Event = Found | Candidate | Loaded | Skipped | Notice | Status | Done
 
 
 def text_of(data: bytes) -> str:
-    """Return a hash or a name as the API and `--json` give it."""
+    """Decode a hash, name or password as the API and `--json` do. A byte that isn't UTF-8 becomes one character."""
     return data.decode(errors="surrogateescape")

@@ -8,6 +8,7 @@ import itertools
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from ...events import text_of
 from ...inputs.accounts.profiles import UNKNOWN
 from ..result import Result
 from .accounts import MergedAccount, is_lock, mark_risky_sharing, merge_entries
@@ -34,7 +35,7 @@ from .model import (
     tally,
 )
 from .options import Options
-from .patterns import as_text, pattern
+from .patterns import pattern
 from .schemes import Verdict
 from .searches import search_of, unidentified, unread_lines, untested
 from .wording import number_of
@@ -72,7 +73,7 @@ def assess(result: Result, options: Options) -> Report:
         changes=since.totals(rows) if since else None,
         unidentified=sum(account.unidentified and not account.untested for account in judged),
         storage=_storage(accounts),
-        lengths=dict(sorted(Counter(len(as_text(password)) for password, _ in cracked).items())),
+        lengths=dict(sorted(Counter(len(text_of(password)) for password, _ in cracked).items())),
         patterns=dict(Counter(pattern(password, name) for password, name in cracked).most_common()),
         tried=tried,
         skipped=unread_lines(result.skipped, options.reveal),
@@ -136,7 +137,7 @@ def _row(account: MergedAccount, findings: dict[str, Finding], options: Options,
         lm_halves=(account.lm.halves[0], account.lm.halves[1])
         if reveal and account.lm and "partial" in found
         else None,
-        hash=as_text(entry.hash) if reveal and entry.scheme and not is_lock(entry) else None,
+        hash=text_of(entry.hash) if reveal and entry.scheme and not is_lock(entry) else None,
         findings=found,
         groups=account.group_names,
         department=profile.department or "",

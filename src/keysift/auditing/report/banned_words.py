@@ -7,7 +7,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
-from .patterns import as_text
+from ...events import text_of
 
 # Characters that stand for one another become one letter. `1` can be an `i` or an `l`, so those two do as well.
 LOOK_ALIKES = str.maketrans("@4839€6!1|l0$57+øłđ", "aabegegiiiiossttoid")
@@ -50,7 +50,7 @@ class BannedWords:
         """Tell whether the password holds one: in any case, backwards, or with look-alikes or separators in it."""
         if not self:
             return False
-        text = as_text(password)
+        text = text_of(password)
         plain = _plain(text)
         for at, first in enumerate(plain):
             if any(plain[at : at + length] in self._anywhere for length in self._lengths.get(first, ())):

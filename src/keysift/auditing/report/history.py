@@ -6,9 +6,9 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ...events import text_of
 from .accounts import MergedAccount
 from .names import folded
-from .patterns import as_text
 
 NUMBER = re.compile(r"[0-9]{1,30}")
 SHORTEST_REST, SMALL_STEP = 3, 10  # with less than so much around its numbers, only a small step is counting
@@ -70,7 +70,7 @@ def _counts_up(account: MergedAccount, earlier: MergedAccount) -> bool:
     """Tell whether two passwords differ only in their numbers, and the later one's are higher or new."""
     if not account.crack or not earlier.crack or not earlier.crack.password:
         return False
-    new, old = (folded(as_text(crack.password)) for crack in (account.crack, earlier.crack))
+    new, old = (folded(text_of(crack.password)) for crack in (account.crack, earlier.crack))
     if (rest := NUMBER.sub("", new)) != NUMBER.sub("", old):
         return False
     now, before = ([int(number) for number in NUMBER.findall(text)] for text in (new, old))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import re
 
+from ...events import text_of
 from .names import Name, folded
 
 CALENDAR = re.compile(
@@ -29,22 +30,17 @@ SHAPE_NAMES = tuple(SHAPES)
 WORDS = re.compile(rf"[^\W\d_]{{{SHORTEST_NAME_PART},}}")
 
 
-def as_text(password: bytes) -> str:
-    """Decode a password. A byte that isn't UTF-8 counts as a character."""
-    return password.decode(errors="surrogateescape")
-
-
 def is_name(password: bytes, account: str) -> bool:
     """Tell whether the password is the account's name: in any case, with or without the domain and a machine's `$`."""
     if not password or not account:
         return False
     user = Name.of(account).user
-    return folded(as_text(password)) in (folded(account), user, user.removesuffix("$"))
+    return folded(text_of(password)) in (folded(account), user, user.removesuffix("$"))
 
 
 def pattern(password: bytes, account: str) -> str:
     """Return the first kind of password that fits."""
-    text, user = folded(as_text(password)), Name.of(account).user
+    text, user = folded(text_of(password)), Name.of(account).user
     if not text:
         return "Empty"
     if text == user or not set(WORDS.findall(user)).isdisjoint(WORDS.findall(text)):

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from ....events import text_of
 from .. import lm
 from ..accounts import MergedAccount
 from ..model import ACCOUNT_STATES, Run
 from ..names import Name
 from ..options import Options
-from ..patterns import as_text, is_name
+from ..patterns import is_name
 from .definition import Advice, Finding, Subset
 
 LONGEST_DEFAULT = 14  # characters of a machine's name
@@ -25,7 +26,7 @@ def _has_default_computer_password(account: MergedAccount, _: Options) -> bool:
     """Tell whether a machine has no password, or the one that Windows derives from its name."""
     if not account.crack or not account.name.endswith("$"):
         return False
-    return as_text(account.crack.password) in ("", Name.of(account.name).user[:-1][:LONGEST_DEFAULT])
+    return text_of(account.crack.password) in ("", Name.of(account.name).user[:-1][:LONGEST_DEFAULT])
 
 
 def _stores_lm(account: MergedAccount, options: Options) -> bool:
@@ -41,7 +42,7 @@ def _is_too_short(account: MergedAccount, options: Options) -> bool:
     if not options.min_length:
         return False
     if account.crack:
-        return len(as_text(account.crack.password)) < options.min_length
+        return len(text_of(account.crack.password)) < options.min_length
     return account.lm is not None and lm.longest_password(account.lm) < options.min_length
 
 

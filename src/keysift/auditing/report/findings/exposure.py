@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from ....events import text_of
 from ....inputs.accounts.profiles import UNKNOWN
 from ..accounts import MergedAccount
 from ..model import ACCOUNT_STATES
 from ..options import Options
-from ..patterns import as_text
 from .definition import Advice, Finding
 
 SHORTEST_QUOTED = 5  # a shorter password stands in a description by chance
@@ -15,7 +15,7 @@ SHORTEST_QUOTED = 5  # a shorter password stands in a description by chance
 def _is_in_description(account: MergedAccount, _: Options) -> bool:
     if not account.crack or not (description := account.profile.description) or account.state == "history":
         return False
-    password = as_text(account.crack.password)
+    password = text_of(account.crack.password)
     return len(password) >= SHORTEST_QUOTED and password in description
 
 
