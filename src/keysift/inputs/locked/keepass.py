@@ -32,7 +32,7 @@ from ...formats.record import BadHash
 from ...job import Job
 from .byte_ranges import pieces_of, read_at, size_of
 from .keepass_keyfile import key_of
-from .lock import BadFile, CutShort, Lock, Reader, any_of
+from .lock import BadFile, CutShort, Lock, Reader, Unsupported, any_of
 
 MAGIC, KDB, KDBX = bytes.fromhex("03d9a29a"), b"\x65\xfb\x4b\xb5", (b"\x66\xfb\x4b\xb5", b"\x67\xfb\x4b\xb5")
 END, CIPHER, MASTER_SEED, TRANSFORM_SEED, ROUNDS, IV, START_BYTES, KDF_PARAMETERS = 0, 2, 4, 5, 6, 7, 9, 11
@@ -117,7 +117,7 @@ def _kdbx4(file: BinaryIO) -> tuple[str, bytes, str]:
         raise BadFile("it gives Argon2 a secret key or associated data, which keysift doesn't support")
     names = (b"I", b"M", b"V", b"P") if kdf in ARGON2 else (b"R", b"", b"", b"")
     if kdf != AES_KDF and kdf not in ARGON2:
-        raise BadFile("it uses a plug-in's key derivation, which keysift doesn't support")
+        raise Unsupported("a plug-in's key derivation")
     rounds, *costs = (_number(items[name]) if name else 0 for name in names)
     read_kdbx4(line := _line(4, rounds, kdf.decode(), *costs, fields[MASTER_SEED], items[b"S"], header, tag))
     caveat = (

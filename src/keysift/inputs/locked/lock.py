@@ -19,6 +19,13 @@ class BadFile(Exception):
     """
 
 
+class Unsupported(BadFile):
+    """The file uses a scheme that keysift lacks."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"it uses {what}, which keysift doesn't support")
+
+
 class CutShort(BadFile):
     """The file ends before its structure does."""
 

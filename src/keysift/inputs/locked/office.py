@@ -13,7 +13,7 @@ from ...formats.files.office.ooxml import AGILE, BLOCK, STANDARD, STANDARD_SPINS
 from ...formats.record import BadHash
 from ...job import Job
 from . import office_binary
-from .lock import BadFile, Lock, Reader
+from .lock import BadFile, Lock, Reader, Unsupported
 from .office_binary import EXCEL_DEFAULT, RC4, SHA1
 
 if TYPE_CHECKING:
@@ -32,17 +32,13 @@ HASHCAT_TAKES = {
 }
 
 
-def _unsupported(what: str) -> BadFile:
-    return BadFile(f"it uses {what}, which keysift doesn't support")
-
-
 def _standard(info: bytes) -> tuple[Scheme, Challenge]:
     header_size, flags, cipher, hash_ = struct.unpack_from("<II4xII", info, 8)
     cipher = cipher or (AES_128 if flags & WITH_AES else RC4)  # 0 leaves it to the flags
     if cipher not in AES_KEY_SIZES:
-        raise _unsupported("legacy RC4 encryption" if cipher == RC4 else f"the cipher {cipher:#x}")
+        raise Unsupported("legacy RC4 encryption" if cipher == RC4 else f"the cipher {cipher:#x}")
     if hash_ not in (0, SHA1):
-        raise _unsupported(f"the hash {hash_:#x}")
+        raise Unsupported(f"the hash {hash_:#x}")
     salt_size, salt, verifier, hash_size, verifier_hash = struct.unpack_from("<I16s16sI32s", info, 12 + header_size)
     if (salt_size, hash_size) != (16, 20):
         raise ValueError
@@ -57,11 +53,11 @@ def _agile(info: bytes) -> tuple[Scheme, Challenge]:
         raise BadFile("no password opens it: it is encrypted for a certificate")
     cipher, chaining, hash_ = (key.attrib[name] for name in ("cipherAlgorithm", "cipherChaining", "hashAlgorithm"))
     if cipher != "AES":
-        raise _unsupported(f"the cipher {cipher[:20]!a}")
+        raise Unsupported(f"the cipher {cipher[:20]!a}")
     if chaining != "ChainingModeCBC":
-        raise _unsupported(f"the chaining {chaining[:20]!a}")
+        raise Unsupported(f"the chaining {chaining[:20]!a}")
     if (scheme := next((each for each in AGILE if each.hash.name == hash_.lower().replace("-", "")), None)) is None:
-        raise _unsupported(f"the hash {hash_[:20]!a}")
+        raise Unsupported(f"the hash {hash_[:20]!a}")
     names = "saltValue", "encryptedVerifierHashInput", "encryptedVerifierHashValue"
     salt, verifier, verifier_hash = (base64.b64decode(key.attrib[name]) for name in names)
     spins, (key_size, odd_bits) = int(key.attrib["spinCount"]), divmod(int(key.attrib["keyBits"]), 8)
@@ -78,10 +74,10 @@ def _read_info(info: bytes) -> tuple[Scheme, Challenge]:
             case (4, 4):
                 return _agile(info)
             case (3 | 4, 3):
-                raise _unsupported("extensible encryption, by another maker's module")
+                raise Unsupported("extensible encryption, by another maker's module")
     except (struct.error, ValueError, LookupError, SyntaxError):
         raise BadFile("it is damaged: its encryption header can't be read") from None
-    raise _unsupported("an unknown version of encryption")
+    raise Unsupported("an unknown version of encryption")
 
 
 def _without_info(container: Container) -> BadFile:

@@ -13,7 +13,7 @@ from ...formats import references
 from ...formats.files.office import binary_rc4
 from ...formats.files.office.binary_rc4 import Verifier
 from . import sheet_locks
-from .lock import BadFile, Lock
+from .lock import BadFile, Lock, Unsupported
 
 if TYPE_CHECKING:
     from .office_container import Container
@@ -48,12 +48,12 @@ def _verifier(header: bytes, md5_type: int) -> Verifier:
         case (2 | 3 | 4, 2):
             size, cipher, hash_, bits = struct.unpack_from("<I8xIII", header, 8)
             if cipher not in (0, RC4) or hash_ not in (0, SHA1):
-                raise BadFile(f"it uses the cipher {cipher:#x} with the hash {hash_:#x}, which keysift doesn't support")
+                raise Unsupported(f"the cipher {cipher:#x} with the hash {hash_:#x}")
             salt_size, *fields = struct.unpack_from("<I16s16s4x20s", header, 12 + size)
             if salt_size != 16 or bits % 8 or (kind := binary_rc4.kind_of(bits // 8 or binary_rc4.SHORT_KEY)) is None:
                 raise struct.error
             return Verifier(kind, *fields)
-    raise BadFile("it uses an unknown version of encryption, which keysift doesn't support")
+    raise Unsupported("an unknown version of encryption")
 
 
 def _lock(verifier: Verifier, block: int, data: bytes, default: str = "") -> Lock:

@@ -13,7 +13,7 @@ from ...formats.record import BadHash
 from ...job import Job
 from ...primitives.deflate import WINDOW
 from . import sheet_locks
-from .lock import BadFile, Lock, Reader
+from .lock import BadFile, Lock, Reader, Unsupported
 from .zipped_documents import document_in, is_zip, pieces_of, tags_with
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ Entry = dict[str, str]  # the attributes of a member's tags, as "tag/attribute" 
 
 
 def _unsupported(what: str, name: str) -> BadFile:
-    return BadFile(f"it uses the {what} {name[:40]!a}, which keysift doesn't support")
+    return Unsupported(f"the {what} {name[:40]!a}")
 
 
 def _encrypted_entries(archive: ZipFile, info: ZipInfo) -> list[Entry]:

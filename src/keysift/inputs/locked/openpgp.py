@@ -19,7 +19,7 @@ from ...formats.files.unpacking import Garbled
 from ...job import Job
 from ..text.textfile import read_lines
 from .key_files import MOST_LOCKS, NO_PASSWORD, Block, blocks_in, has_line, lock_for, locks_among, refusing_damage
-from .lock import HEAD, BadFile, CutShort, Lock, Reader
+from .lock import HEAD, BadFile, CutShort, Lock, Reader, Unsupported
 
 IN_A_LINE, MOST_PACKETS = 320 << 10, 200_000
 ARGON2, GNU_STUB, WITH_AEAD = 4, 101, 253
@@ -37,10 +37,6 @@ _is_armoured = has_line(b"-----BEGIN PGP ")
 Opener = Callable[[], BinaryIO]
 
 
-def _lacking(what: str) -> BadFile:
-    return BadFile(f"it uses {what}, which keysift doesn't support")
-
-
 def count_of(coded: int) -> int:
     """Return how many bytes S2K hashes, from the one byte that says it."""
     return 16 + (coded & 15) << (coded >> 4) + 6
@@ -51,7 +47,7 @@ def _s2k(file: BinaryIO, cipher: int) -> S2k:
     if kind == GNU_STUB:
         raise BadFile(f"{NO_PASSWORD}: its secret part is on a smart card, or was left out")
     if kind not in (lines.SIMPLE, lines.SALTED, lines.ITERATED):
-        raise _lacking("Argon2" if kind == ARGON2 else f"S2K of the kind {kind}")
+        raise Unsupported("Argon2" if kind == ARGON2 else f"S2K of the kind {kind}")
     salt = take(file, lines.SALT * (kind != lines.SIMPLE))
     return S2k(kind, hash_, cipher, count_of(take(file, 1)[0]) if kind == lines.ITERATED else 0, salt)
 
@@ -62,7 +58,7 @@ def _public_numbers(file: BinaryIO, algorithm: int) -> list[bytes]:
     if algorithm in NATIVE_SIZES:
         return [take(file, NATIVE_SIZES[algorithm])]
     if algorithm not in ON_CURVES:
-        raise _lacking(f"the public-key algorithm {algorithm}")
+        raise Unsupported(f"the public-key algorithm {algorithm}")
     _curve, point = take(file, take(file, 1)[0]), take_number(file)
     if algorithm == ECDH:
         take(file, take(file, 1)[0])
@@ -72,12 +68,12 @@ def _public_numbers(file: BinaryIO, algorithm: int) -> list[bytes]:
 def _secret_key(body: bytes) -> SecretKey:
     file = io.BytesIO(body)
     if (version := take(file, 5)[0]) != 4:
-        raise _lacking(f"keys of version {version}" + ", from PGP 2" * (version < 4))
+        raise Unsupported(f"keys of version {version}" + ", from PGP 2" * (version < 4))
     public = _public_numbers(file, algorithm := take(file, 1)[0])
     if not (usage := take(file, 1)[0]):
         raise BadFile(NO_PASSWORD)
     if usage == WITH_AEAD:
-        raise _lacking("AEAD for a secret key")
+        raise Unsupported("AEAD for a secret key")
     if usage in (lines.WITH_SHA1, lines.WITH_CHECKSUM):
         s2k = _s2k(file, take(file, 1)[0])
     else:  # the oldest form names only the cipher, and means MD5
@@ -156,7 +152,7 @@ def _message_lock(session: bytes, tag: int, data: bytes, open_file: Opener) -> l
             s2k, nonce = _s2k(file, cipher), take(file, lines.AEAD_NONCE)
             return [lock_of(Message(s2k, packets.AEAD_DATA, file.read(), extra=nonce))]
         if version != 4 or tag == packets.AEAD_DATA or (tag == packets.PROTECTED_DATA and data[:1] != b"\1"):
-            raise _lacking("the AEAD encryption of RFC 9580, or EAX")
+            raise Unsupported("the AEAD encryption of RFC 9580, or EAX")
         data = data[tag == packets.PROTECTED_DATA :]
         message = Message(_s2k(file, cipher), tag, data[:IN_A_LINE], len(data) <= IN_A_LINE, file.read())
         lock = lock_of(message)

@@ -11,7 +11,7 @@ from ...formats.files.keys.der import INTEGER, SEQUENCE, Element, first_element
 from ...formats.record import Numbers
 from ...job import Job
 from .key_files import NO_PASSWORD, lock_for, refusing_damage, whole
-from .lock import BadFile, Lock, Reader
+from .lock import BadFile, Lock, Reader, Unsupported
 
 RSADSI, NIST, NTT = "1.2.840.113549", "2.16.840.1.101.3.4", "1.2.392.200011.61.1.1.1"
 PBES2, PBKDF2, SCRYPT = f"{RSADSI}.1.5.13", f"{RSADSI}.1.5.12", "1.3.6.1.4.1.11591.4.11"
@@ -62,7 +62,7 @@ PLAIN = rb"\x30(?:[\0-\x80]|\x81.|\x82..)\x02\x01[\0\x01][\x02\x04\x30]"
 
 def unsupported(oid: str) -> BadFile:
     name = next((name for pattern, name in LACKING.items() if re.fullmatch(pattern, oid)), f"the algorithm {oid}")
-    return BadFile(f"it uses {name}, which keysift doesn't support")
+    return Unsupported(name)
 
 
 def _known(table: dict[str, str], identifier: Element) -> str:
@@ -90,7 +90,7 @@ def _cipher(algorithm: Element) -> tuple[str, bytes]:
     if identifier.oid() == RC2:
         *version, iv = parameters[0].items()
         if not version or version[0].number() not in RC2_VERSIONS:
-            raise BadFile("it uses RC2 with an unusual size of key, which keysift doesn't support")
+            raise Unsupported("RC2 with an unusual size of key")
         return RC2_VERSIONS[version[0].number()], iv.octets()
     name = _known(PBES2_CIPHERS, identifier)
     if not CIPHERS[name].iv_size:
@@ -106,7 +106,7 @@ def encrypted_key(info: Element, note: str = "") -> Lock:
     if (oid := identifier.oid()) == PBES2:
         (derivation, salt, costs, sizes), (cipher, iv) = _derivation(first), _cipher(second)
         if sizes not in ([], [CIPHERS[cipher].key_size]):
-            raise BadFile(f"it uses {cipher} with a key of {sizes[0]} bytes, which keysift doesn't support")
+            raise Unsupported(f"{cipher} with a key of {sizes[0]} bytes")
     elif oid in SCHEMES:
         (derivation, cipher), salt, costs, iv = SCHEMES[oid], first.octets(), (second.number(),), b""
     else:
