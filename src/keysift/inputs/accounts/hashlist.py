@@ -20,7 +20,7 @@ from ...job import Job
 from ...native.strings import Strings, stacked
 from ..locked.lock import Lock
 from . import states
-from .account import Absence, Attributes, Group, Place, Status, text_of
+from .account import Absence, Attributes, Group, Status, text_of
 from .collector import Collector, Entries, Hashless, Readable, SkippedLines
 from .grouping import Grouping
 from .reader import Source, reader_for
@@ -97,11 +97,6 @@ class HashList:
 
     def source_of(self, line: int) -> LoadedSource:
         return self.sources[bisect.bisect_right(self.sources, line, key=lambda source: source.lines.stop)]
-
-    def place_of(self, line: int) -> Place:
-        """Return the file of this line, and its number there."""
-        source = self.source_of(line)
-        return Place(source.name, line - source.lines.start + 1)
 
     def canonical(self, target: int) -> bytes:
         """Return the hash as the potfile spells it."""

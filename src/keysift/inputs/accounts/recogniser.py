@@ -16,7 +16,6 @@ from .labels import UNKNOWN_SCHEME
 from .tags import Tag, TagIndex
 
 NO_HASH = "no hash of a known format"
-HEX_DIGITS = b"0123456789abcdefABCDEF"
 BLANK_LM = b"aad3b435b51404ee" * 2
 BLANKS = b" \t\0\x0b\x0c\x1a"
 SHORTEST_HASH = 13
