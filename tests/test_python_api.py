@@ -31,8 +31,9 @@ def passwords(result):
     return sorted(found.password for found in result.found)
 
 
-def children():
-    return sorted(child.pid for child in psutil.Process().children())
+def running():
+    """Return this process's threads and children. Those of an earlier test may end at any moment."""
+    return {*threading.enumerate(), *psutil.Process().children()}
 
 
 def describe(name):
@@ -151,22 +152,22 @@ def test_errors(error, message, options):
 
 
 def test_a_call_ends_by_time_by_its_flag_or_by_an_exception_and_leaves_nothing(backend, capfd):
-    def state():
-        return set(threading.enumerate()), children(), signal.getsignal(signal.SIGINT)
+    def is_as_before():
+        return running() <= before and signal.getsignal(signal.SIGINT) is handler
 
     def fail(event):
         if isinstance(event, keysift.Progress) and event.tested:
             raise KeyboardInterrupt
 
-    before, cancel = state(), threading.Event()
+    before, handler, cancel = running(), signal.getsignal(signal.SIGINT), threading.Event()
     assert crack(OAK, mask=ENDLESS, backend=backend, seconds=0.1).outcome == keysift.Outcome.TIME_LIMIT
-    assert state() == before
+    assert is_as_before()
     with pytest.raises(KeyboardInterrupt):
         crack(OAK, mask=ENDLESS, backend=backend, on_event=fail, cancel=cancel)
-    assert state() == before and not cancel.is_set()
+    assert is_as_before() and not cancel.is_set()
     result = crack(OAK, mask=ENDLESS, backend=backend, on_event=lambda _: cancel.set(), cancel=cancel)
     assert result.outcome == keysift.Outcome.INTERRUPTED
-    assert state() == before and capfd.readouterr() == ("", "")
+    assert is_as_before() and capfd.readouterr() == ("", "")
 
 
 def test_calls_run_side_by_side_and_inside_an_event_loop():
@@ -204,7 +205,7 @@ print(result.found[0].password, *(thread.name for thread in threading.enumerate(
 def test_an_audit_of_lists_counts_by_account_and_keeps_passwords_to_itself(home, capfd):
     people = {"ann": b"Zorblat1", "bob": b"bob", "cy": b"k8#Vq2!mmZ0x", "di": b"k8#Vq2!mmZ0x", "ed": b"q\nw\xff"}
     lines = [f"{name}:{md5(password)}" for name, password in people.items()]
-    before, events, cancel = set(threading.enumerate()), [], threading.Event()
+    before, events, cancel = running(), [], threading.Event()
 
     def watch(event):
         events.append(event)
@@ -229,7 +230,7 @@ def test_an_audit_of_lists_counts_by_account_and_keeps_passwords_to_itself(home,
     assert not any(account.password or account.hash for account in result.accounts)
     assert json.loads(Path("audit.json").read_text())["summary"]["cracked"] == 3
     assert not any(path.is_file() for path in home.rglob("*"))
-    assert set(threading.enumerate()) == before and capfd.readouterr() == ("", "")
+    assert running() <= before and capfd.readouterr() == ("", "")
 
 
 def test_an_audit_reveals_if_asked_and_checks_its_report_first():
@@ -261,7 +262,7 @@ def test_extract_gives_a_line_that_can_be_cracked():
 
 
 def test_devices():
-    before = children()
+    before = running()
     devices = keysift.devices()
     assert devices[-1].backend == "cpu" and [each.number for each in devices] == list(range(1, len(devices) + 1))
-    assert children() == before
+    assert running() <= before

@@ -72,7 +72,7 @@ def test_an_unknown_name_gets_the_known_ones():
 def test_a_checkpoint_has_the_year_and_is_restored_elsewhere():
     write("hashes", [md5(b"never")])
     write("words", (f"word{number}" for number in range(300_000)))
-    job = ["hashes", "words", "-m", "md5", "-r", "both", "--backend", "cpu", "--runtime", "1"]
+    job = ["hashes", "words", "-m", "md5", "-r", "both", "--backend", "cpu", "--runtime", "0.001"]
     command(*job, "--restore-file-path", "saved", status=4)
     assert json.loads(Path("saved").read_bytes())["job"]["rules"] == [f"both@{YEAR}"]
     os.mkdir("elsewhere")
