@@ -1,4 +1,4 @@
-"""The inside of a device process: it runs one back end's calls, read from standard input."""
+"""The inside of a `ChildProcess`: it runs the calls that it reads from standard input."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .shared_memory import Staging
 
 
 def serve(module: str, parent: int, shared: int | None = None) -> None:
-    """Answer the parent's calls to a back end's `module`, and after `open_device` those to the device.
+    """Answer the parent's calls to `module`, and after a back end's `open_device` those to the device.
 
     `shared` is the descriptor of the memory that the two processes share.
     """

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 
 from ..errors import DeviceError
 from . import sensors
+from .child_process import NoProcess
 from .device import Device, DeviceInfo
-from .remote import Deadlines, NoProcess, RemoteDevice
+from .remote import Deadlines, RemoteDevice
 
 BACKENDS = ("cuda", "opencl", "cpu")  # best first; devices are numbered in this order
 PACKAGES = {"cuda": "cuda.bindings", "opencl": "pyopencl"}

@@ -2,29 +2,17 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-import pickle
-import queue
-import subprocess
-import sys
-import threading
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .. import background_threads
-from ..errors import BuildError, DeviceError, DeviceLost
+from ..errors import BuildError, DeviceLost
+from .child_process import PIPE_SIZE, ChildProcess
 from .device import Entry, Loaded
-from .processes import spawn
 from .shared_memory import SIZE, Staging
 
-PIPE_SIZE, COUNTER_SIZE = 1 << 20, 4
-
-
-class NoProcess(DeviceError):
-    """The system refused to start a device process, so the driver is not to blame."""
+COUNTER_SIZE = 4
 
 
 @dataclass(frozen=True)
@@ -50,69 +38,22 @@ class RemoteDevice:
         self._peeked: bytes | None = None  # what the last launch brought, until anything else is done
         shared = [self._staging.descriptor] if self._staging else []
         try:
-            serve = f"{__package__}.child:serve"
-            self._process = spawn(serve, module, os.getpid(), *shared, pass_fds=shared, stderr=subprocess.PIPE)
-        except OSError as error:
-            raise NoProcess(f"its process can't be started: {error.strerror}") from None
+            self._process = ChildProcess(module, shared)
         finally:
             for descriptor in shared:
                 os.close(descriptor)
-        if sys.platform == "linux":
-            import fcntl
-
-            with contextlib.suppress(OSError):  # past the user's quota, it stays small
-                fcntl.fcntl(self._process.stdin or 0, fcntl.F_SETPIPE_SZ, PIPE_SIZE)
-        self._requests: queue.SimpleQueue[object] = queue.SimpleQueue()
-        self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._last_error_line: deque[bytes] = deque(maxlen=1)
-        self._lost: str | None = None  # why the process is gone
-        self._threads = [threading.Thread(target=task, daemon=True) for task in (self._relay_calls, self._read_errors)]
-        for thread in self._threads:
-            thread.start()
-
-    def _read_errors(self) -> None:
-        """Drain the process's standard error, and keep its last line for an error message."""
-        assert self._process.stderr is not None
-        with self._process.stderr as lines:
-            self._last_error_line.extend(filter(bytes.strip, lines))
-
-    def _relay_calls(self) -> None:
-        """Send requests and receive replies. Either can block for ever, so the caller waits for this thread instead."""
-        assert self._process.stdin is not None and self._process.stdout is not None
-        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
-            with self._process.stdin as requests, self._process.stdout as replies:
-                while (request := self._requests.get()) is not None:
-                    pickle.dump(request, requests, pickle.HIGHEST_PROTOCOL)
-                    requests.flush()
-                    self._replies.put(pickle.load(replies))
-        status = self._process.wait()
-        message = b"".join(self._last_error_line).decode(errors="replace").strip()[:200]
-        self._replies.put(DeviceLost(f"its process ended with status {status}" + f" ({message})" * bool(message)))
 
     def call(self, seconds: float, method: str, *arguments: object, peek: tuple[int, int] | None = None) -> Any:
-        """Call a method in the process, and wait at most `seconds` for its result.
-
-        `peek` is a buffer and a size to read afterwards; the result is then a pair.
-        """
-        if self._lost:
-            raise DeviceLost(self._lost)
+        """Call a method in the process, as `ChildProcess.call` does. The staged writes go with it."""
         staged, self._staged, self._peeked = self._staged, [], None
-        self._requests.put((staged, method, arguments, peek))
         try:
-            result = self._replies.get(timeout=seconds)
-        except queue.Empty:
-            result = DeviceLost(f"it hung: no answer to '{method}' in {seconds:g} s")
-        if staging := self._staging:
-            staging.clear()
-        if isinstance(result, DeviceLost):
-            self._lost = str(result)
-            self.close()
-        if isinstance(result, DeviceError):
-            raise result
-        return result
+            return self._process.call(seconds, method, *arguments, staged=staged, peek=peek)
+        finally:
+            if staging := self._staging:
+                staging.clear()
 
     def compile(self, source: str, target: str) -> bytes:
-        was_alive = not self._lost
+        was_alive = not self._process.lost
         try:
             return bytes(self.call(self.deadlines.building, "compile", source, target))
         except DeviceLost as error:
@@ -157,8 +98,5 @@ class RemoteDevice:
         return float(result)
 
     def close(self) -> None:
-        self._lost = self._lost or "its process was closed"
-        self._process.kill()
+        self._process.close()
         self._staging = None
-        self._requests.put(None)
-        background_threads.leave(*self._threads)
