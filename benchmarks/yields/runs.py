@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,6 +13,8 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import zxcvbn
 
 POLL = 0.1  # seconds
 
@@ -29,12 +32,22 @@ class Curve:
     steps: dict[str, int] = field(default_factory=dict)
 
 
+def _zxcvbn_with(ranked: list[str]) -> Path:
+    """Return a folder with a copy of zxcvbn that has this ranked list. keysift's child processes then get it too."""
+    copy = shutil.copytree(Path(zxcvbn.__file__).parent, Path("packages/zxcvbn").absolute(), dirs_exist_ok=True)
+    with open(copy / "frequency_lists.py", "a", encoding="utf-8") as lists:
+        print(f"\nFREQUENCY_LISTS['passwords'] = {ranked!a}", file=lists)
+    return copy.parent
+
+
 def audit(name: str, source: Path, count: int, options: list[str], *, cpu_time: bool) -> Curve:
     """Audit the file `hashes` with the keysift in `source`, whose ranked list is the file `ranked`."""
     script, clock = Path(__file__).with_name("traced_audit.py"), "cpu" if cpu_time else "wall"
-    command = [sys.executable, str(script), "ranked", "log", clock, "audit", "hashes", *options]
+    command = [sys.executable, str(script), "log", clock, "audit", "hashes", *options]
     command += ["--potfile-disable", "--restore-disable", "--quiet"]
-    environment = os.environ | {"PYTHONPATH": str(source)}
+    packages = _zxcvbn_with(Path("ranked").read_text(encoding="utf-8").splitlines())
+    path = [source, packages, *filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, path))}
     process = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if process.returncode:
         sys.exit(f"keysift ended with {process.returncode}: {process.stderr}")

@@ -1,6 +1,6 @@
-"""Runs `keysift` with another ranked list, and logs each find with its time, its guesses and its step.
+"""Runs `keysift`, and logs each find with its time, its guesses and its step.
 
-    traced_audit.py RANKED_LIST LOG cpu|wall ARGUMENT...
+    traced_audit.py LOG cpu|wall ARGUMENT...
 
 It works with the source of the first release too. A find counts at the end of its tile, in the order of dealing.
 """
@@ -12,10 +12,7 @@ import runpy
 import sys
 import threading
 import time
-from pathlib import Path
 from typing import Any
-
-from zxcvbn.frequency_lists import FREQUENCY_LISTS
 
 
 def scheduler_class() -> Any:
@@ -25,9 +22,8 @@ def scheduler_class() -> Any:
 
 
 def main() -> None:
-    ranked, log_path, clock = sys.argv[1:4]
-    del sys.argv[1:4]
-    FREQUENCY_LISTS["passwords"] = Path(ranked).read_text(encoding="utf-8").splitlines()
+    log_path, clock = sys.argv[1:3]
+    del sys.argv[1:3]
     if clock == "cpu":
         time.monotonic = time.perf_counter = time.process_time
     began, log = time.monotonic(), open(log_path, "w", buffering=1)  # noqa: SIM115 (the command ends the process)
