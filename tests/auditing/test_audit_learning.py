@@ -72,7 +72,12 @@ def first_round(tiles, monkeypatch):
         return Run("dump", wordlists=("list",), session=SESSION, until=lambda _: tiles)
 
 
-def test_a_habit_is_learnt_in_rounds_and_no_password_is_stored(tiles, tmp_path):
+@pytest.mark.parametrize("on_cpu", [True, False])
+def test_a_habit_is_learnt_in_rounds_and_no_password_is_stored(tiles, tmp_path, monkeypatch, on_cpu):
+    monkeypatch.setattr("keysift.auditing.audit_job.runs_on_cpu", lambda _: on_cpu)
+    if not on_cpu:
+        monkeypatch.delattr("keysift.auditing.plan.learnt.attacks.rules")  # so only a child process can learn
+
     def in_second_round(_):
         return len({tile.part for tile in tiles}) == 2
 

@@ -195,7 +195,7 @@ class WordAttack:
         source: WordSource,
         passes: Sequence[WordPass] = (PlainPass(),),
         *,
-        check: Callable[[], None] = lambda: None,
+        check: Callable[[], None] | None = None,
         variant: str = "",
     ) -> None:
         """Make the attack. `check` raises after a pass if the files have changed.
@@ -232,7 +232,8 @@ class WordAttack:
                     yield window
                 position, whole = position + len(words), None if number else [words]
             self._count = position - first
-            self._check()
+            if self._check is not None:
+                self._check()
 
     def keyspace(self) -> int:
         return sum(map(len, self.source.chunks())) * len(self.passes)

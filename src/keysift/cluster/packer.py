@@ -100,12 +100,10 @@ def _recipe(value: Kept) -> Recipe:
             return TargetSet, tuple(getattr(value, field.name) for field in dataclasses.fields(value) if field.init)
         case RemainingTargets():
             return TargetSpec, (value.targets, value.pairs if isinstance(value, AssociatedTargets) else None)
-        case Rules():
-            return Rules, (value.files,)
         case Mask():
             return Mask, (value.positions,)
-        case Grammar():
-            return value.__reduce__()
+        case Rules() | Grammar():
+            return value.__reduce__()[:2]
         case _Page():
             return _Words(value.indexed_words.strings(Axis.of(value.numbers))).__reduce__()
 

@@ -23,7 +23,7 @@ from ..affixes import SHORT_SIZES
 from ..space import Axis, Batch, BatchLimits, Indices, Window, pieces
 from ..words import MOST_EXPANDED, expand, rejected_batch
 from .grammar import BANDS, Grammar
-from .kernel import ROW, grammar_batch
+from .kernel import ROW, grammar_batch, kernel_sizes
 from .terminals import Numbers, Runs
 
 VERSION = 1  # of the order
@@ -144,7 +144,7 @@ class GrammarWindow(Window):
             runs = self._blocks.runs(some.start - self.start, some.stop - self.start, self.steps)
             sizes = self._kernel_sizes(runs, password_rules)
             yield from rejected_batch(int(runs.counts[sizes == REJECTED].sum()) * len(steps), password_rules)
-            for size in sorted({min(size, password_rules.capacity) for size in SHORT_SIZES}):
+            for size in kernel_sizes(password_rules):
                 chosen = np.flatnonzero(sizes == size)
                 for part in (chosen[first : first + most_runs] for first in range(0, len(chosen), most_runs)):
                     yield self._in_kernel(runs[part], some.start, runs.starts[part], steps, size, password_rules)

@@ -9,7 +9,7 @@ import functools
 import hashlib
 import io
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -39,7 +39,8 @@ class Grammar:
     length_bits: Numbers  # what each width adds to a candidate's band
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Grammar, tuple(getattr(self, field.name) for field in fields(self))
+        """Send the fields and the census, which is small, and slow to make."""
+        return Grammar, tuple(getattr(self, field.name) for field in fields(self)), {"_census": self._census}
 
     @staticmethod
     def of(model: Model, encoding: str = "utf-8", size: int = USUAL_SIZE) -> Grammar:
@@ -66,7 +67,8 @@ class Grammar:
             np.array(rows, np.int64).reshape(-1, 1 + PARTS),
             np.zeros(WIDEST + 1, np.int64),
         )
-        return replace(grammar, length_bits=_length_bits(grammar._census, lengths))
+        grammar.length_bits[:] = _length_bits(grammar._census, lengths)
+        return grammar
 
     def _arrays(self) -> list[NDArray[Any]]:
         return [getattr(each, f.name) for each in (self.terminals, self) for f in fields(each) if f.name != "terminals"]

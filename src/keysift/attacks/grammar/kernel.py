@@ -11,6 +11,7 @@ from ...compiler import Buffer, Bytes, Word, funnel
 from ...compiler.strings import InRegisters, words_in
 from ...native.packing import PasswordRules
 from ...native.strings import Strings, padded
+from ..affixes import SHORT_SIZES
 from ..password_buffer import spliced
 from ..space import Batch, Indices, Item
 from ..words import sample_text
@@ -69,6 +70,11 @@ class GrammarGenerator:
         products, zeros = np.arange(2 * PARTS).reshape(2, PARTS), np.zeros(2, np.int64)
         runs = Runs(products, np.array([2, 0]), zeros + 1, zeros, zeros + count)
         return grammar_batch(terminals, runs, 2, self.capacity, password_rules.utf16)
+
+
+def kernel_sizes(password_rules: PasswordRules) -> list[int]:
+    """Return the capacities of a format's grammar kernels, the smallest first."""
+    return sorted({min(size, password_rules.capacity) for size in SHORT_SIZES})
 
 
 def grammar_batch(terminals: Terminals, runs: Runs, steps: int, capacity: int, utf16: bool) -> Batch:

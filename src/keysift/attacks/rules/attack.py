@@ -41,6 +41,9 @@ class Rules(Product):
         self.longest = sum(file.codes.longest for file in files)
         self.block = functools.lru_cache(maxsize=4)(lambda steps: RuleBlock(steps, self.strings(steps)))
 
+    def __reduce__(self) -> tuple[type[Rules], tuple[Sequence[RuleFile]]]:
+        return Rules, (self.files,)
+
     @functools.cached_property
     def symbols(self) -> Strings:
         lengths = np.concatenate([file.codes.lengths for file in self.files])

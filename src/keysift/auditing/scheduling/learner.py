@@ -1,18 +1,20 @@
-"""Decides when a learning step gets a new round, and makes its attack on a thread of its own, beside the search."""
+"""Decides when a learning step gets a new round, and has its attack made beside the search."""
 
 from __future__ import annotations
 
 import threading
 import time
 from collections.abc import Callable, Hashable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass
 
 from ... import background_threads
 from ...attacks.space import Attack
 from ..plan.cracked_passwords import CrackedPasswords
+from ..plan.learnt.steps import MakeAttack, make_attack
 from ..state import Round
 from .clock import Clock
+from .learning_process import LearningProcess
 from .policy import TaskGroup
 from .rounds import LearningTask
 
@@ -42,8 +44,8 @@ class _Wish:
     def attack_key(self) -> Hashable:
         return self.task.step.key, self.finds, self.size, self.languages
 
-    def learn(self) -> tuple[Attack, str]:
-        return self.task.step.learn(self.finds, self.size, self.languages)
+    def learn(self, make: MakeAttack = make_attack) -> tuple[Attack, str]:
+        return self.task.step.learn(self.finds, self.size, self.languages, make)
 
 
 class Learner:
@@ -58,6 +60,11 @@ class Learner:
         self._on_cpu, self._spent = on_cpu, 0.0
         self._wishes: list[_Wish] = []
         self._making: Future[tuple[Attack, str, float]] | None = None
+        self._process = LearningProcess()
+
+    def close(self) -> None:
+        """End the learning that goes on beside a card. It needs no lock."""
+        self._process.close()
 
     @property
     def is_busy(self) -> bool:
@@ -67,6 +74,8 @@ class Learner:
         """Return the tasks that have just been given an attack, and start on the next one if it is time."""
         changed = []
         if self._making is not None and self._making.done():
+            if isinstance(self._making.exception(), CancelledError):  # the audit is over
+                return []
             attack, order, seconds = self._making.result()
             self._making, self._spent = None, self._spent + seconds
             changed = [self._grant(wish, attack, order) for wish in self._wishes]
@@ -142,9 +151,13 @@ class Learner:
         self._wishes = [wish for wish in wishes if wish.attack_key == best.attack_key]
         making: Future[tuple[Attack, str, float]] = Future()
 
+        # On a CPU, the search loses the thread's own time. A card loses none, so there the wait is what counts.
+        how, timer = (make_attack, time.thread_time) if self._on_cpu() else (self._process.make_attack, time.monotonic)
+
         def make() -> None:
+            start = timer()
             try:
-                making.set_result((*best.learn(), time.thread_time()))
+                making.set_result((*best.learn(how), timer() - start))
             except BaseException as error:
                 making.set_exception(error)
 

@@ -94,7 +94,7 @@ def runs_on_cpu(executor: Executor) -> bool:
 
 
 def _variant(builder: KernelBuilder, spec: SearchSpec) -> variants.Variant:
-    return variants.default_variant(builder.info, spec.format.kernel_hints, builder.overrides)
+    return variants.default_variant(builder.info, spec.kernel_hints, builder.overrides)
 
 
 def _for_words(hash_group: HashGroup) -> SearchSpec:
@@ -103,7 +103,9 @@ def _for_words(hash_group: HashGroup) -> SearchSpec:
 
 
 def _general_kernels(group: TaskGroup) -> Iterator[SearchSpec]:
-    """Yield the kernels that a corner of each built-in step needs."""
+    """Yield the kernels that a corner of each built-in step needs, and then those of the grammars to be learnt."""
+    from ...attacks.grammar.kernel import GrammarGenerator, kernel_sizes
+
     format_ = group.hash_group.format
     for task in group.tasks:
         ours = task.step.basis is not None and isinstance(task.step.source, MemoryWords | None)
@@ -112,3 +114,5 @@ def _general_kernels(group: TaskGroup) -> Iterator[SearchSpec]:
                 corner = range(window.start, window.stop)[:items], range(window.steps)[:steps]
                 batches = window.batches(*corner, format_.password_rules, ROOM, slow=format_.slow)
                 yield from (SearchSpec(format_, batch.general) for batch in batches if batch.items)
+    for size in () if format_.slow else kernel_sizes(format_.password_rules):
+        yield SearchSpec(format_, GrammarGenerator(size))

@@ -171,6 +171,7 @@ class AuditScheduler:
 
     def close(self) -> None:
         self._precompiler.close()
+        self._learner.close()
         self._stopped.set()
         self._settled.set()
 

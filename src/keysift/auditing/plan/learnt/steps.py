@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import importlib
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ....attacks.mask import MaskAttack
 from ....attacks.space import Attack, fingerprint
@@ -15,8 +17,21 @@ from ..languages.steps import LanguageSteps
 from ..step import Step
 from .rules import one_edit, two_edits
 
+if TYPE_CHECKING:
+    from .attacks import Examples
+
+ATTACKS_MODULE = f"{__package__}.attacks"  # it is imported only when a round is made
 VERSION = 1  # raise it when the same passwords give another attack: a restore then begins a new round
 MOST_EXAMPLES = 150_000  # the latest, which are most like the passwords that are left
+
+
+MakeAttack = Callable[[str, "Examples"], Attack]
+
+
+def make_attack(maker: str, examples: Examples) -> Attack:
+    """Return the attack that this function of ATTACKS_MODULE makes of the examples."""
+    attack: Attack = getattr(importlib.import_module(ATTACKS_MODULE), maker)(examples)
+    return attack
 
 
 @dataclass(frozen=True)
@@ -38,23 +53,25 @@ class Sources:
 class LearntStep(Step):
     """A step whose attack is empty until a round is made for it."""
 
-    maker: str  # the function of the module `attacks`, which is imported only when a round is made
+    maker: str  # the function of ATTACKS_MODULE
     seconds: float  # roughly what making a round takes
     least_reach: float  # guesses for each hash; an audit that won't get so far has no use for the step
     least_finds: int = 0  # fewer teach it nothing
     needs_finds: bool = False
     sources: Sources
 
-    def learn(self, finds: int, size: int, languages: Sequence[str]) -> tuple[Attack, str]:
+    def learn(
+        self, finds: int, size: int, languages: Sequence[str], make: MakeAttack = make_attack
+    ) -> tuple[Attack, str]:
         """Return the attack that the first so many finds and these languages give, and a label for its order.
 
         The attack's own `order` is a hash of passwords, and must not be stored.
         """
-        from . import attacks
+        from .attacks import Examples
 
-        sources, make = self.sources, getattr(attacks, self.maker)
+        sources = self.sources
         words = list(filter(None, [sources.organisation, *map(sources.languages.words, languages)]))
-        attack: Attack = make(attacks.Examples(sources.passwords(finds), words, sources.encoding, size))
+        attack = make(self.maker, Examples(sources.passwords(finds), words, sources.encoding, size))
         label = f"{VERSION} {self.key} {finds} {size} {sources.encoding} {attack.estimate(0, None)}"
         lists = itertools.chain([label], vocabulary.common(), vocabulary.dictionary(), *words)
         return attack, fingerprint("\n".join(lists).encode())
