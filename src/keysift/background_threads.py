@@ -1,4 +1,4 @@
-"""Threads that were told to stop, and may need a moment: one that is inside a compiler, for example.
+"""Threads that end by themselves, and may need a moment after their job: one that is inside a compiler, for example.
 
 The command line exits without them. The Python API waits, so that a call leaves nothing running.
 """
@@ -7,6 +7,11 @@ from __future__ import annotations
 
 import threading
 import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+Result = TypeVar("Result")
 
 PATIENCE = 30  # seconds; a thread that is stuck reading a pipe can't be stopped
 
@@ -18,6 +23,21 @@ def leave(*threads: threading.Thread) -> None:
     """Record threads that are left to end by themselves."""
     with _lock:
         _threads[:] = [thread for thread in (*_threads, *threads) if thread.is_alive()]
+
+
+def start(task: Callable[[], Result]) -> Future[Result]:
+    """Run a task on such a thread, and return its coming result."""
+    result: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(task())
+        except BaseException as error:
+            result.set_exception(error)
+
+    (thread := threading.Thread(target=run, daemon=True)).start()
+    leave(thread)
+    return result
 
 
 def wait() -> None:

@@ -13,7 +13,7 @@ from passlib.hash import des_crypt, lmhash, md5_crypt, nthash
 from running import crack, md5, restore, write
 from spelling import attack_of, batched, printed, spelled
 
-from keysift.attacks.grammar import attack as layout
+from keysift.attacks.grammar import layout
 from keysift.attacks.grammar.attack import GrammarAttack
 from keysift.attacks.grammar.default import adapted, default_grammar
 from keysift.attacks.grammar.grammar import Grammar
@@ -63,8 +63,9 @@ def chances(model):
 @pytest.fixture
 def with_steps(monkeypatch):
     """Lays a small grammar out as a large one is."""
-    for name, value in {"SMALL_BAND": 20, "STEPS": (6, 2, 1), "RUN_COST": 0, "PADDING": 0, "MOST_RUNS": 50}.items():
+    for name, value in {"SMALL_BAND": 20, "STEPS": (6, 2, 1), "RUN_COST": 0, "PADDING": 0}.items():
         monkeypatch.setattr(layout, name, value)
+    monkeypatch.setattr("keysift.attacks.grammar.attack.MOST_RUNS", 50)
 
 
 def saved(model):

@@ -1,17 +1,10 @@
-"""The grammar attack, which goes through a grammar's bands from the likeliest on.
-
-In each product, steps go through one of the three groups, and items through the other two. A window has one number of
-steps, so a band has a window for each of a few, and a product's steps are dealt to them as a sum of money is to coins.
-All the constants here decide the order of candidates, which checkpoints depend on.
-"""
+"""The grammar attack, which goes through a grammar's bands from the likeliest on."""
 
 from __future__ import annotations
 
 import functools
-import threading
-import weakref
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,88 +17,13 @@ from ..space import Axis, Batch, BatchLimits, Indices, Window, pieces
 from ..words import MOST_EXPANDED, expand, rejected_batch
 from .grammar import BANDS, Grammar
 from .kernel import ROW, grammar_batch, kernel_sizes
+from .layout import Blocks, is_small, lay_out_ahead, layout_of
 from .terminals import Numbers, Runs
 
 VERSION = 1  # of the order
-STEPS = (512, 64, 8, 1)
-SMALL_BAND = 1 << 20  # below so many candidates, each is an item
-ITEM_COST, RUN_COST, PADDING = 2, 2000, 32  # in hashes: to begin an item, to plan a run, and the idle lanes of a step
-
 MOST_RUNS = 1 << 15  # in a batch
 BYTES_PER_RUN = 4 * ROW + 512  # with its segments of the grid
-BANDS_KEPT = 2
 REJECTED, ON_HOST = -2, -1  # in place of a kernel's size
-
-
-@dataclass(frozen=True)
-class _Blocks:
-    """What one window has of some products: for each, several runs over all its items, with successive steps."""
-
-    products: Indices
-    stepped: Indices
-    items: Numbers  # in each run
-    first_steps: Numbers
-    starts: Numbers  # the window's first item in each block, and then its number of items
-
-    def locate(self, items: Indices, steps: int) -> tuple[Indices, Numbers, Numbers]:
-        """Return the block of each of the window's items, its item in that, and its first step."""
-        blocks = np.searchsorted(self.starts, items, "right") - 1
-        runs, places = np.divmod(items - self.starts[blocks], self.items[blocks])
-        return blocks, places, self.first_steps[blocks] + runs * steps
-
-    def runs(self, start: int, stop: int, steps: int) -> Runs:
-        """Return the runs that hold the window's items from `start` to `stop`."""
-        first, end = np.searchsorted(self.starts, start, "right") - 1, np.searchsorted(self.starts, stop)
-        origins, sizes = self.starts[first:end], self.items[first:end]
-        skipped = (np.maximum(origins, start) - origins) // sizes
-        counts = (np.minimum(self.starts[first + 1 : end + 1], stop) - 1 - origins) // sizes + 1 - skipped
-        own = np.repeat(np.arange(end - first), counts)
-        numbers = np.arange(len(own)) + (skipped + counts - np.cumsum(counts))[own]
-        begins, blocks = origins[own] + numbers * sizes[own], first + own
-        low, high = np.maximum(begins, start), np.minimum(begins + sizes[own], stop)
-        first_steps = self.first_steps[blocks] + numbers * steps
-        return Runs(self.products[blocks], self.stepped[blocks], low - begins, first_steps, high - low)
-
-
-def _lay_out(grammar: Grammar, band: int) -> dict[int, _Blocks]:
-    """Return the blocks of a band's windows, by their steps. Each product steps through the group that costs least."""
-    products, small = grammar.products(band), grammar.band_sizes[band] < SMALL_BAND
-    choices, strings = STEPS[-1:] if small else STEPS, grammar.terminals.counts
-    runs_of_group = sum(count for _, _, count in _dealt(strings, choices))
-    counts, runs = strings.take(products.T), np.take(runs_of_group, products.T)
-    others = counts[[1, 0, 0]] * counts[[2, 2, 1]]
-    stepped = (runs * (ITEM_COST * others + RUN_COST) + PADDING * counts).argmin(0)
-    rows = np.arange(len(products))
-    items, layout = others[stepped, rows], {}
-    for steps, first_steps, run_counts in _dealt(counts[stepped, rows], choices):
-        if len(own := np.flatnonzero(run_counts)):
-            starts = np.append(0, np.cumsum(run_counts[own] * items[own]))
-            layout[steps] = _Blocks(products.take(own, axis=0), stepped[own], items[own], first_steps[own], starts)
-    return layout
-
-
-def _dealt(counts: Numbers, choices: tuple[int, ...]) -> Iterator[tuple[int, Numbers, Numbers]]:
-    """Deal strings out to runs. Yield each number of steps, with the first string and the number of its runs."""
-    dealt = np.zeros_like(counts)
-    for steps in choices:
-        runs = (counts - dealt) // steps
-        yield steps, dealt, runs
-        dealt = dealt + runs * steps
-
-
-_layouts: weakref.WeakKeyDictionary[Grammar, dict[int, dict[int, _Blocks]]] = weakref.WeakKeyDictionary()
-_laying_out = threading.Lock()  # guards `_layouts`; no other lock is taken under it
-
-
-def _layout(grammar: Grammar, band: int) -> dict[int, _Blocks]:
-    """Return a band's blocks. The latest are kept, as a cluster's worker gets a new window with each range."""
-    with _laying_out:
-        kept = _layouts.setdefault(grammar, {})
-        if band not in kept:
-            kept[band] = _lay_out(grammar, band)
-        if len(kept) > BANDS_KEPT:
-            del kept[next(old for old in kept if old != band)]
-        return kept[band]
 
 
 class GrammarWindow(Window):
@@ -120,8 +38,8 @@ class GrammarWindow(Window):
         return GrammarWindow, (self.grammar, self.band, self.start, self.stop, self.steps, self.before)
 
     @functools.cached_property
-    def _blocks(self) -> _Blocks:
-        return _layout(self.grammar, self.band)[self.steps]
+    def _blocks(self) -> Blocks:
+        return layout_of(self.grammar, self.band)[self.steps]
 
     def candidates_at(self, items: Axis, steps: Axis) -> Strings:
         blocks = self._blocks
@@ -140,6 +58,7 @@ class GrammarWindow(Window):
         if limits.slow or most_runs < 1:
             yield from expand(self, Axis.of(items), Axis.of(steps), limits)
             return
+        lay_out_ahead(self.grammar, self.band + 1)
         for some in pieces(items, limits.most_items):
             runs = self._blocks.runs(some.start - self.start, some.stop - self.start, self.steps)
             sizes = self._kernel_sizes(runs, password_rules)
@@ -204,10 +123,11 @@ class GrammarAttack:
 
     def _windows_of(self, band: int) -> list[tuple[int, int]]:
         """Return the steps and items of a band's windows. A large band is laid out when this is first asked."""
-        if (size := self.grammar.band_sizes[band]) < SMALL_BAND:
-            return [(1, size)] if size else []
+        if is_small(self.grammar, band):
+            return [(1, size)] if (size := self.grammar.band_sizes[band]) else []
         if band not in self._bands:
-            self._bands[band] = [(steps, int(each.starts[-1])) for steps, each in _layout(self.grammar, band).items()]
+            layout = layout_of(self.grammar, band)
+            self._bands[band] = [(steps, int(blocks.starts[-1])) for steps, blocks in layout.items()]
         return self._bands[band]
 
     def keyspace(self) -> int:

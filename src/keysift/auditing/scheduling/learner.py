@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 import time
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import CancelledError, Future
@@ -149,18 +148,11 @@ class Learner:
             return
         best = max(wishes, key=lambda wish: wish.worth)
         self._wishes = [wish for wish in wishes if wish.attack_key == best.attack_key]
-        making: Future[tuple[Attack, str, float]] = Future()
-
         # On a CPU, the search loses the thread's own time. A card loses none, so there the wait is what counts.
         how, timer = (make_attack, time.thread_time) if self._on_cpu() else (self._process.make_attack, time.monotonic)
 
-        def make() -> None:
+        def make() -> tuple[Attack, str, float]:
             start = timer()
-            try:
-                making.set_result((*best.learn(how), timer() - start))
-            except BaseException as error:
-                making.set_exception(error)
+            return *best.learn(how), timer() - start
 
-        self._making, thread = making, threading.Thread(target=make, daemon=True)
-        thread.start()
-        background_threads.leave(thread)
+        self._making = background_threads.start(make)
