@@ -27,29 +27,25 @@ class Grid:
     ) -> None:
         """Lay the pairs out. If `paired`, there is one run, and item i meets only its salt i."""
         first_items = np.cumsum(buckets[:, 1]) - buckets[:, 1]
-        bucket, run = (index.reshape(-1) for index in np.indices((len(buckets), len(runs))))
-        (length, items, offset), first_item = buckets[bucket].T, first_items[bucket]
-        self._pairs = items if paired else items * runs[run, 1]
-        self._groups = -(-self._pairs // lanes)
-        totals = self._groups * -(-steps // chunk)
-        self._firsts = np.cumsum(totals) - totals
-        self._lengths = length + runs[run, 2]
+        # Each column has a row for each bucket and a place in that for each run, or else is broadcast to them.
+        length, items, offset = buckets.T[:, :, None]
+        first_salt, salts, salt_length, *numbers = runs.T
+        pairs = items if paired else items * salts
+        groups = -(-pairs // lanes)
+        totals = groups * -(-steps // chunk)
+        firsts = np.cumsum(totals).reshape(totals.shape) - totals
+        columns = firsts, groups, pairs, first_items[:, None], items, length, offset, first_salt, salt_length, *numbers
+        segments = np.empty((len(buckets), len(runs), len(columns)), np.uint32)
+        for number, column in enumerate(columns):
+            segments[:, :, number] = column
+
+        self._firsts, self._groups, self._pairs = firsts.ravel(), groups.ravel(), pairs.ravel()
+        self._lengths = (length + salt_length).ravel()
         self._lanes, self._steps, self._chunk = lanes, steps, chunk
-        self._first_items, self._items, self._first_salts, self._paired = first_items, buckets[:, 1], runs[:, 0], paired
+        self._first_items, self._items, self._first_salts, self._paired = first_items, buckets[:, 1], first_salt, paired
         self.size = int(totals.sum())
-        columns = [
-            self._firsts,
-            self._groups,
-            self._pairs,
-            first_item,
-            items,
-            length,
-            offset,
-            runs[run, 0],
-            runs[run, 2],
-        ]
-        self.buffers = {"segments": np.column_stack([*columns, runs[run, 3:]]).astype(np.uint32, order="C")}
-        self.scalars = {"segment_count": len(bucket), "steps": steps, "chunk": chunk, "paired": int(paired)}
+        self.buffers = {"segments": segments.reshape(-1, len(columns))}
+        self.scalars = {"segment_count": totals.size, "steps": steps, "chunk": chunk, "paired": int(paired)}
 
     def _segment(self, group_number: int) -> int:
         return int(np.searchsorted(self._firsts, group_number, "right")) - 1
