@@ -17,6 +17,7 @@ from keysift.backends.machine import Machine
 from keysift.engine.work.found_targets import Verifier
 from keysift.errors import InputError, Unprovable
 from keysift.events import Candidate, Found
+from keysift.formats.files.zip import zipcrypto
 from keysift.formats.files.zip.zipcrypto_members import HostCipher, Member, Totals, read_members, spell
 from keysift.formats.registry import built_in
 from keysift.inputs.locked import locks_of
@@ -269,3 +270,12 @@ def test_a_damaged_file_is_read_or_refused(name):
         except InputError:
             refused += 1
     assert 0 < refused < 500
+
+
+def test_in_association_each_archive_meets_only_its_own_word(backend):
+    """The lanes of a group go through all of the group's targets, and must keep to their own."""
+    passwords = [b"word%03d" % number for number in range(70)]
+    lines = [spell([zipcrypto._deflated(each, b"some text, and some more text")]).decode() for each in passwords]
+    words = [passwords[number ^ (number % 4 < 2)].decode() for number in range(70)]
+    result = crack(write("lines", lines), write("words", words), attack=9, backend=backend)
+    assert sorted(result.passwords) == [each for number, each in enumerate(passwords) if number % 4 >= 2]

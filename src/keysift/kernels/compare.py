@@ -13,6 +13,10 @@ from .grid import Place
 HIT_WORDS = 3  # item, step, row of the table
 
 
+def _first_row(salt: Word) -> Word:
+    return Buffer("salts")[salt * param("salt_stride")]
+
+
 class Comparison:
     """The comparison of a result with its salt's digests. It is made before the loop over steps, and applied in it."""
 
@@ -24,16 +28,15 @@ class Comparison:
 
     def _bound(self, which: int) -> Word:
         """Return the first of this salt's rows, or the end of them."""
-        return Buffer("salts")[(self.place.salt + which) * param("salt_stride")]
+        return _first_row(self.place.salt + which)
 
     def _digest(self, row: Word) -> list[Word]:
         return self.digests.read(self.format.digest_words, row * self.format.digest_words)
 
     def apply(self, result: Bytes, step: Word) -> None:
-        size, words = self.format.digest_words, result.words()
+        words = result.words()
         if self.format.matches is not None:
-            for row in loop(self._bound(0), self._bound(1)):
-                self._record(self.format.matches(result, lambda i: self.digests[row * size + i]), step, row)  # noqa: B023
+            self._match_each(result, step)
         elif self.wanted is not None:
             with when(early_test(words, self.wanted, step), rare=True):
                 self._check(words, step, self._bound(0))
@@ -41,6 +44,26 @@ class Comparison:
             self.key = earliest(words) if self.key is None else self.key
             with past_filter(words[self.key]):
                 self._search(words, self.key, step)
+
+    def _match_each(self, result: Bytes, step: Word) -> None:
+        """Give each of the salt's targets to the format's own comparison.
+
+        Without salts, a group's lanes have the same targets, except in self-tests and association. So they all go
+        through the group's rows, and a target's words are read once, where a CPU would gather them for each lane.
+        """
+        format_, (first, last) = self.format, self.place.group_salts
+
+        def fits(row: Word) -> Word:
+            assert format_.matches is not None
+            return format_.matches(result, lambda i: self.digests[row * format_.digest_words + i])
+
+        if format_.longest_salt:
+            for row in loop(self._bound(0), self._bound(1)):
+                self._record(fits(row), step, row)
+            return
+        for row in loop(_first_row(first), _first_row(last + 1)):
+            with when(fits(row), rare=True):
+                self._record((self._bound(0) <= row) & (row < self._bound(1)), step, row)
 
     def _search(self, words: Sequence[Word], key: int, step: Word) -> None:
         def key_of(row: Word) -> Word:

@@ -84,6 +84,7 @@ class Place:
     salt: Word
     salt_length: Word
     numbers: list[Word]
+    group_salts: tuple[Word, Word]  # the first and the last salt of the group's real lanes
 
 
 def locate(lanes: int, number_count: int, position: Word | None = None) -> Place:
@@ -113,7 +114,10 @@ def locate(lanes: int, number_count: int, position: Word | None = None) -> Place
     index = select(real, ahead - wraps * items, 0)
     item_number = field["first_item"] + index
     salt = field["first_salt"] + select(real, first_pair // items + wraps, 0) + param("paired") * item_number
+    ends = first_pair, minimum(first_pair + lanes, field["pairs"]) - 1
+    first, last = (field["first_salt"] + end // items + param("paired") * (field["first_item"] + end) for end in ends)
     first_step = within // field["groups"] * param("chunk")
     end_step = minimum(first_step + param("chunk"), param("steps"))
     item = Item(index, field["length"], field["offset"])
-    return Place(real, item, item_number, first_step, end_step, salt, field["salt_length"], values[len(FIELDS) :])
+    numbers = values[len(FIELDS) :]
+    return Place(real, item, item_number, first_step, end_step, salt, field["salt_length"], numbers, (first, last))
