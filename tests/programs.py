@@ -11,6 +11,7 @@ from keysift.compiler import (
     Buffer,
     Table,
     Var,
+    as_scalars,
     bswap,
     cast,
     from_halves,
@@ -86,10 +87,26 @@ def random_program(seed, lanes):
             a, b = value(pool, 1), value(pool, 1)
             return rng.choice([a < b, a >= b, a & 1 == b & 1, a & 3 != 0, ~(a > b) & (a != 0)])
 
+        def scalar_part(a, b, condition):
+            wide = from_halves(a, b)
+
+            def code():
+                own, total = Array.of([a, b, lane(), param("n")]), Var(source[a % SLOTS])
+                for i in loop(b & 3):
+                    with when(condition | (own[i] > a)):
+                        own[total.value & 3] = sum(_mix(total.value, TABLE[i]))
+                    total.value += own[i + 1]
+                return total.value, own[a & 3] > b, rotl(wide, total.value), word(7)
+
+            narrow, flag, wider, fixed = as_scalars(code)
+            return narrow + cast(flag, 32), halves(wider)[1] + fixed
+
         def block(pool, depth):
             for _ in range(rng.randint(2, 4)):
-                kind = rng.randrange(8 if depth else 5)
-                if kind < 2:
+                kind = rng.randrange(-1, 8 if depth else 5)
+                if kind < 0:
+                    pool = [*pool, *scalar_part(value(pool, 1), rng.choice(pool), test(pool))]
+                elif kind < 2:
                     rng.choice(cells[: rng.choice([4, 6])]).value = value(pool)
                 elif kind == 2:
                     array[value(pool, 1) & 7] = value(pool)

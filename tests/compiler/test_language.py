@@ -11,6 +11,7 @@ from keysift.compiler import (
     Buffer,
     Bytes,
     Var,
+    as_scalars,
     cast,
     hex_digits,
     hot,
@@ -23,6 +24,7 @@ from keysift.compiler import (
     when,
     word,
 )
+from keysift.compiler.instructions import offering
 from keysift.compiler.interpreter import interpret
 from keysift.compiler.ir import walk
 from keysift.compiler.passes import Lowering, lower
@@ -184,3 +186,13 @@ def test_mistakes_in_traced_code_are_named():
     ):
         with pytest.raises(TypeError, match=message):
             trace("wrong", code)
+
+
+@pytest.mark.parametrize("misuse", [lambda array: array[0], lambda _: Buffer("tally").atomic_add(0, 1)])
+def test_a_scalar_part_has_no_effect_and_no_array_from_outside(misuse):
+    def code():
+        array = Array.of([lane()])
+        as_scalars(lambda: [misuse(array)])
+
+    with offering(aes=False, vectors=True), pytest.raises(TypeError, match="a scalar part can only read"):
+        trace("misuse", code, 4)

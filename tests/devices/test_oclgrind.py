@@ -20,7 +20,8 @@ from keysift.job import Settings
 
 @pytest.mark.matrix
 @pytest.mark.parametrize(
-    ("name", "variant"), [("lm", "work-group 128"), ("7z", "work-group 256"), ("argon2", "team 32")]
+    ("name", "variant"),
+    [("lm", "work-group 128"), ("7z", "work-group 256"), ("argon2", "team 32"), ("opendocument-blowfish", "group 256")],
 )
 def test_a_cards_kernel_is_well_defined(need, tmp_path, name, variant):
     need("opencl")

@@ -51,10 +51,10 @@ def is_released(format_):
 
 
 def stands_for_its_layout(format_):
-    """One format each for vectors of 32 and of 64 bits, interleaved scalars, bitslicing and teams."""
+    """One format each for vectors of 32 and of 64 bits, interleaved scalars, scalar parts, bitslicing and teams."""
 
-    def kind(kernel_hints):
-        return "team" if kernel_hints.team else (kernel_hints.bits, kernel_hints.scalar, kernel_hints.bitsliced)
+    def kind(hints):
+        return "team" if hints.team else (hints.bits, hints.scalar, hints.bitsliced, hints.multiply_pipe)
 
     released = filter(is_released, built_in().formats)
     alike = [other for other in released if kind(other.kernel_hints) == kind(format_.kernel_hints)]

@@ -42,7 +42,7 @@ def emit(
     if info.backend == "cpu":
         vector = 1 if kernel_hints.scalar else variant.width & -variant.width  # always a power of two
         features = info.details["features"].split() if variant.target == info.targets[0] else []
-        with offering(aes={"aes", "sse2"} <= set(features) and vector >= 4):
+        with offering(aes={"aes", "sse2"} <= set(features) and vector >= 4, vectors=vector > 1):
             programs, facts = recipe(variant.width)
         programs = lower(programs, Lowering(vector, variant.width // vector))
         avx512 = info.vector_bits == 512 and variant.target == info.targets[0]

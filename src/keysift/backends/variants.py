@@ -19,6 +19,7 @@ class KernelHints:
     chains: int = 1  # how many vector registers a word should span, to hide a long chain of dependent steps
     copies: int = 1  # lanes for a GPU's thread: they share the loop's own work, which counts if the hash is cheap
     scalar: bool = False  # table look-ups dominate, so a CPU should interleave scalars instead of using vectors
+    multiply_pipe: bool = True  # sums limit a card, not look-ups, so it pays to move some: see `regroup_sums`
     shared_bytes: int = 0  # in `shared` arrays, for each lane
     bitsliced: bool = False  # each bit of a word belongs to another candidate
     # If a group is a team that shares one hash: the most lanes that can be of use in a CPU's vector, and on a GPU.
@@ -95,7 +96,7 @@ def default_variant(info: DeviceInfo, hints: KernelHints, overrides: Overrides) 
         return _apply(Variant(width, 1, info.targets[0]), info, overrides)
     if info.kind != "gpu":
         return _apply(Variant(1, WARP, info.targets[0]), info, overrides)
-    balance = 100 if has_multiply_pipe(info) and hints.bits == 32 and not hints.scalar else 0
+    balance = 100 if has_multiply_pipe(info) and hints.bits == 32 and hints.multiply_pipe else 0
     # Long loops outgrow the instruction cache, those of 64 bits most. Warps that start together fetch code together.
     work_group = 128 if hints.bitsliced else 1024 if hints.bits == 64 else 256
     return _apply(Variant(hints.copies, work_group, info.targets[0], balance), info, overrides)

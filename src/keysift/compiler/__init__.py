@@ -1,6 +1,7 @@
 """The tracing compiler. These names are the language that hashes and kernels are written in."""
 
 from .control import function, hot, loop, loop_while, trace, when
+from .scalars import as_scalars
 from .stages import long_loop, long_stage, overlap, stretches
 from .storage import Array, Buffer, Storage, Table, Var
 from .strings import Bytes, Part, hex_digits, join
@@ -43,6 +44,7 @@ __all__ = [
     "Var",
     "Word",
     "any_bits",
+    "as_scalars",
     "bswap",
     "cast",
     "from_halves",

@@ -1,6 +1,7 @@
-"""x86's AES instructions. They take a block from four neighbouring elements of a vector, so they cross lanes.
+"""What a CPU offers to a program as it is traced: vectors, and x86's AES instructions.
 
-A program may use them only while `has_aes()` holds, and must have another way to the same result.
+The AES instructions take a block from four neighbouring elements of a vector, so they cross lanes. A program may use
+them only while `has_aes()` holds, and must have another way to the same result.
 """
 
 from __future__ import annotations
@@ -11,22 +12,27 @@ from contextvars import ContextVar
 
 from .words import Word, apply
 
-_AES: ContextVar[bool] = ContextVar("aes", default=False)
+_OFFERED = ContextVar("aes and vectors", default=(False, False))
 
 
 @contextmanager
-def offering(*, aes: bool) -> Iterator[None]:
+def offering(*, aes: bool, vectors: bool = False) -> Iterator[None]:
     """Say which instructions the programs that are traced in the body may use."""
-    token = _AES.set(aes)
+    token = _OFFERED.set((aes, vectors))
     try:
         yield
     finally:
-        _AES.reset(token)
+        _OFFERED.reset(token)
 
 
 def has_aes() -> bool:
     """Return whether the program that is being traced may use the AES instructions."""
-    return _AES.get()
+    return _OFFERED.get()[0]
+
+
+def has_vectors() -> bool:
+    """Return whether the lanes of the program that is being traced will be the elements of a CPU's vectors."""
+    return _OFFERED.get()[1]
 
 
 def transposed(words: Sequence[Word]) -> list[Word]:

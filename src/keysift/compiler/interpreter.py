@@ -51,7 +51,7 @@ class _Group:
                 self.arrays[node.attr] = [[blank] * node.attr.size for _ in range(self.lanes)]
             elif node.op == "call":
                 inputs = {i: {lane: self.get(arg, lane) for lane in active} for i, arg in enumerate(node.args)}
-                callee = _Group(self.lanes, self.group, inputs)
+                callee = _Group(self.lanes, self.group, {**self.arguments, **inputs})
                 callee.block(node.attr.body, active)
                 self.values[node] = callee.results
             elif node.op == "return":

@@ -74,6 +74,7 @@ class Function:
     arguments: tuple[int, ...]
     results: tuple[int, ...]
     body: list[Node]
+    as_scalars: bool = False  # it is a part of one program, which a pass puts back: see `scalars`
 
 
 @dataclass(eq=False)

@@ -10,7 +10,7 @@ from ..compiler import Array, Table, Var, Word, loop, select, when
 from .xor import xor
 
 SUBKEYS, BOX_WORDS = 18, 4 * 256
-KERNEL_HINTS = KernelHints(scalar=True, shared_bytes=4 * BOX_WORDS)
+KERNEL_HINTS = KernelHints(scalar=True, multiply_pipe=False, shared_bytes=4 * BOX_WORDS)
 
 
 @functools.cache
@@ -30,12 +30,11 @@ def _pi() -> Table:
 
 
 class Blowfish:
-    """The subkeys and S-boxes, which start as the digits of pi."""
+    """The subkeys and S-boxes, which start as the digits of pi. A kernel needs the `shared_bytes` of KERNEL_HINTS."""
 
-    def __init__(self, *, shared: bool = True) -> None:
-        """`shared` puts the S-boxes in a GPU's shared memory, for which a kernel needs KERNEL_HINTS."""
+    def __init__(self) -> None:
         self.subkeys = Array.of(_pi().read(SUBKEYS))
-        self.boxes = Array(BOX_WORDS, shared=shared)
+        self.boxes = Array(BOX_WORDS, shared=True)
         self._fill_boxes()
 
     def _fill_boxes(self) -> None:

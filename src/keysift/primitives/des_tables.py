@@ -14,7 +14,7 @@ from ..backends.variants import KernelHints
 from ..compiler import Table, Value, Word, cast, function, halves, rotl, rotr, select, word
 from .des import CHOICE_1, CHOICE_2, HALF_KEY, PERMUTATION, ROTATIONS
 
-KERNEL_HINTS = KernelHints(scalar=True)
+KERNEL_HINTS = KernelHints(scalar=True, multiply_pipe=False)
 COST = 3.0  # of a block or a key schedule, in MD5 blocks
 # FIPS 46-3, appendix 1: each box's four rows.
 BOXES = [

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..backends.variants import KernelHints
-from ..compiler import Array, Value, Var, Word, loop, select, when, word
+from ..compiler import Array, Value, Var, Word, as_scalars, loop, select, when, word
 
 SIZE = 256
-KERNEL_HINTS = KernelHints(scalar=True, shared_bytes=SIZE)
+KERNEL_HINTS = KernelHints(multiply_pipe=False, shared_bytes=SIZE)
 COST = 20  # of setting a key, in MD5 blocks
 UNROLLED = 16
 
@@ -59,3 +59,14 @@ class Rc4:
             box[n + 1 & 0xFF], box[j] = new, old
             words[n // 4] |= box[old + new & 0xFF] << n % 4 * 8
         return words
+
+
+def key_stream(key: Sequence[Word], length: Word, usual: int, count: int) -> list[Word]:
+    """Return the first `count` words of one key's stream. `Rc4.set_key` explains the other arguments."""
+
+    def code() -> list[Word]:
+        cipher = Rc4()
+        cipher.set_key(key, length, usual)
+        return cipher.stream(count)
+
+    return as_scalars(code)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ..ir import Function, Node, Program, walk
 from .interleave import interleave
 from .predicate import predicate
+from .scalars import expand_scalar_parts, is_scalar_part
 from .schedule import schedule
 from .sums import regroup_sums
 
@@ -36,6 +37,8 @@ def lower(programs: list[Program], how: Lowering) -> list[Program]:
             body = predicate(body)
         if how.copies > 1:
             body = interleave(body, how.copies, how.threads)
+        if any(map(is_scalar_part, walk(body))):
+            body = expand_scalar_parts(body, how.threads)
         body = schedule(body)
         for call in (node for node in walk(body) if node.op == "call"):
             if call.attr not in functions:

@@ -110,9 +110,7 @@ def _confirm(password: bytes, text: bytes) -> bool:
 
 
 def _encrypted_hash(hash_: Hash, key: Sequence[Word], key_size: Word, salt: Salt) -> list[Word]:
-    cipher = rc4.Rc4()
-    cipher.set_key(key, key_size, usual=SIZE)
-    stream = cipher.stream(8)
+    stream = rc4.key_stream(key, key_size, SIZE, 8)
     verifier = Bytes.of_words(xor(salt.data.words(8)[4:], stream[:4]))
     return list(xor(hash_(verifier).words(4), stream[4:]))
 

@@ -9,13 +9,14 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ....compiler import Array, Bytes, Value, Var, Word, any_bits, bswap, cast, loop, select, when
+from ....backends.variants import KernelHints
+from ....compiler import Array, Bytes, Value, Var, Word, any_bits, as_scalars, bswap, cast, loop, select, when
 from ....native.packing import PasswordRules
 from ....primitives.aes import Aes
-from ....primitives.blowfish import SUBKEYS, Blowfish
+from ....primitives.blowfish import BOX_WORDS, SUBKEYS, Blowfish
 from ....primitives.hmac import pbkdf2
 from ....primitives.sha1 import sha1
 from ....primitives.sha2 import sha256
@@ -61,13 +62,19 @@ def _decrypt_aes(key: Bytes, read: Read, plain: Array) -> None:
 
 
 def _decrypt_blowfish(key: Bytes, read: Read, plain: Array) -> None:
-    """Decrypt in CFB mode. The S-boxes stay out of a GPU's shared memory, where they would slow PBKDF2 down."""
-    cipher = Blowfish(shared=False)
-    cipher.expand((key.words(4, big_endian=True) * SUBKEYS)[:SUBKEYS])
-    for at in loop(0, read(SIZE) + 3 >> 2, 2):
-        previous = select(at == 0, IV, DATA - 2 + at)
-        stream = cipher.encrypt(bswap(read(previous)), bswap(read(previous + 1)))
-        plain.write([bswap(item) ^ read(DATA + at + i) for i, item in enumerate(stream)], at)
+    """Decrypt in CFB mode."""
+    subkeys, count = (key.words(4, big_endian=True) * SUBKEYS)[:SUBKEYS], read(SIZE) + 3 >> 2
+
+    def decrypted() -> list[Word]:
+        cipher, words = Blowfish(), Array(CHECKED // 4)
+        cipher.expand(subkeys)
+        for at in loop(0, count, 2):
+            previous = select(at == 0, IV, DATA - 2 + at)
+            stream = cipher.encrypt(bswap(read(previous)), bswap(read(previous + 1)))
+            words.write([bswap(item) ^ read(DATA + at + i) for i, item in enumerate(stream)], at)
+        return words.all()
+
+    plain.write(as_scalars(decrypted))
 
 
 @dataclass(frozen=True)
@@ -79,6 +86,7 @@ class Scheme:
     key_size: int
     iv_size: int
     decrypt: Callable[[Bytes, Read, Array], None]
+    kernel_hints: KernelHints = sha1.kernel_hints
 
     @property
     def is_padded(self) -> bool:
@@ -173,7 +181,9 @@ class Scheme:
         return [each._replace(checksum=self._checksums(password, each)[-1]).packed() for each in members]
 
 
-BLOWFISH = Scheme("opendocument-blowfish", 0, 16, 8, _decrypt_blowfish)
+# Only the last stage has the S-boxes, so on a card PBKDF2 keeps its large work-groups.
+_WITH_BOXES = replace(sha1.kernel_hints, shared_bytes=4 * BOX_WORDS)
+BLOWFISH = Scheme("opendocument-blowfish", 0, 16, 8, _decrypt_blowfish, _WITH_BOXES)
 AES = Scheme("opendocument-aes", 1, 32, AES_BLOCK, _decrypt_aes)
 
 
@@ -193,7 +203,7 @@ def _format(scheme: Scheme, mode: int, title: str, usual_rounds: int, example: b
         samples=scheme.samples,
         check=Confirmed(scheme.confirm),
         password_rules=PasswordRules(by_length=False),
-        kernel_hints=sha1.kernel_hints,
+        kernel_hints=scheme.kernel_hints,
         longest_salt=LONGEST_SALT,
         slow=True,
         cost=lambda numbers: 2 * blocks * sha1.cost * numbers[0] + 2000,

@@ -12,9 +12,9 @@ import itertools
 from collections.abc import Sequence
 
 from ....compiler import Array, Bytes, Var, Word, any_bits, join, loop, select, when, word
+from ....primitives import rc4
 from ....primitives.code_page import in_code_page
 from ....primitives.md5 import md5
-from ....primitives.rc4 import Rc4
 from ... import references
 from ...definition import Salt
 from ...record import Numbers
@@ -41,10 +41,9 @@ def streams(revision: int, parts: Sequence[Bytes], size: Word, rehashed: Word, c
 
     So many bytes of each digest are `rehashed`.
     """
-    cipher, key = Rc4(), md5(*parts)
+    key = md5(*parts)
     if revision == 2:
-        cipher.set_key([key.byte(i) for i in range(16)], size, usual=5)
-        return cipher.stream(count)
+        return rc4.key_stream([key.byte(i) for i in range(16)], size, 5, count)
     state, total = Array.of(key.words()), Array.of([0] * count)
     masks = [
         select(rehashed >= 4 * i + 4, 0xFFFFFFFF, select(rehashed > 4 * i, (1 << 8 * rehashed) - 1, 0))
@@ -56,8 +55,8 @@ def streams(revision: int, parts: Sequence[Bytes], size: Word, rehashed: Word, c
         state.write(md5.absorb(md5.start(), [*block, ends[4], *[word(0)] * 9, 8 * rehashed, word(0)]))
     key = Bytes.of_words(state.all())
     for number in loop(PASSES):
-        cipher.set_key([key.byte(i) ^ number for i in range(16)], size, usual=16)
-        total.write([a ^ b for a, b in zip(total.all(), cipher.stream(count), strict=True)])
+        stream = rc4.key_stream([key.byte(i) ^ number for i in range(16)], size, 16, count)
+        total.write([a ^ b for a, b in zip(total.all(), stream, strict=True)])
     return total.all()
 
 
