@@ -279,3 +279,11 @@ def test_is_found_by_name_and_mode(format_):
     for mode in {format_.mode, *format_.aliases} - {None}:
         assert format_ in built_in().find(str(mode))
     assert 0 < format_.cost(format_.cheapest) <= format_.cost(format_.usual)
+
+
+@pytest.mark.parametrize(
+    "format_", [each for each in built_in().formats if each.loop_costs], ids=lambda each: each.name
+)
+def test_stated_costs_are_one_for_each_long_loop(format_):
+    stages, _ = SearchSpec(format_, words_batch(Strings.of([]), format_.password_rules).general).recipe(1)
+    assert len(format_.loop_costs(format_.usual)) == len(stages) // 2

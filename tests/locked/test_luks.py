@@ -1,6 +1,7 @@
 """LUKS volumes and their hash lines. cryptsetup wrote the stored ones."""
 
 import contextlib
+import dataclasses
 import hashlib
 import json
 import random
@@ -14,11 +15,15 @@ from opening import locks_in, verdicts
 from running import crack, write
 
 import keysift
+from keysift.backends.machine import Machine
+from keysift.engine.benchmark import benchmark
+from keysift.engine.devices import launcher
 from keysift.errors import InputError
-from keysift.events import Found, Outcome
+from keysift.events import Controls, Found, Outcome
 from keysift.formats.files.disks import luks_host, luks_lines
 from keysift.formats.record import Record
 from keysift.formats.registry import built_in
+from keysift.job import Settings
 
 SLOTS = {  # each slot's password, number and format
     "1-sha1": [(b"maple7", 0, "luks-sha1")],
@@ -215,3 +220,20 @@ def test_a_damaged_file_is_read_or_refused(damaged):
         with contextlib.suppress(InputError):
             read += bool(locks_in(damaged(rng)))
     assert 0 < read < 300
+
+
+@pytest.mark.parametrize("name", ["luks-sha256", "luks-mixed"])
+def test_a_guess_that_is_through_the_key_derivation_counts_as_nearly_done(name, monkeypatch):
+    """Otherwise the speed of a disk, whose guesses take seconds, would be a fraction of the truth."""
+    format_, shares, iterate = built_in().get(name), [], launcher._BatchRun._iterate
+    format_ = dataclasses.replace(format_, usual=(format_.cheapest[0], 20_000, *format_.cheapest[2:]))
+
+    def spy(run, stage, groups):
+        iterate(run, stage, groups)
+        if not run.is_test and run.launcher.counters.under_way:
+            shares.append(run.launcher.counters.under_way / run._pairs(groups))
+            controls.cancelled.set()
+
+    monkeypatch.setattr(launcher._BatchRun, "_iterate", spy)
+    benchmark(format_, Settings("cpu", runtime=300, specialise="never"), Machine(), print, controls := Controls())
+    assert 0.99 < shares[0] < 1

@@ -25,6 +25,7 @@ from .strength import Costs, Strength
 HOST_FIELDS = frozenset(
     {"name", "mode", "aliases", "shares_mode", "family", "title", "example", "limits", "sample_salt", "samples"}
     | {"spellings", "identity", "potfile_key", "strength", "cost_names", "reference", "check", "may_miss"}
+    | {"loop_costs"}
 )
 
 
@@ -100,6 +101,8 @@ class Format:
     # Whether `compute` has a long loop, and roughly what one hash costs, in MD5 blocks.
     slow: bool = False
     cost: Callable[[Numbers], float] = lambda _: 1.0
+    # If it has several long loops of unequal cost, those costs in any unit. They tell how far a slow guess has got.
+    loop_costs: Callable[[Numbers], Sequence[float]] | None = None
     # A typical salt; the cheapest numbers, for self-tests; and the usual ones, for the benchmark.
     sample_salt: bytes = b""
     cheapest: Numbers = ()

@@ -340,7 +340,7 @@ class _BatchRun:
         most, not_fewest = self._read("step_counts", 2).tolist()
         pacer, target = self._pacer(stage, 1), self.launcher.target
         load, done = (len(groups), self._weight(groups)), 0
-        pairs = self._pairs(groups)
+        pairs, (share_before, share) = self._pairs(groups), self._shares(stage // 2)
         while done < most:
             count = pacer.allow(load, target)
             end = min(done + count, most)
@@ -350,7 +350,13 @@ class _BatchRun:
                 pacer.record(end - done, load, seconds, target, whole=end - done == count)
             done = end
             if not self.is_test:
-                self.launcher.counters.under_way = pairs * (stage // 2 + done / most) / (len(self.kernel.stages) // 2)
+                self.launcher.counters.under_way = pairs * (share_before + share * done / most)
+
+    def _shares(self, number: int) -> tuple[float, float]:
+        """Return the shares of a hash's work that lie before a long loop, and in it."""
+        stated, numbers = self.kernel.spec.format.loop_costs, tuple(self.table.runs[-1, 3:].tolist())
+        costs = stated(numbers) if stated else [1] * (len(self.kernel.stages) // 2)
+        return sum(costs[:number]) / sum(costs), costs[number] / sum(costs)
 
     def _collect(self, stage: int, groups: range) -> float:
         """Launch the last stage. If the hits don't fit, launch it again in halves."""

@@ -96,17 +96,34 @@ def _matches(result: Bytes, read: luks_kernel.Read) -> Word:
     return fits.value
 
 
-def _cost(numbers: Numbers) -> float:
+def _step_costs(numbers: Numbers) -> tuple[float, float, float]:
+    """Return the costs of deriving the key, of merging the stripes, and of the volume key's digest."""
     layout = Layout(*numbers[-LAYOUT:])
     stripe_hash, digest_hash = ALL_HASHES[layout.stripe_hash], ALL_HASHES[layout.digest_hash]
     merging = layout.stripes * (
         layout.volume_key_size + stripe_hash.cost * -(-layout.volume_key_size // stripe_hash.size)
     )
-    rest = merging + 2 * digest_hash.cost * layout.digest_rounds + 200
-    if len(numbers) > LAYOUT + 2:
-        return _ARGON2.cost(numbers) + rest
-    hash_ = ALL_HASHES[numbers[0]]
-    return 2 * hash_.cost * numbers[1] * -(-layout.key_size // hash_.size) + rest
+    if _has_argon2(numbers):
+        deriving = _ARGON2.cost(numbers)
+    else:
+        hash_ = ALL_HASHES[numbers[0]]
+        deriving = 2 * hash_.cost * numbers[1] * -(-layout.key_size // hash_.size)
+    return deriving, merging, 2 * digest_hash.cost * layout.digest_rounds
+
+
+def _has_argon2(numbers: Numbers) -> bool:
+    return len(numbers) > LAYOUT + 2
+
+
+def _loop_costs(hashes: Sequence[Hash], numbers: Numbers) -> list[float]:
+    """Return the cost of each long loop of `_compute`. PBKDF2 has one for each hash, and only the chosen one runs."""
+
+    def by_hash(chosen: int, cost: float) -> list[float]:
+        return [cost * (hash_ is ALL_HASHES[chosen]) for hash_ in hashes]
+
+    deriving, merging, digesting = _step_costs(numbers)
+    first = [deriving] if _has_argon2(numbers) else by_hash(numbers[0], deriving)
+    return [*first, merging, *by_hash(Layout(*numbers[-LAYOUT:]).digest_hash, digesting)]
 
 
 def _spellings(own: bytes, hashcats: bytes = b"") -> list[Tagged]:
@@ -146,7 +163,8 @@ def _with_pbkdf2(hashes: Sequence[Hash], name: str, mode: int | None, title: str
         kernel_hints=hashes[0].kernel_hints,
         longest_salt=2 * SALT + STRIPES * LONGEST_VOLUME_KEY,
         slow=True,
-        cost=_cost,
+        cost=lambda numbers: sum(_step_costs(numbers)) + 200,
+        loop_costs=lambda numbers: _loop_costs(hashes, numbers),
         sample_salt=bytes(range(192)),
         cheapest=(number, 3, *cheapest),
         usual=(number, 1_000_000, *usual),

@@ -54,6 +54,7 @@ def _format(number: int, hash_: Hash) -> Format:
         longest_salt=SALT,
         slow=True,
         cost=lambda numbers: hash_.cost * (numbers[0] // hash_.block_size + 2) * -(-numbers[1] // hash_.size) + 200,
+        loop_costs=(lambda numbers: (1, numbers[1] > hash_.size)) if hash_.size < 32 else None,
         sample_salt=b"saltsalt",
         cheapest=(411, 32),
         usual=(65_536, 16),
