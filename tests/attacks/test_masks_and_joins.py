@@ -82,8 +82,10 @@ def test_joins():
     assert printed(write("m.hcmask", ["p", "q"]), right, attack=7, rule_right=">2 c") == [b"pTwo", b"qTwo"]
 
 
-def test_a_second_list_in_several_chunks_on_disk(monkeypatch):
+@pytest.mark.parametrize("smallest", [1, 200, indexed_words.SMALLEST_CHUNK])
+def test_a_second_list_in_several_chunks_on_disk(monkeypatch, smallest):
     monkeypatch.setattr(indexed_words, "IN_MEMORY", 1)
+    monkeypatch.setattr(indexed_words, "SMALLEST_CHUNK", smallest)
     Path("right").mkdir()
     for name in "123456":
         write(f"right/{name}", [name, name * 2])
@@ -91,6 +93,13 @@ def test_a_second_list_in_several_chunks_on_disk(monkeypatch):
     attack = attack_of(write("left", "ab"), "right", attack=1)
     assert spelled(attack) == wanted
     assert batched(attack, PasswordRules()) == (list(enumerate(wanted)), 0)
+
+
+def test_a_second_list_of_everyday_size_is_met_in_one_batch():
+    right = write("right", [f"{n:09}" for n in range(60_000)])
+    window = next(attack_of(write("left", "ab"), right, attack=1).windows(0))
+    (batch,) = window.batches(range(2), range(60_000), PasswordRules(), 1 << 28)
+    assert batch.items * batch.steps == 120_000
 
 
 def mixed_words(name, count):

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from keysift.attacks import indexed_words
 from keysift.attacks.hybrid import JoinPass
 from keysift.attacks.indexed_words import IndexedWords
 from keysift.attacks.words import WordAttack
@@ -75,7 +76,8 @@ def test_a_worker_forgets_what_the_client_has_let_go():
     assert targets() is None
 
 
-def test_pieces_of_two_wordlists_spell_what_the_whole_do():
+def test_pieces_of_two_wordlists_spell_what_the_whole_do(monkeypatch):
+    monkeypatch.setattr(indexed_words, "SMALLEST_CHUNK", 1)
     rng, unpacker = random.Random(1), Unpacker()
     left, *right = ([rng.randbytes(rng.choice([0, 3, 9, 300])) for _ in range(count)] for count in (9, 7, 1, 30))
     attack, seen = WordAttack(Chunks(left), [JoinPass(IndexedWords(Chunks(*right)))]), 0

@@ -42,16 +42,14 @@ def _short(strings: Strings, password_rules: PasswordRules) -> Flags:
     return password_rules.in_code_page(strings).lengths <= password_rules.longest
 
 
-def _whole_and_partial(strings: Strings, password_rules: PasswordRules) -> tuple[Flags, Flags]:
-    """Flag the strings that the format can take as part of a password, and those that lack part of a character."""
-    short = _short(strings, password_rules)
-    whole = short & (encode(strings, any_length(password_rules)).lengths != REFUSED)
-    return whole, short & ~whole
+def _measure(strings: Strings, password_rules: PasswordRules) -> tuple[Indices, Flags, Flags]:
+    """Return how many bytes each of these parts of a password has in a kernel, and two flags for each.
 
-
-def _sizes(strings: Strings, password_rules: PasswordRules) -> Indices:
-    """Return how many bytes each of these parts of a password has in a kernel."""
-    return encode(strings, any_length(password_rules)).lengths
+    One says that the format can take it as part of a password, and the other that it lacks part of a character.
+    """
+    short, sizes = _short(strings, password_rules), encode(strings, any_length(password_rules)).lengths
+    whole = short & (sizes != REFUSED)
+    return sizes, whole, short & ~whole
 
 
 def _suits(words: Strings, shortest: int, longest: int, password_rules: PasswordRules) -> Flags:
@@ -103,7 +101,7 @@ class HybridWindow(WordWindow):
         """Return the items left over, and transposed batches whose lanes compute the mask's strings themselves."""
         password_rules = limits.password_rules
         words, widths = self.words_at(items), mask.widths(password_rules)
-        whole_words, _ = _whole_and_partial(words, password_rules)
+        sizes, whole_words, _ = _measure(words, password_rules)
         plain = whole_words & _suits(words, mask.shortest, mask.longest, password_rules)
         if widths is None or not plain.any():
             return items, iter(())
@@ -111,7 +109,7 @@ class HybridWindow(WordWindow):
         def batches() -> Iterator[Batch]:
             for part in pieces(steps, limits.most_items):
                 stems = digits_batch(mask, part, widths, password_rules)
-                for _, chosen in fitting_parts(np.array([sum(widths)]), _sizes(words[plain], password_rules)):
+                for _, chosen in fitting_parts(np.array([sum(widths)]), sizes[plain]):
                     some = items.where(plain).where(chosen)
                     joined, order = sorted_affixed(stems, self.words_at(some), password_rules, before=not self.before)
                     yield self.with_origins(joined, some.take(order), Axis.of(part), transposed=True)
@@ -124,8 +122,8 @@ class HybridWindow(WordWindow):
         A kernel joins them, except where the format would take only some of the results. The host joins those.
         """
         password_rules, words, affixes = limits.password_rules, self.words_at(items), self.affixes.strings(steps)
-        whole_words, partial_words = _whole_and_partial(words, password_rules)
-        whole_affixes, partial_affixes = _whole_and_partial(affixes, password_rules)
+        word_sizes, whole_words, partial_words = _measure(words, password_rules)
+        affix_sizes, whole_affixes, partial_affixes = _measure(affixes, password_rules)
         possible = int(whole_words.sum()) * int(whole_affixes.sum())
         possible += int(partial_words.sum()) * int(partial_affixes.sum())
         yield from rejected_batch(items.count * steps.count - possible, password_rules)
@@ -138,11 +136,11 @@ class HybridWindow(WordWindow):
         shortest, longest = int(lengths.min(initial=REFUSED)), int(lengths.max(initial=0))
         plain = whole_words & _suits(words, shortest, longest, password_rules)
         if plain.any() and usual.any():
-            words, affixes = words[plain], affixes[usual]
-            transposed = len(affixes) > len(words) * (1 if len(words) < ENOUGH_FOR_LANES else LOPSIDED)
-            for rows, columns in fitting_parts(_sizes(words, password_rules), _sizes(affixes, password_rules)):
-                axes = items.where(plain).where(rows), steps.where(usual).where(columns)
-                yield self._in_kernel(*axes, words[rows], affixes[columns], password_rules, transposed)
+            plain_items, affixes = items.where(plain), affixes[usual]
+            transposed = len(affixes) > plain_items.count * (1 if plain_items.count < ENOUGH_FOR_LANES else LOPSIDED)
+            for rows, columns in fitting_parts(word_sizes[plain], affix_sizes[usual]):
+                axes = plain_items.where(rows), steps.where(usual).where(columns)
+                yield self._in_kernel(*axes, affixes[columns], password_rules, transposed)
         for rows, columns in (
             (whole_words & ~plain, usual),
             (whole_words, whole_affixes & ~usual),
@@ -151,15 +149,10 @@ class HybridWindow(WordWindow):
             yield from expand(self, items.where(rows), steps.where(columns), limits)
 
     def _in_kernel(
-        self,
-        items: Axis,
-        steps: Axis,
-        words: Strings,
-        affixes: Strings,
-        password_rules: PasswordRules,
-        transposed: bool,
+        self, items: Axis, steps: Axis, affixes: Strings, password_rules: PasswordRules, transposed: bool
     ) -> Batch:
-        """Return the batch that a kernel joins."""
+        """Return the batch that a kernel joins. `affixes` are those of the steps."""
+        words = self.words_at(items)
         stems, table = (affixes, words) if transposed else (words, affixes)
         stem_batch = words_batch(stems, any_length(password_rules))
         batch, order = sorted_affixed(stem_batch, table, password_rules, before=self.before != transposed)
