@@ -5,7 +5,7 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from running import crack, md5, write
+from running import crack, md5
 
 from keysift.backends import sensors
 from keysift.backends.device import DeviceInfo
@@ -114,5 +114,6 @@ def test_a_guard_that_cannot_work_says_so_once(monkeypatch, settings, times):
     monkeypatch.setattr("keysift.engine.devices.pool.SENSOR_SECONDS", 0)
     machine = Machine()
     machine.temperature = lambda _: None
-    result = crack(md5(b"oak"), write("words", ["elm", "oak"]), mode="md5", machine=machine, **settings)
+    options = {"mode": "md5", "attack": 3, "threads": 1, "until": lambda status: status.tested} | settings
+    result = crack(md5(b"oak"), "?b" * 9, machine=machine, **options)  # a tiny job may end before any reading
     assert result.notices.count("its temperature is not guarded") == times
