@@ -1,6 +1,7 @@
 """Each fault must end with exactly a clean run's passwords, and a line that says what happened."""
 
 import re
+import time
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from running import crack, md5, restore, write
 from keysift.backends.machine import PACKAGES, Machine
 from keysift.backends.remote import Deadlines
 from keysift.engine.devices.launcher import _BatchRun
+from keysift.engine.devices.pool import DevicePool
 from keysift.errors import DeviceError
 from keysift.events import Outcome, Status
 
@@ -141,8 +143,11 @@ def test_a_hot_device_pauses_until_it_cools(job):
     assert paused[-1].tested == 0
 
 
-def test_an_overheated_device_stops_at_a_checkpoint(job):
-    first = job(Warming(95), stop_temperature=90, session=Path("saved"), use_potfile=True)
-    assert first.done.outcome == Outcome.INTERRUPTED
+def test_an_overheated_device_does_no_work_and_leaves_a_checkpoint(job, monkeypatch):
+    start = DevicePool.start_devices
+    with monkeypatch.context() as late:  # the feeders are ready long before the first reading
+        late.setattr(DevicePool, "start_devices", lambda *arguments: (start(*arguments), time.sleep(1)))
+        first = job(Warming(95), stop_temperature=90, session=Path("saved"), use_potfile=True)
+    assert (first.done.outcome, first.done.tested) == (Outcome.INTERRUPTED, 0)
     assert "at 95 °C, and --hwmon-temp-abort is 90" in first.notices
     assert restore(Path("saved")).passwords == PLANTED

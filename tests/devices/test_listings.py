@@ -115,5 +115,5 @@ def test_a_guard_that_cannot_work_says_so_once(monkeypatch, settings, times):
     machine = Machine()
     machine.temperature = lambda _: None
     options = {"mode": "md5", "attack": 3, "threads": 1, "until": lambda status: status.tested} | settings
-    result = crack(md5(b"oak"), "?b" * 9, machine=machine, **options)  # a tiny job may end before any reading
+    result = crack(md5(b"oak"), "?b" * 9, machine=machine, **options)
     assert result.notices.count("its temperature is not guarded") == times

@@ -55,6 +55,7 @@ class DevicePool:
         self._failure: BaseException | None = None
         self._over = threading.Event()
         self._next_reading = 0.0
+        self._sensors_read = threading.Event()  # since the last device was started; launches wait for it
         self._unguarded: set[DeviceSession] = set()  # of which the user has been told
 
     def begin(self, job: PoolJob) -> None:
@@ -62,12 +63,18 @@ class DevicePool:
         self._job, self.selector = job, Selector(self.machine, job.settings, self._notify, self._share)
         self.started, self._failure, self.at_work, self._used = None, None, [], []
         self._over.clear()
+        self._sensors_read.set()
 
     def _notify(self, text: str) -> None:
         self._job.notify(text)
 
     def start_devices(self, devices: list[DeviceInfo]) -> None:
-        """Start the threads that feed these devices."""
+        """Start the threads that feed these devices. They get ready at once, and begin to work at the next `poll`.
+
+        So a device that is too hot does no work, nor does any in a job that was cancelled before it began.
+        """
+        self._sensors_read.clear()
+        self._next_reading = 0.0
         for session in map(self._session, devices):
             self.at_work.append(session)
             for _ in range(session.feeder_limit.most):
@@ -103,6 +110,7 @@ class DevicePool:
     def _may_go_on(self, session: DeviceSession) -> bool:
         """Wait out a pause, and return whether a device may launch again. The first call starts the clock."""
         job = self._job
+        self._sensors_read.wait()
         while (session.paused or job.paused.is_set()) and not self._over.wait(PAUSE_TICK):
             pass
         self.started = self.started or time.monotonic()
@@ -118,7 +126,9 @@ class DevicePool:
         if time.monotonic() < self._next_reading:
             return True
         self._next_reading = time.monotonic() + SENSOR_SECONDS
-        return all([self._cool_enough(session) for session in self.at_work])  # noqa: C419 (reads every sensor)
+        if cool := all([self._cool_enough(session) for session in self.at_work]):  # noqa: C419 (reads every sensor)
+            self._sensors_read.set()
+        return cool
 
     def _replace_abandoned(self) -> None:
         for session in [session for session in self.at_work if session.process.abandoned]:
@@ -155,6 +165,7 @@ class DevicePool:
 
     def stop(self, grace: float) -> None:
         self._over.set()
+        self._sensors_read.set()
         deadline, threads, self._threads = time.monotonic() + grace, self._threads, []
         for thread in threads:
             thread.join(max(deadline - time.monotonic(), 0))
