@@ -7,6 +7,7 @@ import socket
 import ssl
 import subprocess
 import sys
+import threading
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -23,6 +24,7 @@ from systems import needs_posix
 import keysift
 from keysift.cli.main import main
 from keysift.cluster import channel, executor, folder, links, transport
+from keysift.cluster.remote_worker import RemoteWorker
 from keysift.errors import ClusterError, DeviceError
 from keysift.events import Found, Notice, Outcome, Status
 from keysift.store import checkpoint
@@ -52,6 +54,21 @@ def cluster(request, tmp_path_factory):
 def patient(request, monkeypatch):
     need_dask(request.config)
     monkeypatch.setattr(executor, "START_WAIT", 300)
+
+
+@pytest.fixture
+def both_begin(monkeypatch):
+    """Keep either of two workers from doing the whole job before the other has a range."""
+
+    def deal_together(worker):
+        ranges = deal(worker)
+        if worker not in begun and len(begun) < 2:
+            begun.add(worker)
+            barrier.wait(300)
+        return ranges
+
+    deal, begun, barrier = RemoteWorker._deal, set(), threading.Barrier(2)
+    monkeypatch.setattr(RemoteWorker, "_deal", deal_together)
 
 
 def crack_digits(cluster, **options):
@@ -165,7 +182,7 @@ def test_words_from_standard_input(cluster):
     assert [event["password_hex"] for event in process.events if event["event"] == "found"] == [b"elm".hex()]
 
 
-def test_two_workers_share_a_job_and_listen_only_on_loopback(cluster):
+def test_two_workers_share_a_job_and_listen_only_on_loopback(cluster, both_begin):
     import psutil
 
     with join(cluster.path) as second:
@@ -189,15 +206,24 @@ def test_two_workers_share_a_job_and_listen_only_on_loopback(cluster):
     ],
     ids=["dies", "lies", "has a blind device"],
 )
-def test_a_faulty_worker_loses_nothing(cluster, prelude, notice):
+def test_a_faulty_worker_loses_nothing(cluster, both_begin, prelude, notice):
     with join(cluster.path, prelude):
         result = crack_digits(cluster.path)
     assert result.passwords == DIGITS
     assert notice in result.notices
 
 
+def test_a_liar_is_named_though_the_job_ends_before_the_next_poll(cluster, both_begin, monkeypatch):
+    poll = executor.ClusterExecutor.poll
+    monkeypatch.setattr(executor.ClusterExecutor, "poll", lambda self: self._go.is_set() or poll(self))
+    with join(cluster.path, ON_FIRST_HIT + "send(a[0], a[1][::-1], *a[2:])"):
+        result = crack_digits(cluster.path)
+    assert result.passwords == DIGITS
+    assert "a password that is wrong" in result.notices
+
+
 @needs_posix
-def test_a_worker_that_hangs_loses_nothing(cluster, monkeypatch):
+def test_a_worker_that_hangs_loses_nothing(cluster, both_begin, monkeypatch):
     def impatient(self, task, seconds):
         sound = self._address.removeprefix("tls://") + "," in cluster.worker.log.read_text()
         return result_of(self, task, seconds if sound or seconds >= channel.OPENING else 2)

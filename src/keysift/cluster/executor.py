@@ -165,8 +165,7 @@ class ClusterExecutor:
         reasons = [*self._unfit.values(), *self._too_small.values()]
         if expected is not None and len(reasons) >= expected:
             raise DeviceError(f"no local worker is left: {reasons[-1] if reasons else 'their processes have ended'}")
-        while self._notices and (expected is None or self._go.is_set()):  # else they may yet make one error
-            notify(self._notices.pop(0))
+        self._send_notices()
         if ready:
             if self._waiting:
                 notify("A worker is ready. Going on.")
@@ -179,7 +178,19 @@ class ClusterExecutor:
             )
             self._waiting, self.started = True, self.started or now  # so that a time limit still ends the job
 
+    def _send_notices(self) -> None:
+        """Tell of the workers that were let go. Before local ones have begun, these may yet make one error instead."""
+        while self._notices and (self._link.workers_expected is None or self._go.is_set()):
+            self._context.notify(self._notices.pop(0))
+
     def stop(self, grace: float) -> None:
+        try:  # the others may have finished the job since the last poll
+            self._release_ended()
+            self._send_notices()
+        finally:
+            self._stop_workers(grace)
+
+    def _stop_workers(self, grace: float) -> None:
         self._over.set()
         if self._lister is not None:
             background_threads.leave(self._lister)
