@@ -8,7 +8,9 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
+from keysift.engine.work.scheduler import Scheduler
 from keysift.events import Controls, Done, Found, Loaded, Notice, Skipped, Status
 from keysift.job import Job, Settings
 from keysift.jobs.crack_job import crack as crack_job
@@ -83,6 +85,13 @@ def crack(target, *operands, machine=None, session=False, until=None, **options)
     options = {"backend": "cpu", "use_potfile": False} | options
     job = Job(target, operands, **{name: options.pop(name) for name in Job.__annotations__ if name in options})
     return _collect(job, Settings(**options), until, session=session, machine=machine)
+
+
+def begin(target, *operands, **options):
+    """Start a job as `crack` does, and stop it with at most one small tile done, however the threads take turns."""
+    take, tiles = Scheduler.take, iter([True])
+    with mock.patch.object(Scheduler, "take", lambda *a, **k: take(*a, **k) if next(tiles, False) else None):
+        return crack(target, *operands, runtime=1e-3, threads=1, **options)
 
 
 def restore(path, until=None, **settings):

@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 import pytest
 from passlib.hash import des_crypt, lmhash, md5_crypt, nthash
-from running import crack, md5, restore, write
+from running import begin, crack, md5, restore, write
 from spelling import attack_of, batched, printed, spelled
 
 from keysift.attacks.grammar import layout
@@ -169,7 +169,7 @@ def test_other_kinds_of_kernel(mode, hash_, with_steps):
 def test_a_restore_does_the_rest_and_notices_another_model(with_steps):
     everything = printed(saved(random_model(0, numbers=30)), attack=4)
     hashes, session = write("hashes", map(md5, everything[::7])), Path("session")
-    first = crack(hashes, "model", attack=4, mode="md5", session=session, runtime=1e-3, use_potfile=True)
+    first = begin(hashes, "model", attack=4, mode="md5", session=session, use_potfile=True)
     assert len(first.passwords) < len(everything[::7])
     before = attack_of("model", attack=4).order
     assert restore(session).passwords == sorted(everything[::7])

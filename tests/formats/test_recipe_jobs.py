@@ -6,7 +6,7 @@ import random
 from pathlib import Path
 
 import pytest
-from running import command, crack, md5, restore, write
+from running import begin, command, crack, md5, restore, write
 
 import keysift
 from keysift.attacks.words import words_batch
@@ -105,7 +105,7 @@ def test_the_potfile_serves_only_the_recipe_that_an_entry_fits():
 def test_a_restore_knows_the_recipe():
     words = write("words", [f"w{n}" for n in range(60_000)] + ["oak"])
     hashes = write("hashes", [line(b"oak" * (1 + n), b"%d" % n) for n in range(100)])
-    first = crack(hashes, words, recipe=RECIPE, session=Path("saved"), runtime=1e-9)
+    first = begin(hashes, words, recipe=RECIPE, session=Path("saved"))
     assert {*first.passwords, *restore(Path("saved")).passwords} == {b"oak"}
 
 

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from running import COMMAND, command, crack, md5, restore, vbulletin, write
+from running import COMMAND, begin, command, crack, md5, restore, vbulletin, write
 from systems import is_private, needs_posix
 
 from keysift.errors import InputError, StorageError
@@ -88,7 +88,7 @@ def test_a_restore_works_on_another_back_end(need):
     need("opencl")
     words = [b"%08d" % n for n in range(0, 10**8, 999_331)]
     job = {"mode": "md5", "attack": 3, "use_potfile": True, "session": Path("saved"), "specialise": "never"}
-    crack(write("hashes", map(md5, words)), "?d" * 8, **job, runtime=0.001)
+    begin(write("hashes", map(md5, words)), "?d" * 8, **job)
     assert restore(Path("saved"), backend="opencl").passwords == words
 
 
