@@ -7,7 +7,8 @@
     tools/compare_kernels.py kernels/old              # against saved kernels, in half the time
 
 A version is a commit, a source tree or a folder of kernels. Each tree emits with its own `tools/emit_kernels.py`; one
-from before that file uses this tree's. The exit status is 0 if all are the same, 1 if any differ, and 2 on an error.
+from before that file uses its first version.
+The exit status is 0 if all are the same, 1 if any differ, and 2 on an error.
 """
 
 from __future__ import annotations
@@ -32,14 +33,25 @@ class Failure(Exception):
     """The kernels can't be compared."""
 
 
+def git(*arguments: str) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(["git", "-C", ROOT, *arguments], capture_output=True)
+
+
 def check_out(commit: str, folder: Path) -> Path:
     """Put a commit's files in a new folder, leaving the repository as it is."""
-    archive = subprocess.run(["git", "-C", ROOT, "archive", "--end-of-options", commit], capture_output=True)
+    archive = git("archive", "--end-of-options", commit)
     if archive.returncode:
         raise Failure(f"{commit} is neither a folder nor a commit: {archive.stderr.decode(errors='replace').strip()}")
     folder.mkdir()
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
     return folder
+
+
+def first_emitter(scratch: Path) -> Path:
+    """Check out the emitter as it was added. Its imports fit the trees from before it, which today's don't."""
+    if not (commits := git("log", "--diff-filter=A", "--format=%H", "--", EMITTER.as_posix()).stdout.split()):
+        raise Failure(f"a version lacks {EMITTER}, and so does this repository's history")
+    return check_out(commits[-1].decode(), scratch.with_name(f"{scratch.name}'s emitter")) / EMITTER
 
 
 def kernels_of(version: str, scratch: Path, output: Path, options: argparse.Namespace) -> dict[str, Path]:
@@ -48,7 +60,7 @@ def kernels_of(version: str, scratch: Path, output: Path, options: argparse.Name
     if (folder / "src/keysift").is_dir():
         if output.exists():
             raise Failure(f"{output} exists; its kernels could be taken for new ones")
-        emitter = folder / EMITTER if (folder / EMITTER).is_file() else ROOT / EMITTER
+        emitter = folder / EMITTER if (folder / EMITTER).is_file() else first_emitter(scratch)
         command = [sys.executable, emitter, output, f"--formats={options.formats}", f"--jobs={options.jobs}"]
         if subprocess.run(command, env=os.environ | {"PYTHONPATH": str(folder / "src")}, stdout=sys.stderr).returncode:
             raise Failure(f"{emitter} failed for {version}")
