@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from auditing_support import BLANK_LM, STRONG, Run, pwdump
-from passlib.hash import lmhash, md5_crypt, nthash
+from passlib.hash import lmhash, md5_crypt, mysql323, nthash
 from running import command, write
 
 import keysift
@@ -144,6 +144,15 @@ def test_bare_digests_of_which_none_cracked_are_in_doubt(monkeypatch):
     assert "1 uncracked bare digest may be of another scheme" in advice.headline(report) and not report.summary.untested
     assert not Run("site", mode="sha256").report.warnings
     assert not Run(write("site", [hashlib.sha256(each).hexdigest() for each in (b"", STRONG.encode())])).report.warnings
+
+
+def test_sixteen_digits_are_not_called_lm_before_a_password_shows_it(monkeypatch):
+    only(monkeypatch, "seasons")
+    unknown = Run(write("site", [f"ann:{mysql323.hash(STRONG)}"])).report
+    assert (unknown.accounts[0].lm, unknown.unidentified) == (False, 1)
+    assert unknown.warnings[0].startswith("site: nothing was cracked among 1 bare digest, taken for lm")
+    shown = Run(write("site", [f"ann:{lmhash.hash('Summer1')[:16]}", f"bo:{lmhash.hash('q8#Vr2-')[:16]}"])).report
+    assert ([each.lm for each in shown.accounts], shown.unidentified) == ([True, True], 0)
 
 
 def test_words_that_cannot_be_tested_are_counted_once_and_again_after_a_restore():

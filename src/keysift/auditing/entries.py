@@ -29,6 +29,7 @@ ABSENCES = frozenset(map(str, Absence))
 HISTORY = int(Status.HISTORY)
 BLANK = Lm((b"", b""))
 SHOWN_BY_LAYOUT = ("ntlm", "lm", "mscash")  # a digest that fits one of these alone stood in a field for it
+HALF_DIGITS = 16  # no field holds half of an LM hash, so that length alone suggests one
 
 
 def named_targets(hashes: HashList) -> list[tuple[int, str]]:
@@ -83,6 +84,7 @@ class Entries:
         self._untested = _untested(met, len(self._hashes), refused, unproven)
         self._untried = _untried(met, len(self._hashes))
         self._plain_hex = ((self._hashes.hex_digits > 0) & (self._hashes.digest_starts == 0) & guessed).tolist()
+        self._is_half = (self._hashes.hex_digits == HALF_DIGITS).tolist()
         self._schemes: list[tuple[Scheme, ...]] = [()] * len(self._hashes)  # all that each target fits
         self._chosen = functools.cache(_chosen)
         for each in (each for each in targets.sets if not each.format.parts):
@@ -102,6 +104,11 @@ class Entries:
 
     def _scheme(self, target: int) -> Scheme:
         return self._chosen(self._schemes[target], self._cracked_passwords.formats.get(target))
+
+    def _is_bare(self, target: int, scheme: Scheme) -> bool:
+        """Return whether only its length suggests a target's format."""
+        is_shown = scheme.format in SHOWN_BY_LAYOUT and not scheme.others and not self._is_half[target]
+        return self._plain_hex[target] and not is_shown
 
     def _with_hashes(self) -> Iterator[tuple[int, Entry]]:
         hashes, order = self._hashes, np.argsort(self._hashes.entry_lines, kind="stable")
@@ -133,7 +140,7 @@ class Entries:
                         lm=None if stored == BLANK else stored,
                         untested=None if crack else self._untested[target],
                         untried=self._untried[target],
-                        bare=self._plain_hex[target] and (bool(scheme.others) or scheme.format not in SHOWN_BY_LAYOUT),
+                        bare=self._is_bare(target, scheme),
                         profile=profile,
                         earlier=_earlier(account) if status & HISTORY else None,
                     ),

@@ -152,7 +152,8 @@ def _account_of(entry: Entry, likely: dict[str, set[str]]) -> MergedAccount:
             scheme = _settled(scheme, *fitting)
             if scheme.format in entry.untried:
                 untested = untested or Untested.NO_GUESS
-    return MergedAccount(entry, name, state, (scheme,), (entry.group,), entry.crack, entry.lm, untested, unidentified)
+    stored = None if unidentified and lm.is_lm(scheme) else entry.lm
+    return MergedAccount(entry, name, state, (scheme,), (entry.group,), entry.crack, stored, untested, unidentified)
 
 
 def _likely_formats(entries: Iterable[Entry]) -> dict[str, set[str]]:

@@ -30,7 +30,12 @@ def _has_default_computer_password(account: MergedAccount, _: Options) -> bool:
 
 
 def _stores_lm(account: MergedAccount, options: Options) -> bool:
-    """Tell whether it has an LM hash. A blank LM field is none, even in a list of nothing else."""
+    """Tell whether it has an LM hash.
+
+    A blank LM field is none, even in a list of nothing else. Nor are 16 digits that only their length suggests for one.
+    """
+    if account.unidentified:
+        return account.lm is not None
     for scheme in account.schemes:
         if lm.is_lm(scheme) and not scheme.others and not _has_empty_password(account, options):
             return True
