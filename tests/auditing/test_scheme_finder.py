@@ -3,7 +3,9 @@
 import hashlib
 from pathlib import Path
 
+import pytest
 from auditing_support import STRONG, Run, pwdump
+from passlib.hash import msdcc, oracle10, postgres_md5
 from running import command, crack, md5, write
 
 from keysift.auditing.scheme_finder import SchemeFinder
@@ -48,6 +50,35 @@ def test_an_audit_adopts_it_and_a_restore_keeps_it():
     assert any("-m 2600" in note for note in run.report.notes)
     again = Run.restore(session, until=lambda _: True)
     assert again.report.summary.cracked == 2 and again.report.notes == run.report.notes
+
+
+BY_NAME = {
+    "oracle7": oracle10.hash,
+    "mscash": msdcc.hash,
+    "postgres-md5": lambda word, user: postgres_md5.hash(word, user=user).removeprefix("md5"),
+    "smf": lambda word, user: hashlib.sha1((user + word).encode()).hexdigest(),
+}
+
+
+@pytest.mark.parametrize("name", BY_NAME)
+def test_a_scheme_that_is_salted_with_the_accounts_name_is_found(name):
+    passwords = {"ann": "password", "bo": "dragon1", "cy": STRONG}
+    lines = (f"{user},{BY_NAME[name](word, user=user)}" for user, word in passwords.items())
+    write("users.csv", ["name,password", *lines])
+    run = Run("users.csv", until=lambda found: len(found) == 2, session=Path("state"))
+    rows = {each.name: (each.cracked, each.format, each.lm) for each in run.report.accounts}
+    assert rows == {"ann": (True, name, False), "bo": (True, name, False), "cy": (False, name, False)}
+    assert sum("name as the salt" in note for note in run.report.notes) == 1
+    assert Run.restore(Path("state"), until=lambda _: True).report.summary.cracked == 2
+
+
+def test_bare_digests_join_the_tagged_hashes_of_their_scheme():
+    passwords = {"ann": "password", "bo": "dragon1", "cy": "123456"}
+    digests = {user: oracle10.hash(word, user=user) for user, word in passwords.items()}
+    bare = [f"{user}:{digests[user]}" for user in ("ann", "bo")]
+    tagged = [f"{user}:O${user}#{digests[user]}" for user in ("bo", "cy")]
+    report = Run(write("bare", bare), write("tagged", tagged)).report
+    assert [(each.cracked, each.format) for each in report.accounts] == [(True, "oracle7")] * 4
 
 
 def test_crack_names_the_other_formats():

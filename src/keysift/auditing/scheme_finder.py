@@ -34,6 +34,7 @@ TIME_SHARE, LEAST_SECONDS, MOST_SECONDS = 0.15, 0.5, 20.0
 MOST_WORDS = 4000
 MOST_DIGESTS, MOST_SALTS = 200_000, 200  # of a larger file, an even sample is taken
 PAIRS_AT_ONCE = 400  # of a word and a salt, before the next format has its turn
+MOST_PAIRS_BY_NAME = 8000  # for each format whose salt is the account's name, which few lists of bare digests are
 
 Sample = dict[bytes, set[bytes]]  # digests by their salt
 
@@ -59,16 +60,18 @@ class SchemeFinder:
     def extend(self, hashes: HashList) -> HashList:
         """Return the list with a set of targets for each adopted format, and a note that says so."""
         shapes = list(bare_digests(hashes, self._registry))
+        shapes += filter(None, [each.salted_by_name(hashes) for each in shapes])
         if shapes and not self._is_settled:
             self._find(hashes, shapes)
-        sets = list(hashes.sets)
+        sets = {each.format: each for each in hashes.sets}
         for digests in shapes:
             for format_ in (each for each in digests.others if each.name in self.adopted):
-                if len(targets := digests.as_format(format_)) and all(each.format is not format_ for each in sets):
-                    sets.append(targets)
+                earlier = sets.get(format_)
+                if len(targets := digests.as_format(format_, without=earlier)):
+                    sets[format_] = targets if earlier is None else earlier.joined(targets)
                 for source in (each for each in hashes.sources if each.name == self.adopted[format_.name]):
-                    source.notes.append(_note(format_))
-        return dataclasses.replace(hashes, sets=sets)
+                    source.notes.extend({_note(format_, by_name=digests.by_name)}.difference(source.notes))
+        return dataclasses.replace(hashes, sets=list(sets.values()))
 
     def _find(self, hashes: HashList, shapes: Sequence[BareDigests]) -> None:
         words = list(dict.fromkeys(itertools.islice(self._words(hashes), MOST_WORDS)))
@@ -88,11 +91,13 @@ class SchemeFinder:
         own[hashes.entry_targets[source.holds(hashes.entry_lines)]] = True
         samples = [(each, _sample(each.targets, each.rows[own[each.targets.ids[each.rows]]])) for each in shapes]
         samples = [(digests, sample) for digests, sample in samples if sample]
-        step = max(PAIRS_AT_ONCE // max((len(sample) for _, sample in samples), default=1), 1)
         matches: list[Format] = []
-        for first in range(0, len(words) if samples else 0, step):
-            some = words[first : first + step]
+        for turn in itertools.count():
+            samples = [(digests, sample) for digests, sample in samples if _words_of_turn(words, turn, digests, sample)]
             for digests, sample in list(samples):
+                if digests.by_name and not any(digests is each for each, _ in samples):
+                    continue  # they have just matched without a salt
+                some = _words_of_turn(words, turn, digests, sample)
                 is_default = any(any(_matches(format_, sample, some)) for format_ in digests.tried)
                 found, explained = [], set[bytes]()
                 for format_ in () if is_default else digests.others:
@@ -147,6 +152,14 @@ def _sample(targets: TargetSet, rows: NDArray[np.intp]) -> Sample:
     return {targets.salts.item(number): each for number, each in by_number.items()}
 
 
+def _words_of_turn(words: Sequence[bytes], turn: int, digests: BareDigests, sample: Sample) -> Sequence[bytes]:
+    """Return the words that a sample meets in this turn. The more salts it has, the fewer they are."""
+    if digests.by_name and turn * PAIRS_AT_ONCE >= MOST_PAIRS_BY_NAME:
+        return []
+    step = max(PAIRS_AT_ONCE // len(sample), 1)
+    return words[turn * step : (turn + 1) * step]
+
+
 def _matches(format_: Format, sample: Sample, words: Sequence[bytes]) -> Iterator[bytes]:
     """Yield the digests that one of the words gives, in this format."""
     for written, digests in sample.items():
@@ -157,9 +170,13 @@ def _matches(format_: Format, sample: Sample, words: Sequence[bytes]) -> Iterato
                     yield digest
 
 
-def _note(format_: Format) -> str:
+def _note(format_: Format, *, by_name: bool) -> str:
     option = format_.name if format_.mode is None else format_.mode
+    if by_name:  # with -m, the potfile's entry would have the name too, so --show doesn't find the audit's
+        how = f"with each account's name as the salt; crack needs -m {option}"
+    else:
+        how = f"so; crack and --show need -m {option}"
     return (
         f"its bare digests are {format_.name} ({format_.title}), since a likely password matched that way"
-        f" and in none of the usual ways. They are audited so; crack and --show need -m {option}"
+        f" and in none of the usual ways. They are audited {how}"
     )

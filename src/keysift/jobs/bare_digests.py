@@ -30,21 +30,42 @@ class BareDigests:
     tried: list[Format]
     fitting: list[Summary]  # the formats that they fit too
     registry: Registry
+    by_name: bool = False  # the list gives no salts, and those of `targets` are the accounts' names
 
     @functools.cached_property
     def others(self) -> list[Format]:
         """Return the formats of `fitting`."""
         return list(map(self.registry.load, self.fitting))
 
-    def as_format(self, format_: Format) -> TargetSet:
-        """Return them as targets of one of the `others`, without those whose salts it can't take."""
+    def as_format(self, format_: Format, without: TargetSet | None = None) -> TargetSet:
+        """Return them as targets of one of the `others`, but for those in `without` or whose salts it can't take."""
         targets = self.targets
         salts = [salt_for(format_, salt) for salt in targets.salts]
         taken = np.array([salt is not None for salt in salts])
         rows = self.rows[taken[targets.salt_of[self.rows]]]
+        if without is not None:
+            rows = rows[~np.isin(targets.ids[rows], without.ids)]
         used, salt_of = np.unique(targets.salt_of[rows], return_inverse=True)
         own_salts = Strings.of(salts[number] or b"" for number in used.tolist())
         return TargetSet.arrange(format_, targets.ids[rows], targets.digests[rows], salt_of.astype(np.int32), own_salts)
+
+    def salted_by_name(self, hashes: HashList) -> BareDigests | None:
+        """Return those that have an account, for the formats whose salt is its name. None if there are no such."""
+        targets, shape = self.targets, (2 * self.targets.format.digest_size, True)
+        fitting = [
+            each for each in self.registry.summaries if each.account_is_salt and (each.digits, each.salted) == shape
+        ]
+        if targets.format.salted or not fitting or hashes.entry_accounts is None:
+            return None
+        entry_of, named = np.full(len(hashes), -1), np.flatnonzero(hashes.entry_accounts.lengths)
+        entry_of[hashes.entry_targets[named]] = named
+        if not len(rows := self.rows[entry_of[targets.ids[self.rows]] >= 0]):
+            return None
+        ids, places = targets.ids[rows], np.arange(len(rows), dtype=np.int32)
+        salted = TargetSet.arrange(
+            targets.format, ids, targets.digests[rows], places, hashes.entry_accounts[entry_of[ids]]
+        )
+        return BareDigests(salted, np.arange(len(rows)), [], fitting, self.registry, by_name=True)
 
     def hint(self, most_named: int | None = None) -> str:
         """Return a sentence that names the other formats."""
