@@ -19,6 +19,7 @@ from keysift.cluster.packer import Packer
 from keysift.cluster.worker_options import WorkerOptions
 from keysift.cluster.worker_session import WorkerSession
 from keysift.engine.devices import answers, launcher, planted_answers
+from keysift.engine.devices.speeds import Speeds
 from keysift.engine.doctor import typical_formats
 from keysift.engine.work.ledger import Ledger
 from keysift.engine.work.remaining import RemainingTargets
@@ -43,6 +44,9 @@ LAST = WORDS[-1]
 def fault(monkeypatch):
     """Makes kernels lose the hits that `lost(item, step, row, groups of the launch)` picks."""
     monkeypatch.setattr(planted_answers, "NEW_SIZE_SHARE", 1000)  # so that a loaded machine skips no check
+    # One tile, as tiles that are sized by a slow machine's speed may be too small to have the fault.
+    size = Speeds.tile_size
+    monkeypatch.setattr(Speeds, "tile_size", lambda *given: dataclasses.replace(size(*given), work=1e9))
 
     def inject(lost, kernels=lambda kernel: True):
         real = launcher.Launcher.launch
