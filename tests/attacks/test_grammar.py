@@ -1,7 +1,6 @@
 import hashlib
 import itertools
 import math
-import os
 import pickle
 from collections import Counter
 from pathlib import Path
@@ -206,15 +205,11 @@ def test_the_default_model_begins_with_the_obvious():
     assert default_grammar().fingerprint == attack.grammar.fingerprint  # from the cache
 
 
-def test_a_few_finds_lead_to_their_like():
-    cached = set(Path(os.environ["KEYSIFT_CACHE"]).rglob("*"))
+def test_a_few_finds_lead_to_their_like(tmp_path, monkeypatch):
+    monkeypatch.setenv("KEYSIFT_CACHE", str(tmp_path / "cache"))
     base = read_model(STORED)
     found = dict.fromkeys(["Zorblax#2031", "Quuxville77!", "Zorblax77!", "Dragon#2031"], 1)
     first = b"".join(lines(GrammarAttack(Grammar.of(adapted(found, base), size=1 << 12)), 0, 3000)).split(b"\n")
     assert {b"Quuxville#2031", b"Dragon77!", b"Summer#2031", b"monkey"} <= set(first)
     assert adapted({}, base) is base
-    assert not any(
-        b"orblax" in path.read_bytes()
-        for path in set(Path(os.environ["KEYSIFT_CACHE"]).rglob("*")) - cached
-        if path.is_file()
-    )
+    assert not any(b"orblax" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())

@@ -134,8 +134,7 @@ def test_a_list_larger_than_the_device(backend, limit):
 
 
 def test_tuning_is_measured_once_and_remembered(backend, tmp_path, monkeypatch):
-    shutil.copytree(os.environ["KEYSIFT_CACHE"], tmp_path / "cache")
-    monkeypatch.setenv("KEYSIFT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("KEYSIFT_CACHE", str(tmp_path / "cache"))  # in the shared one, another test's job may have tuned
     monkeypatch.setattr("keysift.engine.devices.speeds.TILE_SECONDS", 0.05)
     job = {"mode": "md5", "attack": 3, "backend": backend, "specialise": "always", "launch_ms": 50}
     before = crack("0" * 32, "?a" * 9, **job, limit=1000).done.devices[0]
