@@ -193,6 +193,7 @@ def test_a_local_cluster_needs_no_guard_and_leaves_nothing():
     pytest.importorskip("distributed")
     script = f"""
 import glob, signal, threading, keysift
+signal.signal(signal.SIGINT, signal.default_int_handler)  # it is ignored if a shell runs the tests in the background
 result = keysift.crack({OAK!r}, ["ash", "oak"], format=0, backend="cpu", cluster="local:1")
 children = [open(path).read() for path in glob.glob("/proc/self/task/*/children")]
 assert signal.getsignal(signal.SIGINT) is signal.default_int_handler and not any(children), children
