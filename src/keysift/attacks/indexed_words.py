@@ -7,32 +7,19 @@ import functools
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from ..errors import StorageError
 from ..native.packing import LONGEST_PASSWORD
-from ..native.strings import Strings, stacked
+from ..native.strings import Strings
 from .space import Axis, pieces
-from .words import WordSource
+from .words import WordSource, gathered
 
 IN_MEMORY = 128 << 20
 CHUNKS_CACHED = 4
 SMALLEST_CHUNK = 4 << 20  # bytes; the first list is packed and sent to the device again for each chunk
-
-
-def _merged(chunks: Iterable[Strings]) -> Iterator[Strings]:
-    """Join neighbouring chunks until they have `SMALLEST_CHUNK` bytes, and drop the empty ones."""
-    waiting, size = list[Strings](), 0
-    for words in filter(len, chunks):
-        waiting.append(words)
-        size += sum(column.nbytes for column in words.columns)
-        if size >= SMALLEST_CHUNK:
-            yield stacked(waiting)
-            waiting, size = [], 0
-    if waiting:
-        yield stacked(waiting)
 
 
 class IndexedWords:
@@ -45,7 +32,7 @@ class IndexedWords:
         self._chunk = functools.lru_cache(CHUNKS_CACHED)(self._read)
         self._firsts, self._places = [0], list[int]()
         self.longest = 0
-        for words in _merged(source.chunks()):
+        for words in filter(len, gathered(source.chunks(), SMALLEST_CHUNK)):
             self._firsts.append(self._firsts[-1] + len(words))
             self._places.append(self._file.tell())
             self.longest = max(self.longest, int(words.lengths.max(initial=0, where=words.lengths <= LONGEST_PASSWORD)))

@@ -9,9 +9,10 @@ from typing import Protocol
 import numpy as np
 
 from ..compiler import Buffer, Bytes, Word
+from ..errors import InputError
 from ..events import Origin
 from ..native.packing import LONGEST_PASSWORD, REFUSED, PasswordRules, encode, pack_by_length, pack_rows
-from ..native.strings import Strings
+from ..native.strings import Strings, stacked
 from .space import Axis, Batch, BatchLimits, Flags, Indices, Item, Window, fingerprint, overlap, pieces
 
 MOST_EXPANDED = 1 << 20  # candidates that the host makes at a time
@@ -29,6 +30,32 @@ class WordSource(Protocol):
 
     def estimate(self) -> int | None:
         """Return roughly how many words there are, or None if that is unknown."""
+
+
+def gathered(chunks: Iterator[Strings], smallest: int) -> Iterator[Strings]:
+    """Yield the same words, with the chunks of fewer than `smallest` bytes joined.
+
+    The words before an error come out before it.
+    """
+    held: list[Strings] = []
+    size, failure = 0, None
+    try:
+        for words in chunks:
+            is_small = len(words.text) < smallest
+            if is_small:  # a copy, so that its file's buffer is freed
+                held.append(replace(words, text=words.text.copy()))
+                size += len(words.text)
+            if held and (size >= smallest or not is_small):
+                yield stacked(held)
+                held, size = [], 0
+            if not is_small:
+                yield words
+    except InputError as error:
+        failure = error
+    if held:
+        yield stacked(held)
+    if failure is not None:
+        raise failure
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...attacks.words import gathered
 from ...backends.host import usable_cores
 from ...errors import InputError
 from ...job import Job
@@ -65,7 +66,8 @@ class Wordlists:
 
     def chunks(self) -> Iterator[Strings]:
         """Yield the words, many at a time. Small files share a chunk, unless a pipe could keep it waiting."""
-        return _gathered(self._chunks()) if self.repeatable and len(self.paths) > 1 else self._chunks()
+        chunks = self._chunks()
+        return gathered(chunks, GATHERED_BYTES) if self.repeatable and len(self.paths) > 1 else chunks
 
     def _chunks(self) -> Iterator[Strings]:
         words = size = 0
@@ -148,29 +150,6 @@ class Wordlists:
         if topic not in self._warned:
             self._warned.add(topic)
             self._warn(message)
-
-
-def _gathered(chunks: Iterator[Strings]) -> Iterator[Strings]:
-    """Yield the same words, with small chunks joined. The words before an error come out before it."""
-    held: list[Strings] = []
-    size, failure = 0, None
-    try:
-        for words in chunks:
-            is_small = len(words.text) < GATHERED_BYTES
-            if is_small:  # a copy, so that its file's buffer is freed
-                held.append(replace(words, text=words.text.copy()))
-                size += len(words.text)
-            if held and (size >= GATHERED_BYTES or not is_small):
-                yield stacked(held)
-                held, size = [], 0
-            if not is_small:
-                yield words
-    except InputError as error:
-        failure = error
-    if held:
-        yield stacked(held)
-    if failure is not None:
-        raise failure
 
 
 def _size(path: str) -> int:
