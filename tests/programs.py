@@ -25,6 +25,7 @@ from keysift.compiler import (
     loop_while,
     maximum,
     param,
+    picked_bytes,
     rotl,
     rotr,
     select,
@@ -61,6 +62,9 @@ def random_program(seed, lanes):
         array.write(range(8))
         box, small = Array(260, shared=seed % 2 == 0), Array(7, 8, shared=seed % 2 == 0)
         small.write(range(249, 256))
+        state = Array(256, 8, shared=seed % 2 == 0)
+        for place in loop(256):
+            state[place] = place * 5 + lane()
         for place in loop(260):
             box[place] = place * 77 + lane()
 
@@ -81,6 +85,8 @@ def random_program(seed, lanes):
                 lambda: sum(_mix(a, b)), lambda: halves(rotl(wide, a) + bswap(wide))[0],
                 lambda: halves(rotr(wide, 41) * (wide >> b) ^ cast(a, 64))[1], lambda: cast(trailing_zeros(wide), 32),
                 lambda: gate(lambda x, y, z: x & ~y ^ z, a, b, value(pool, 0)), lambda: sum(halves(wide_product(a, b))),
+                lambda: state[a & 255], lambda: picked_bytes(a, [*rng.choices([0, 1, 2, 3, None], k=3), 1]),
+                lambda: sum(halves(wide + from_halves(b, a) + cast(b, 64) + rotl(wide, 9) + 0xFFFFFFFF_FFFFFF00)),
             ])()  # fmt: skip
 
         def test(pool):
@@ -111,6 +117,7 @@ def random_program(seed, lanes):
                 elif kind == 2:
                     array[value(pool, 1) & 7] = value(pool)
                     small[value(pool, 1) % 7] = value(pool, 1)
+                    state[value(pool, 1) & 255] = value(pool, 1)
                 elif kind == 3:
                     pool = [*pool, value(pool)]
                 elif kind == 4:

@@ -61,7 +61,7 @@ def test_older_processors(need, target):
 @pytest.mark.parametrize("name", ["opencl", "cuda"])
 def test_c_dialects(need, name, width):
     info = need(name)
-    check(info, variant_of(info, width, balance=50), seeded(9000 + 10 * width, 4), KernelHints(shared_bytes=1080))
+    check(info, variant_of(info, width, balance=50), seeded(9000 + 10 * width, 4), KernelHints(shared_bytes=1336))
 
 
 def test_shuffles(need, backend):

@@ -47,7 +47,8 @@ def emit(
         programs = lower(programs, Lowering(vector, variant.width // vector))
         avx512 = info.vector_bits == 512 and variant.target == info.targets[0]
         aes_bits = info.vector_bits if "vaes" in features else 128
-        source, whole = emit_llvm.emit_llvm(programs, avx512=avx512, aes_bits=aes_bits), [False] * len(programs)
+        source = emit_llvm.emit_llvm(programs, avx512=avx512, aes_bits=aes_bits)
+        needs = [(False, 0)] * len(programs)
     else:
         opencl = dialects.OPENCL_PTX if has_multiply_pipe(info) else dialects.OPENCL
         dialect = dialects.CUDA if info.backend == "cuda" else opencl
@@ -55,15 +56,20 @@ def emit(
         threads = (
             variant.team if kernel_hints.team else power_of_two_within(WARP, info.largest_work_group, room or WARP)
         )
-        with inlining_long_loops(info.kind != "cpu"):  # PoCL compiles a kernel's body three times, a function once
+        # PoCL compiles a kernel's body three times, a function once.
+        # OpenCL keeps tables in constant memory, which serves one address at a time.
+        with inlining_long_loops(info.kind != "cpu"), offering(aes=False, tables=info.backend == "cuda"):
             programs, facts = recipe(threads * variant.width)
         programs = lower(programs, Lowering(threads, variant.width, lockstep=False, balance=variant.balance))
         source = emit_c.emit_c(programs, dialect, use_shared=room > 0)
-        whole = [emit_c.needs_whole_work_group(program, dialect) for program in programs]
+        needs = [
+            (emit_c.needs_whole_work_group(program, dialect), emit_c.pooled_bytes(program, dialect) if room else 0)
+            for program in programs
+        ]
     entries = []
-    for program, whole_work_group in zip(programs, whole, strict=True):
+    for program, (whole, pooled) in zip(programs, needs, strict=True):
         buffers, scalars = interface(program)
-        entries.append(Entry(program.name, tuple(buffers), tuple(scalars.items()), program.lanes, whole_work_group))
+        entries.append(Entry(program.name, tuple(buffers), tuple(scalars.items()), program.lanes, whole, pooled))
     return source, entries, facts
 
 
@@ -82,7 +88,7 @@ def cached(key: str) -> Module | None:
         return None
     head, _, binary = data.partition(b"\n")
     entries, facts = json.loads(head)
-    return Module([Entry(n, tuple(b), tuple(map(tuple, s)), t, w) for n, b, s, t, w in entries], facts, binary)
+    return Module([Entry(n, tuple(b), tuple(map(tuple, s)), *rest) for n, b, s, *rest in entries], facts, binary)
 
 
 def build(

@@ -11,6 +11,7 @@ from cuda.bindings import driver, nvrtc
 
 from ..errors import BuildError, DeviceError, DeviceLost, OutOfMemory
 from .device import DeviceInfo, Entry, Loaded
+from .variants import WARP
 
 # After these, the context is dead, and only a new process gets another.
 FATAL = frozenset({226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911, 999})
@@ -115,6 +116,7 @@ class CudaDevice:
     def __init__(self, info: DeviceInfo) -> None:
         self._info = info
         self._kernels: list[tuple[Any, Entry]] = []
+        self._packings: dict[int, dict[int, int]] = {}  # for pooled kernels: the fill, by the groups in a work-group
         self._started, self._staged = False, 0
 
     def _start(self) -> None:
@@ -143,7 +145,11 @@ class CudaDevice:
             limit = driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK
             largest = int(_check(driver.cuFuncGetAttribute(limit, function)))
             usual = entry.threads if entry.whole_work_group else min(128, largest)
-            fills = {size: self._fill(function, entry, size) for size in {usual, *range(32, largest + 1, 32)}}
+            if entry.pooled_bytes:
+                self._packings[len(self._kernels)] = packings = self._fills_by_packing(function, entry, largest)
+                fills = {usual: max(packings.values())}
+            else:
+                fills = {size: self._fill(function, entry, size) for size in {usual, *range(32, largest + 1, 32)}}
             loaded.append(Loaded(len(self._kernels), fills[usual], largest, fills))
             self._kernels.append((function, entry))
         return loaded
@@ -152,6 +158,18 @@ class CudaDevice:
         """Return how many groups the card runs at once with this size of work-group."""
         blocks = int(_check(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(function, work_group, 0)))
         return max(blocks * work_group // entry.threads, 1) * self._info.units
+
+    def _fills_by_packing(self, function: Any, entry: Entry, largest: int) -> dict[int, int]:
+        """Return how many groups the card runs at once, for each number of them that a work-group can hold."""
+        card = _check(driver.cuDeviceGet(self._info.index))
+        room = max(_attribute(card, "MAX_SHARED_MEMORY_PER_BLOCK_OPTIN"), self._info.shared_memory)
+        limit = driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+        _check(driver.cuFuncSetAttribute(function, limit, room))
+        fills, occupancy = {}, driver.cuOccupancyMaxActiveBlocksPerMultiprocessor
+        for count in range(1, max(min(room // entry.pooled_bytes, largest // WARP), 1) + 1):
+            blocks = int(_check(occupancy(function, count * WARP, count * entry.pooled_bytes)))
+            fills[count] = max(blocks * count, 1) * self._info.units
+        return fills
 
     def allocate(self, size: int) -> int:
         self._start()
@@ -182,9 +200,12 @@ class CudaDevice:
         types += [ctypes.c_uint64 if bits == 64 else ctypes.c_uint32 for _, bits in entry.scalars]
         arguments = ((groups.start, len(groups), *buffers, *scalars), tuple(types))
         work_group += -work_group % entry.threads  # a kernel counts on each group lying within one warp
-        blocks = max(-(-len(groups) * entry.threads // work_group), 1)
+        blocks, pooled = max(-(-len(groups) * entry.threads // work_group), 1), 0
+        if fills := self._packings.get(kernel):  # the smallest work-groups that run the most groups at once
+            count = max(fills, key=lambda count: min(fills[count], len(groups)))
+            blocks, work_group, pooled = max(-(-len(groups) // count), 1), count * WARP, count * entry.pooled_bytes
         start = time.perf_counter()
-        _check(driver.cuLaunchKernel(function, blocks, 1, 1, work_group, 1, 1, 0, 0, arguments, 0))
+        _check(driver.cuLaunchKernel(function, blocks, 1, 1, work_group, 1, 1, pooled, 0, arguments, 0))
         _check(driver.cuStreamSynchronize(0))
         return time.perf_counter() - start
 

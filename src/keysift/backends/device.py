@@ -43,6 +43,7 @@ class Entry:
     scalars: tuple[tuple[str, int], ...]  # names and bits
     threads: int  # in a group of lanes
     whole_work_group: bool  # a work-group must be exactly one group
+    pooled_bytes: int = 0  # of shared memory that a launch gives each group. The back end then packs the work-groups
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,7 @@ def default_variant(info: DeviceInfo, hints: KernelHints, overrides: Overrides) 
         return _apply(Variant(width, 1, info.targets[0]), info, overrides)
     if info.kind != "gpu":
         return _apply(Variant(1, WARP, info.targets[0]), info, overrides)
-    balance = 100 if has_multiply_pipe(info) and hints.bits == 32 and hints.multiply_pipe else 0
+    balance = 100 if has_multiply_pipe(info) and hints.multiply_pipe else 0
     # Long loops outgrow the instruction cache, those of 64 bits most. Warps that start together fetch code together.
     work_group = 128 if hints.bitsliced else 1024 if hints.bits == 64 else 256
     return _apply(Variant(hints.copies, work_group, info.targets[0], balance), info, overrides)

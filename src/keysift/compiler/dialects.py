@@ -10,6 +10,10 @@ typedef unsigned int u32;
 HELPER u64 join32(u32 high, u32 low) { return (u64)high << 32 | low; }
 HELPER u32 high64(u64 a) { return (u32)(a >> 32); }
 HELPER u64 funnel64(u64 high, u64 low, u64 by) { return high << (by & 63) | low >> 1 >> (~by & 63); }
+HELPER u32 plain_dot32(u32 a, u32 weights, u32 c) {
+  for (u32 at = 0; at < 32; at += 8) c += (a >> at & 255) * (((weights >> at & 255) ^ 128) - 128);
+  return c;
+}
 """
 # `byte_mad32` is one byte of `a`, times a factor below 256, plus `c`.
 PTX = """HELPER u32 funnel32(u32 high, u32 low, u32 by) {
@@ -29,6 +33,10 @@ HELPER u32 bswap32(u32 a) {
   return a;
 }
 HELPER u64 bswap64(u64 a) { return join32(bswap32((u32)a), bswap32(high64(a))); }
+HELPER u32 pick32(u32 plain, u32 a, u32 places) {
+  asm("prmt.b32 %0, %1, 0, %2;" : "=r"(a) : "r"(a), "r"(places));
+  return a;
+}
 HELPER u32 mad32(u32 a, u32 b, u32 c) {
   asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(c) : "r"(a), "r"(b), "r"(c));
   return c;
@@ -37,6 +45,14 @@ HELPER u64 mul_wide32(u32 a, u32 b) {
   u64 product;
   asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
   return product;
+}
+HELPER u32 dot32(u32 a, u32 weights, u32 c) {
+#if HAS_DP4A
+  asm("dp4a.u32.s32 %0, %1, %2, %3;" : "=r"(c) : "r"(a), "r"(weights), "r"(c));
+  return c;
+#else
+  return plain_dot32(a, weights, c);
+#endif
 }
 HELPER u32 byte_mad32(u32 a, u32 which, u32 factor, u32 c) {
 #if HAS_DP4A
@@ -52,6 +68,8 @@ HELPER u32 rotl32(u32 a, u32 by) { return rotate(a, by); }
 HELPER u64 rotl64(u64 a, u64 by) { return rotate(a, by); }
 HELPER u32 bswap32(u32 a) { return as_uint(as_uchar4(a).s3210); }
 HELPER u64 bswap64(u64 a) { return join32(bswap32((u32)a), bswap32(high64(a))); }
+#define dot32 plain_dot32
+#define pick32(plain, a, places) plain
 #define gate32(plain, a, b, c, table) plain
 #define gate64(plain, a, b, c, table) plain
 HELPER u32 mad32(u32 a, u32 b, u32 c) { return a * b + c; }
@@ -61,6 +79,13 @@ HELPER u32 byte_mad32(u32 a, u32 which, u32 factor, u32 c) { return (a >> 8 * wh
 WIDE_GATE = """#define gate64(plain, a, b, c, table) \\
   ((u64)gate32(0, (u32)((a) >> 32), (u32)((b) >> 32), (u32)((c) >> 32), table) << 32 \\
    | gate32(0, (u32)(a), (u32)(b), (u32)(c), table))
+"""
+
+# The place in a shared array of the byte that the lowest byte of `index` names. A lane's bytes all lie in its own bank.
+BYTE_PLACE = """HELPER u32 byte_place(u32 index, u32 lanes, u32 lane) {
+  const u32 in_row = gate32((index & 3) | 4 * lane, index, 3U, 4 * lane, 0xEA);
+  return gate32((index * lanes & 252 * lanes) | in_row, index * lanes, 252 * lanes, in_row, 0xEA);
+}
 """
 
 OPENCL_START = f"""typedef unsigned long u64;
@@ -81,6 +106,7 @@ class Dialect:
     restrict: str
     table: str
     shared: str
+    pool: str  # declares shared memory whose size is given at launch, if the language has that
     shared_cell: str  # a word of a shared array, by its address in bytes
     place: str  # that address, for a lane's first word
     thread: str
@@ -88,6 +114,7 @@ class Dialect:
     atomic_max: str
     shuffle: str
     barrier: str
+    align: str
     prefetch: str
     warp_wide: str  # shows the compiler that a warp agrees on a value, so that it steers by it in uniform registers
     warp_size: int  # if 0, the language has no warps: only a whole work-group can shuffle or wait at a barrier
@@ -106,13 +133,15 @@ CUDA = Dialect(
 #define gate32(plain, a, b, c, table) lop3<table>(a, b, c)
 HELPER u32 ctz32(u32 a) { return __popc(~a & (a - 1)); }
 HELPER u64 ctz64(u64 a) { return __popcll(~a & (a - 1)); }
-""",
+"""
+    + BYTE_PLACE,
     kernel='extern "C" __global__ void',
     function="static __device__ __noinline__",
     buffer="{const}{type} *",
     restrict="__restrict__",
     table="static __device__ const",
     shared="__shared__",
+    pool="extern __shared__ u64 pool[];",
     shared_cell="*({type} *)__cvta_shared_to_generic({bytes})",
     place="(u32)__cvta_generic_to_shared({array} + lane)",
     thread="blockIdx.x * (u64)blockDim.x + threadIdx.x",
@@ -120,18 +149,20 @@ HELPER u64 ctz64(u64 a) { return __popcll(~a & (a - 1)); }
     atomic_max="atomicMax",
     shuffle="const {type} {name} = __shfl_sync(members, {value}, {source}, {threads});",
     barrier="__syncwarp(members);",
+    align='asm volatile("barrier.sync 0;");',  # it doesn't wait for threads that have ended
     prefetch='asm volatile("prefetch.global.L2 [%0];" :: "l"(__cvta_generic_to_global(&{cell})));',
     warp_wide="__shfl_sync(~0U, {}, 0)",
     warp_size=32,
 )
 OPENCL = Dialect(
-    prelude=OPENCL_START + PORTABLE,
+    prelude=OPENCL_START + PORTABLE + BYTE_PLACE,
     kernel="__kernel void",
     function="static __attribute__((noinline))",
     buffer="__global {const}{type} *",
     restrict="restrict",
     table="__constant",
     shared="__local",
+    pool="",
     shared_cell="*(__local {type} *)((__local u8 *){array} + ({bytes}))",
     place="lane * 4",
     thread="get_global_id(0)",
@@ -140,6 +171,7 @@ OPENCL = Dialect(
     shuffle="barrier(CLK_LOCAL_MEM_FENCE); exchange[lane] = {value}; barrier(CLK_LOCAL_MEM_FENCE); "
     "const {type} {name} = ({type})exchange[{source}];",
     barrier="barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);",
+    align="",  # OpenCL's barrier would need every group of a work-group to loop equally often
     prefetch="prefetch(&{cell}, 1);",
     warp_wide="{}",
     warp_size=0,
@@ -153,5 +185,6 @@ OPENCL_PTX = replace(
   ({ u32 out; asm("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(out) : "r"(a), "r"(b), "r"(c), "n"(table)); out; })
 """
     + WIDE_GATE
-    + PTX,
+    + PTX
+    + BYTE_PLACE,
 )

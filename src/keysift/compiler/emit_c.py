@@ -22,6 +22,25 @@ def needs_whole_work_group(program: Program, dialect: Dialect) -> bool:
     )
 
 
+def _shared_bytes(memory: Memory, threads: int) -> int:
+    """Return what a shared array takes for one group. Each lane has whole words, and each array is aligned."""
+    size = -(-memory.size * memory.bits // 32) * 4 * (threads if memory.per_lane else 1)
+    return size + -size % 16
+
+
+def pooled_bytes(program: Program, dialect: Dialect) -> int:
+    """Return the shared memory that a launch must give each group, which then has a warp to itself.
+
+    A card sets some shared memory aside for each work-group, so it holds more S-boxes if several groups share one.
+    This is 0 for a kernel that has no such arrays, or declares them itself.
+    """
+    nodes = list(walk(program.body))
+    arrays = [node.attr for node in nodes if node.op == "declare" and node.attr.space != "private"]
+    if not dialect.pool or any(node.op in COLLECTIVE for node in nodes) or not all(each.per_lane for each in arrays):
+        return 0
+    return sum(_shared_bytes(memory, program.lanes) for memory in arrays)
+
+
 def emit_c(programs: list[Program], dialect: Dialect, *, use_shared: bool = True) -> str:
     """Return the programs' source. Without `use_shared`, each lane's `shared` arrays are private memory."""
     printer = _Printer(dialect, programs[0].lanes, use_shared)
@@ -84,24 +103,40 @@ class _Printer:
             formal.append(f"{pointer}{dialect.restrict * may_restrict} b_{name}")
         formal += [f"const {TYPES[bits]} p_{name}" for name, bits in scalars.items()]
         self.lines.append(f"{dialect.kernel} {program.name}({', '.join(formal)}) {{")
-        for memory in (node.attr for node in nodes if node.op == "declare" and self.is_shared(node.attr)):
-            size = memory.size + -memory.size % max(32 // memory.bits, 1)
-            array = f"{self.name(memory)}[{size * (self.threads if memory.per_lane else 1)}]"
-            self.lines.append(f"  {dialect.shared} {TYPES[memory.bits]} {array} __attribute__((aligned(16)));")
+        shared = [node.attr for node in nodes if node.op == "declare" and self.is_shared(node.attr)]
+        pooled = pooled_bytes(program, dialect) if shared else 0
+        self.lines += self.in_pool(shared, pooled) if pooled else map(self.declaration, shared)
         if dialect.warp_size and ops & COLLECTIVE:  # the threads of this warp that are in this group
             first = "0" if needs_whole_work_group(program, dialect) else f"(threadIdx.x & {32 - self.threads})"
             self.lines.append(f"  const u32 members = {(1 << self.threads) - 1:#x}U << {first};")
         elif "shuffle" in ops:
             self.lines.append(f"  {dialect.shared} u64 exchange[{self.threads}];")
-        ours = f"(u32)(thread / {self.threads})"
+        span = dialect.warp_size if pooled else self.threads  # from one group's first thread to the next one's
+        ours = f"(u32)(thread / {span})"
         self.lines += [
             f"  const u64 thread = {dialect.thread};",
-            f"  const u32 ours = {dialect.warp_wide.format(ours) if self.threads == dialect.warp_size else ours};",
+            f"  const u32 ours = {dialect.warp_wide.format(ours) if span == dialect.warp_size else ours};",
             "  if (ours >= group_count) return;",
+            *[f"  if ((u32)thread % {span} >= {self.threads}) return;"] * (span > self.threads),
             f"  const u32 group = first_group + ours, lane = (u32)thread % {self.threads};",
         ]
         self.block(program.body, "  ")
         self.lines.append("}")
+
+    def declaration(self, memory: Memory) -> str:
+        array = f"{self.name(memory)}[{_shared_bytes(memory, self.threads) * 8 // memory.bits}]"
+        return f"  {self.dialect.shared} {TYPES[memory.bits]} {array} __attribute__((aligned(16)));"
+
+    def in_pool(self, arrays: list[Memory], size: int) -> list[str]:
+        """Return the lines that place the arrays in this warp's `size` bytes of the launch's shared memory."""
+        warp = self.dialect.warp_wide.format(f"threadIdx.x / {self.dialect.warp_size}")
+        lines, start = [f"  {self.dialect.pool}", f"  u8 *const share = (u8 *)pool + {warp} * {size};"], 0
+        for memory in arrays:
+            lines.append(
+                f"  {TYPES[memory.bits]} *const {self.name(memory)} = ({TYPES[memory.bits]} *)(share + {start});"
+            )
+            start += _shared_bytes(memory, self.threads)
+        return lines
 
     def is_shared(self, memory: Memory) -> bool:
         return memory.space == "group" or (self.use_shared and memory.space == "shared")
@@ -118,17 +153,20 @@ class _Printer:
             index = f"({index} / {each} * {self.threads} + lane) * {each} + {index} % {each}"
         return f"{self.name(memory)}[{index}]"
 
-    def load(self, memory: Memory, index: Node) -> str:
-        """Return the C expression for a load.
+    def element(self, memory: Memory, index: Node) -> str:
+        """Return the C expression for the element that a load or a store names.
 
         An S-box look-up waits for its address, which a card can work out from a word's byte in one step.
         """
-        is_s_box = self.is_shared(memory) and memory.per_lane and memory.bits == 32
-        if not is_s_box or (parts := _byte_index(index)) is None:
+        if not (self.is_shared(memory) and memory.per_lane) or (parts := _byte_index(index)) is None:
             return self.cell(memory, self.name(index))
         (value, which, offset), array, row = parts, self.name(memory), 4 * self.threads
-        address = f"byte_mad32({self.name(value)}, {which}, {row}, {self.dialect.place.format(array=array)})"
-        return self.dialect.shared_cell.format(type="u32", array=array, bytes=f"{address} + {offset * row}")
+        if memory.bits == 32:
+            address = f"byte_mad32({self.name(value)}, {which}, {row}, {self.dialect.place.format(array=array)})"
+            return self.dialect.shared_cell.format(type="u32", array=array, bytes=f"{address} + {offset * row}")
+        if memory.bits == 8 and which == offset == 0:
+            return f"{array}[byte_place({self.name(value)}, {self.threads}, lane)]"
+        return self.cell(memory, self.name(index))
 
     def block(self, body: list[Node], indent: str) -> None:
         for node in body:
@@ -153,10 +191,12 @@ class _Printer:
                 return f"{TYPES[node.attr.bits]} {self.name(node.attr)}[{node.attr.size}];"
             case "barrier":
                 return self.dialect.barrier
+            case "align":
+                return self.dialect.align
             case "prefetch":
                 return self.dialect.prefetch.format(cell=self.cell(node.attr, args[0]))
             case "store":
-                return f"{guard}{self.cell(node.attr, args[0])} = {args[1]};"
+                return f"{guard}{self.element(node.attr, node.args[0])} = {args[1]};"
             case "atomic_max":
                 return f"{guard}{self.dialect.atomic_max}(&{self.cell(node.attr, args[0])}, {args[1]});"
             case "atomic_add":
@@ -185,7 +225,7 @@ class _Printer:
             case "uniform" | "any":
                 return args[0]
             case "load":
-                return self.load(node.attr, node.args[0])
+                return self.element(node.attr, node.args[0])
             case "select":
                 return f"{args[0]} ? {args[1]} : {args[2]}"
             case "cast":

@@ -206,7 +206,7 @@ class _Body(MemoryText):
         if op in COMPARE:
             return self.put(f"icmp {COMPARE[op]} {source} {a}, {rest[0]}")
         match op:
-            case "gate":
+            case "gate" | "pick":
                 return a
             case "mad":
                 return self.put(f"add {type_} {self.put(f'mul {type_} {a}, {rest[0]}')}, {rest[1]}")

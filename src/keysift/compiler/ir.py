@@ -14,6 +14,7 @@ Effects (they keep their order):
     atomic_add, atomic_max                 on a buffer; the same optional mask; `atomic_add` gives the old value
     shuffle, any                           across the group: another lane's value; whether any lane's bit is set
     barrier                                the group's earlier loads and stores are done before its later ones
+    align                                  a hint that a card's warps should wait here for each other
     prefetch                               a hint that an element of the buffer in `attr` will be loaded soon
     if, loop, exit_unless                  structured control; `exit_unless` stands directly in a loop's body
     cut, return                            the end of a stage; a function's results
@@ -94,6 +95,11 @@ def _funnel(bits: int, high: int, low: int, by: int) -> int:
     return (high << bits | low) << by % bits >> bits
 
 
+def _dot(a: int, weights: int) -> int:
+    """Return the sum of a word's four bytes, each times the signed byte in the same place of `weights`."""
+    return sum((a >> at & 255) * (((weights >> at & 255) ^ 128) - 128) for at in range(0, 32, 8))
+
+
 # Each takes the width of its first argument, then the arguments. Results are cut to the node's width.
 ARITHMETIC: dict[str, Callable[..., int]] = {
     "add": lambda n, a, b: a + b,
@@ -101,6 +107,8 @@ ARITHMETIC: dict[str, Callable[..., int]] = {
     "mul": lambda n, a, b: a * b,
     "mul_wide": lambda n, a, b: a * b,
     "mad": lambda n, a, b, c: a * b + c,
+    "pick": lambda n, plain, a, places: plain,  # see `words.picked_bytes`
+    "dot": lambda n, a, weights, c: _dot(a, weights) + c,
     "gate": lambda n, plain, a, b, c, table: plain,  # see `words.gate`
     "div": lambda n, a, b: a // max(b, 1),
     "mod": lambda n, a, b: a % max(b, 1),

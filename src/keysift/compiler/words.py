@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from typing import Any, TypeAlias
 
@@ -133,6 +133,18 @@ def gate(logic: Callable[[Any, Any, Any], Any], a: Word, b: Word, c: Word) -> Wo
     Compilers find most of these by themselves, but not all in a circuit whose gates have parts in common.
     """
     return apply("gate", logic(a, b, c), a, b, c, logic(*GATE_COLUMNS) & 0xFF)
+
+
+def picked_bytes(value: Word, places: Sequence[int | None]) -> Word:
+    """Return the word whose four bytes come from these places in `value`, with zeros for None.
+
+    A card has one instruction for this, which its compiler seldom finds by itself.
+    """
+    moves = [(8 * to, 8 * place) for to, place in enumerate(places) if place is not None]
+    plain = any_bits((value >> start - to if start > to else value << to - start) & 0xFF << to for to, start in moves)
+    return apply(
+        "pick", plain, value, sum((4 if place is None else place) << 4 * to for to, place in enumerate(places))
+    )
 
 
 def bswap(value: Word) -> Word:

@@ -6,6 +6,7 @@ import dataclasses
 from dataclasses import dataclass
 
 from ..ir import Function, Node, Program, walk
+from .align import WARP, align_warps
 from .interleave import interleave
 from .predicate import predicate
 from .scalars import expand_scalar_parts, is_scalar_part
@@ -33,6 +34,8 @@ def lower(programs: list[Program], how: Lowering) -> list[Program]:
 
     def lower_body(body: list[Node], how: Lowering) -> list[Node]:
         body = regroup_sums(body, how.balance)
+        if how.balance and how.threads == WARP:
+            align_warps(body)
         if how.copies > 1 or (how.lockstep and how.threads > 1):
             body = predicate(body)
         if how.copies > 1:

@@ -23,7 +23,7 @@ def live_nodes(body: list[Node]) -> set[Node]:
             parent[node] = region
             if (node.op == "declare" or node.op in WRITES) and node.attr.per_lane:
                 writers[node.attr].append(node)
-            elif node.op in WRITES or node.op in ("declare", "barrier", "prefetch", "return"):
+            elif node.op in WRITES or node.op in ("declare", "barrier", "align", "prefetch", "return"):
                 pending.append(node)
             elif node.body is not None:
                 scan(node.body, node)
