@@ -14,7 +14,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from .ir import ARITHMETIC, PURE, Node
-from .words import TRACE, Word, bswap, rotr, word
+from .words import TRACE, Word, bswap, from_halves, rotr, word
 
 Equation = tuple[list[Node], Word]  # the sum of the nodes equals the word
 DEPTH = 4  # enough to see through a round function of known words
@@ -40,6 +40,7 @@ def early_test(outputs: Sequence[Word], wanted: Sequence[Word], since: Word) -> 
 
     `since` is the loop's counter: what was loaded after it counts as changing.
     """
+    outputs, wanted = _whole_words(outputs, wanted)
     solver = _Solver(outputs, since.node.serial)
     equations: list[Equation] = [([out.node], want) for out, want in zip(outputs, wanted, strict=True)]
     equations = solver.solve(equations)
@@ -51,6 +52,21 @@ def early_test(outputs: Sequence[Word], wanted: Sequence[Word], since: Word) -> 
     options += [([node], value) for node, value in solver.known.items() if not solver.rotates(value)]
     terms, value = min(options, key=lambda option: (max(term.serial for term in option[0]), len(option[0])))
     return sum(map(Word, terms), word(0, value.bits)) == value
+
+
+def _whole_words(outputs: Sequence[Word], wanted: Sequence[Word]) -> tuple[list[Word], list[Word]]:
+    """Put 64-bit words back together where both halves are outputs, as half of a sum can't be undone."""
+    pairs: dict[Node, tuple[Word, Word]] = {}
+    for output, want in zip(outputs, wanted, strict=True):
+        node = output.node
+        if node.op == "bswap":
+            node, want = node.args[0], bswap(want)
+        pairs[node] = Word(node), want
+    lows = {node.args[0]: node for node in pairs if node.op == "cast"}
+    for high in [node for node in pairs if node.op == "high" and node.args[0] in lows]:
+        (whole,) = high.args
+        pairs[whole] = Word(whole), from_halves(pairs.pop(high)[1], pairs.pop(lows[whole])[1])
+    return [output for output, _ in pairs.values()], [want for _, want in pairs.values()]
 
 
 class _Solver:
