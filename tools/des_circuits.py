@@ -2,7 +2,7 @@
 
     python tools/des_circuits.py
 
-It needs a C compiler for the search in sbox_search.c, and a few minutes. The result depends only on the seed.
+It needs a C compiler for the search in sbox_search.c, and a few minutes. The result depends only on the seeds.
 """
 
 import string
@@ -13,7 +13,8 @@ from pathlib import Path
 
 from keysift.primitives.des_tables import BOXES
 
-SEED, MOVES = 1, 3_500_000
+SEEDS = (1, 6, 6, 3, 1, 8, 1, 2)  # for each box, the one that gave the smallest circuit of those tried
+MOVES = 3_500_000
 HERE = Path(__file__).parent
 SYMBOLS = {1: "&", 2: ">", 4: "<", 6: "^", 7: "|"}
 HEAD = '''"""Circuits for DES's eight S-boxes. tools/des_circuits.py writes this file.
@@ -33,11 +34,11 @@ def truth_tables(box: str) -> list[int]:
     return [sum((value >> shift & 1) << number for number, value in enumerate(values)) for shift in (3, 2, 1, 0)]
 
 
-def derive(program: Path, box: str) -> list[str]:
+def derive(program: Path, box: str, seed: int) -> list[str]:
     tables = truth_tables(box)
     normal = [f"{table ^ (table & 1) * (2**64 - 1):x}" for table in tables]
     gates, names = [], string.ascii_letters
-    for line in subprocess.check_output([program, str(SEED), str(MOVES), *normal], text=True).splitlines():
+    for line in subprocess.check_output([program, str(seed), str(MOVES), *normal], text=True).splitlines():
         a, inner, b, outer, c = map(int, line.split())
         gates.append(names[a] + (SYMBOLS[inner] + names[b] if inner in SYMBOLS else "") + SYMBOLS[outer] + names[c])
     return gates[:-4] + ["~" * (table & 1) + gate for table, gate in zip(tables, gates[-4:], strict=True)]
@@ -48,8 +49,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "sbox_search")
         subprocess.run(["cc", "-O3", "-march=native", "-o", program, HERE / "sbox_search.c"], check=True)
-        for number, box in enumerate(BOXES, 1):
-            gates = derive(program, box)
+        for number, (box, seed) in enumerate(zip(BOXES, SEEDS, strict=True), 1):
+            gates = derive(program, box, seed)
             text = ' "\n    "'.join(textwrap.wrap(" ".join(gates), 110))
             lines.append(f'    # S{number}: {len(gates) - 4} gates before the outputs\n    "{text}",\n')
     target = HERE.parent / "src/keysift/primitives/des_circuits.py"

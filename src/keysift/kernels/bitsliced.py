@@ -20,6 +20,7 @@ from .search_shape import SearchShape
 
 SLOTS = 32
 KEY_WORDS = 2
+COMPARED_FIRST = 20  # of a lone target's 64 planes. About one warp in a thousand has a candidate that passes them
 
 
 def recipe(spec: SearchShape, format_: Bitsliced, lanes: int) -> tuple[list[Program], dict[str, int]]:
@@ -46,7 +47,7 @@ class _Search:
         self.first = spec.locate(SLOTS * lanes, word(0))
         self.salt = spec.salt_at(self.first)
         self.most_parts = format_.parts.count if format_.parts else 1
-        self.indices, salts, wanted = Array(SLOTS), Array.of([0] * SLOTS), Array(SLOTS)
+        self.indices, salts, wanted = Array(SLOTS), Array.of([0] * SLOTS), Array(2 * SLOTS)
         for slot in loop(SLOTS):
             place = self._place(slot)
             self.indices[slot] = place.item.index
@@ -54,9 +55,9 @@ class _Search:
             for i, bit in enumerate(bits):
                 salts[i] |= bit << slot
             if digest := Comparison(format_, place, spec.lone).wanted:
-                wanted[slot] = digest[0]
+                wanted[slot], wanted[SLOTS + slot] = digest
         self.salt_planes = salts.read(len(bits))
-        self.wanted_planes = transposed(wanted.all()) if spec.lone else []
+        self.wanted_planes = transposed(wanted.read(SLOTS)) + transposed(wanted.read(SLOTS, SLOTS)) if spec.lone else []
 
     def _place(self, slot: Word) -> Place:
         return self.spec.locate(SLOTS * self.lanes, slot * self.lanes + lane())
@@ -129,7 +130,8 @@ class _Search:
         if not self.spec.lone:
             self._look_up(planes, step)
             return
-        misses = any_bits(ours ^ theirs for ours, theirs in zip(planes, self.wanted_planes, strict=False))
+        earliest = sorted(range(64), key=lambda bit: planes[bit].node.serial)[:COMPARED_FIRST]
+        misses = any_bits(planes[bit] ^ self.wanted_planes[bit] for bit in earliest)
         with when(~misses != 0, rare=True):
             self._look_up(planes, step)
 

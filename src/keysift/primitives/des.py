@@ -108,15 +108,27 @@ def _round(changed: list[Word], other: list[Word], keys: Keys, rotation: Word, s
             changed[place] = plane
 
 
+def _two_rounds(state: Sequence[Word], keys: Keys, pair: Value, salt: Sequence[Word]) -> list[Word]:
+    """Return the left and the right half after one of the eight pairs of rounds."""
+    left, right = list(state[:32]), list(state[32:])
+    _round(left, right, keys, ROTATIONS[2 * pair], salt)
+    _round(right, left, keys, ROTATIONS[2 * pair + 1], salt)
+    return left + right
+
+
 def encrypt(keys: Keys, block: int, times: int = 1, salt: Sequence[Word] = ()) -> list[Word]:
     """Encrypt one block under all the keys. Where plane i of `salt` is set, bits i and i + 24 of the expansion swap."""
     start: list[Value] = [word(-(block >> 63 - bit & 1)) for bit in INITIAL]
     state = Array.of(start)
-    for _ in loop(times) if times > 1 else [0]:
-        for pair in loop(8):
-            left, right = state.read(32), state.read(32, 32)
-            _round(left, right, keys, ROTATIONS[2 * pair], salt)
-            _round(right, left, keys, ROTATIONS[2 * pair + 1], salt)
-            state.write(left + right)
-        state.write(state.read(32, 32) + state.read(32))
-    return [state[INITIAL.index(bit)] for bit in range(64)]
+    if times > 1:
+        for _ in loop(times):
+            for pair in loop(8):
+                state.write(_two_rounds(state.all(), keys, pair, salt))
+            state.write(state.read(32, 32) + state.read(32))
+        result = state.all()
+    else:  # the last pair stands outside the loop, so that a search can put off the planes that it compares later
+        for pair in loop(7):
+            state.write(_two_rounds(state.all(), keys, pair, salt))
+        halves = _two_rounds(state.all(), keys, 7, salt)
+        result = halves[32:] + halves[:32]
+    return [result[INITIAL.index(bit)] for bit in range(64)]
