@@ -160,7 +160,9 @@ class Argon2:
             column = oldest + area - 1 - _high_product(area, _high_product(low, low))
             other = self._block(other_part, select(column < columns, column, column - columns))
 
-            mixed = xor(previous, other.read_row(BLOCK))
+            row = other.read_row(BLOCK)
+            team.barrier()  # or a card's compiler asks for half of the row only once the other half has come
+            mixed = xor(previous, row)
             latest.write(result := xor(xor(mixed, old.all()), _permuted(team, mixed)))
             own.write_row(result)
 

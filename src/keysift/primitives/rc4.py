@@ -19,17 +19,28 @@ class Rc4:
     def __init__(self) -> None:
         self._box = Array(SIZE, 8, shared=True)
 
+    def _swap(self, i: Value, old: Word, j: Word, following: Value) -> tuple[Word, Word]:
+        """Swap the byte `old` at `i` with that at `j`. Return the new byte at `i`, and that at `following`.
+
+        The second is read before the first is needed, so a card waits for both at once.
+        """
+        new = self._box[j]
+        self._box[j] = old
+        ahead = self._box[following]
+        self._box[i] = new
+        return new, ahead
+
     def set_key(self, key: Sequence[Word], length: Word, usual: int) -> None:
         """Run the key schedule on the first `length` of these bytes.
 
         The `usual` length is faster: its key stays in registers.
         """
-        box, j = self._box, Var(0)
+        box, j, ahead = self._box, Var(0), Var(0)
 
-        def mix(i: Value, byte: Word) -> None:
-            old = box[i]
-            j.value = place = j.value + old + byte & 0xFF
-            box[i], box[place] = box[place], old
+        def mix(i: Value, byte: Word, following: Value | None = None) -> None:
+            old = ahead.value
+            j.value += old + byte
+            _, ahead.value = self._swap(i, old, j.value & 0xFF, i + 1 if following is None else following)
 
         for first in loop(0, SIZE, UNROLLED):
             box.write((first + i for i in range(UNROLLED)), first)
@@ -37,13 +48,13 @@ class Rc4:
             stride = -(-UNROLLED // usual) * usual
             for first in loop(0, SIZE - SIZE % stride, stride):
                 for i in range(stride):
-                    mix(first + i, key[i % usual])
+                    mix(first + i, key[i % usual], first + stride & 0xFF if i == stride - 1 else None)
             for i in range(SIZE - SIZE % stride, SIZE):
-                mix(i, key[i % usual])
+                mix(i, key[i % usual], i + 1 & 0xFF)
         with when(length != usual):
             indexable, at = Array.of(key), Var(0)
             for index in loop(SIZE):
-                mix(index, indexable[at.value])
+                mix(index, indexable[at.value], index + 1 & 0xFF)
                 at.value = select(at.value + 1 == length, 0, at.value + 1)
 
     def stream(self, count: int) -> list[Word]:
@@ -52,11 +63,10 @@ class Rc4:
         It can be taken once for each key.
         """
         box, j, words = self._box, word(0), [word(0)] * count
+        ahead = box[1]
         for n in range(4 * count):
-            old = box[n + 1 & 0xFF]
-            j = j + old & 0xFF
-            new = box[j]
-            box[n + 1 & 0xFF], box[j] = new, old
+            old, j = ahead, j + ahead
+            new, ahead = self._swap(n + 1 & 0xFF, old, j & 0xFF, n + 2 & 0xFF)
             words[n // 4] |= box[old + new & 0xFF] << n % 4 * 8
         return words
 
