@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..compiler import Buffer, Bytes, Var, Word, any_bits, loop, loop_while, param, select, when
+from ..compiler import Array, Buffer, Bytes, Var, Word, any_bits, loop, loop_while, param, select, when
 from ..compiler.undo import earliest, early_test
 from ..formats.definition import Format
 from .filter import past_filter
 from .grid import Place
 
 HIT_WORDS = 3  # item, step, row of the table
+SMALL_DIGEST = 4  # words
 
 
 def _first_row(salt: Word) -> Word:
@@ -25,6 +26,10 @@ class Comparison:
         self.digests = Buffer("digests")
         self.key: int | None = None  # the word that the table must be sorted by, if it matters
         self.wanted = self._digest(self._bound(0)) if lone else None
+        self.rows = self._bound(0), self._bound(1)
+        # Most salts have one target. If it is small, it stays in registers, and has a copy of the comparison to itself.
+        is_small = format_.matches and format_.longest_salt and format_.digest_words <= SMALL_DIGEST
+        self.first_target = self._digest(self.rows[0]) if is_small and not format_.slow else None
 
     def _bound(self, which: int) -> Word:
         """Return the first of this salt's rows, or the end of them."""
@@ -58,7 +63,12 @@ class Comparison:
             return format_.matches(result, lambda i: self.digests[row * format_.digest_words + i])
 
         if format_.longest_salt:
-            for row in loop(self._bound(0), self._bound(1)):
+            start, end = self.rows
+            if self.first_target:
+                assert format_.matches is not None
+                self._record(format_.matches(result, Array.of(self.first_target).__getitem__), step, start)
+                start += 1
+            for row in loop(start, end):
                 self._record(fits(row), step, row)
             return
         for row in loop(_first_row(first), _first_row(last + 1)):

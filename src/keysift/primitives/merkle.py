@@ -41,6 +41,11 @@ class Hash(HashFunction):
             state = self.absorb(state, words[first : first + self.block_size // 4])
         return self.digest(state)
 
+    def in_place(self, array: Array, length: Word) -> Bytes:
+        """Return the digest of an array's first `length` bytes. It overwrites up to two blocks after them."""
+        array[length >> 2] &= (word(1) << (length & 3) * 8) - 1
+        return self.digest(self._run(self.start(), array, self._pad(array, length, 0)))
+
     def one_of(self, conditions: Sequence[Word], parts_for: Callable[..., Sequence[Part]]) -> Bytes:
         """Return the digest of `parts_for(*flags)`, where each flag is a condition's value at run time.
 

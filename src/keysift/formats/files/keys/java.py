@@ -13,7 +13,7 @@ import hashlib
 import struct
 from typing import NamedTuple
 
-from ....compiler import Array, Bytes, Word, any_bits, bswap, funnel, loop, select, when, word
+from ....compiler import Array, Bytes, Var, Word, any_bits, bswap, cast, funnel, loop, select, when, word
 from ....native.packing import PasswordRules
 from ....primitives.pkcs12 import big_endian_text
 from ....primitives.sha1 import sha1
@@ -35,6 +35,7 @@ WHITENER = b"Mighty Aphrodite"
 DIGEST, SIZE, CONTENT = 0, 5, 7 + RULES.capacity // 4
 STORE_DIGEST_SIZE = 4 * CONTENT + mac.LONGEST_ON_DEVICE + 128
 KNOWN = slice(6, 20)
+SEQUENCE = 0x30  # the tag that a key begins with
 
 
 def _store(text: bytes) -> tuple[bytes, bytes]:
@@ -108,7 +109,10 @@ def _xor(ours: bytes, theirs: bytes) -> bytes:
 def _key_matches(stream: Bytes, read: Read) -> Word:
     """Return whether the plaintext begins as any key does, or the stream has the last four of the expected bytes."""
     words = stream.words()
-    return begins_a_key(xor(words[:2], words_at(read, 0, 2))) | (words[4] == read(2))
+    fits, start, as_expected = Var(0), words[0] ^ read(0), words[4] == read(2)
+    with when((start & 0xFF == SEQUENCE) | as_expected, rare=True):
+        fits.value = cast(begins_a_key([start, words[1] ^ read(1)]) | as_expected, 32)
+    return fits.value != 0
 
 
 def _key_reference(password: bytes, iv: bytes, _: Numbers) -> bytes:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from ....backends.variants import KernelHints
 from ....compiler import Array, Bytes, Value, Var, Word, any_bits, as_scalars, bswap, cast, loop, select, when
+from ....compiler.instructions import has_vectors
 from ....native.packing import PasswordRules
 from ....primitives.aes import Aes
 from ....primitives.blowfish import BOX_WORDS, SUBKEYS, Blowfish
@@ -65,16 +66,19 @@ def _decrypt_blowfish(key: Bytes, read: Read, plain: Array) -> None:
     """Decrypt in CFB mode."""
     subkeys, count = (key.words(4, big_endian=True) * SUBKEYS)[:SUBKEYS], read(SIZE) + 3 >> 2
 
-    def decrypted() -> list[Word]:
-        cipher, words = Blowfish(), Array(CHECKED // 4)
+    def decrypt_into(words: Array) -> Array:
+        cipher = Blowfish()
         cipher.expand(subkeys)
         for at in loop(0, count, 2):
             previous = select(at == 0, IV, DATA - 2 + at)
             stream = cipher.encrypt(bswap(read(previous)), bswap(read(previous + 1)))
             words.write([bswap(item) ^ read(DATA + at + i) for i, item in enumerate(stream)], at)
-        return words.all()
+        return words
 
-    plain.write(as_scalars(decrypted))
+    if has_vectors():
+        plain.write(as_scalars(lambda: decrypt_into(Array(CHECKED // 4)).all()))
+    else:  # the S-boxes leave a card little cache for a copy
+        decrypt_into(plain)
 
 
 @dataclass(frozen=True)
@@ -140,17 +144,16 @@ class Scheme:
 
     def matches(self, key: Bytes, read: Read) -> Word:
         """Compare the checksum of all the data, and of the data without what may be its padding."""
-        plain, size, fits = Array(CHECKED // 4 + 1), read(SIZE), Var(0)
+        plain, size, fits = Array((CHECKED + 2 * sha1.block_size) // 4), read(SIZE), Var(0)
         self.decrypt(key, read, plain)
         padding = plain[(size >> 2) - 1] >> 24
         attempts = select(padding - 1 < AES_BLOCK, 2, 1) if self.is_padded else 1
         for attempt in loop(attempts):
-            length = size - attempt * padding
-            text = Bytes.view(plain, 0, length, CHECKED).prefix(length)
+            length = size - attempt * padding  # the second is shorter, so the first one's padding does no harm
             for hash_ in (sha1, sha256):
                 with when(read(IS_SHA256) == int(hash_ is sha256)):
                     wanted = [read(CHECKSUM + i) for i in range(4)]
-                    fits.value |= cast(any_bits(xor(hash_(text).words(4), wanted)) == 0, 32)
+                    fits.value |= cast(any_bits(xor(hash_.in_place(plain, length).words(4), wanted)) == 0, 32)
         return fits.value != 0
 
     def _checksums(self, password: bytes, member: Member) -> Sequence[bytes]:
