@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
-from ...compiler import Value, Var, Word, bswap, cast, loop, select, when, word
+from ...compiler import Value, Var, Word, bswap, cast, loop, picked_bytes, select, when, word
 from ...native.packing import LONGEST_PASSWORD
 from ..password_buffer import PasswordBuffer, spliced
 
@@ -342,8 +342,9 @@ def _double_each(password: PasswordBuffer) -> None:
 
 def widened(four: Word, half: Value) -> Word:
     """Return the low or the high two bytes, each followed by a zero."""
-    two = four >> half * 16
-    return two & 0xFF | (two & 0xFF00) << 8
+    if isinstance(half, int):
+        return picked_bytes(four, (2 * half, None, 2 * half + 1, None))
+    return widened(four >> half * 16, 0)
 
 
 @_function("@", "X")

@@ -16,7 +16,7 @@ from ...native.packing import LONGEST_PASSWORD
 from ...native.strings import Strings
 from ..space import Axis, Flags
 from .functions import FUNCTIONS, NUMBERS
-from .kernel import RuleGenerator, code_words, tables
+from .kernel import NO_CODE, RuleGenerator, code_words, tables
 from .rare_functions import ALL_FUNCTIONS
 
 # Sizes of password buffers that fit registers. The larger is the most that one block of MD4 takes in UTF-16.
@@ -65,15 +65,26 @@ class RuleBlock:
             RuleGenerator(size, flag, utf16): sizes[size] & (uneven == flag) & ~self._rare
             for size, flag in itertools.product(sizes, (False, True))
         }
+        even_long, uneven_long = (RuleGenerator(LONGEST_PASSWORD, flag, utf16) for flag in (False, True))
+        if users[uneven_long].any():  # that kernel is hardly slower, and one batch costs less than two
+            users[uneven_long] |= users.pop(even_long)
         users[RuleGenerator(LONGEST_PASSWORD, True, utf16, rare=True)] = self._rare
         if together:
             users = {RuleGenerator(LONGEST_PASSWORD, self.has_rare or bool(uneven.any()), utf16, self.has_rare): wanted}
         groups = []
         for generator, uses in users.items():
             if (steps := self.steps.where(uses & wanted)).count:
+                steps = steps if generator.size == LONGEST_PASSWORD else self._by_first_function(steps)
                 codes = self._codes[steps.offsets]
                 groups.append(RuleGroup(generator, steps, codes, tables(codes, self._words)))
         return groups
+
+    def _by_first_function(self, steps: Axis) -> Axis:
+        """Move each rule up to the first that begins with the same function, which a kernel then applies only once."""
+        codes = self._codes[steps.offsets]
+        firsts = np.where(codes.lengths > 0, self._words[codes.starts >> 2], NO_CODE)
+        _, leaders, kinds = np.unique(firsts, return_index=True, return_inverse=True)
+        return steps.take(np.argsort(leaders[kinds], kind="stable"))
 
 
 @functools.cache

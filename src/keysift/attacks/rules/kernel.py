@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...compiler import Array, Buffer, Bytes, Value, Var, Word, cast, loop, loop_while, select, when
+from ...compiler import Array, Buffer, Bytes, Value, Var, Word, cast, loop, loop_while, minimum, select, when, word
 from ...compiler.strings import InRegisters
 from ...native.jit import Column
 from ...native.packing import LONGEST_PASSWORD, PasswordRules, code_point
@@ -23,9 +23,12 @@ from .host import apply_rules
 from .rare_functions import ALL_FUNCTIONS
 from .syntax import parse_rule
 
-# These have every function that any word can take, and none takes a word of 6 bytes past 16.
-SELF_TEST_RULES = ("$1^2]o2_i3-ss5T1D4[", "c r'5d{}*05+1-2", "uz1Z2y2Y1,3.4kK", "lO12x13p1R0t", "Cfe031e", "'5qL0L1")
+# These have every function that any word can take, and none takes a word of 6 bytes past 16. The last two begin alike.
+SELF_TEST_RULES = (
+    "$1^2]o2_i3-ss5T1D4[", "c r'5d{}*05+1-2", "uz1Z2y2Y1,3.4kK", "lO12x13p1R0t", "Cfe031e", "'5qL0L1", "'5r",
+)  # fmt: skip
 RARE_SELF_TEST_RULES = ("S B1! ~e?s v2-", "'3 h ~s?dx", "~@?u H")
+NO_CODE = 0xFFFFFFFF  # no function has the number 255
 
 
 @dataclass(frozen=True)
@@ -42,24 +45,60 @@ class RuleGenerator:
     rare: bool = False  # it has the rare functions too, which need the full size and `uneven`
 
     def start(self, item: Item) -> Callable[[Word], Bytes]:
-        codes, bounds = Buffer("rules"), Buffer("rule_bounds")
-        stem, short = Words(self.size).start(item)(item.index), self.size < LONGEST_PASSWORD
-        password = ShortPassword(self.size) if short else LongPassword()
-        original: Callable[[Any], Word] = stem.words().__getitem__ if short else stem.copy().at
+        return self._start_short(item) if self.size < LONGEST_PASSWORD else self._start_long(item)
 
-        def perform(function: Function, code: Word) -> None:
-            function.code(password, *arguments_in(code, len(function.arguments)))
+    def _start_long(self, item: Item) -> Callable[[Word], Bytes]:
+        password, original = LongPassword(), Words(self.size).start(item)(item.index).copy()
 
         def candidate(step: Word) -> Bytes:
-            password.rewrite(item.length, original)
-            for at in loop(bounds[2 * step], bounds[2 * step + 1]):
-                code = codes[at]
-                functions = enumerate(ALL_FUNCTIONS if self.rare else FUNCTIONS)
-                wanted = ((n, f) for n, f in functions if self.uneven or f.letter != "@")
-                dispatch(code & 0xFF, {n: functools.partial(perform, f, code) for n, f in wanted})
-            return self._short_result(password) if short else self._long_result(password)
+            password.rewrite(item.length, original.at)
+            for at in loop(*_bounds(step)):
+                self._perform(Buffer("rules")[at], password)
+            return self._long_result(password)
 
         return candidate
+
+    def _start_short(self, item: Item) -> Callable[[Word], Bytes]:
+        """Keep the word as a rule's first function left it. The next rule goes on from there if it begins alike."""
+        codes, password, kept = Buffer("rules"), ShortPassword(self.size), ShortPassword(self.size)
+        kept.rewrite(0, lambda _: word(0))
+        kept_code = Var(NO_CODE)
+
+        def candidate(step: Word) -> Bytes:
+            first, end = _bounds(step)
+            opening = select(first < end, codes[first], NO_CODE)
+            is_kept = Var(cast((opening == kept_code.value) & (first < end), 32))
+            start, stop = Var(first + 1), Var(end)
+            password.rewrite(kept.length, kept.words())
+            with when(is_kept.value == 0, rare=True):
+                # This adds zero. Compilers would otherwise keep the word's addresses in registers.
+                stem = Words(self.size).start(replace(item, offset=item.offset + (first >> 31)))(item.index)
+                password.load(stem.words())
+                password.length = item.length
+                start.value, stop.value = first, minimum(first + 1, end)
+
+            def apply_functions() -> Word:
+                for at in loop(start.value, stop.value):
+                    self._perform(codes[at], password)
+                return is_kept.value == 0
+
+            with loop_while(apply_functions):  # one copy of the functions serves the first and the others
+                kept.rewrite(password.length, password.words())
+                kept_code.value, is_kept.value = opening, 1
+                start.value, stop.value = stop.value, end
+            return self._short_result(password)
+
+        return candidate
+
+    def _perform(self, code: Word, password: PasswordBuffer) -> None:
+        """Trace the function that `code` chooses."""
+
+        def branch(function: Function) -> None:
+            function.code(password, *arguments_in(code, len(function.arguments)))
+
+        functions = enumerate(ALL_FUNCTIONS if self.rare else FUNCTIONS)
+        wanted = ((n, f) for n, f in functions if self.uneven or f.letter != "@")
+        dispatch(code & 0xFF, {n: functools.partial(branch, f) for n, f in wanted})
 
     def _short_result(self, password: PasswordBuffer) -> Bytes:
         words, unit = list(map(password.clean(), password.indices(0))), 1 + self.utf16
@@ -95,6 +134,11 @@ class RuleGenerator:
         rules = Strings.of(parse_rule(text.encode()) for text in texts)
         words = Strings.of(sample_text(length, n % 2) for length in (6, 67)[: 1 + full] for n in range(count))
         return self.batch(words_batch(words, PasswordRules()), rules, tables(rules, code_words(rules)))
+
+
+def _bounds(step: Word) -> list[Word]:
+    """Return where a step's rule begins and ends among the codes."""
+    return Buffer("rule_bounds").read(2, cast(2 * step, 64))
 
 
 def code_words(rules: Strings) -> NDArray[np.uint32]:
