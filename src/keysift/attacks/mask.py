@@ -23,6 +23,7 @@ from .affixes import affixed
 from .charsets import Position
 from .product import Product
 from .small_masks import SmallMasks
+from .sorted_affixes import ROW_BYTES, quicker_in_general
 from .space import Axis, Batch, BatchLimits, Item, Window, fingerprint, pieces
 from .words import any_length, expand, sample_text
 
@@ -168,8 +169,9 @@ class MaskWindow(Window):
             yield from expand(self, Axis.of(items), Axis.of(steps), limits)
         else:
             stems = digits_batch(tail, range(items.start - self.start, items.stop - self.start), widths, password_rules)
-            for part in map(Axis.of, pieces(steps, limits.room // (2 * head.longest + 8))):
+            for part in map(Axis.of, pieces(steps, limits.room // (2 * head.longest + 8 + ROW_BYTES))):
                 batch = affixed(stems, head.strings(part), password_rules, before=True)
+                batch = batch if limits.slow else quicker_in_general(batch, password_rules)
                 yield self.with_origins(batch, Axis.of(items), part)
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..compiler import Buffer, Bytes, Var, Word, funnel, loop, loop_while, minimum, when
+from ..compiler import Buffer, Bytes, Var, Word, cast, funnel, loop, loop_while, minimum, when
 from ..compiler.strings import InRegisters, moved_up, words_in
 from ..native.packing import PasswordRules, encode
 from ..native.strings import Strings
@@ -60,7 +60,7 @@ class SortedAffixGenerator(AffixGenerator):
         origin = 4 * self.stride - place - 1 >> 2
 
         def candidate(step: Word) -> Bytes:
-            text = Buffer("spaced_affixes").read(count + 1, origin + step * self.stride)
+            text = Buffer("spaced_affixes").read(count + 1, cast(origin + step * self.stride, 64))
             words = [funnel(text[i + 1], text[i], place * 8) | others[i] for i in range(count)]
             return InRegisters(words, size + stem.length, capacity)
 
@@ -101,6 +101,19 @@ def sorted_affixed(
     del sizes[bisect.bisect_left(sizes, most) + 1 :]
     base = stems.special if stems.order is None else stems.general  # one kernel serves ready-made words of any length
     return SortedAffixGenerator(base, sizes[-1], before, sizes=tuple(sizes)).with_buffers(batch), order
+
+
+def quicker_in_general(batch: Batch, password_rules: PasswordRules) -> Batch:
+    """Give a batch of `affixed`, whose affixes have one length, a general kernel that works in registers, if it fits.
+
+    One such kernel serves all short masks, which seldom run long enough to get their own.
+    """
+    general, size = batch.general, min(SIZES[1], password_rules.capacity)
+    if int(batch.buckets[:, 0].max()) + batch.growth > size:
+        return batch
+    assert isinstance(general, AffixGenerator)
+    quick = SortedAffixGenerator(general.base, size, general.before, sizes=(size,))
+    return replace(quick.with_buffers(batch), general=quick, special=batch.special)
 
 
 def fitting_parts(stems: Indices, affixes: Indices, splits: int = SPLITS) -> Iterator[tuple[Flags, Flags]]:

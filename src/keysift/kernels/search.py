@@ -34,13 +34,16 @@ class SearchSpec(SearchShape):
     def kernel_hints(self) -> KernelHints:
         """Return the format's hints. A cheap hash of candidates in registers gets several lanes to a thread."""
         kernel_hints, generator = self.format.kernel_hints, self.generator
-        if self.format.slow or kernel_hints.chains == 1 or self.salt_length is None or isinstance(generator, Words):
+        any_salt = self.salt_length is None and self.format.longest_salt > 0
+        if self.format.slow or kernel_hints.chains == 1 or any_salt or isinstance(generator, Words):
             return kernel_hints
         from ..attacks.grammar.kernel import GrammarGenerator
-        from ..attacks.rules.grouping import SHORT
+        from ..attacks.rules.grouping import MEDIUM, SHORT
         from ..attacks.rules.kernel import RuleGenerator
 
-        if isinstance(generator, SortedAffixGenerator | GrammarGenerator):
+        if isinstance(generator, SortedAffixGenerator):
+            return replace(kernel_hints, copies=3)
+        if isinstance(generator, GrammarGenerator):
             return replace(kernel_hints, copies=2)
         if (
             isinstance(generator, AffixGenerator)
@@ -48,11 +51,9 @@ class SearchSpec(SearchShape):
             and generator.capacity <= SHORT_SIZES[0]
         ):
             return replace(kernel_hints, copies=4 if self.lone and self.format.cost(self.format.usual) < 2 else 2)
-        return (
-            replace(kernel_hints, copies=3)
-            if isinstance(generator, RuleGenerator) and generator.size == SHORT
-            else kernel_hints
-        )
+        if isinstance(generator, RuleGenerator) and not generator.uneven:
+            return replace(kernel_hints, copies={SHORT: 3, MEDIUM: 2}.get(generator.size, 1))
+        return kernel_hints
 
     def recipe(self, lanes: int) -> tuple[list[Program], dict[str, int]]:
         if self.format.memory is not None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...compiler import Buffer, Bytes, Word, funnel
+from ...compiler import Buffer, Bytes, Word, cast, funnel
 from ...compiler.strings import InRegisters, words_in
 from ...native.packing import PasswordRules
 from ...native.strings import Strings, padded
@@ -32,7 +32,7 @@ class _Part:
     def words(self, number: Word) -> list[Word]:
         """Return the candidate's words, with this string of the group in its place and zeros elsewhere."""
         start = self._origin + number * self._size
-        text = Buffer("terminals").read(len(self._masks) + 1, start - 1 >> 2)
+        text = Buffer("terminals").read(len(self._masks) + 1, cast(start - 1 >> 2, 64))
         return [funnel(text[i + 1], text[i], (0 - start) * 8) & mask for i, mask in enumerate(self._masks)]
 
 
