@@ -61,6 +61,7 @@ def parse() -> argparse.Namespace:
     add("--hashcat", type=program, metavar="PATH")
     add("--john", type=program, metavar="PATH", help="John jumbo")
     add("--rules", type=lambda text: Path(text).resolve(), metavar="FILE", help="a rule file, such as hashcat's dive")
+    add("--few-rules", type=lambda text: Path(text).resolve(), metavar="FILE", help="a short one, such as its best66")
     add("--label", action="append", default=[], help="a line for the list of versions, such as a peer's commit")
     add("--backend", default="cuda", choices=["cuda", "opencl", "cpu"], help="for the card's parts; default cuda")
     add("--options", type=shlex.split, default=[], help="more options for keysift, as in --options='--tune never'")
@@ -84,7 +85,7 @@ class Comparison:
             options.john and John(options.john, folder, options.limit),
         )
         times = (options.seconds, options.job_seconds, options.long_seconds)
-        self.bench = Bench(folder, *tools, options.backend, options.rules, options.scale, *times)
+        self.bench = Bench(folder, *tools, options.backend, options.rules, options.few_rules, options.scale, *times)
         self.results = [Result(*key) for key in dict.fromkeys(key for keys in options.parts for key in keys)]
         self.setting = {
             "date": str(datetime.date.today()),

@@ -219,7 +219,7 @@ def peak(bench: Bench, of: Peak, group: str) -> Row:
         hash_ = f"{of.name}.hash"
     timed, _ = _benchmark(bench, of.name, bench.backend, *recipe)
     row = Row(of.name, lambda: at_cost(timed(), of.cost), partial(hashcat.benchmark, of.mode), of.note, group=group)
-    row.warm_ups = [partial(hashcat.compile, "-b", "-m", str(of.mode))]
+    row.warm_ups = [partial(hashcat.compile, "-m", str(of.mode), "-O", "-a", "3", hash_, example["benchmark_mask"])]
     row.proof = partial(bench.keysift.find_in_mask, of.name, hash_, example["example_pass"], *where)
     if of.cost is None:
         job = ["-m", of.name, *where, *MASK, "--specialise", "always", hash_, example["benchmark_mask"]]

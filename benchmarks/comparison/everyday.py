@@ -13,6 +13,7 @@ from passlib import hash as schemes
 
 from . import inputs
 from .card import cached_wordlist, early_candidates, job_row
+from .commands import Failed
 from .rows import Bench, Row
 
 EARLY_ENDS = ("aaaa", "    ")  # of `?a` × 4 without Markov order: in our order, and in hashcat's
@@ -59,14 +60,39 @@ def hybrid(bench: Bench, name: str, kind: str, *, mask_first: bool) -> Row:
     return job_row(bench, name, note, planted, arguments, endless=True)
 
 
-def rules(bench: Bench, name: str, *, cold: bool) -> Row:
+def rules(bench: Bench, name: str, *, cold: bool = False, longer: int = 1) -> Row:
     """In a cold job keysift has no kernel cache, while hashcat's stays warm."""
+    bench = replace(bench, job_seconds=longer * bench.job_seconds)
     file, (words, _) = bench.rule_file(), cached_wordlist(bench.folder, count := bench.sized(14_000_000))
     shutil.copy(file, bench.folder)
     hashes, planted, note = _hashes(bench, name, "NT", early_candidates(bench, words))
     note += f" × {count:,} words × `{file.name}`" + "; keysift with no kernel cache" * cold
+    note += f"; for {bench.job_seconds:g} s" * (longer > 1)
     row = job_row(bench, name, note, planted, [*hashes, words, "-r", file.name], endless=True)
     return replace(row, ours=partial(row.ours, cold=True), warm_ups=row.warm_ups[:-1]) if cold else row
+
+
+def long_list(bench: Bench, name: str, *, with_rules: bool) -> Row:
+    """The host is the limit here, with a few rules or with none."""
+    words, samples = cached_wordlist(bench.folder, count := bench.sized(282_000_000))
+    hashes, planted, note = _hashes(bench, name, "NT", samples)
+    note += f" × {count:,} words"
+    if with_rules:
+        if bench.few_rules is None:
+            raise Failed("it needs --few-rules")
+        shutil.copy(bench.few_rules, bench.folder)
+        hashes, note = [*hashes, "-r", bench.few_rules.name], f"{note} × `{bench.few_rules.name}`"
+    return job_row(bench, name, note, planted, [*hashes, words], metric="wall")
+
+
+def office2013(bench: Bench, name: str) -> Row:
+    """A planted password would end the timed job, so a job of its own finds one."""
+    (words, _), (few_words, samples) = (cached_wordlist(bench.folder, bench.sized(count)) for count in (1_000_000, 10))
+    bench = replace(bench, job_seconds=2 * bench.job_seconds)
+    note = f"1 Office 2013 hash × {bench.sized(1_000_000):,} words; for {bench.job_seconds:g} s"
+    row = job_row(bench, name, note, 0, ["-m", "9600", inputs.office2013("absent"), words], theirs=(), endless=True)
+    proof = ["-m", "9600", "--backend", bench.backend, inputs.office2013(samples[0]), few_words]
+    return replace(row, proof=partial(bench.keysift.job, *proof))
 
 
 def md5crypt(bench: Bench, name: str) -> Row:
@@ -85,8 +111,12 @@ SHAPES: dict[str, Callable[..., Row]] = {
     "combinator-sha1": partial(combinator, kind="SHA-1"),
     "word-mask-sha256": partial(hybrid, kind="SHA-256", mask_first=False),
     "word-mask-salted": partial(hybrid, kind="salted", mask_first=False),
-    "many-rules": partial(rules, cold=False),
+    "many-rules": rules,
+    "many-rules-steady": partial(rules, longer=2),
     "many-rules-cold": partial(rules, cold=True),
+    "long-list": partial(long_list, with_rules=False),
+    "long-list-few-rules": partial(long_list, with_rules=True),
     "md5crypt-words": md5crypt,
+    "office2013-words": office2013,
 }
 PARTS = {"everyday": {name: partial(shape, name=name) for name, shape in SHAPES.items()}}

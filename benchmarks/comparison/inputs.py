@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from passlib import hash as schemes
 
 CRYPT64, HEX = "./" + string.digits + string.ascii_letters, "0123456789abcdef"
@@ -58,6 +59,19 @@ def shadow_hashes(path: Path, count: int, passwords: Sequence[str]) -> int:
     scheme = schemes.sha512_crypt.using(rounds=5000)
     planted = (scheme.using(salt=letter * 16).hash(word) for letter, word in zip(".Uz", passwords, strict=True))
     return hash_list(path, count, ["$6$", (CRYPT64, 16), "$", (CRYPT64, 85), "."], planted)
+
+
+def office2013(password: str) -> str:
+    """The verifier of agile encryption, after MS-OFFCRYPTO 2.3.4.11 to 2.3.4.13."""
+    salt, verifier = b"salt" * 4, b"verifier" * 2
+    digest = hashlib.sha512(salt + password.encode("utf-16-le")).digest()
+    for count in range(100_000):
+        digest = hashlib.sha512(count.to_bytes(4, "little") + digest).digest()
+    fields = [salt]
+    for block_key, text in (("fea7d2763b4b9e79", verifier), ("d7aa0f6d3061344e", hashlib.sha512(verifier).digest())):
+        key = hashlib.sha512(digest + bytes.fromhex(block_key)).digest()[:32]
+        fields.append(Cipher(algorithms.AES(key), modes.CBC(salt)).encryptor().update(text[:32]))
+    return "$office$*2013*100000*256*16*" + "*".join(field.hex() for field in fields)
 
 
 def vbulletin(word: str, salt: str) -> str:

@@ -18,6 +18,7 @@ class Bench:
     john: John | None
     backend: str  # the card's
     rules: Path | None
+    few_rules: Path | None
     scale: float  # of the inputs' sizes
     seconds: float  # for a peak speed
     job_seconds: float  # for a job that would take longer

@@ -133,7 +133,7 @@ class Hashcat(Tool):
         return facts
 
     def compile(self, *arguments: str) -> None:
-        """Fills its kernel cache, with little of the card's memory and none of its time."""
+        """Fills its kernel cache, with little of the card's memory and none of its time. `-b` is too quiet for it."""
         self._session("-n", "1", "--force", *arguments, until="Starting self-test")
 
     def benchmark(self, mode: int) -> Measure:
