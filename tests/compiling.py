@@ -27,9 +27,9 @@ def interpreted(compute, size, **arguments):
     """Return the string of `size` bytes that traced code gives. The arguments are numbers, or bytes for buffers."""
     out = np.zeros(-(-size // 4), "<u4")
     given = {name: _as_words(value) if isinstance(value, bytes) else value for name, value in arguments.items()}
-    whole_long_loops = {"step_counts": collections.defaultdict(int), "step_first": 0, "step_end": 2**31 - 1}
+    uncut = {"step_counts": collections.defaultdict(int), "step_first": 0, "step_end": 2**31 - 1, "spread": 1}
     program = trace("interpreted", lambda: Buffer("out").write(compute().words(len(out))))
-    interpret(program, range(1), {"out": out, **whole_long_loops, **given})
+    interpret(program, range(1), {"out": out, **uncut, **given})
     return out.tobytes()[:size]
 
 

@@ -9,6 +9,7 @@ from test_backends_agree import check
 
 from keysift.backends.variants import KernelHints, Variant
 from keysift.compiler import (
+    Array,
     Buffer,
     Scratch,
     Team,
@@ -17,12 +18,16 @@ from keysift.compiler import (
     halves,
     long_loop,
     long_stage,
+    loop,
+    parallel_loop,
     param,
     trace,
     wide_product,
+    word,
 )
 from keysift.compiler.interpreter import interpret
 from keysift.compiler.stages import split
+from keysift.engine.devices.long_loop import LongLoop
 
 
 def reordering(lanes, order):
@@ -85,6 +90,41 @@ def test_each_step_runs_once_however_launches_are_cut(amount):
             for first in range(0, most, amount):
                 interpret(program, range(1), given | {"step_first": first, "step_end": min(first + amount, most)})
     assert given["runs"] == [11] * 7 + [7]
+
+
+@pytest.mark.parametrize("amount", [1, 7, 100])
+@pytest.mark.parametrize(("room", "spread"), [(1, 1), (2, 2), (4, 3), (9, 5)])
+def test_each_step_of_a_parallel_loop_runs_once_and_after_the_phase_before(room, spread, amount):
+    """Two hashes have three phases, of five parts with four steps. A step adds to the next part's last phase."""
+
+    def code():
+        own = 80 * group()
+        for phase, part, first, end in parallel_loop(word(3), word(5), word(4)):
+            for i in loop(first, end):
+                cells, before = Buffer("cells"), own + 20 * phase
+                cells[before + 20 + 4 * part + i] += cells[before + 4 * ((part + 1) % 5) + 3] + 1
+
+    before, shared, _ = (stages := split(trace("phases", code))).programs
+    given = {"cells": [0] * 80 + [100] * 20 + [0] * 60, "state": [0] * 2 * stages.state_words, "state_first": 0}
+    interpret(before, range(2), given | {"step_counts": (counts := np.zeros(6, np.uint32))})
+    steps, done = LongLoop.reported(counts, room), 0
+    assert steps.spread == spread
+    while done < steps.most:
+        launch = {"step_first": done, "step_end": (done := steps.end_of_launch(done, amount)), "spread": spread}
+        for number in reversed(range(2 * spread)):
+            interpret(shared, range(number, number + 1), given | launch)
+    assert given["cells"] == [first + phase for first in (0, 100) for phase in range(4) for _ in range(20)]
+
+
+def test_a_parallel_loop_leaves_a_groups_own_arrays_alone():
+    def code():
+        array = Array.of([0] * 4)
+        for _, part, first, _ in parallel_loop(word(1), word(4), word(1)):
+            array[part] = first
+        Buffer("out").write(array.all())
+
+    with pytest.raises(TypeError, match="parallel loop writes"):
+        split(trace("racing", code))
 
 
 def test_a_teams_array_lasts_for_one_stage():

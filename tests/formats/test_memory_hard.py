@@ -10,6 +10,7 @@ from argon2.low_level import Type, hash_secret
 from running import crack, write, write_words
 
 from keysift.backends.machine import Machine
+from keysift.engine.devices.long_loop import LongLoop
 from keysift.formats.hashes import yescrypt
 from keysift.formats.hashes.plain_yescrypt import plain_yescrypt
 from keysift.formats.record import BadHash
@@ -64,7 +65,8 @@ def mixed(name, costs=None):
 
 def assert_cracks(words, **options):
     result = crack("hashes", "words", **options)
-    assert (result.passwords, result.skipped, result.notices) == (words, {}, "")
+    notices = [line for line in result.notices.splitlines() if "its temperature is not guarded" not in line]
+    assert (result.passwords, result.skipped, notices) == (words, {}, [])
     return result.done.devices[0]
 
 
@@ -91,6 +93,38 @@ def test_a_launch_can_end_after_any_step(name):
 )
 def test_other_sizes_of_team(name, width):
     assert assert_cracks(mixed(name), vector_width=width).vector_width == width
+
+
+@pytest.mark.parametrize(
+    ("costs", "spread"),
+    [
+        ([("ID", 19, 16_400, 5, 4)], 4),
+        ([("D", 19, 200, 2, 5)], 3),
+        ([("I", 16, 200, 2, 2), ("D", 19, 200, 3, 2)], 2),
+        ([("D", 19, 200, 2, 2), ("D", 19, 400, 2, 2)], 1),  # their slices end apart
+        ([("D", 19, 200, 9, 2)], 1),  # many short slices
+    ],
+)
+def test_spare_threads_share_the_parts_of_an_argon2_hash(monkeypatch, costs, spread):
+    spreads, end_of_launch = [], LongLoop.end_of_launch
+
+    def noted(steps, first, count):
+        spreads.extend([steps.spread] * (steps.most > 64))  # more than a self-test's
+        return end_of_launch(steps, first, count)
+
+    monkeypatch.setattr(LongLoop, "end_of_launch", noted)
+    write("hashes", [argon2_hash(b"only", b"saltsalt", *each) for each in costs])
+    write("words", ["only"])
+    assert_cracks([b"only"] * len(costs), threads=4)
+    assert set(spreads) == {spread}
+
+
+@pytest.mark.parametrize("card", [pytest.param("opencl", marks=pytest.mark.matrix), "cuda"])
+def test_spare_teams_of_a_card_share_the_parts_of_an_argon2_hash(need, card):
+    need(card)
+    write("hashes", [argon2_hash(b"w7", b"saltsalt", "ID", 19, 16_400, 3, 4)])
+    write("words", [f"w{i}" for i in range(20)])
+    assert_cracks([b"w7"], backend=card, machine=PassesForGpu())
 
 
 def test_opencl_on_any_device(need):

@@ -2,7 +2,7 @@
 
 from .control import function, hot, loop, loop_while, trace, when
 from .scalars import as_scalars
-from .stages import long_loop, long_stage, overlap, stretches
+from .stages import long_loop, long_stage, overlap, parallel_loop, stretches
 from .storage import Array, Buffer, Storage, Table, Var
 from .strings import Bytes, Part, hex_digits, join
 from .teams import Scratch, Team
@@ -65,6 +65,7 @@ __all__ = [
     "maximum",
     "minimum",
     "overlap",
+    "parallel_loop",
     "param",
     "picked_bytes",
     "rotl",

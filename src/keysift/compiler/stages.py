@@ -19,8 +19,10 @@ from .passes.uniformity import Uniformity
 from .storage import Buffer, Storage
 from .words import TRACE, Value, Word, cast, from_halves, group, halves, lane, maximum, minimum, param, uniform, word
 
-# The stage before a long loop reports the largest count, and the complement of the smallest, in this buffer.
+# The stage before a long loop reports its steps in this buffer; for a `parallel_loop` also a phase's steps and parts.
+# Each of the three has two words: the largest value, and the complement of the smallest.
 STEP_COUNTS = "step_counts"
+SPREAD = "spread"  # a scalar: how many groups share the work of one in a `parallel_loop`
 UNROLLED_COPY = 32
 _INLINE = ContextVar("inline", default=True)
 
@@ -48,16 +50,36 @@ def long_stage(count: Value, weight: Value = 1) -> Iterator[tuple[Word, Word]]:
     Those may be none. If a step's cost depends on a hash's settings, `weight` says how, so that launches are paced
     by work. The product of `count` and `weight` must be below 2**31.
     """
-    builder, counts, work = TRACE.get(), Buffer(STEP_COUNTS), word(count) * weight
+    builder = TRACE.get()
     if builder.block is not builder.body:
         raise TypeError("a long loop must be at the top level")
-    for slot, value in enumerate((work, ~work)):
-        with when(counts[slot] < value):
-            counts.atomic_max(slot, value)
+    _report(0, word(count) * weight)
     builder.cut()
     with hot(_INLINE.get()):
         yield param("step_first") // weight, minimum(count, param("step_end") // weight)
     builder.cut()
+
+
+def parallel_loop(phases: Word, parts: Word, length: Word) -> Iterator[tuple[Word, Word, Word, Word]]:
+    """Run a long loop over `phases`, each of which has `parts` of `length` steps that don't depend on each other.
+
+    Yield a phase, a part, and the first and the end of the steps to do there. Where a device has groups to spare, the
+    engine deals the parts out to several, and ends a launch with each phase. So the body may write only to buffers, and
+    must not ask for its `group`.
+    """
+    _report(1, parts * length)
+    _report(2, parts)
+    with long_stage(phases * length, parts) as (first, end):
+        for phase, start, stop in stretches(first, end, length):
+            for part in loop(group() % param(SPREAD), parts, param(SPREAD)):
+                yield phase, part, start, stop
+
+
+def _report(number: int, count: Word) -> None:
+    counts = Buffer(STEP_COUNTS)
+    for slot, value in enumerate((count, ~count), 2 * number):
+        with when(counts[slot] < value):
+            counts.atomic_max(slot, value)
 
 
 def overlap(first: Word, end: Word, begin: Word, length: Word) -> tuple[Word, Word]:
@@ -101,7 +123,9 @@ def split(program: Program) -> Stages:
             size += (item.size if isinstance(item, Memory) else 1) * (2 if item.bits == 64 else 1)
 
     def stage(number: int) -> None:
-        state, copier = _State(size, program.lanes), _LiveCopier(live)
+        shared = any(node.op == "param" and node.attr == SPREAD for node in walk(parts[number]))
+        owner = group() // param(SPREAD) if shared else group()
+        state, copier = _State(owner, size, program.lanes), _LiveCopier(live)
         for item in needs[number]:
             if isinstance(item, Memory):
                 TRACE.get().effect("declare", attr=item)
@@ -115,6 +139,8 @@ def split(program: Program) -> Stages:
         if number == len(parts) - 1:  # it leaves the state alone, so it can be run again
             return
         written = {node.attr for node in walk(parts[number]) if node.op in WRITES}
+        if shared and written & places.keys():
+            raise TypeError("a parallel loop writes to an array from outside it")
         for item, place in places.items():
             if item in written and isinstance(item, Memory):
                 for i in _each(item):
@@ -161,9 +187,9 @@ class _LiveCopier(Copier):
 class _State:
     """The buffer between stages, as [group][word][lane], so that neighbouring lanes touch neighbouring words."""
 
-    def __init__(self, size: int, lanes: int) -> None:
+    def __init__(self, owner: Word, size: int, lanes: int) -> None:
         self.buffer, self.lanes = Buffer("state"), lanes
-        self.start = cast(group() - param("state_first"), 64) * (size * lanes) + cast(lane(), 64)
+        self.start = cast(owner - param("state_first"), 64) * (size * lanes) + cast(lane(), 64)
 
     def _index(self, place: Value) -> Word:
         return self.start + cast(place * self.lanes, 64)

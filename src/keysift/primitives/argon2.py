@@ -21,12 +21,11 @@ from ..compiler import (
     halves,
     hot,
     join,
-    long_stage,
     loop,
     maximum,
     minimum,
+    parallel_loop,
     select,
-    stretches,
     when,
     wide_product,
     word,
@@ -40,7 +39,7 @@ BLOCK, SLICES = 128, 4
 
 
 def _position(name: Value) -> Value:
-    """Return where a block xors_old_block its word `name`."""
+    """Return where a block keeps its word `name`."""
     return (name >> 2 & 3) << 5 | name >> 4 << 2 | name & 3
 
 
@@ -115,10 +114,8 @@ class Argon2:
         seed = blake2b_of(join(head, password, Bytes.of_words([salt.length]), salt, bytes(8)))
         for i in loop(2 * self.parts):
             self._first_block(self._block(i >> 1, i & 1), [8 * BLOCK, *seed, i & 1, i >> 1])
-        with long_stage(self.passes * SLICES * self.parts * self._segment) as (first, end):
-            addresses = self.scratch.team.array(BLOCK, 64)
-            for number, start, stop in stretches(first, end, self._segment):
-                self._fill(number, start, stop, addresses)
+        for number, part, start, stop in parallel_loop(self.passes * SLICES, self.parts, self._segment):
+            self._fill(number, part, start, stop)
         return self._final(size)
 
     def _first_block(self, block: Scratch, message: Sequence[Value]) -> None:
@@ -131,12 +128,12 @@ class Argon2:
         for i in range(8):
             block[_position(BLOCK - 8 + i)] = link[i]
 
-    def _fill(self, number: Word, start: Word, stop: Word, addresses: Storage) -> None:
-        """Compute blocks `start` to `stop` of the segment with this number."""
+    def _fill(self, number: Word, part: Word, start: Word, stop: Word) -> None:
+        """Compute blocks `start` to `stop` of a part, in the slice that has this number among those of all passes."""
         team, segment, columns = self.scratch.team, self._segment, SLICES * self._segment
-        part, slice_, pass_ = number % self.parts, number // self.parts % SLICES, number // self.parts // SLICES
-        first_slice = number < self.parts
-        independent = (self.kind == I) | ((self.kind == ID) & (number < 2 * self.parts))
+        slice_, pass_, first_slice = number % SLICES, number // SLICES, number == 0
+        addresses = team.array(BLOCK, 64)
+        independent = (self.kind == I) | ((self.kind == ID) & (number < 2))
         xors_old_block = (pass_ != 0) & (self.version != 16)
         finished = select(pass_ == 0, slice_ * segment, columns - segment)
         oldest = select(pass_ == 0, 0, (slice_ + 1) % SLICES * segment)

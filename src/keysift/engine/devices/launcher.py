@@ -18,6 +18,7 @@ from ...kernels.compare import HIT_WORDS
 from ...kernels.grid import Grid
 from ...kernels.spec import KernelSpec
 from ...kernels.table import Table
+from .long_loop import COUNT_WORDS, LongLoop
 from .memory import Budget, DeviceMemory
 from .pacer import Pacer
 
@@ -237,7 +238,7 @@ class _BatchRun:
         self.result, self.planted = Result(fill=self._pairs_in(kernel.fill), chunk=self.chunk), planted
         self._name_arrays(planted.table if planted else table)
         self.scalars = table.scalars | self.grid.scalars | {"one": 1}
-        self.sizes = {"hit_count": 4, "step_counts": 8, "hits": self.hit_room * 4 * HIT_WORDS}
+        self.sizes = {"hit_count": 4, "step_counts": 4 * COUNT_WORDS, "hits": self.hit_room * 4 * HIT_WORDS}
 
     def _name_arrays(self, table: Table) -> None:
         arrays, self.row_count = self.batch.buffers | table.buffers | self.grid.buffers, len(table.rows)
@@ -337,20 +338,21 @@ class _BatchRun:
 
     def _iterate(self, stage: int, groups: range) -> None:
         """Run a long loop in all the groups, so many iterations at a time."""
-        most, not_fewest = self._read("step_counts", 2).tolist()
+        steps = LongLoop.reported(self._read("step_counts", COUNT_WORDS), self.kernel.fill_of(stage) // len(groups))
+        launched = range(groups.start * steps.spread, groups.stop * steps.spread)
         pacer, target = self._pacer(stage, 1), self.launcher.target
-        load, done = (len(groups), self._weight(groups)), 0
+        load, done = (len(groups), self._weight(groups), steps.share), 0
         pairs, (share_before, share) = self._pairs(groups), self._shares(stage // 2)
-        while done < most:
+        while done < steps.most:
             count = pacer.allow(load, target)
-            end = min(done + count, most)
-            self.scalars |= {"step_first": done, "step_end": end}
-            seconds = self._launch(stage, groups)
-            if end <= not_fewest ^ 0xFFFFFFFF or seconds > target:  # later, some groups have nothing to do
+            end = steps.end_of_launch(done, count)
+            self.scalars |= {"step_first": done, "step_end": end, "spread": steps.spread}
+            seconds = self._launch(stage, launched)
+            if end <= steps.fewest or seconds > target:  # later, some groups have nothing to do
                 pacer.record(end - done, load, seconds, target, whole=end - done == count)
             done = end
             if not self.is_test:
-                self.launcher.counters.under_way = pairs * (share_before + share * done / most)
+                self.launcher.counters.under_way = pairs * (share_before + share * done / steps.most)
 
     def _shares(self, number: int) -> tuple[float, float]:
         """Return the shares of a hash's work that lie before a long loop, and in it."""
