@@ -12,7 +12,7 @@ from .rotations import Rotations
 
 ONE = "one"  # a scalar that is always 1, which the compiler after us can't know
 # A sum of 64 bits takes three operations of that pipe for each term, so only long ones pay, and only this percentage.
-FEWEST_WIDE_TERMS, WIDE_SHARE = 4, 50
+FEWEST_WIDE_TERMS, WIDE_SHARE = 4, 65
 
 
 def regroup_sums(body: list[Node], balance: int = 0) -> list[Node]:
