@@ -254,3 +254,11 @@ def test_a_code_page_that_partly_reads_as_utf8_gets_a_warning():
     for charset in ("ДЕЁЖ".encode("cp1251"), "ДЕЖ".encode("cp1251"), "ДЕЁЖ".encode()):
         load_attack(Job("", ("?1", "?1?1"), attack=3, charsets=(write("a.hcchr", [charset]),)), "", warnings.append)
     assert len(warnings) == 1 and "c5a8" in warnings[0]
+
+
+@pytest.mark.parametrize("fixed", [0, 3, 13, 23, 24, 25, 52])
+def test_the_general_kernel_takes_masks_on_both_sides_of_what_fits_in_registers(fixed):
+    wanted = sorted(word[:2] + b"x" * fixed + word[2:] for word in product(DIGITS, DIGITS, DIGITS)[::37])
+    hashes = write("hashes", [*(nthash.hash(word) for word in wanted), "0" * 32])
+    result = crack(hashes, f"?d?d{'x' * fixed}?d", attack=3, mode="1000", specialise="never")
+    assert (result.passwords, result.done.tested) == (wanted, 1000)

@@ -5,10 +5,11 @@ import pytest
 import rule_model as model
 from passlib.hash import nthash
 from running import crack, md5, write, write_words
-from spelling import attack_of, printed, spelled
+from spelling import attack_of, batched, printed, spelled
 
 from keysift.errors import InputError
 from keysift.events import Found
+from keysift.native.packing import PasswordRules
 
 ANY = b"aAzZeE@[`{ 1-\0\x7f\x80\xc1\xe1\xff"
 ASCII = b"aAzZeE@[`{ 1-~"
@@ -56,6 +57,31 @@ def test_rare_functions_in_a_kernel(request, backend, mode):
     lines = map(md5, wanted) if mode == "0" else (nthash.hash(word.decode()) for word in wanted)
     result = crack(write("hashes", [*lines, "0" * 32]), wordlist, rules=rule_files, mode=mode, backend=backend)
     assert (result.passwords, result.notices) == (wanted, "")
+
+
+@pytest.mark.parametrize(("few_steps", "together"), [(0, False), (1e-3, False), (1, True), (200, True)])
+def test_a_card_gets_a_small_job_in_one_batch(few_steps, together):
+    random = Random(6)
+    words, rules = model.random_words(random, [2, 7, 11, 17, 40], ASCII), model.random_rules(random, 200, ASCII)
+    wordlist, rule_files = files(words, rules)
+    attack = attack_of(wordlist, rules=rule_files)
+    batches = next(attack.windows(0)).batches(range(5), range(200), PasswordRules(), 1 << 20, few_steps=few_steps)
+    assert (len(list(batches)) == 1) == together
+    wanted = [model.apply(word, rule) for word in words for rule in rules]
+    assert batched(attack, PasswordRules(), 1 << 20, few_steps=few_steps) == (list(enumerate(wanted)), 0)
+
+
+def test_rules_that_begin_alike_keep_their_own_results_and_origins(backend):
+    firsts, seconds = ["c", "$1", "r", ":", "]"], ["", "$2", "^x", "u", "sa@ d"]
+    texts = [f"{first} {second}".strip() for second in seconds for first in firsts]
+    words, rules = write("words", ["banana", "Kiwi", "pomegranate"]), (write("rules", texts),)
+    candidates = printed(words, rules=rules)
+    hashes = write("hashes", [*map(md5, candidates), "0" * 32])
+    result = crack(hashes, words, rules=rules, mode="0", backend=backend, specialise="always")
+    assert result.passwords == sorted(set(candidates))
+    for found in result.of(Found):
+        assert candidates[found.origin.number] == found.password
+        assert texts[found.origin.number % len(texts)].encode() == found.origin.rule
 
 
 def utf8(candidate):

@@ -22,6 +22,7 @@ from .kernel import RuleGenerator, code_words, tables
 
 WORD_CLASSES = (-1, 8, 12, 18, LONGEST_PASSWORD)  # words up to each length share batches
 MANY_RULES = 1000
+WORDS_PER_BATCH = 1 << 18  # the host prepares so many in less time than one more batch would cost a card
 
 
 @dataclass(frozen=True)
@@ -94,9 +95,10 @@ class RuleWindow(WordWindow):
     def _in_kernel(self, items: Axis, block: RuleBlock, limits: BatchLimits) -> Iterator[Batch]:
         """Yield a batch for each class of word lengths and each kernel that the rules need.
 
-        With few rules the host is the limit, so all words share one batch for the kernel that takes any.
+        With few rules or few candidates the host is the limit, so all share one batch for the kernel that takes any.
         """
-        words, utf16, together = self.words_at(items), limits.password_rules.utf16, self.steps <= limits.few_steps
+        words, utf16 = self.words_at(items), limits.password_rules.utf16
+        together = min(self.steps, items.count * block.steps.count / WORDS_PER_BATCH) <= limits.few_steps
         for below, longest in itertools.pairwise((-1, LONGEST_PASSWORD) if together else WORD_CLASSES):
             if (chosen := (words.lengths > below) & (words.lengths <= longest)).any():
                 some = items.where(chosen)
