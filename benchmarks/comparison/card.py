@@ -17,6 +17,7 @@ from .commands import Failed
 from .rows import Bench, Row, at_cost
 
 BRIEFLY = ("--specialise", "always", "--tune", "never", "--runtime", "0.1")
+MODESTLY = ("--device-memory", "32G")  # proofs run side by side, and a memory-hard one would take all
 LONGEST_ARGUMENT = 100_000  # Linux takes 128 KiB
 MASK = ("-a", "3", "--markov-disable")
 
@@ -129,6 +130,7 @@ class Peak:
     cost: tuple[int, ...] | None = ()  # what our `-b` must report; None for a job on hashcat's example
     marker: str = ""  # what hashcat's example must hold, to have the cost in the note
     recipe: str = ""  # of the same formula as hashcat's mode
+    seconds: float = 2  # the least for a job on hashcat's example
 
 
 PEAKS = [
@@ -175,8 +177,8 @@ FILE_PEAKS = [
     Peak("luks-sha1", 29511, "151,351 rounds, 128-bit key", None, "$128$151351$"),
     Peak("luks-sha256", 29521, "92,180 rounds, 128-bit key", None, "$128$92180$"),
     Peak("luks-sha512", 29531, "71,794 rounds, 256-bit key", None, "$256$71794$"),
-    Peak("luks-argon2", 34100, "id, 1 GiB, t=4, p=4", None, "$m=1048576,t=4,p=4$"),
-    Peak("bitlocker", 22100, "2^20 rounds", None, "$1048576$"),
+    Peak("luks-argon2", 34100, "id, 1 GiB, t=4, p=4", None, "$m=1048576,t=4,p=4$", seconds=6),
+    Peak("bitlocker", 22100, "2^20 rounds", None, "$1048576$", seconds=3),
     Peak("pem-aes128", 22931, "AES-128", None),
     Peak("pem-3des", 22911, "3DES", None),
     Peak("jks-key", 15500, "a Java key", None),
@@ -220,13 +222,13 @@ def peak(bench: Bench, of: Peak, group: str) -> Row:
     timed, _ = _benchmark(bench, of.name, bench.backend, *recipe)
     row = Row(of.name, lambda: at_cost(timed(), of.cost), partial(hashcat.benchmark, of.mode), of.note, group=group)
     row.warm_ups = [partial(hashcat.compile, "-m", str(of.mode), "-O", "-a", "3", hash_, example["benchmark_mask"])]
-    row.proof = partial(bench.keysift.find_in_mask, of.name, hash_, example["example_pass"], *where)
+    row.proof = partial(bench.keysift.find_in_mask, of.name, hash_, example["example_pass"], *where, *MODESTLY)
     if of.cost is None:
         job = ["-m", of.name, *where, *MASK, "--specialise", "always", hash_, example["benchmark_mask"]]
-        row.ours = partial(bench.keysift.running_speed, *job, "--runtime", str(max(bench.seconds, 2) + 0.8))
+        row.ours = partial(bench.keysift.running_speed, *job, "--runtime", str(max(bench.seconds, of.seconds) + 0.8))
         row.note += "; a job on hashcat's example"
         if example["benchmark_mask"] != "?a" * len(example["example_pass"]):
-            row.warm_ups = [*row.warm_ups, partial(bench.keysift.job, *job, *BRIEFLY)]
+            row.warm_ups = [*row.warm_ups, partial(bench.keysift.job, *job, *BRIEFLY, *MODESTLY)]
     return row
 
 
