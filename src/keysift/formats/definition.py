@@ -102,6 +102,7 @@ class Format:
     slow: bool = False
     cost: Callable[[Numbers], float] = lambda _: 1.0
     # If it has several long loops of unequal cost, those costs in any unit. They tell how far a slow guess has got.
+    # One more at the end is for the work after the last loop.
     loop_costs: Callable[[Numbers], Sequence[float]] | None = None
     # A typical salt; the cheapest numbers, for self-tests; and the usual ones, for the benchmark.
     sample_salt: bytes = b""

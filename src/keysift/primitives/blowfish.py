@@ -47,12 +47,18 @@ class Blowfish:
         self._fill_boxes()
 
     def encrypt(self, left: Word, right: Word) -> tuple[Word, Word]:
-        box = self.boxes
-        left ^= self.subkeys[0]
+        return self.encrypt_each([(left, right)])[0]
+
+    def encrypt_each(self, blocks: Sequence[tuple[Word, Word]]) -> list[tuple[Word, Word]]:
+        """Encrypt several blocks round by round, so that they wait for their S-boxes together."""
+        blocks = [(left ^ self.subkeys[0], right) for left, right in blocks]
         for i in range(1, SUBKEYS - 1):
-            a, b, c, d = (box[256 * n + (left >> 24 - 8 * n & 0xFF if n else left >> 24)] for n in range(4))
-            left, right = right ^ self.subkeys[i] ^ ((a + b ^ c) + d), left
-        return right ^ self.subkeys[SUBKEYS - 1], left
+            blocks = [(self._round(i, left, right), left) for left, right in blocks]
+        return [(right ^ self.subkeys[SUBKEYS - 1], left) for left, right in blocks]
+
+    def _round(self, number: int, left: Word, right: Word) -> Word:
+        a, b, c, d = (self.boxes[256 * n + (left >> 24 - 8 * n & 0xFF if n else left >> 24)] for n in range(4))
+        return right ^ self.subkeys[number] ^ ((a + b ^ c) + d)
 
     def expand(self, key: Sequence[Word], salt: Sequence[Word] = ()) -> None:
         """Run the key schedule on the present state. `key` has a word for each subkey; `salt` has 0, 4 or 16."""

@@ -382,7 +382,8 @@ class _BatchRun:
             self.result.hits.append(self.planted.sift(hits) if self.planted else hits)
         if not self.is_test:
             counters, pairs = self.launcher.counters, self._pairs(groups)
-            counters.tested, counters.under_way = counters.tested + pairs, max(counters.under_way - pairs, 0)
+            counted = pairs * sum(self._shares(stage // 2 - 1)) if stage else 0
+            counters.tested, counters.under_way = counters.tested + pairs, max(counters.under_way - counted, 0)
         return seconds
 
     def _hits(self, count: int) -> NDArray[np.uint32]:

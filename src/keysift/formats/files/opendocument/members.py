@@ -66,19 +66,20 @@ def _decrypt_blowfish(key: Bytes, read: Read, plain: Array) -> None:
     """Decrypt in CFB mode."""
     subkeys, count = (key.words(4, big_endian=True) * SUBKEYS)[:SUBKEYS], read(SIZE) + 3 >> 2
 
-    def decrypt_into(words: Array) -> Array:
+    def decrypt_into(words: Array, blocks_at_once: int) -> Array:
         cipher = Blowfish()
         cipher.expand(subkeys)
-        for at in loop(0, count, 2):
-            previous = select(at == 0, IV, DATA - 2 + at)
-            stream = cipher.encrypt(bswap(read(previous)), bswap(read(previous + 1)))
-            words.write([bswap(item) ^ read(DATA + at + i) for i, item in enumerate(stream)], at)
+        for at in loop(0, count, 2 * blocks_at_once):
+            first, data = select(at == 0, IV, DATA - 2 + at), [read(DATA + at + i) for i in range(2 * blocks_at_once)]
+            before = list(map(bswap, [read(first), read(first + 1), *data[:-2]]))
+            stream = cipher.encrypt_each(list(zip(before[::2], before[1::2], strict=True)))
+            words.write(xor([bswap(half) for block in stream for half in block], data), at)
         return words
 
     if has_vectors():
-        plain.write(as_scalars(lambda: decrypt_into(Array(CHECKED // 4)).all()))
-    else:  # the S-boxes leave a card little cache for a copy
-        decrypt_into(plain)
+        plain.write(as_scalars(lambda: decrypt_into(Array(CHECKED // 4), 1).all()))
+    else:  # the S-boxes leave a card little cache for a copy, and too few warps to hide their latency
+        decrypt_into(plain, 4)
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class Scheme:
     iv_size: int
     decrypt: Callable[[Bytes, Read, Array], None]
     kernel_hints: KernelHints = sha1.kernel_hints
+    checking_cost: float = 2000  # MD5 blocks
 
     @property
     def is_padded(self) -> bool:
@@ -186,12 +188,16 @@ class Scheme:
 
 # Only the last stage has the S-boxes, so on a card PBKDF2 keeps its large work-groups.
 _WITH_BOXES = replace(sha1.kernel_hints, shared_bytes=4 * BOX_WORDS)
-BLOWFISH = Scheme("opendocument-blowfish", 0, 16, 8, _decrypt_blowfish, _WITH_BOXES)
+BLOWFISH = Scheme("opendocument-blowfish", 0, 16, 8, _decrypt_blowfish, _WITH_BOXES, 5000)
 AES = Scheme("opendocument-aes", 1, 32, AES_BLOCK, _decrypt_aes)
 
 
 def _format(scheme: Scheme, mode: int, title: str, usual_rounds: int, example: bytes) -> Format:
     blocks = -(-scheme.key_size // sha1.size)
+
+    def costs(numbers: Numbers) -> list[float]:
+        return [*[2 * sha1.cost * numbers[0]] * blocks, scheme.checking_cost]
+
     return Format(
         name=scheme.name,
         mode=mode,
@@ -209,7 +215,8 @@ def _format(scheme: Scheme, mode: int, title: str, usual_rounds: int, example: b
         kernel_hints=scheme.kernel_hints,
         longest_salt=LONGEST_SALT,
         slow=True,
-        cost=lambda numbers: 2 * blocks * sha1.cost * numbers[0] + 2000,
+        cost=lambda numbers: sum(costs(numbers)),
+        loop_costs=costs,
         sample_salt=b"saltsaltsaltsalt",
         cheapest=(3, scheme.number),
         usual=(usual_rounds, scheme.number),
