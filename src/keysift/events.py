@@ -104,6 +104,7 @@ class DeviceReport:
     peak_bytes: int
     tested: int
     temperature: int | None
+    under_way: float = 0  # pairs of a slow hash that it had begun, each counted by the share of its work that was done
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,12 @@ from handshakes import handshake
 from running import crack, md5, write
 
 from keysift.cli import hashcat_options
+from keysift.cli.machine_readable import benchmark_lines
 from keysift.cli.main import main
 from keysift.cli.options import crack_parser
-from keysift.events import Controls, Found, Notice, Status
+from keysift.cli.status import as_columns
+from keysift.events import Controls, DeviceReport, Found, Notice, Status
+from keysift.formats.registry import built_in
 from keysift.job import Job, Output, Settings
 from keysift.jobs.crack_job import crack as crack_job
 from keysift.store import checkpoint
@@ -99,6 +102,22 @@ def test_the_speed_and_the_progress_of_a_job(run, home):
     (device,) = json.loads(*run("-m0 hashes words --progress-only --json -r", write("rules", "udr")))["devices"]
     assert device["progress"] == 2
     assert not Path("out").exists() and not list(home.rglob("*.potfile"))
+
+
+def test_a_hash_so_slow_that_no_guess_is_finished_has_a_speed(run):
+    job = f"-m10900 -a3 sha256:50000000:c2FsdA==:{'A' * 43}= ?a?a?a?a --runtime=0.3".split()
+    (device,) = json.loads(run("--json", *job, status=4)[-1])["devices"]
+    assert device["tested"] == 0 < device["under_way"]
+    (device,) = json.loads(*run("--progress-only --json", *job))["devices"]
+    assert device["progress"] == 1 and device["runtime"] > 300
+
+
+def test_devices_share_a_speed_by_their_work_under_way():
+    devices = [DeviceReport("cuda", "card", "gpu", 1, 256, False, 9, 100, 0, 0, None, begun) for begun in (30, 10)]
+    status = Status(1, 0, 0, 8000, 0, 1, None, devices, (0, 9), (0, 1), 0, 0, False, None)
+    assert "SPEED\t6000\t1000\t2000\t1000\t" in as_columns(status)
+    lines = benchmark_lines(built_in().get("bitlocker"), 8000, devices, {})
+    assert [line.rpartition(":")[2] for line in lines] == ["6000", "2000"]
 
 
 def test_hashes_that_others_have_cracked(run):

@@ -217,7 +217,8 @@ class Display:
 
 def time_and_speed(event: Done) -> str:
     """Return the end of a job's last line, such as " in 2.0 s (5 MH/s)". A job too short to measure gets none."""
-    return f" in {duration(event.seconds)} ({speed(event.tested / event.seconds)})" if event.seconds > 0.1 else ""
+    pairs = event.tested + sum(device.under_way for device in event.devices)
+    return f" in {duration(event.seconds)} ({speed(pairs / event.seconds)})" if event.seconds > 0.1 else ""
 
 
 def write_json(event: str, flush: bool = True, /, **fields: object) -> None:

@@ -13,6 +13,7 @@ from ..inputs.candidates.attack import load_attack
 from ..job import Job, Settings
 from ..jobs.crack_job import crack
 from . import terminal
+from .status import pairs_done
 
 SECONDS = 4
 
@@ -40,7 +41,7 @@ def print_estimate(job: Job, settings: Settings, controls: Controls, *, progress
     assert isinstance(done, Done) and isinstance(status, Status)
     if done.outcome == Outcome.INTERRUPTED:
         return int(done.outcome)
-    if not (done.tested and done.seconds):
+    if not (any(map(pairs_done, done.devices)) and done.seconds):
         raise InputError("no candidate was tested, so there is no speed to report")
     rates = _rates(done, _items_per_pair(job, status) if progress else 1)
     print(*(_progress_lines if progress else _speed_lines)(rates, layout), sep="\n")
@@ -57,10 +58,10 @@ def _items_per_pair(job: Job, status: Status) -> float:
 
 def _rates(done: Done, items_per_pair: float) -> list[Rate]:
     rates = []
-    for number, device in enumerate((each for each in done.devices if each.tested), 1):
-        items = device.tested * items_per_pair
+    for number, pairs in enumerate(filter(None, map(pairs_done, done.devices)), 1):
+        items = pairs * items_per_pair
         whole = max(round(items), 1)
-        rates.append(Rate(number, device.tested / done.seconds, whole, 1000 * done.seconds * whole / items))
+        rates.append(Rate(number, pairs / done.seconds, whole, 1000 * done.seconds * whole / items))
     return rates
 
 

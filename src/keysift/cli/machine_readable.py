@@ -9,6 +9,7 @@ from ..backends.device import DeviceInfo
 from ..events import DeviceReport, text_of
 from ..formats.definition import Format
 from ..formats.spellings import Bare
+from .status import pairs_done
 
 UNKNOWN_CLOCK = -1
 EXAMPLE_PASSWORD = "keysift1"
@@ -23,11 +24,11 @@ def benchmark_lines(
     format_: Format, rate: float, reports: Iterable[DeviceReport], devices: Mapping[int, DeviceInfo]
 ) -> Iterator[str]:
     """Yield `device:mode:core clock:memory clock:ms a launch:hashes a second` for each device that did some work."""
-    unclaimed, at_work = dict(devices), [report for report in reports if report.tested]
+    unclaimed, at_work = dict(devices), list(filter(pairs_done, reports))
     for report in at_work:
         alike = (n for n, info in unclaimed.items() if (info.backend, info.name) == (report.backend, report.name))
         unclaimed.pop(number := next(alike, 0), None)
-        speed = round(rate * report.tested / sum(each.tested for each in at_work))
+        speed = round(rate * pairs_done(report) / sum(map(pairs_done, at_work)))
         mode = mode_or_name(format_.mode, format_.name)
         yield f"{number}:{mode}:{UNKNOWN_CLOCK}:{UNKNOWN_CLOCK}:{report.longest_launch_ms:.2f}:{speed}"
 

@@ -36,9 +36,14 @@ def _code(status: Status) -> int:
     return CODES[status.outcome] if status.outcome is not None else PAUSED if status.paused else RUNNING
 
 
+def pairs_done(device: DeviceReport) -> float:
+    """Return a device's work so far. With a slow hash, it may finish no pair for many seconds."""
+    return device.tested + device.under_way
+
+
 def _speed(status: Status, device: DeviceReport) -> int:
     """Return a device's share of the recent speed."""
-    return round(status.speed * device.tested / max(sum(each.tested for each in status.devices), 1))
+    return round(status.speed * pairs_done(device) / (sum(map(pairs_done, status.devices)) or 1))
 
 
 def _guess(job: Job, status: Status) -> dict[str, object]:

@@ -72,4 +72,5 @@ class DeviceSession:
             peak_bytes=self.budget.peak,
             tested=counters.tested,
             temperature=self.temperature,
+            under_way=round(counters.under_way, 3),
         )
