@@ -128,6 +128,10 @@ def pdf():
     return one(built_in().get("pdf-r2").example), write("words", [*WORDS, b"keysift1"])
 
 
+def opendocument():
+    return one(built_in().get("opendocument-blowfish").example), write("words", [*WORDS[:2000], b"keysift1"])
+
+
 # For each layout: the fault, the password that it hides, and the job.
 JOBS = {
     "wordlist": (late_groups, LAST, job(lambda: (one(md5(LAST)), words()), mode="md5")),
@@ -140,6 +144,7 @@ JOBS = {
     "memory-hard": (late_items, LAST, job(lambda: (one(scrypt_line(LAST)), words()))),
     "bitsliced": (late_items, b"9999", job(lambda: (one(lmhash.hash("9999")[:16]), "?d" * 4), mode="lm", attack=3)),
     "matches": (late_items, b"keysift1", job(pdf)),
+    "dear check": (late_items, b"keysift1", job(opendocument)),
 }
 
 
@@ -187,6 +192,31 @@ def test_a_fault_that_needs_a_large_launch_is_caught_for_a_lone_target(fault, ch
     fault(lambda item, step, row, groups: len(groups) > 20, lambda kernel: kernel.spec.lone)
     result = JOBS["mask"][2](specialise="always")
     assert result.passwords == [b"999999"] and MISSED in result.notices
+
+
+def test_an_answer_does_not_join_targets_whose_check_is_half_the_work(checks, monkeypatch):
+    monkeypatch.setattr(Table, "with_more", lambda *_: pytest.fail("each guess would be checked twice"))
+    assert JOBS["dear check"][2]().passwords == [b"keysift1"]
+    assert checks and not any(checks)
+
+
+def test_checking_each_guess_against_an_answer_is_paid_for(checks, monkeypatch):
+    balances, run_ = [], planted_answers.Planter.run
+
+    def dear(self, *arguments):
+        self.result.last_stage_seconds += 2000
+        return collect(self, *arguments)
+
+    def noting(self, *arguments):
+        result = run_(self, *arguments)
+        balances.append(self._thorough.seconds)
+        return result
+
+    collect = launcher._BatchRun._collect
+    monkeypatch.setattr(launcher._BatchRun, "_collect", dear)
+    monkeypatch.setattr(planted_answers.Planter, "run", noting)
+    run(one(built_in().get("pkcs8-pbkdf2-sha256").example), write("words", WORDS[:500]))
+    assert checks and min(balances) < -900
 
 
 @pytest.mark.parametrize("layout", ["slow", "memory-hard"])

@@ -106,6 +106,7 @@ class Result:
 
     hits: list[NDArray[np.uint32]] = field(default_factory=list)  # rows of item, step and table row
     seconds: float = 0
+    last_stage_seconds: float = 0
     held: float = 0  # for how long the device was taken, with its transfers
     complete: bool = False
     fill: int = 0  # the pairs that the device can run at once, as far as its memory and the padding go
@@ -364,6 +365,7 @@ class _BatchRun:
         """Launch the last stage. If the hits don't fit, launch it again in halves."""
         self.scalars["hit_room"] = self.hit_room
         seconds = self._launch(stage, groups)
+        self.result.last_stage_seconds += seconds
         if count := int(self._read("hit_count", 1)[0]):
             self._clear("hit_count")
         if count > self.hit_room and self.planted:  # many candidates may fit one answer, if a format cuts them short

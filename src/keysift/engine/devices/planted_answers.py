@@ -35,6 +35,7 @@ MOST_SAVED, MOST_AHEAD = 1.0, 30  # seconds: of an allowance, so also for a refe
 UNNOTICED, NEW_SIZE_SHARE = 0.005, 0.05  # a new size is checked in any case, if that takes these seconds or this share
 GROWTH = 1.25  # a workload is of a new size if it is so much larger on some axis than any that was checked
 SECONDS_EACH, SECONDS_PER_BYTE = 3e-4, 1e-9  # for any check; and to copy a table, or to send it there and back
+MOST_ADDED = 0.05  # to the work, by an answer among targets that a kernel checks one by one
 FEWEST_GROUPS = 2  # the self-test is as large as that
 MOST_ANSWERS, NEAR_THE_END = 4, 4
 SAMPLE, FEW_HITS = 256, 1 << 14  # candidates
@@ -118,6 +119,8 @@ class Planter:
         if planted is not None and planted.crowded:
             self._thorough.seconds -= result.seconds
         elif planted is not None:
+            if workload.format.matches:  # the last stage has checked each guess once more
+                self._thorough.seconds -= result.last_stage_seconds / (len(workload.table.rows) + 1)
             missed = [answer for n, answer in enumerate(answers) if (answer.item, answer.step, n) not in planted.found]
         if missed is None:
             missed = self._repeat(launcher, workload, result, new, room if cost > MOST_SAVED else 0)
@@ -237,11 +240,20 @@ def _cost_of_joining(workload: Workload, launcher: Launcher) -> float:
     """Estimate the seconds that it takes to add a digest to the real table. They are infinite if that can't be done."""
     format_, spec = workload.format, workload.kernel.spec
     assert isinstance(spec, SearchSpec)
-    per_target = format_.matches is not None and not format_.slow  # another target would double the work
+    dearest = tuple(workload.table.runs[-1, 3:].tolist())
+    per_target = _share_of_each_target(workload.kernel, dearest) > MOST_ADDED
     if spec.lone or per_target or 32 * format_.digest_words > launcher.budget.table_room:
         return float("inf")
-    dearest = tuple(workload.table.runs[-1, 3:].tolist())
     return SECONDS_EACH + reference_seconds(format_, dearest) + 2 * workload.table.bytes * SECONDS_PER_BYTE
+
+
+def _share_of_each_target(kernel: Kernel, numbers: Numbers) -> float:
+    """Return the share of a hash's work that another target of the same salt adds, as far as the format says."""
+    format_ = kernel.spec.format
+    if format_.matches is None or not format_.slow:
+        return float(format_.matches is not None)
+    costs = format_.loop_costs(numbers) if format_.loop_costs else [1]
+    return sum(costs[max(len(kernel.stages) // 2, 1) :]) / sum(costs)
 
 
 def _plain_password(workload: Workload, item: int, step: int) -> bytes | None:
