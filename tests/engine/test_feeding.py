@@ -6,6 +6,7 @@ import itertools
 import random
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,17 +15,21 @@ from running import crack, md5, vbulletin, write
 from keysift import background_threads
 from keysift.backends import shared_memory
 from keysift.backends.build import Module
-from keysift.backends.device import Entry, Loaded
+from keysift.backends.device import DeviceInfo, Entry, Loaded
 from keysift.backends.machine import Machine
 from keysift.backends.variants import Variant
 from keysift.engine.devices.feeder_limit import FeederLimit
-from keysift.engine.devices.kernel_set import KernelSet
+from keysift.engine.devices.kernel_set import KernelBuilder, KernelSet
 from keysift.engine.devices.launcher import Counters, Kernel
+from keysift.engine.devices.memory import Budget
+from keysift.engine.devices.speeds import Speeds
+from keysift.engine.work.tiles import Tile
 from keysift.errors import InputError
 from keysift.events import Found
+from keysift.formats.registry import built_in
 from keysift.inputs.candidates.ahead import map_ahead
 from keysift.inputs.candidates.wordlist import Wordlists
-from keysift.job import Job
+from keysift.job import Job, Settings
 
 
 @pytest.fixture
@@ -171,3 +176,29 @@ def test_a_rate_leaves_out_the_start_only_if_enough_came_after():
     assert Counters(tested=900, under_way=10, began=1, ended=5, steady=(2, 10)).rate == 300
     assert Counters(tested=900, began=1, ended=5, steady=(4.5, 10)).rate == 225
     assert Counters().rate == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "runtime", "pairs"),
+    [
+        ("office2013", None, 102_400),
+        ("office2013", 9, 102_400),
+        ("office2013", 7.9, 89_600),  # 1.9 s are left after the tile that waits
+        ("office2013", 6.9, 38_400),
+        ("office2013", 6.5, 102_400),  # too few to be quick, so there is nothing to save
+        ("bcrypt", 7.9, 102_400),
+    ],
+)
+def test_a_cards_last_tile_of_a_slow_hash_ends_before_the_time_limit(monkeypatch, name, runtime, pairs):
+    """A card of 100 units does a wave of 102,400 pairs in 2 s, and 4 s of the job are gone."""
+    monkeypatch.setattr("keysift.engine.devices.speeds.time", SimpleNamespace(monotonic=lambda: 14))
+    info, format_ = DeviceInfo("cuda", 0, "", "gpu", "", ("sm_90",), 100, 1 << 30, 1 << 30), built_in().get(name)
+    builder = KernelBuilder(info, Settings(runtime=runtime), None, print)
+    speeds = Speeds(builder, Budget.of(info, None), Counters(began=10))
+    speeds.learn(SimpleNamespace(spec=SimpleNamespace(format=format_)), 102_400, work=102_400 * 500, seconds=2)
+    part, box = SimpleNamespace(format=format_), SimpleNamespace(candidates=102_400)
+    with speeds.booked(tile := Tile(part, box, None, SimpleNamespace(salts=1, cost=500))):
+        assert speeds.tile_size(format_).fill == 102_400  # the rate may be of a scrap
+    with speeds.booked(tile):
+        assert speeds.tile_size(format_).fill == pairs
+    assert speeds.tile_size(format_).fill == 102_400

@@ -80,8 +80,10 @@ class Feeder:
                 return False
             if (tile := tile or source.take(session.speeds.tile_size, wait=True)) is None:
                 self._over = True
-            elif self._run(tile):
-                tile = None
+                return False
+            with session.speeds.booked(tile):
+                if self._run(tile):
+                    tile = None
         except DeviceError as error:
             session.recovery.recover(error, self.kernel_set, lambda: session.proofs.give_back(source))
         except Stale:

@@ -37,7 +37,7 @@ class DeviceSession:
         self.builder = KernelBuilder(info, settings, lambda: machine.open(info), notify)
         self.budget, self.counters = Budget.of(info, settings.device_memory), Counters()
         self.process = DeviceProcess(self.builder, self._new_launcher)
-        self.speeds = Speeds(self.builder, self.budget)
+        self.speeds = Speeds(self.builder, self.budget, self.counters)
         self.recovery = Recovery(self.process, self.builder, self.budget, self.speeds)
         self.proofs = Proofs(self.process, self.counters, self.recovery.note_good_work)
         self.planter, self.feeder_limit = Planter(notify), FeederLimit(info)
