@@ -70,7 +70,7 @@ def parse() -> argparse.Namespace:
     add("--job-seconds", type=float, default=5, help="for a job that would take longer; default 5")
     add("--long-seconds", type=float, default=20, help="for the job that -b must agree with; default 20")
     add("--scale", type=float, default=1, help="of the inputs' sizes")
-    add("--limit", type=float, default=90, help="seconds after which any command is ended; default 90")
+    add("--limit", type=float, default=90, help="seconds after which a run is ended; default 90")
     add("--deadline", type=float, default=float("inf"), help="seconds after which no new row begins")
     add("--no-warm-up", action="store_true", help="the kernel caches are full; this leaves out the peaks' proofs too")
     return parser.parse_args()

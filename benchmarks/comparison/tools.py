@@ -17,6 +17,7 @@ from .commands import Transcript, run
 
 ANY = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"  # ?a
 RUNNING, EXHAUSTED, CRACKED = 3, 5, 6  # in a status line
+COMPILING = 300  # seconds for one of hashcat's kernels; those of LUKS take over a minute
 JOHNS_UNITS = {"": 1, "K": 1e3, "M": 1e6, "G": 1e9}
 NO_DRIVER_CACHE = {"CUDA_CACHE_DISABLE": "1", "POCL_KERNEL_CACHE": "0"}
 
@@ -53,7 +54,8 @@ class Tool:
 
     def run(self, *arguments: str, variables: dict[str, str] | None = None, until: str | None = None) -> Transcript:
         own = {"KEYSIFT_HOME": str(self.folder), "OMP_NUM_THREADS": "1"}
-        return run([*self.program, *arguments], self.folder, self.limit, own | (variables or {}), until)
+        limit = COMPILING if until else self.limit
+        return run([*self.program, *arguments], self.folder, limit, own | (variables or {}), until)
 
     def spelled(self, arguments: Sequence[str]) -> str:
         return " ".join([self.name, *self.options, *arguments])
