@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ..backends.variants import KernelHints
 from ..compiler import Array, Value, Var, Word, as_scalars, loop, select, when, word
+from ..compiler.instructions import has_vectors
 
 SIZE = 256
 KERNEL_HINTS = KernelHints(multiply_pipe=False, shared_bytes=SIZE)
@@ -16,8 +17,8 @@ UNROLLED = 16
 class Rc4:
     """One state, which can be given a new key any number of times."""
 
-    def __init__(self) -> None:
-        self._box = Array(SIZE, 8, shared=True)
+    def __init__(self, *, read_ahead: bool) -> None:
+        self._box, self._read_ahead = Array(SIZE, 8, shared=True), read_ahead
 
     def _swap(self, i: Value, old: Word, j: Word, following: Value) -> tuple[Word, Word]:
         """Swap the byte `old` at `i` with that at `j`. Return the new byte at `i`, and that at `following`.
@@ -38,9 +39,14 @@ class Rc4:
         box, j, ahead = self._box, Var(0), Var(0)
 
         def mix(i: Value, byte: Word, following: Value | None = None) -> None:
-            old = ahead.value
-            j.value += old + byte
-            _, ahead.value = self._swap(i, old, j.value & 0xFF, i + 1 if following is None else following)
+            if self._read_ahead:
+                old = ahead.value
+                j.value += old + byte
+                _, ahead.value = self._swap(i, old, j.value & 0xFF, i + 1 if following is None else following)
+            else:
+                old = box[i]
+                j.value = place = j.value + old + byte & 0xFF
+                box[i], box[place] = box[place], old
 
         for first in loop(0, SIZE, UNROLLED):
             box.write((first + i for i in range(UNROLLED)), first)
@@ -73,9 +79,10 @@ class Rc4:
 
 def key_stream(key: Sequence[Word], length: Word, usual: int, count: int) -> list[Word]:
     """Return the first `count` words of one key's stream. `Rc4.set_key` explains the other arguments."""
+    read_ahead = not has_vectors()  # a CPU runs four states in turn, and has no registers left for that
 
     def code() -> list[Word]:
-        cipher = Rc4()
+        cipher = Rc4(read_ahead=read_ahead)
         cipher.set_key(key, length, usual)
         return cipher.stream(count)
 
