@@ -7,6 +7,7 @@ from passlib.hash import nthash
 from running import crack, md5, write, write_words
 from spelling import attack_of, batched, printed, spelled
 
+from keysift.attacks.rules.grouping import RuleBlock
 from keysift.errors import InputError
 from keysift.events import Found
 from keysift.native.packing import PasswordRules
@@ -71,13 +72,18 @@ def test_a_card_gets_a_small_job_in_one_batch(few_steps, together):
     assert batched(attack, PasswordRules(), 1 << 20, few_steps=few_steps) == (list(enumerate(wanted)), 0)
 
 
-def test_rules_that_begin_alike_keep_their_own_results_and_origins(backend):
+def test_rules_that_begin_alike_keep_their_own_results_and_origins(backend, monkeypatch):
+    """They are sorted as for a card. With one lane, a CPU's kernel too keeps the first function's result."""
+    groups = RuleBlock._groups
+    monkeypatch.setattr(
+        RuleBlock, "_groups", lambda block, longest, utf16, *_: groups(block, longest, utf16, False, True)
+    )
     firsts, seconds = ["c", "$1", "r", ":", "]"], ["", "$2", "^x", "u", "sa@ d"]
     texts = [f"{first} {second}".strip() for second in seconds for first in firsts]
     words, rules = write("words", ["banana", "Kiwi", "pomegranate"]), (write("rules", texts),)
     candidates = printed(words, rules=rules)
     hashes = write("hashes", [*map(md5, candidates), "0" * 32])
-    result = crack(hashes, words, rules=rules, mode="0", backend=backend, specialise="always")
+    result = crack(hashes, words, rules=rules, mode="0", backend=backend, specialise="always", vector_width=1)
     assert result.passwords == sorted(set(candidates))
     for found in result.of(Found):
         assert candidates[found.origin.number] == found.password

@@ -103,7 +103,7 @@ class RuleWindow(WordWindow):
             if (chosen := (words.lengths > below) & (words.lengths <= longest)).any():
                 some = items.where(chosen)
                 stems = words_batch(self.words_at(some), PasswordRules())
-                for group in block.groups(longest, utf16, together):
+                for group in block.groups(longest, utf16, together, limits.few_steps > 0):
                     yield self.with_origins(group.generator.batch(stems, group.codes, group.buffers), some, group.steps)
         if utf16:
             yield from self._beyond_ascii(items, block.steps.where(block.non_ascii), limits)

@@ -50,7 +50,7 @@ class RuleBlock:
         self.has_rare = bool(self._rare.any())
         self.groups = functools.cache(self._groups)
 
-    def _groups(self, longest: int, utf16: bool, together: bool) -> list[RuleGroup]:
+    def _groups(self, longest: int, utf16: bool, together: bool, on_card: bool) -> list[RuleGroup]:
         """Group the rules for words of up to this length, or keep them `together` in the one kernel that takes all.
 
         In UTF-16, the `non_ascii` rules are left out.
@@ -66,7 +66,9 @@ class RuleBlock:
             for size, flag in itertools.product(sizes, (False, True))
         }
         even_long, uneven_long = (RuleGenerator(LONGEST_PASSWORD, flag, utf16) for flag in (False, True))
-        if users[uneven_long].any():  # that kernel is hardly slower, and one batch costs less than two
+        if (
+            on_card and users[uneven_long].any()
+        ):  # there that kernel is hardly slower, and one batch costs less than two
             users[uneven_long] |= users.pop(even_long)
         users[RuleGenerator(LONGEST_PASSWORD, True, utf16, rare=True)] = self._rare
         if together:
@@ -74,7 +76,7 @@ class RuleBlock:
         groups = []
         for generator, uses in users.items():
             if (steps := self.steps.where(uses & wanted)).count:
-                steps = steps if generator.size == LONGEST_PASSWORD else self._by_first_function(steps)
+                steps = self._by_first_function(steps) if on_card and generator.size < LONGEST_PASSWORD else steps
                 codes = self._codes[steps.offsets]
                 groups.append(RuleGroup(generator, steps, codes, tables(codes, self._words)))
         return groups

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...compiler import Array, Buffer, Bytes, Value, Var, Word, cast, loop, loop_while, minimum, select, when, word
+from ...compiler.instructions import has_vectors
 from ...compiler.strings import InRegisters
 from ...native.jit import Column
 from ...native.packing import LONGEST_PASSWORD, PasswordRules, code_point
@@ -45,21 +46,26 @@ class RuleGenerator:
     rare: bool = False  # it has the rare functions too, which need the full size and `uneven`
 
     def start(self, item: Item) -> Callable[[Word], Bytes]:
-        return self._start_short(item) if self.size < LONGEST_PASSWORD else self._start_long(item)
-
-    def _start_long(self, item: Item) -> Callable[[Word], Bytes]:
-        password, original = LongPassword(), Words(self.size).start(item)(item.index).copy()
+        short = self.size < LONGEST_PASSWORD
+        if short and not has_vectors():
+            return self._start_keeping(item)
+        password = ShortPassword(self.size) if short else LongPassword()
+        stem = Words(self.size).start(item)(item.index)
+        original: Callable[[Any], Word] = stem.words().__getitem__ if short else stem.copy().at
 
         def candidate(step: Word) -> Bytes:
-            password.rewrite(item.length, original.at)
+            password.rewrite(item.length, original)
             for at in loop(*_bounds(step)):
                 self._perform(Buffer("rules")[at], password)
-            return self._long_result(password)
+            return self._short_result(password) if short else self._long_result(password)
 
         return candidate
 
-    def _start_short(self, item: Item) -> Callable[[Word], Bytes]:
-        """Keep the word as a rule's first function left it. The next rule goes on from there if it begins alike."""
+    def _start_keeping(self, item: Item) -> Callable[[Word], Bytes]:
+        """Keep the word as a rule's first function left it. The next rule goes on from there if it begins alike.
+
+        That pays on a card. A CPU chooses a function once for many lanes, and loses more by the copies.
+        """
         codes, password, kept = Buffer("rules"), ShortPassword(self.size), ShortPassword(self.size)
         kept.rewrite(0, lambda _: word(0))
         kept_code = Var(NO_CODE)
