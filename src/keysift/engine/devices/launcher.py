@@ -14,6 +14,7 @@ from ...backends.build import Module
 from ...backends.device import Device, DeviceInfo, Loaded
 from ...backends.variants import Variant
 from ...errors import WrongResults
+from ...formats.record import Numbers
 from ...kernels.compare import HIT_WORDS
 from ...kernels.grid import Grid
 from ...kernels.spec import KernelSpec
@@ -51,6 +52,12 @@ class Kernel:
     def fill(self) -> int:
         """Return how many groups keep the device busy, in the stage that takes the time."""
         return self.fill_of(min(1, len(self.stages) - 1))
+
+    def shares(self, numbers: Numbers) -> list[float]:
+        """Return the share of a hash's work in each long loop, and then that after them if the format states it."""
+        stated = self.spec.format.loop_costs
+        costs = stated(numbers) if stated else [1] * (len(self.stages) // 2)
+        return [cost / sum(costs) for cost in costs]
 
     def fill_of(self, stage: int) -> int:
         return self.stages[stage].fills.get(self.work_group(stage), self.stages[stage].fill)
@@ -357,9 +364,8 @@ class _BatchRun:
 
     def _shares(self, number: int) -> tuple[float, float]:
         """Return the shares of a hash's work that lie before a long loop, and in it."""
-        stated, numbers = self.kernel.spec.format.loop_costs, tuple(self.table.runs[-1, 3:].tolist())
-        costs = stated(numbers) if stated else [1] * (len(self.kernel.stages) // 2)
-        return sum(costs[:number]) / sum(costs), costs[number] / sum(costs)
+        shares = self.kernel.shares(tuple(self.table.runs[-1, 3:].tolist()))
+        return sum(shares[:number]), shares[number]
 
     def _collect(self, stage: int, groups: range) -> float:
         """Launch the last stage. If the hits don't fit, launch it again in halves."""

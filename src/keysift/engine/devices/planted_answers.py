@@ -250,10 +250,9 @@ def _cost_of_joining(workload: Workload, launcher: Launcher) -> float:
 def _share_of_each_target(kernel: Kernel, numbers: Numbers) -> float:
     """Return the share of a hash's work that another target of the same salt adds, as far as the format says."""
     format_ = kernel.spec.format
-    if format_.matches is None or not format_.slow:
-        return float(format_.matches is not None)
-    costs = format_.loop_costs(numbers) if format_.loop_costs else [1]
-    return sum(costs[max(len(kernel.stages) // 2, 1) :]) / sum(costs)
+    if format_.matches is None:
+        return 0
+    return sum(kernel.shares(numbers)[len(kernel.stages) // 2 :]) if format_.slow else 1
 
 
 def _plain_password(workload: Workload, item: int, step: int) -> bytes | None:

@@ -17,6 +17,7 @@ from .ciphers import Cipher
 BLOCK, IV, ALGORITHM, KEY_SIZE, DECRYPTS = 0, 4, 8, 9, 10  # the words of a record's digest
 DIGEST_SIZE = 4 * (DECRYPTS + 1)
 ON_HOST, AES, DES, CHACHA20 = range(4)
+SEQUENCE = 0x30  # the tag that a key begins with
 ALGORITHMS = {"AES": AES, "TripleDES": DES, "ChaCha20": CHACHA20}
 
 Read = Callable[[Value], Word]
@@ -65,7 +66,7 @@ def begins_a_key(plain: Sequence[Word]) -> Word:
     form = plain[0] >> 8 & 0xFF
     length_size = select(form > 0x80, form - 0x80, 0)
     version = cast(from_halves(plain[1], plain[0]) >> cast(16 + 8 * length_size & 63, 64), 32)
-    return (plain[0] & 0xFF == 0x30) & (length_size <= 4) & (version & 0xFEFFFF == 0x000102)
+    return (plain[0] & 0xFF == SEQUENCE) & (length_size <= 4) & (version & 0xFEFFFF == 0x000102)
 
 
 def may_be_a_key(key: Bytes, read: Read, iv: Sequence[Word]) -> Word:

@@ -27,7 +27,7 @@ from . import mac
 from .der import LONGEST_KEY, MADE_UP
 from .derivations import java_text
 from .examples import EXAMPLES
-from .first_block import Read, begins_a_key, words_at
+from .first_block import SEQUENCE, Read, begins_a_key, words_at
 
 RULES = PasswordRules(utf16=True)
 WHITENER = b"Mighty Aphrodite"
@@ -35,7 +35,6 @@ WHITENER = b"Mighty Aphrodite"
 DIGEST, SIZE, CONTENT = 0, 5, 7 + RULES.capacity // 4
 STORE_DIGEST_SIZE = 4 * CONTENT + mac.LONGEST_ON_DEVICE + 128
 KNOWN = slice(6, 20)
-SEQUENCE = 0x30  # the tag that a key begins with
 
 
 def _store(text: bytes) -> tuple[bytes, bytes]:
