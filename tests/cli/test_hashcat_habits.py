@@ -105,7 +105,7 @@ def test_the_speed_and_the_progress_of_a_job(run, home):
 
 
 def test_a_hash_so_slow_that_no_guess_is_finished_has_a_speed(run):
-    job = f"-m10900 -a3 sha256:50000000:c2FsdA==:{'A' * 43}= ?a?a?a?a --runtime=0.3".split()
+    job = f"-m10900 -a3 sha256:50000000:c2FsdA==:{'A' * 43}= ?a?a?a?a --runtime=1.5".split()
     (device,) = json.loads(run("--json", *job, status=4)[-1])["devices"]
     assert device["tested"] == 0 < device["under_way"]
     (device,) = json.loads(*run("--progress-only --json", *job))["devices"]

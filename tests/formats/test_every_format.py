@@ -286,4 +286,5 @@ def test_is_found_by_name_and_mode(format_):
 )
 def test_stated_costs_are_one_for_each_long_loop(format_):
     stages, _ = SearchSpec(format_, words_batch(Strings.of([]), format_.password_rules).general).recipe(1)
-    assert len(format_.loop_costs(format_.usual)) - len(stages) // 2 in (0, 1)
+    states_its_check = format_.name in ("opendocument-aes", "opendocument-blowfish")
+    assert len(format_.loop_costs(format_.usual)) == len(stages) // 2 + states_its_check

@@ -65,8 +65,7 @@ def mixed(name, costs=None):
 
 def assert_cracks(words, **options):
     result = crack("hashes", "words", **options)
-    notices = [line for line in result.notices.splitlines() if "its temperature is not guarded" not in line]
-    assert (result.passwords, result.skipped, notices) == (words, {}, [])
+    assert (result.passwords, result.skipped, result.notices) == (words, {}, "")
     return result.done.devices[0]
 
 
@@ -75,6 +74,9 @@ class PassesForGpu(Machine):
 
     def devices(self, *backends):
         return [dataclasses.replace(info, kind="gpu") for info in super().devices(*backends)]
+
+    def temperature(self, info):
+        return 40
 
 
 @pytest.mark.parametrize("name", NAMES)
