@@ -70,3 +70,12 @@ def test_crypt_rounds(machine, mode, length, salt_length):
 )
 def test_the_end_of_the_first_block(machine, mode, scheme, length):
     check(machine, mode, getattr(schemes, scheme).hash, length)
+
+
+def test_md5crypt_of_any_short_length(backend):
+    """The general kernel has a branch for each word at which a round's digest may begin, up to 15 bytes of password."""
+    rng = random.Random(1)
+    words = ["".join(rng.choices("abcXYZ019é", k=length)).encode()[:length] for length in range(18)]
+    lines = [CRYPTS["md5crypt"](word, "saltSALT"[:size]) for word in words for size in range(9)]
+    result = crack(write("hashes", lines), write("words", words), specialise="never", backend=backend)
+    assert (result.done.found, result.notices) == (len(lines), "")
