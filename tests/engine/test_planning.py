@@ -11,6 +11,7 @@ from keysift.compiler import Buffer, cast, group, lane, trace
 from keysift.compiler.interpreter import interpret
 from keysift.engine.devices.pacer import Pacer
 from keysift.engine.work.ledger import Box, Ledger
+from keysift.engine.work.tiles import _shape
 from keysift.kernels.grid import Grid, locate
 
 
@@ -75,3 +76,12 @@ def test_launches_approach_the_target_and_never_pass_it(seed):
             assert seconds <= target * 1.001
             pacer.record(steps, (groups,), seconds, target, whole=True)
         assert seconds > 0.9 * target
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_tile_with_its_padding_fits_the_waves_that_it_was_cut_for(seed):
+    rng = random.Random(seed)
+    items, steps, candidates = rng.choice([4096, 4109, 4224, 8191, 9000, 10**9]), 9025, rng.randint(1, 99) * 101_376
+    some_items, some_steps = _shape(items, steps, candidates, salts=1)
+    groups = -(-some_items // 32) * some_steps
+    assert some_items <= items and some_steps <= steps and 0.9 * candidates <= 32 * groups <= candidates

@@ -68,13 +68,24 @@ def cut_tile(part: Part, windows: Sequence[Window], tile_size: TileSize) -> Tile
         return None
     pairs = max(int(tile_size.work / rows.cost) // tile_size.fill, 1) * tile_size.fill
     candidates = max(pairs // rows.salts, 1)
-    steps = min(steps, MOST_STEPS, max(candidates // min(items, FEW_ITEMS), 1))
-    items = min(max(candidates // steps, 1), MOST_PAIRS // rows.salts)
+    items, steps = _shape(items, min(steps, MOST_STEPS), candidates, rows.salts)
+    items = min(items, MOST_PAIRS // rows.salts)
     if part.format.slow:  # every step has groups of its own
         items = min(items, max(MOST_PAIRS // rows.salts // steps, 1))
-    if FEW_ITEMS < items < size_of(box.items) - FEW_ITEMS:
-        items -= items % WARP  # or each step's padding would spill into another wave
     return Tile(part, part.ledger.issue(box, items, steps, row_count), window, rows)
+
+
+def _shape(items: int, steps: int, candidates: int, salts: int) -> tuple[int, int]:
+    """Return how many of a box's items and steps make a tile of at most so many candidates.
+
+    Each step pads out its last group. That counts too, or it would spill into another wave.
+    """
+    if items < 2 * FEW_ITEMS and items <= candidates:  # take them all, so that no scrap is left over
+        padded = items * salts + (-items * salts % WARP if items >= FEW_ITEMS else 0)
+        return items, min(steps, max(candidates * salts // padded, 1))
+    steps = min(steps, max(candidates // FEW_ITEMS, 1))
+    some = candidates // steps
+    return (some - some % WARP if FEW_ITEMS < some < items else some), steps
 
 
 def settle_tile(tile: Tile, *, done: bool, rejected: int) -> None:
