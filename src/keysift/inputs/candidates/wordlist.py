@@ -102,7 +102,8 @@ class Wordlists:
     def _checked_blocks(self, file: TextFile) -> Iterator[Block]:
         """Yield only blocks that were read before any change, so that no word gets another's number."""
         try:
-            for block in file.blocks() if self._limit is None else file.blocks_within(self._limit):
+            # No tile spans two blocks, and a small one would leave most of a card idle.
+            for block in file.blocks(small_start=False) if self._limit is None else file.blocks_within(self._limit):
                 self._refuse_change(file.path)
                 yield block
         except InputError:

@@ -60,13 +60,15 @@ class TextFile:
         self.source = Source(path, length)
         self._spare: deque[bytearray] = deque(maxlen=MOST_SPARE)
 
-    def blocks(self) -> Generator[Block, None, None]:
+    def blocks(self, *, small_start: bool = True) -> Generator[Block, None, None]:
         """Yield whole lines, some megabytes at a time, each block followed by the slack that `split_lines` needs.
 
+        With `small_start` the first block is small, for a caller that may want no more.
         A damaged file raises InputError after the lines that could be read.
         """
         with contextlib.closing(self.source) as source:
-            rest, size, first = bytearray(), FIRST_BLOCK, True
+            rest, first = bytearray(), True
+            size = FIRST_BLOCK if small_start else max(min((source.size or 0) + 1, BLOCK), FIRST_BLOCK)
             while not source.ended:
                 data = self._buffer(len(rest) + size + SLACK)
                 data[: len(rest)] = rest
