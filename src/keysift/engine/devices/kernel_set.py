@@ -100,8 +100,19 @@ class KernelSet:
         if self.builder.settings.specialise == "never" or seconds_ahead <= WORTH_SPECIALISING:
             return
         for spec in dict.fromkeys(specs) if self.builder.info.kind != "cpu" else ():
-            if spec not in self.ready and not self._at_hand(spec):
-                self._build_later(spec, self._choices(spec)[:1])
+            if spec not in self.ready and not self._at_hand(spec) and (choices := self._choices(spec)[:1]):
+                self._build_later(spec, choices)
+
+    def lacks(self, general: KernelSpec, special: KernelSpec, seconds_ahead: float) -> bool:
+        """Return whether `choose` would wait for a kernel that compiles in the background. Start that if it pays."""
+        if self.builder.settings.specialise == "auto" and (general in self.ready or self._at_hand(general)):
+            return False
+        self.prepare([special], seconds_ahead)
+        return self.is_compiling(special)
+
+    def is_compiling(self, spec: KernelSpec) -> bool:
+        """Return whether a kernel is being compiled in the background. It needs no lock."""
+        return (compiler := self._compilers.get(spec)) is not None and compiler.is_alive()
 
     def general(self, spec: KernelSpec) -> Kernel:
         """Return a kernel that passes its self-test, however plain. Raise `DeviceError` if none does."""

@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import functools
 import threading
+from collections import deque
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from ...backends.device import Device, DeviceInfo
 from ...backends.machine import Machine
@@ -20,6 +22,9 @@ from .process import DeviceProcess
 from .proofs import Proofs
 from .recovery import Recovery
 from .speeds import Speeds
+
+if TYPE_CHECKING:
+    from .tile_run import TileRun
 
 
 class DeviceSession:
@@ -41,6 +46,7 @@ class DeviceSession:
         self.recovery = Recovery(self.process, self.builder, self.budget, self.speeds)
         self.proofs = Proofs(self.process, self.counters, self.recovery.note_good_work)
         self.planter, self.feeder_limit = Planter(notify), FeederLimit(info)
+        self.postponed: deque[TileRun] = deque()  # tiles that wait for a kernel; any of its feeders may finish one
         self.temperature: int | None = None  # only the supervisor's thread sets these two
         self.paused = False
         self.first_tile = threading.Lock()  # one feeder holds it until a tile has been timed, as its size is a guess

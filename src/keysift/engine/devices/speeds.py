@@ -17,6 +17,7 @@ LAUNCH_MS, WATCHDOG_LAUNCH_MS = 100, 20
 FASTEST_UNIT = 1e9  # MD5 blocks a second, of an H100's multiprocessor; a core does less
 WORD_SECONDS = 2e-9  # less than the host takes to read, pack and send a word
 TILE_SECONDS = 0.35  # with the intervals of proofs and checkpoints, it bounds the work that a kill loses
+FIRST_TILE = (1e6, 4e6)  # MD5 blocks for a core, and for a card's unit
 FEWEST_THREADS = 3 * EVEN_WORK_GROUP  # with so many on each of its units, a card still runs near its full rate
 LAST_TILE_SHARE = 0.95  # of the time that is left, which leaves room for error
 
@@ -57,7 +58,7 @@ class Speeds:
 
     def tile_size(self, format_: Format) -> TileSize:
         """Return the size of the next tile: a guess at first, and then what takes `TILE_SECONDS`."""
-        first = 0 if format_ in self.rates else 1e6 * self._info.units
+        first = 0 if format_ in self.rates else FIRST_TILE[self._info.kind == "gpu"] * self._info.units
         work = self.rates.get(format_, 0) * max(TILE_SECONDS, self.launch_seconds) + first
         if pairs := self._part_of_a_wave(format_):
             return TileSize(0, pairs, self._budget.table_room)
