@@ -72,6 +72,12 @@ def test_a_list_that_is_read_ahead_keeps_its_lines_and_their_encodings(small_blo
     assert len(warnings) == 1 and warnings[0].startswith("words, line 5001: ")
 
 
+def test_a_wordlist_of_a_few_megabytes_is_one_window():
+    """A small first one would leave most of a card idle, for as long as a slow hash takes."""
+    words = [b"%07d" % n for n in range(200_000)]
+    assert [len(chunk) for chunk in Wordlists([write("words", words)], Job(), print).chunks()] == [len(words)]
+
+
 def test_a_block_that_is_kept_is_not_overwritten(small_blocks):
     words = [b"%07d" % n for n in range(30_000)]
     chunks = Wordlists([write("words", words)], Job(), print).chunks()
@@ -144,8 +150,8 @@ def test_no_tile_is_lost_as_threads_come_and_go(small_blocks, monkeypatch):
 
 
 def test_a_long_job_gives_common_lengths_their_own_kernels(backend, monkeypatch, small_blocks):
-    monkeypatch.setattr("keysift.engine.devices.feeder.LONG_JOB", 0)
-    monkeypatch.setattr("keysift.engine.devices.feeder.SHORTEST_PART", 0)
+    monkeypatch.setattr("keysift.engine.devices.tile_run.LONG_JOB", 0)
+    monkeypatch.setattr("keysift.engine.devices.tile_run.SHORTEST_PART", 0)
     monkeypatch.setattr("keysift.engine.devices.speeds.Speeds.fill", lambda *_: 5000)
     lengths, record = set(), KernelSet.record
 
@@ -164,12 +170,13 @@ def test_a_long_job_gives_common_lengths_their_own_kernels(backend, monkeypatch,
 
 
 @pytest.mark.parametrize(
-    ("groups", "expected"), [(4, 512), (100, 128), (800, 256), (1600, 512), (1590, 512), (1700, 128)]
+    ("groups", "expected"), [(4, 128), (16, 128), (100, 128), (800, 256), (1600, 512), (1590, 512), (1700, 128)]
 )
 def test_large_work_groups_are_used_where_they_load_the_units_evenly(groups, expected):
     module = Module([Entry("search", (), (), 32, False)], {}, b"")
     kernel = Kernel(None, Variant(1, 512, ""), module, [Loaded(0, 2800, 896, {128: 2800, 512: 1600})])
     assert kernel.fill == 1600 and kernel.work_group_for(0, groups, units=100) == expected
+    assert kernel.work_group_for(0, groups, units=100, is_test=True) == (512 if groups <= 16 else expected)
 
 
 def test_a_rate_leaves_out_the_start_only_if_enough_came_after():

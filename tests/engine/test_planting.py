@@ -51,8 +51,8 @@ def fault(monkeypatch):
     def inject(lost, kernels=lambda kernel: True):
         real = launcher.Launcher.launch
 
-        def launch(self, kernel, stage, groups, scalars, names):
-            seconds = real(self, kernel, stage, groups, scalars, names)
+        def launch(self, kernel, stage, groups, scalars, *rest):
+            seconds = real(self, kernel, stage, groups, scalars, *rest)
             if stage < len(kernel.stages) - 1 or not kernels(kernel):
                 return seconds
             count = int(np.frombuffer(self.device.read(self.memory["hit_count"], 4), np.uint32)[0])

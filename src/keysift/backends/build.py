@@ -61,7 +61,7 @@ def emit(
         with inlining_long_loops(info.kind != "cpu"), offering(aes=False, tables=info.backend == "cuda"):
             programs, facts = recipe(threads * variant.width)
         programs = lower(programs, Lowering(threads, variant.width, lockstep=False, balance=variant.balance))
-        source = emit_c.emit_c(programs, dialect, use_shared=room > 0)
+        source = emit_c.emit_c(programs, dialect, use_shared=room > 0, resident=kernel_hints.resident)
         needs = [
             (emit_c.needs_whole_work_group(program, dialect), emit_c.pooled_bytes(program, dialect) if room else 0)
             for program in programs

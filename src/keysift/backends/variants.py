@@ -21,6 +21,10 @@ class KernelHints:
     scalar: bool = False  # table look-ups dominate, so a CPU should interleave scalars instead of using vectors
     multiply_pipe: bool = True  # sums limit a card, not look-ups, so it pays to move some: see `regroup_sums`
     shared_bytes: int = 0  # in `shared` arrays, for each lane
+    # How many threads of the hot kernel a card's unit should hold, where CUDA's compiler is known to choose badly.
+    # It then gives each of them its share of the registers: no more, and often no fewer.
+    resident: int | None = None
+    slow: bool = False  # the time goes into long loops
     bitsliced: bool = False  # each bit of a word belongs to another candidate
     # If a group is a team that shares one hash: the most lanes that can be of use in a CPU's vector, and on a GPU.
     team: tuple[int, int] | None = None
@@ -98,7 +102,7 @@ def default_variant(info: DeviceInfo, hints: KernelHints, overrides: Overrides) 
         return _apply(Variant(1, WARP, info.targets[0]), info, overrides)
     balance = 100 if has_multiply_pipe(info) and hints.multiply_pipe else 0
     # Long loops outgrow the instruction cache, those of 64 bits most. Warps that start together fetch code together.
-    work_group = 128 if hints.bitsliced else 1024 if hints.bits == 64 else 256
+    work_group = hints.resident or (128 if hints.bitsliced else 1024 if hints.bits == 64 or hints.slow else 256)
     return _apply(Variant(hints.copies, work_group, info.targets[0], balance), info, overrides)
 
 

@@ -101,6 +101,7 @@ class Dialect:
 
     prelude: str
     kernel: str
+    bounds: str  # after that, asks that a work-group of so many threads fits one of a card's units
     function: str
     buffer: str
     restrict: str
@@ -136,6 +137,7 @@ HELPER u64 ctz64(u64 a) { return __popcll(~a & (a - 1)); }
 """
     + BYTE_PLACE,
     kernel='extern "C" __global__ void',
+    bounds=" __launch_bounds__({}, 1)",
     function="static __device__ __noinline__",
     buffer="{const}{type} *",
     restrict="__restrict__",
@@ -157,6 +159,7 @@ HELPER u64 ctz64(u64 a) { return __popcll(~a & (a - 1)); }
 OPENCL = Dialect(
     prelude=OPENCL_START + PORTABLE + BYTE_PLACE,
     kernel="__kernel void",
+    bounds="",
     function="static __attribute__((noinline))",
     buffer="__global {const}{type} *",
     restrict="restrict",

@@ -41,13 +41,16 @@ def pooled_bytes(program: Program, dialect: Dialect) -> int:
     return sum(_shared_bytes(memory, program.lanes) for memory in arrays)
 
 
-def emit_c(programs: list[Program], dialect: Dialect, *, use_shared: bool = True) -> str:
-    """Return the programs' source. Without `use_shared`, each lane's `shared` arrays are private memory."""
+def emit_c(programs: list[Program], dialect: Dialect, *, use_shared: bool = True, resident: int | None = None) -> str:
+    """Return the programs' source. Without `use_shared`, each lane's `shared` arrays are private memory.
+
+    `resident` is that of `KernelHints`. It holds for a lone program, or else for the long loops.
+    """
     printer = _Printer(dialect, programs[0].lanes, use_shared)
     for function in dict.fromkeys(f for program in programs for f in functions_of(program.body)):
         printer.function(function)
-    for program in programs:
-        printer.kernel(program)
+    for number, program in enumerate(programs):
+        printer.kernel(program, resident if number % 2 or len(programs) == 1 else None)
     return "\n".join([dialect.prelude, *printer.tables, *printer.lines, ""])
 
 
@@ -90,7 +93,7 @@ class _Printer:
         self.block(function.body, "  ")
         self.lines.append("}")
 
-    def kernel(self, program: Program) -> None:
+    def kernel(self, program: Program, resident: int | None) -> None:
         dialect, nodes = self.dialect, list(walk(program.body))
         buffers, scalars = interface(program)
         written = {node.attr.name for node in nodes if node.op.startswith(("store", "atomic"))}
@@ -102,7 +105,8 @@ class _Printer:
             may_restrict = name not in written or "barrier" not in ops
             formal.append(f"{pointer}{dialect.restrict * may_restrict} b_{name}")
         formal += [f"const {TYPES[bits]} p_{name}" for name, bits in scalars.items()]
-        self.lines.append(f"{dialect.kernel} {program.name}({', '.join(formal)}) {{")
+        bounds = dialect.bounds.format(resident) if resident else ""
+        self.lines.append(f"{dialect.kernel}{bounds} {program.name}({', '.join(formal)}) {{")
         shared = [node.attr for node in nodes if node.op == "declare" and self.is_shared(node.attr)]
         pooled = pooled_bytes(program, dialect) if shared else 0
         self.lines += self.in_pool(shared, pooled) if pooled else map(self.declaration, shared)

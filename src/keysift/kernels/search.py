@@ -35,7 +35,9 @@ class SearchSpec(SearchShape):
         """Return the format's hints. A cheap hash of candidates in registers gets several lanes to a thread."""
         kernel_hints, generator = self.format.kernel_hints, self.generator
         any_salt = self.salt_length is None and self.format.longest_salt > 0
-        if self.format.slow or kernel_hints.chains == 1 or any_salt or isinstance(generator, Words):
+        if self.format.slow:
+            return replace(kernel_hints, slow=True)
+        if kernel_hints.chains == 1 or any_salt or isinstance(generator, Words):
             return kernel_hints
         from ..attacks.grammar.kernel import GrammarGenerator
         from ..attacks.rules.grouping import MEDIUM, SHORT

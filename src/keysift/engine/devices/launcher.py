@@ -25,6 +25,7 @@ from .pacer import Pacer
 
 CHUNK_WORK = 4096  # MD5 blocks for one lane in one group: enough to bury the set-up, and short on any device
 STATE_FILLS, STATE_BYTES = 8, 4 << 20  # a slow kernel works on so many fills of the device at a time, or so many bytes
+STATE_BYTES_PER_UNIT = 16 << 20  # on a card; with less, the launches of a hash as cheap as md5crypt would be short
 SPARE_BYTES = 1 << 28  # left beside the largest state, for other buffers to grow
 EVEN_WORK_GROUP = 128
 CPU_SCRATCH = 16 << 20  # a CPU thread takes several memory-hard hashes at a time only while they fit in this
@@ -68,14 +69,15 @@ class Kernel:
             return entry.threads
         return max(min(self.variant.work_group, self.stages[stage].largest_work_group), 1)
 
-    def work_group_for(self, stage: int, groups: int, units: int) -> int:
+    def work_group_for(self, stage: int, groups: int, units: int, is_test: bool = False) -> int:
         """Return a launch's work-group size.
 
-        Large ones give way where they would load the units unevenly, or leave some idle.
+        Large ones give way where they would load the units unevenly, or leave some idle. A small test keeps the size
+        that most of the work has.
         """
         usual, entry = self.work_group(stage), self.module.entries[stage]
         threads = groups * entry.threads
-        if entry.whole_work_group or usual <= EVEN_WORK_GROUP or threads <= usual:
+        if entry.whole_work_group or usual <= EVEN_WORK_GROUP or (is_test and threads <= usual):
             return usual
         sizes = [*range(usual, EVEN_WORK_GROUP, -EVEN_WORK_GROUP), EVEN_WORK_GROUP]
         busiest = {size: -(-threads // (size * units)) * size for size in sizes}
@@ -203,7 +205,13 @@ class Launcher:
         return _Repeat(self, kernel, batch, table, paired, like).finds(hit, whole)
 
     def launch(
-        self, kernel: Kernel, stage: int, groups: range, scalars: Mapping[str, int], names: Mapping[str, str]
+        self,
+        kernel: Kernel,
+        stage: int,
+        groups: range,
+        scalars: Mapping[str, int],
+        names: Mapping[str, str],
+        is_test: bool = False,
     ) -> float:
         """Launch once, count it, and return its seconds.
 
@@ -215,7 +223,7 @@ class Launcher:
         counters.began = counters.began or time.monotonic()
         if counters.proven and counters.steady is None:
             counters.steady = time.monotonic(), counters.tested
-        work_group = kernel.work_group_for(stage, len(groups), self.info.units)
+        work_group = kernel.work_group_for(stage, len(groups), self.info.units, is_test)
         seconds = self.device.launch(kernel.stages[stage].handle, groups, work_group, buffers, values)
         counters.launches, counters.longest, counters.ended = (
             counters.launches + 1,
@@ -284,6 +292,9 @@ class _BatchRun:
             )
             if self.launcher.info.kind == "cpu":
                 wanted = kernel.fill * max(CPU_SCRATCH // each["scratch"], 1)
+        elif self.launcher.info.kind == "gpu":
+            fills = STATE_BYTES_PER_UNIT * self.launcher.info.units // (state * kernel.fill)
+            wanted = max(fills, STATE_FILLS) * kernel.fill
         spare = budget.total - sum(array.nbytes for array in self.arrays.values()) - sum(self.sizes.values())
         room = max(
             int(min(spare - min(spare // 16, SPARE_BYTES), budget.largest) * budget.share) // sum(each.values()), 1
@@ -410,7 +421,7 @@ class _BatchRun:
     def _launch(self, stage: int, groups: range) -> float:
         if not self.is_test and not self.launcher.may_go_on():
             raise _Stopped
-        seconds = self.launcher.launch(self.kernel, stage, groups, self.scalars, self.names)
+        seconds = self.launcher.launch(self.kernel, stage, groups, self.scalars, self.names, self.is_test)
         self.result.seconds += seconds
         return seconds
 

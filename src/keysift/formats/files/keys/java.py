@@ -13,6 +13,7 @@ import hashlib
 import struct
 from typing import NamedTuple
 
+from ....backends.variants import KernelHints
 from ....compiler import Array, Bytes, Var, Word, any_bits, bswap, cast, funnel, loop, select, when, word
 from ....native.packing import PasswordRules
 from ....primitives.pkcs12 import big_endian_text
@@ -161,6 +162,7 @@ FORMATS = [
         matches=_key_matches,
         check=Filter(_key_confirm),
         password_rules=RULES,
+        kernel_hints=KernelHints(resident=512),
         longest_salt=sha1.size,
         cost=lambda _: sha1.cost,
         sample_salt=b"salt" * 5,
