@@ -60,16 +60,19 @@ def hybrid(bench: Bench, name: str, kind: str, *, mask_first: bool) -> Row:
     return job_row(bench, name, note, planted, arguments, endless=True)
 
 
-def rules(bench: Bench, name: str, *, cold: bool = False, longer: int = 1) -> Row:
-    """In a cold job keysift has no kernel cache, while hashcat's stays warm."""
+def rules(bench: Bench, name: str, *, cold: bool = False, after_seconds: int = 0, longer: int = 1) -> Row:
+    """In a cold job keysift has no kernel cache, or that of one short run, while hashcat's stays warm."""
     bench = replace(bench, job_seconds=longer * bench.job_seconds)
     file, (words, _) = bench.rule_file(), cached_wordlist(bench.folder, count := bench.sized(14_000_000))
     shutil.copy(file, bench.folder)
     hashes, planted, note = _hashes(bench, name, "NT", early_candidates(bench, words))
-    note += f" × {count:,} words × `{file.name}`" + "; keysift with no kernel cache" * cold
+    cache = f"the kernel cache of one run of {after_seconds} s" if after_seconds else "no kernel cache"
+    note += f" × {count:,} words × `{file.name}`" + f"; keysift with {cache}" * cold
     note += f"; for {bench.job_seconds:g} s" * (longer > 1)
     row = job_row(bench, name, note, planted, [*hashes, words, "-r", file.name], endless=True)
-    return replace(row, ours=partial(row.ours, cold=True), warm_ups=row.warm_ups[:-1]) if cold else row
+    if not cold:
+        return row
+    return replace(row, ours=partial(row.ours, cold=True, after_seconds=after_seconds), warm_ups=row.warm_ups[:-1])
 
 
 def long_list(bench: Bench, name: str, *, with_rules: bool) -> Row:
@@ -95,13 +98,13 @@ def office2013(bench: Bench, name: str) -> Row:
     return replace(row, proof=partial(bench.keysift.job, *proof))
 
 
-def md5crypt(bench: Bench, name: str) -> Row:
-    words, samples = cached_wordlist(bench.folder, count := bench.sized(1_000_000))
+def md5crypt(bench: Bench, name: str, count: int) -> Row:
+    words, samples = cached_wordlist(bench.folder, count := bench.sized(count))
     fields = ["$1$", (inputs.CRYPT64, 8), "$", (inputs.CRYPT64, 21), "."]
     first = schemes.md5_crypt.using(salt="." * 8).hash(samples[0])
-    planted = inputs.hash_list(bench.folder / "crypt.hashes", 1000, fields, [first])
+    planted = inputs.hash_list(bench.folder / f"{name}.hashes", 1000, fields, [first])
     note = f"1,000 md5crypt hashes × {count:,} words"
-    return job_row(bench, name, note, planted, ["-m", "500", "crypt.hashes", words], endless=True)
+    return job_row(bench, name, note, planted, ["-m", "500", f"{name}.hashes", words], endless=True)
 
 
 SHAPES: dict[str, Callable[..., Row]] = {
@@ -113,10 +116,12 @@ SHAPES: dict[str, Callable[..., Row]] = {
     "word-mask-salted": partial(hybrid, kind="salted", mask_first=False),
     "many-rules": rules,
     "many-rules-steady": partial(rules, longer=2),
+    "many-rules-second": partial(rules, cold=True, after_seconds=1),
     "many-rules-cold": partial(rules, cold=True),
     "long-list": partial(long_list, with_rules=False),
     "long-list-few-rules": partial(long_list, with_rules=True),
-    "md5crypt-words": md5crypt,
+    "md5crypt-words": partial(md5crypt, count=1_000_000),
+    "md5crypt-few-words": partial(md5crypt, count=60_000),
     "office2013-words": office2013,
 }
 PARTS = {"everyday": {name: partial(shape, name=name) for name, shape in SHAPES.items()}}

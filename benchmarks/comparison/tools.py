@@ -76,10 +76,15 @@ class Keysift(Tool):
     def _job(self, *arguments: str, variables: dict[str, str] | None = None) -> Transcript:
         return self.run("--potfile-disable", "--restore-disable", *self.options, *arguments, variables=variables)
 
-    def job(self, *arguments: str, cold: bool = False) -> Measure:
-        """The rate is the pairs that it finished, from the first launch to the last."""
+    def job(self, *arguments: str, cold: bool = False, after_seconds: int = 0) -> Measure:
+        """The rate is the pairs that it finished, from the first launch to the last.
+
+        A cold job's kernel cache has only what the same job left there in `after_seconds`.
+        """
         with tempfile.TemporaryDirectory() as empty:
             variables = NO_DRIVER_CACHE | {"KEYSIFT_CACHE": empty} if cold else {}
+            if after_seconds:
+                self._job(*arguments, "--runtime", str(after_seconds), variables=variables)
             transcript = self._job("--json", *arguments, variables=variables)
         if not (events := _objects(transcript, "tested")):
             raise transcript.failure("no `done` event")
