@@ -18,6 +18,7 @@ import os
 import platform
 import shlex
 import shutil
+import signal
 import sys
 import tempfile
 import time
@@ -26,7 +27,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from comparison import card, everyday, markdown, processor
-from comparison.commands import Failed
+from comparison.commands import Failed, end_all
 from comparison.results import SIDES, VERSION, Result
 from comparison.rows import Bench, Row, check_planted
 from comparison.tools import Hashcat, John, Keysift, Measure
@@ -157,7 +158,14 @@ def prove(result: Result, measure: Measure) -> None:
     result.proved = True
 
 
+def stop(number: int, _: object) -> None:
+    end_all()
+    sys.exit(128 + number)
+
+
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, stop)
+    signal.signal(signal.SIGTERM, stop)
     chosen = parse()
     with tempfile.TemporaryDirectory() as temporary:
         sys.exit(Comparison(chosen, Path(temporary)).run())

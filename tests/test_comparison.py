@@ -1,10 +1,14 @@
 """The side-by-side benchmark, without its peers."""
 
 import json
+import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from xml.etree import ElementTree
+
+import pytest
 
 BENCHMARKS = Path(__file__).parent.parent / "benchmarks"
 
@@ -19,6 +23,37 @@ def test_a_row_that_fails_costs_only_itself():
     assert process.returncode == 1
     assert peak["errors"] == ["set-up: it needs --hashcat"]
     assert (words["errors"], words["sides"][0][0]["found"]) == ([], 3)
+
+
+def endless_hashcat(says):
+    """Return the command that times a stand-in for hashcat. Its warm-up writes its process's number, and never ends."""
+    warm_up = f'cd "{Path.cwd()}"; echo $$ > new; mv new pid; echo {says}; exec sleep 900'
+    Path("hashcat").write_text(f'#!/bin/sh\ncase "$*" in *" --force "*) {warm_up};; esac\n')
+    Path("hashcat").chmod(0o700)
+    options = "--backend", "cpu", "--scale", "0", "--hashcat", "./hashcat"
+    return [sys.executable, BENCHMARKS / "compare.py", "jobs:words", *options]
+
+
+def assert_it_is_gone():
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(Path("pid").read_text()), 0)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the stand-in is a shell script")
+def test_a_warm_up_ends_also_where_hashcat_has_no_self_test():
+    command = endless_hashcat("Starting autotune")
+    assert b"kernels compiled" in subprocess.run(command, capture_output=True, timeout=200).stdout
+    assert_it_is_gone()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the stand-in is a shell script")
+def test_a_comparison_that_is_ended_leaves_no_peer_running():
+    with subprocess.Popen(endless_hashcat("Compiling")) as process:
+        while not Path("pid").exists() and process.poll() is None:
+            time.sleep(0.05)
+        process.terminate()
+        assert process.wait(200) == 128 + 15
+    assert_it_is_gone()
 
 
 def test_tables_and_chart_show_wins_losses_and_spread():

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import os
+import re
 import signal
 import subprocess
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+_enders: set[Callable[[], None]] = set()  # one for each command that runs
+_ending = threading.Event()
 
 
 class Failed(Exception):
@@ -34,10 +38,17 @@ class Transcript:
         return Failed(f"{what}; status {self.status} after {self.wall:.0f} s: {' '.join(self.text.split())[-400:]}")
 
 
+def end_all() -> None:
+    """Ends every command, now and from now on. One that was left on a card would halve whatever is measured next."""
+    _ending.set()
+    for end in _enders.copy():
+        end()
+
+
 def run(
     command: Sequence[str], folder: Path, limit: float, variables: Mapping[str, str] = {}, until: str | None = None
 ) -> Transcript:
-    """The command and its children are ended after `limit` seconds, or once it prints `until`."""
+    """The command and its children are ended after `limit` seconds, or once it prints a match of `until`."""
     start, chunks = time.perf_counter(), []
     process = subprocess.Popen(
         command,
@@ -53,16 +64,18 @@ def run(
         if process.poll() is None:
             os.killpg(process.pid, signal.SIGKILL)
 
-    timer = threading.Timer(limit, end)
+    _enders.add(end)
+    timer = threading.Timer(0 if _ending.is_set() else limit, end)
     timer.start()
     try:
         with process.stdout as output:
             while chunk := output.read1().decode(errors="replace"):
                 chunks.append((time.perf_counter() - start, chunk))
-                if until and until in chunk:
+                if until and re.search(until, chunk):
                     end()
         process.wait()
         return Transcript(command, chunks, time.perf_counter() - start, process.returncode)
     finally:
         timer.cancel()
+        _enders.remove(end)
         end()

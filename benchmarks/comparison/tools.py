@@ -141,7 +141,7 @@ class Hashcat(Tool):
 
     def compile(self, *arguments: str) -> None:
         """Fills its kernel cache, with little of the card's memory and none of its time. `-b` is too quiet for it."""
-        self._session("-n", "1", "--force", *arguments, until="Starting self-test")
+        self._session("-n", "1", "--force", *arguments, until="Starting (self-test|autotune)")  # descrypt has no test
 
     def benchmark(self, mode: int) -> Measure:
         arguments = ["-b", "-m", str(mode)]
