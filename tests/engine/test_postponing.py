@@ -79,6 +79,16 @@ def test_later_tiles_run_meanwhile_and_nothing_is_left_out(compile_ends, monkeyp
     assert (result.passwords, result.done.tested) == (PASSWORDS, len(WORDS) * len(RULES))
 
 
+def test_a_trial_of_a_long_job_compiles_the_kernel_that_the_job_will_use(monkeypatch):
+    built, build = [], KernelBuilder.build
+    monkeypatch.setattr(
+        KernelBuilder, "build", lambda self, spec, *rest: built.append(spec) or build(self, spec, *rest)
+    )
+    monkeypatch.setattr(KernelSet, "_at_hand", lambda *_: False)
+    crack(write("hashes", ["0" * 32]), "?a" * 9, attack=3, mode="md5", runtime=0.2, machine=Card())
+    assert {spec.generator.length for spec in built} == {2}
+
+
 def test_a_fault_gives_the_postponed_tiles_back(compile_ends, monkeypatch):
     faults, launch = [], Launcher.launch
 

@@ -29,6 +29,7 @@ from .session import DeviceSession
 
 LONG_JOB, SHORTEST_PART = 8, 0.002  # seconds
 LONG_JOB_ON_A_CARD = 3  # its kernels compile side by side
+SHORTEST_TRIAL = 2  # seconds that a card's job counts as having, however soon its time limit comes
 MOST_FORESEEN, MOST_LEFT = 32, 8  # batches of a tile
 
 
@@ -246,4 +247,6 @@ class TileRun:
         end = self.source.end_of(window)
         items = size_of(range(self.tile.box.items.start, window.alike_until if end == window.stop else end))
         seconds = min(items * window.steps, 10**30) * part.remaining.work_in_all / rate
-        return min(seconds, self.session.builder.settings.runtime or seconds)
+        limit = self.session.builder.settings.runtime or seconds
+        # A card's exact kernels compile no slower than its general ones, so even a trial of a long job gets them.
+        return min(seconds, limit if self.session.info.kind == "cpu" else max(limit, SHORTEST_TRIAL))
