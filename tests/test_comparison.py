@@ -25,6 +25,13 @@ def test_a_row_that_fails_costs_only_itself():
     assert (words["errors"], words["sides"][0][0]["found"]) == ([], 3)
 
 
+def test_a_second_run_follows_a_first_that_worked():
+    Path("rules").write_text(":\n$1\n")
+    options = "--backend", "cpu", "--scale", "0", "--rules", "rules", "-o", "out.json"
+    assert script("compare.py", "everyday:many-rules-second", *options).returncode == 0
+    assert json.loads(Path("out.json").read_text())["results"][0]["sides"][0][0]["found"] == 20
+
+
 def endless_hashcat(says):
     """Return the command that times a stand-in for hashcat. Its warm-up writes its process's number, and never ends."""
     warm_up = f'cd "{Path.cwd()}"; echo $$ > new; mv new pid; echo {says}; exec sleep 900'

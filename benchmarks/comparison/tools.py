@@ -40,6 +40,12 @@ def _objects(transcript: Transcript, key: str) -> list[dict]:
     return [each for each in map(json.loads, lines) if key in each]
 
 
+def _done(transcript: Transcript) -> dict:
+    if not (events := _objects(transcript, "tested")):
+        raise transcript.failure("no `done` event")
+    return events[-1]
+
+
 def _speed(status: dict) -> float:
     return sum(device["speed"] for device in status["devices"])
 
@@ -84,11 +90,10 @@ class Keysift(Tool):
         with tempfile.TemporaryDirectory() as empty:
             variables = NO_DRIVER_CACHE | {"KEYSIFT_CACHE": empty} if cold else {}
             if after_seconds:
-                self._job(*arguments, "--runtime", str(after_seconds), variables=variables)
-            transcript = self._job("--json", *arguments, variables=variables)
-        if not (events := _objects(transcript, "tested")):
-            raise transcript.failure("no `done` event")
-        done = events[-1]
+                shorter = list(arguments)
+                shorter[shorter.index("--runtime") + 1] = str(after_seconds)
+                _done(self._job("--json", *shorter, variables=variables))
+            done = _done(transcript := self._job("--json", *arguments, variables=variables))
         rate = done["tested"] / done["seconds"] if done["seconds"] else None
         finished, details = transcript.status in (0, 1), {"devices": done["devices"]}
         return Measure(
