@@ -79,3 +79,11 @@ def test_md5crypt_of_any_short_length(backend):
     lines = [CRYPTS["md5crypt"](word, "saltSALT"[:size]) for word in words for size in range(9)]
     result = crack(write("hashes", lines), write("words", words), specialise="never", backend=backend)
     assert (result.done.found, result.notices) == (len(lines), "")
+
+
+@pytest.mark.parametrize("password", ["k" + "abc" * 4 + "de", "k" + "abc" * 5])
+def test_md5crypt_of_one_length_with_salts_of_several(machine, password):
+    lines = [CRYPTS["md5crypt"](password, salt) for salt in ("", "abc", "saltSALT")]
+    options = {"attack": 3, "charsets": ("jkl",), "specialise": "always", "machine": machine}
+    result = crack(write("hashes", lines), "?1" + password[1:], **options)
+    assert (result.done.found, result.notices) == (3, "")
