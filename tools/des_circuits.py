@@ -1,61 +1,75 @@
-"""Derives circuits for DES's S-boxes, and writes src/keysift/primitives/des_circuits.py.
+"""Looks for smaller circuits for DES's S-boxes, and writes them to src/keysift/primitives/des_circuits.py.
 
-    python tools/des_circuits.py
+    python tools/des_circuits.py SEED
 
-It needs a C compiler for the search in sbox_search.c, and a few minutes. The result depends only on the seeds.
+It starts from that file's circuits, so run it again and again with other seeds. Each run takes a few minutes, and needs
+a C compiler for the search in sbox_search.c.
 """
 
-import string
 import subprocess
+import sys
 import tempfile
 import textwrap
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from keysift.primitives.des_tables import BOXES
+from keysift.compiler.ir import GATE_COLUMNS
+from keysift.primitives import des_circuits
+from keysift.primitives.circuits import Gate, chains, formula, gates_of
 
-SEEDS = (1, 6, 6, 3, 1, 8, 1, 2)  # for each box, the one that gave the smallest circuit of those tried
-MOVES = 3_500_000
+MOVES, OUTPUTS = 1_200_000, 4
 HERE = Path(__file__).parent
-SYMBOLS = {1: "&", 2: ">", 4: "<", 6: "^", 7: "|"}
-HEAD = '''"""Circuits for DES's eight S-boxes. tools/des_circuits.py writes this file.
+HEAD = '''"""Circuits for DES's eight S-boxes, as `circuits` reads them. tools/des_circuits.py writes this file.
 
-The letters a to f are a box's inputs, and each gate's result takes the next letter, with A after z. A gate is read
-from left to right, with x>y for x & ~y and x<y for ~x & y. The last four are the outputs; ~ inverts one.
+The last four gates of each are its outputs, which don't use their first wire.
 """
-
 '''
+PURPOSES = {
+    "ANY_GATES": "For hardware on which any gate of three inputs is one instruction.",
+    "SIMPLE_GATES": "For other hardware: each gate before the outputs is at most two of its instructions.",
+}
 
 
-def truth_tables(box: str) -> list[int]:
-    """Return a truth table for each output, leftmost first. Bit i of a row's number is input i, leftmost first."""
-    rows = box.split()
-    bits = (f"{number:06b}"[::-1] for number in range(64))
-    values = [int(rows[int(each[0] + each[5], 2)][int(each[1:5], 2)], 16) for each in bits]
-    return [sum((value >> shift & 1) << number for number, value in enumerate(values)) for shift in (3, 2, 1, 0)]
+def tidied(gate: Gate, is_output: bool) -> Gate:
+    """Return an output with its two wires last, and its table to match. Return any other gate as it is."""
+    if not is_output:
+        return gate
+    wires = (*[gate.wires[0]] * 2, *dict.fromkeys(gate.wires))[-3:]
+    columns = dict(zip(wires, GATE_COLUMNS, strict=True))
+    return Gate(wires, formula(gate.table)(*(columns[wire] for wire in gate.wires)) & 0xFF)
 
 
-def derive(program: Path, box: str, seed: int) -> list[str]:
-    tables = truth_tables(box)
-    normal = [f"{table ^ (table & 1) * (2**64 - 1):x}" for table in tables]
-    gates, names = [], string.ascii_letters
-    for line in subprocess.check_output([program, str(seed), str(MOVES), *normal], text=True).splitlines():
-        a, inner, b, outer, c = map(int, line.split())
-        gates.append(names[a] + (SYMBOLS[inner] + names[b] if inner in SYMBOLS else "") + SYMBOLS[outer] + names[c])
-    return gates[:-4] + ["~" * (table & 1) + gate for table, gate in zip(tables, gates[-4:], strict=True)]
+def searched(program: Path, seed: str, gates: Sequence[Gate], allowed: Collection[int]) -> list[Gate]:
+    """Return the smallest circuit that a search from this one meets."""
+    command = [str(program), seed, str(MOVES), "".join(str(int(table in allowed)) for table in range(256))]
+    lines = "".join(f"{' '.join(map(str, gate.wires))} {gate.table}\n" for gate in gates)
+    rows = [
+        list(map(int, line.split())) for line in subprocess.check_output(command, input=lines, text=True).splitlines()
+    ]
+    return [Gate(tuple(wires), table) for *wires, table in rows]
 
 
-def main() -> None:
-    lines = []
+def source(name: str, circuits: Sequence[Sequence[Gate]]) -> str:
+    """Return the lines that define one set of circuits."""
+    lines = [f"# {PURPOSES[name]}", f"{name} = ("]
+    for number, gates in enumerate(circuits, 1):
+        inner = len(gates) - OUTPUTS
+        text = " ".join(str(tidied(gate, place >= inner)) for place, gate in enumerate(gates))
+        lines.append(f"    # S{number}: {inner} gates before the outputs")
+        lines.append('    "' + ' "\n    "'.join(textwrap.wrap(text, 113)) + '",')
+    return "\n".join(["", *lines, ")", ""])
+
+
+def main(seed: str) -> None:
+    text = HEAD
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "sbox_search")
         subprocess.run(["cc", "-O3", "-march=native", "-o", program, HERE / "sbox_search.c"], check=True)
-        for number, (box, seed) in enumerate(zip(BOXES, SEEDS, strict=True), 1):
-            gates = derive(program, box, seed)
-            text = ' "\n    "'.join(textwrap.wrap(" ".join(gates), 110))
-            lines.append(f'    # S{number}: {len(gates) - 4} gates before the outputs\n    "{text}",\n')
-    target = HERE.parent / "src/keysift/primitives/des_circuits.py"
-    target.write_text(f"{HEAD}CIRCUITS = (\n{''.join(lines)})\n")
+        for name, allowed in zip(PURPOSES, (range(256), chains(2)), strict=True):
+            circuits = map(gates_of, getattr(des_circuits, name))
+            text += source(name, [searched(program, seed, gates, allowed) for gates in circuits])
+    Path(des_circuits.__file__).write_text(text)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -1,11 +1,11 @@
-/* Finds a small circuit for a function of six bits to four. tools/des_circuits.py builds and runs it.
+/* Looks for a smaller circuit for a function of six bits to four. tools/des_circuits.py builds and runs it.
  *
- *     sbox_search SEED MOVES TABLE TABLE TABLE TABLE
+ *     sbox_search SEED MOVES ALLOWED < CIRCUIT
  *
- * A table is an output's 64 values, in hexadecimal, and must be 0 where all inputs are.
- *
- * A gate is outer(inner(a, b), c), which is one instruction with AVX-512 and on NVIDIA's cards, and two on
- * other hardware. An output is outer(a, c), so that the XOR that DES puts after it fits in the same instruction.
+ * A circuit has a line for each gate: its three wires, and its truth table, in which the first wire is a row's highest
+ * bit. Wires 0 to 5 are the inputs, and each gate's result is the next. The last four gates are the outputs. They have
+ * only two different wires, so that the XOR that DES puts after them fits in the same instruction. ALLOWED has a 1 for
+ * each of the 256 tables that the other gates may have. The result is printed in the same form.
  *
  * The search is an annealed walk over correct circuits. A move takes a gate, works out for which inputs its value
  * matters, and replaces it by one or two others that are right for those. Gates that lose their last use drop out.
@@ -15,52 +15,44 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INPUTS = 6, OUTPUTS = 4, MOST = 256 };
-enum { HOT = 280, COLD = 80 }; /* of 10,000 moves that add a gate, how many are taken at first and at last */
-/* An operation's bits are its results for (1, 1), (1, 0) and (0, 1). */
-enum { AND = 1, AND_NOT = 2, FIRST = 3, NOT_AND = 4, XOR = 6, OR = 7, BINARY = 5 };
-static const int OPERATIONS[] = {AND, AND_NOT, NOT_AND, XOR, OR, FIRST};
-typedef uint64_t Table;
-typedef struct { int a, b, c, inner, outer; Table value; } Gate;
+enum { INPUTS = 6, OUTPUTS = 4, MOST = 256, WIRES = 3, ROWS = 8 };
+enum { HOT = 25, COLD = 8 }; /* of 10,000 moves that add a gate, how many are taken at first and at last */
+typedef uint64_t Values;     /* a signal's bit for each of the 64 inputs */
+typedef struct { int wire[WIRES], table; Values values; } Gate;
 /* The inputs, then gates that use only earlier ones, then the outputs. */
 typedef struct { int size; Gate gate[MOST]; } Circuit;
+/* What a gate must give wherever that matters, and the signals that it may use. */
+typedef struct { Values wanted, care; int count, usable[MOST]; } Task;
 
+static const char *allowed;
 static uint64_t state;
+
 static unsigned below(unsigned limit) {
     state = state * 6364136223846793005u + 1442695040888963407u;
     return (state >> 32) * limit >> 32;
 }
 
-static Table apply(Table operation, Table x, Table y) {
-    return (x & y & -(operation & 1)) | (x & ~y & -(operation >> 1 & 1)) | (~x & y & -(operation >> 2));
+/* Gives the inputs for which three signals make this row of a truth table. */
+static Values in_row(Values a, Values b, Values c, Values row) {
+    return (a ^ ((row >> 2) - 1)) & (b ^ ((row >> 1 & 1) - 1)) & (c ^ ((row & 1) - 1));
 }
 
-static Table evaluate(const Gate *all, Gate g) {
-    return apply(g.outer, apply(g.inner, all[g.a].value, all[g.b].value), all[g.c].value);
+static Values evaluate(const Gate *all, Gate g) {
+    Values result = 0, a = all[g.wire[0]].values, b = all[g.wire[1]].values, c = all[g.wire[2]].values;
+    for (Values row = 0; row < ROWS; row++) result |= in_row(a, b, c, row) & -((Values)g.table >> row & 1);
+    return result;
 }
 
 static int add(Circuit *circuit, Gate g) {
-    g.value = evaluate(circuit->gate, g);
+    g.values = evaluate(circuit->gate, g);
     circuit->gate[circuit->size] = g;
     return circuit->size++;
-}
-
-/* The first circuit: table = without ^ (input & change), for one input after another. */
-static int expand(Circuit *circuit, Table table, int input) {
-    for (int i = 0; i < circuit->size; i++)
-        if (circuit->gate[i].value == table) return i;
-    if (!table) return add(circuit, (Gate){0, 0, 0, FIRST, XOR, 0});
-    Table set = circuit->gate[input].value, low = table & ~set, without = low | low << (1 << input);
-    Table high = (table ^ without) & set, change = high | high >> (1 << input);
-    int rest = expand(circuit, without, input + 1);
-    int part = expand(circuit, change & 1 ? ~change : change, input + 1);
-    return add(circuit, (Gate){input, part, rest, change & 1 ? AND_NOT : AND, XOR, 0});
 }
 
 static int keep(const Circuit *from, Circuit *to, int *places, int i) {
     if (places[i] < 0) {
         Gate g = from->gate[i];
-        g.a = keep(from, to, places, g.a), g.b = keep(from, to, places, g.b), g.c = keep(from, to, places, g.c);
+        for (int w = 0; w < WIRES; w++) g.wire[w] = keep(from, to, places, g.wire[w]);
         places[i] = add(to, g);
     }
     return places[i];
@@ -71,150 +63,150 @@ static void tidy(const Circuit *from, int end, Circuit *to) {
     int places[MOST];
     for (int i = 0; i < from->size; i++) places[i] = i < INPUTS ? i : -1;
     for (to->size = 0; to->size < INPUTS; to->size++) to->gate[to->size] = from->gate[to->size];
-    for (int i = end - OUTPUTS; i < end; i++) {
-        keep(from, to, places, from->gate[i].a);
-        keep(from, to, places, from->gate[i].c);
-    }
+    for (int i = end - OUTPUTS; i < end; i++)
+        for (int w = 0; w < WIRES; w++) keep(from, to, places, from->gate[i].wire[w]);
     for (int i = end - OUTPUTS; i < end; i++) keep(from, to, places, i);
 }
 
-/* Gives the inputs for which gate `chosen` matters, and lists the signals that don't depend on it. */
-static Table care_of(const Circuit *circuit, int chosen, int *usable, int *count) {
+/* Finds the inputs for which gate `chosen` matters, and the signals that don't depend on it. */
+static void describe(const Circuit *circuit, int chosen, Task *task) {
     Gate flipped[MOST];
     char depends[MOST];
-    Table care = 0;
+    task->wanted = circuit->gate[chosen].values, task->care = task->count = 0;
     for (int i = 0; i < circuit->size; i++) {
         Gate g = flipped[i] = circuit->gate[i];
-        depends[i] = i == chosen || (i > chosen && depends[g.a] | depends[g.b] | depends[g.c]);
-        if (depends[i]) flipped[i].value = i == chosen ? ~g.value : evaluate(flipped, g);
-        if (i >= circuit->size - OUTPUTS) care |= flipped[i].value ^ g.value;
-        else if (!depends[i]) usable[(*count)++] = i;
-    }
-    return care;
-}
-
-typedef struct { const Gate *all; Table wanted, care; unsigned seen; Gate choice; } Draw;
-
-static void offer(Draw *draw, int a, int b, int c) {
-    for (int i = a == b ? BINARY : 0; i < BINARY + (a == b); i++) {
-        Table x = apply(OPERATIONS[i], draw->all[a].value, draw->all[b].value), y = draw->all[c].value;
-#pragma GCC unroll 5
-        for (int j = 0; j < BINARY; j++)
-            if (!((apply(OPERATIONS[j], x, y) ^ draw->wanted) & draw->care) && !below(++draw->seen))
-                draw->choice = (Gate){a, b, c, OPERATIONS[i], OPERATIONS[j], 0};
+        depends[i] = i == chosen || (i > chosen && depends[g.wire[0]] | depends[g.wire[1]] | depends[g.wire[2]]);
+        if (depends[i]) flipped[i].values = i == chosen ? ~g.values : evaluate(flipped, g);
+        if (i >= circuit->size - OUTPUTS) task->care |= flipped[i].values ^ g.values;
+        else if (!depends[i]) task->usable[task->count++] = i;
     }
 }
 
-/* Whether any function of these three wires would do. */
-static int suffice(const Draw *draw, int a, int b, int c) {
+/* Whether any function of these three signals would do. */
+static int suffice(const Task *task, Values a, Values b, Values c) {
     int clash = 0;
-#pragma GCC unroll 8
-    for (Table row = 0; row < 8; row++) {
-        Table inputs = draw->care & (draw->all[a].value ^ -(row & 1)) & (draw->all[b].value ^ -(row >> 1 & 1)) &
-                       (draw->all[c].value ^ -(row >> 2));
-        clash |= ((inputs & draw->wanted) != 0) & ((inputs & ~draw->wanted) != 0);
+    for (Values row = 0; row < ROWS; row++) {
+        Values inputs = task->care & in_row(a, b, c, row);
+        clash |= ((inputs & task->wanted) != 0) & ((inputs & ~task->wanted) != 0);
     }
     return !clash;
 }
 
-static Table turn(Table x, int by) { return x << by | x >> (64 - by); }
-
-/* Picks at random among the gates over `usable` that give `wanted` wherever it matters. False if there is none. */
-static int redraw(const Circuit *circuit, Table wanted, Table care, int output, const int *usable, int count, Gate *g) {
-    Draw draw = {circuit->gate, wanted, care, 0, *g};
-    /* A sieve: up to 64 pairs of inputs that the gate tells apart. One of its wires must, too. */
-    Table blind[MOST] = {0}, values[MOST], taken = 0;
-    for (int i = 0; i < count; i++) values[i] = circuit->gate[usable[i]].value;
-    for (int tries = 0; tries < 20; tries++) {
-        int by = 1 + below(63);
-        Table pairs = care & turn(care, by) & (draw.wanted ^ turn(draw.wanted, by)) & ~taken;
-        taken |= pairs;
-        for (int i = 0; i < count; i++) blind[i] |= pairs & ~(values[i] ^ turn(values[i], by));
+/* Gives a gate on wires that suffice. The rows that never matter are drawn at random, for a table that is allowed. */
+static Gate fitted(const Gate *all, const Task *task, int a, int b, int c) {
+    Gate g = {{a, b, c}, 0, 0};
+    int known = 0, ones = 0;
+    for (int row = 0; row < ROWS; row++) {
+        Values inputs = task->care & in_row(all[a].values, all[b].values, all[c].values, row);
+        known |= (inputs != 0) << row, ones |= ((inputs & task->wanted) != 0) << row;
     }
-    for (int i = 0; i < count; i++)
-        for (int j = 0; j <= i; j++) {
-            int a = usable[i], b = usable[j];
-            Table both = blind[i] & blind[j];
-            if (!both) offer(&draw, a, a, b);
-            for (int k = 0; k < j && j < i && !output; k++)
-                if (!(both & blind[k]) && suffice(&draw, a, b, usable[k]))
-                    offer(&draw, a, b, usable[k]), offer(&draw, a, usable[k], b), offer(&draw, b, usable[k], a);
-        }
-    *g = draw.choice;
-    return draw.seen;
+    for (int tries = 0; tries < 8 && allowed[g.table = ones | (below(256) & ~known)] != '1'; tries++) continue;
+    g.values = evaluate(all, g);
+    return g;
 }
 
-/* Looks for a random gate that a new gate on one of its wires would make right, and adds that new one. */
-static void redraw_two(Circuit *circuit, int chosen, Table care, int output, const int *usable, int count) {
-    int fresh = circuit->size;
-    Table wanted = circuit->gate[chosen].value;
-    for (int tries = 0; tries < 300; tries++) {
-        Gate g = {0};
-        g.a = usable[below(count)], g.b = usable[below(count)], g.c = usable[below(count)];
-        g.inner = OPERATIONS[below(BINARY)], g.outer = OPERATIONS[below(BINARY)];
-        if (output) g.a = g.b = fresh, g.inner = FIRST;
-        else *(below(2) ? &g.a : &g.c) = fresh;
-        Table wrong[2];
-        for (int value = 0; value < 2; value++) {
-            circuit->gate[fresh].value = -(Table)value;
-            wrong[value] = (evaluate(circuit->gate, g) ^ wanted) & care;
+static Values turn(Values x, int by) { return x << by | x >> (64 - by); }
+
+/* Picks at random among the gates that do a task. False if there is none. */
+static int redraw(const Gate *all, const Task *task, int output, Gate *g) {
+    /* A sieve: up to 64 pairs of inputs that the gate tells apart. One of its wires must, too. */
+    Values blind[MOST], values[MOST], taken = 0;
+    int seen = 0, a = 0, b = 0, c = 0;
+    for (int i = 0; i < task->count; i++) values[i] = all[task->usable[i]].values, blind[i] = 0;
+    for (int tries = 0; tries < 20; tries++) {
+        int by = 1 + below(63);
+        Values pairs = task->care & turn(task->care, by) & (task->wanted ^ turn(task->wanted, by)) & ~taken;
+        taken |= pairs;
+        for (int i = 0; i < task->count; i++) blind[i] |= pairs & ~(values[i] ^ turn(values[i], by));
+    }
+    for (int i = 0; i < task->count; i++)
+        for (int j = 0; j < i; j++) {
+            Values both = blind[i] & blind[j];
+            if (!both && suffice(task, values[i], values[i], values[j]) && !below(++seen)) a = b = i, c = j;
+            for (int k = 0; k < j && !output; k++)
+                if (!(both & blind[k]) && suffice(task, values[i], values[j], values[k]) && !below(++seen))
+                    a = i, b = j, c = k;
         }
-        /* Past XORs, the new gate must be right everywhere, which seldom works out. */
-        if (wrong[0] & wrong[1] || ((wrong[0] | wrong[1]) == care && below(4))) continue;
-        if (redraw(circuit, wrong[0], wrong[0] | wrong[1], 0, usable, count, circuit->gate + fresh))
-            circuit->size++, circuit->gate[chosen] = g;
+    if (seen) *g = fitted(all, task, task->usable[a], task->usable[b], task->usable[c]);
+    return seen;
+}
+
+/* Draws two of a gate's wires, and looks for a new gate that would make it right as the third. */
+static void redraw_two(Circuit *circuit, int chosen, const Task *task, int output) {
+    Gate *all = circuit->gate;
+    for (int tries = 0; tries < 30; tries++) {
+        int b = task->usable[below(task->count)], c = output ? b : task->usable[below(task->count)];
+        if (!output && below(2)) c = all[chosen].wire[below(WIRES)];
+        Values left = 0, inverted = 0; /* where those two don't decide, and where the third is then the opposite */
+        for (int row = 0; row < ROWS / 2; row++) {
+            Values inputs = task->care & in_row(0, all[b].values, all[c].values, row);
+            if (inputs & task->wanted && inputs & ~task->wanted) left |= inputs, inverted |= inputs & -(Values)below(2);
+        }
+        /* If they decide nothing, the new gate must be right everywhere, which seldom works out. */
+        if (left == task->care && below(8)) continue;
+        Task third = *task;
+        third.wanted ^= inverted, third.care = left;
+        if (redraw(all, &third, 0, all + circuit->size)) all[chosen] = fitted(all, task, circuit->size++, b, c);
         return;
     }
 }
 
-/* Lets an old signal stand for gate `chosen`, if one can. */
-static int merge(Circuit *circuit, int chosen, Table care, const int *usable, int count) {
-    for (int i = 0; i < count; i++)
-        if (!((circuit->gate[usable[i]].value ^ circuit->gate[chosen].value) & care)) {
-            for (Gate *g = circuit->gate + chosen; g < circuit->gate + circuit->size; g++) {
-                if (g->a == chosen) g->a = usable[i];
-                if (g->b == chosen) g->b = usable[i];
-                if (g->c == chosen) g->c = usable[i];
-            }
-            return 1;
-        }
+/* Gives a table that has the same results if one of its wires is inverted. */
+static int with_inverted(int table, int wire) {
+    int result = 0;
+    for (int row = 0; row < ROWS; row++) result |= (table >> (row ^ 4 >> wire) & 1) << row;
+    return result;
+}
+
+/* Lets an old signal or its opposite stand for gate `chosen`, if one can. */
+static int merge(Circuit *circuit, int chosen, const Task *task) {
+    for (int i = 0; i < task->count; i++) {
+        Values differs = (circuit->gate[task->usable[i]].values ^ task->wanted) & task->care;
+        if (differs && differs != task->care) continue;
+        for (Gate *g = circuit->gate + chosen; g < circuit->gate + circuit->size; g++)
+            for (int w = 0; w < WIRES; w++)
+                if (g->wire[w] == chosen)
+                    g->wire[w] = task->usable[i], g->table = differs ? with_inverted(g->table, w) : g->table;
+        return 1;
+    }
     return 0;
 }
 
-/* Writes a neighbour of `circuit` to `next`. */
-static void move(const Circuit *circuit, Circuit *next) {
+/* Writes a neighbour of `circuit` to `next`. False if it has a gate that isn't allowed. */
+static int move(const Circuit *circuit, Circuit *next) {
     static Circuit trial;
-    int end = trial.size = circuit->size, chosen = INPUTS + below(end - INPUTS), usable[MOST], count = 0;
-    int output = chosen >= end - OUTPUTS;
+    static Task task;
+    int end = trial.size = circuit->size, chosen = INPUTS + below(end - INPUTS), output = chosen >= end - OUTPUTS;
     memcpy(trial.gate, circuit->gate, end * sizeof(Gate));
-    Table care = care_of(circuit, chosen, usable, &count);
-    if (output || !merge(&trial, chosen, care, usable, count)) {
-        if (below(2)) redraw_two(&trial, chosen, care, output, usable, count);
-        else redraw(&trial, trial.gate[chosen].value, care, output, usable, count, trial.gate + chosen);
+    describe(circuit, chosen, &task);
+    if (output || !merge(&trial, chosen, &task)) {
+        if (below(2)) redraw_two(&trial, chosen, &task, output);
+        else redraw(trial.gate, &task, output, trial.gate + chosen);
     }
     tidy(&trial, end, next);
+    for (int i = INPUTS; i < next->size - OUTPUTS; i++)
+        if (allowed[next->gate[i].table] != '1') return 0;
+    return 1;
 }
 
 int main(int argc, char **argv) {
-    if (argc != 3 + OUTPUTS) return 2;
+    if (argc != 4 || strlen(allowed = argv[3]) != 256) return 2;
     state = strtoull(argv[1], 0, 10);
     static Circuit circuits[2], best;
     Circuit *now = circuits, *next = circuits + 1;
     for (now->size = 0; now->size < INPUTS; now->size++)
-        for (int x = 0; x < 64; x++) now->gate[now->size].value |= (Table)(x >> now->size & 1) << x;
-    int roots[OUTPUTS];
-    for (int i = 0; i < OUTPUTS; i++) roots[i] = expand(now, strtoull(argv[3 + i], 0, 16), 0);
-    for (int i = 0; i < OUTPUTS; i++) add(now, (Gate){roots[i], roots[i], roots[i], FIRST, AND, 0});
+        for (int x = 0; x < 64; x++) now->gate[now->size].values |= (Values)(x >> now->size & 1) << x;
+    for (Gate g; scanf("%d %d %d %d", g.wire, g.wire + 1, g.wire + 2, &g.table) == 4;) add(now, g);
     best = *now;
     for (long moves = atol(argv[2]), left = moves; left; left--) {
         unsigned heat = COLD + (HOT - COLD) * left / moves;
-        move(now, next);
-        if (next->size <= now->size || below(10000) < heat) {
+        if (move(now, next) && (next->size <= now->size || below(10000) < heat)) {
             Circuit *last = now;
             now = next, next = last;
         }
-        if (now->size < best.size) best = *now;
+        /* A later circuit of the same size is a better start for the next search. */
+        if (now->size < best.size || (now->size == best.size && left % 1024 == 0)) best = *now;
     }
     for (Gate *g = best.gate + INPUTS; g < best.gate + best.size; g++)
-        printf("%d %d %d %d %d\n", g->a, g->inner, g->b, g->outer, g->c);
+        printf("%d %d %d %d\n", g->wire[0], g->wire[1], g->wire[2], g->table);
 }

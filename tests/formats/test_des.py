@@ -2,19 +2,20 @@
 
 import itertools
 import random
-import runpy
-from pathlib import Path
 
 import pytest
 from passlib.hash import des_crypt
 from running import crack, write, write_words
 
 from keysift.compiler import Buffer, trace
+from keysift.compiler.instructions import offering
 from keysift.compiler.interpreter import interpret
 from keysift.events import Found
+from keysift.primitives.circuits import chains, formula, gates_of
 from keysift.primitives.des import substitute
+from keysift.primitives.des_circuits import SIMPLE_GATES
+from keysift.primitives.des_tables import BOXES
 
-TOOL = runpy.run_path(Path(__file__).parents[2] / "tools/des_circuits.py")
 SALTS = ["".join(pair) for pair in itertools.product(des_crypt.salt_chars, repeat=2)]
 
 
@@ -22,9 +23,18 @@ def crypt(word, salt="k5"):
     return des_crypt.using(salt=salt).hash(word)
 
 
+def test_each_truth_table_has_a_formula():
+    assert [formula(table)(0xF0, 0xCC, 0xAA) & 0xFF for table in range(256)] == list(range(256))
+
+
+def test_the_simple_gates_are_at_most_two_operations():
+    assert {table for circuit in SIMPLE_GATES for _, table in gates_of(circuit)[:-4]} <= set(chains(2))
+
+
+@pytest.mark.parametrize("any_gate", [False, True])
 @pytest.mark.parametrize("box", range(8))
-def test_circuit_is_the_standards_table(box):
-    cases, rows = range(64), TOOL["BOXES"][box].split()
+def test_circuit_is_the_standards_table(box, any_gate):
+    cases, rows = range(64), BOXES[box].split()
     memory = [
         sum((case >> 5 - bit & 1) << case % 32 for case in half)
         for half in (cases[:32], cases[32:])
@@ -37,7 +47,8 @@ def test_circuit_is_the_standards_table(box):
         for half in (0, 1):
             planes.write(substitute(box, planes.read(6, 6 * half), planes.read(4, 12 + 4 * half)), 12 + 4 * half)
 
-    interpret(trace("box", both_halves), range(1), {"planes": memory})
+    with offering(aes=False, gates=any_gate):
+        interpret(trace("box", both_halves), range(1), {"planes": memory})
     got = [sum((memory[12 + case // 32 * 4 + bit] >> case % 32 & 1) << 3 - bit for bit in range(4)) for case in cases]
     assert got == [int(rows[case >> 4 & 2 | case & 1][case >> 1 & 15], 16) for case in cases]
 

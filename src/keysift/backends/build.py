@@ -42,10 +42,11 @@ def emit(
     if info.backend == "cpu":
         vector = 1 if kernel_hints.scalar else variant.width & -variant.width  # always a power of two
         features = info.details["features"].split() if variant.target == info.targets[0] else []
-        with offering(aes={"aes", "sse2"} <= set(features) and vector >= 4, vectors=vector > 1):
+        avx512 = info.vector_bits == 512 and variant.target == info.targets[0]
+        aes = {"aes", "sse2"} <= set(features) and vector >= 4
+        with offering(aes=aes, vectors=vector > 1, gates=avx512 and 32 * vector >= 512):
             programs, facts = recipe(variant.width)
         programs = lower(programs, Lowering(vector, variant.width // vector))
-        avx512 = info.vector_bits == 512 and variant.target == info.targets[0]
         aes_bits = info.vector_bits if "vaes" in features else 128
         source = emit_llvm.emit_llvm(programs, avx512=avx512, aes_bits=aes_bits)
         needs = [(False, 0)] * len(programs)
@@ -58,7 +59,8 @@ def emit(
         )
         # PoCL compiles a kernel's body three times, a function once.
         # OpenCL keeps tables in constant memory, which serves one address at a time.
-        with inlining_long_loops(info.kind != "cpu"), offering(aes=False, tables=info.backend == "cuda"):
+        offers = offering(aes=False, tables=info.backend == "cuda", gates=dialect is not dialects.OPENCL)
+        with inlining_long_loops(info.kind != "cpu"), offers:
             programs, facts = recipe(threads * variant.width)
         programs = lower(programs, Lowering(threads, variant.width, lockstep=False, balance=variant.balance))
         source = emit_c.emit_c(programs, dialect, use_shared=room > 0, resident=kernel_hints.resident)

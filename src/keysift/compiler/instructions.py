@@ -1,4 +1,4 @@
-"""What a device offers to a program as it is traced: vectors, quick tables, and x86's AES instructions.
+"""What a device offers to a program as it is traced: vectors, quick tables, any gate, and x86's AES instructions.
 
 The AES instructions take a block from four neighbouring elements of a vector, so they cross lanes. A program may use
 them only while `has_aes()` holds, and must have another way to the same result.
@@ -12,13 +12,13 @@ from contextvars import ContextVar
 
 from .words import Word, apply
 
-_OFFERED = ContextVar("aes, vectors and tables", default=(False, False, False))
+_OFFERED = ContextVar("aes, vectors, tables and gates", default=(False, False, False, False))
 
 
 @contextmanager
-def offering(*, aes: bool, vectors: bool = False, tables: bool = False) -> Iterator[None]:
+def offering(*, aes: bool, vectors: bool = False, tables: bool = False, gates: bool = False) -> Iterator[None]:
     """Say which instructions the programs that are traced in the body may use."""
-    token = _OFFERED.set((aes, vectors, tables))
+    token = _OFFERED.set((aes, vectors, tables, gates))
     try:
         yield
     finally:
@@ -38,6 +38,11 @@ def has_vectors() -> bool:
 def has_quick_tables() -> bool:
     """Return whether the lanes of the program that is being traced can read different places of a `Table` at once."""
     return _OFFERED.get()[2]
+
+
+def has_any_gate() -> bool:
+    """Return whether a `gate` of the program that is being traced is one instruction, whatever its truth table."""
+    return _OFFERED.get()[3]
 
 
 def transposed(words: Sequence[Word]) -> list[Word]:

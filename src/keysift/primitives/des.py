@@ -6,14 +6,14 @@ Permutations then cost nothing, and an S-box is a circuit. Bits are numbered fro
 from __future__ import annotations
 
 import itertools
-import operator
-import string
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from ..backends.variants import KernelHints
 from ..compiler import Array, Table, Value, Word, gate, loop, word
-from .des_circuits import CIRCUITS
+from ..compiler.instructions import has_any_gate
+from ..compiler.ir import GATE_COLUMNS
+from .circuits import formula, gates_of
+from .des_circuits import ANY_GATES, SIMPLE_GATES
 
 HALF_KEY = 28
 KERNEL_HINTS = KernelHints(bitsliced=True, shared_bytes=4 * 4 * HALF_KEY)
@@ -40,31 +40,16 @@ CHOICE_2 = _from_one(
 )  # fmt: skip
 ROTATIONS = Table(itertools.accumulate((1, 1, 2, 2, 2, 2, 2, 2, 1, 2, 2, 2, 2, 2, 2, 1)), 64)
 
-OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    ">": lambda x, y: x & ~y,
-    "<": lambda x, y: ~x & y,
-}
-
 
 def substitute(box: int, inputs: Sequence[Word], onto: Sequence[Word]) -> list[Word]:
     """Pass six planes through an S-box, and return its four outputs XORed with `onto`."""
-    signals, gates = list(inputs), CIRCUITS[box].split()
-    for text in gates[:-4]:
-        signals.append(_evaluate(text, signals))
-    return [_evaluate(text, signals, plane) for text, plane in zip(gates[-4:], onto, strict=True)]
-
-
-def _evaluate(text: str, signals: Sequence[Word], onto: Word | None = None) -> Word:
-    """Return the output of one gate, in the notation of `des_circuits`."""
-    formula, flip = text.removeprefix("~"), -text.startswith("~")
-    wires = [signals[string.ascii_letters.index(letter)] for letter in formula[::2]]
-    first, *rest = (OPERATIONS[symbol] for symbol in formula[1::2])
-    if onto is not None:
-        wires, rest = [*wires, onto], [operator.xor]
-    return gate(lambda a, b, c: rest[0](first(a, b), c) ^ flip, *wires) if rest else word(first(*wires))
+    signals, gates = list(inputs), gates_of((ANY_GATES if has_any_gate() else SIMPLE_GATES)[box])
+    for wires, table in gates[:-4]:
+        signals.append(gate(formula(table), *(signals[wire] for wire in wires)))
+    return [
+        gate(formula(table ^ GATE_COLUMNS[0]), plane, signals[b], signals[c])
+        for ((_, b, c), table), plane in zip(gates[-4:], onto, strict=True)
+    ]
 
 
 class Keys:
