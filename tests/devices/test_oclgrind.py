@@ -21,7 +21,12 @@ from keysift.job import Settings
 @pytest.mark.matrix
 @pytest.mark.parametrize(
     ("name", "variant"),
-    [("lm", "work-group 128"), ("7z", "work-group 256"), ("argon2", "team 32"), ("opendocument-blowfish", "group 256")],
+    [
+        ("lm", "work-group 128"),
+        ("7z", "work-group 1024"),
+        ("argon2", "team 32"),
+        ("opendocument-blowfish", "work-group 1024"),
+    ],
 )
 def test_a_cards_kernel_is_well_defined(need, tmp_path, name, variant):
     need("opencl")
