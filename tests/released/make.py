@@ -1,6 +1,7 @@
 """Has the release write the files in `files/` again: python tests/released/make.py CHECKOUT [PART...]
 
-CHECKOUT is a source tree of commit 53223e7. Never make them with later source, or edit them: they are what users hold.
+CHECKOUT is a source tree of commit 53223e7, or for the part `costs` of c1e4e73. Never make them with unreleased source,
+or edit them: they are what users hold.
 """
 
 import base64
@@ -238,6 +239,12 @@ def make_orders():
     write_json(FILES / "plan.json", orders.of_plan(importlib.import_module("keysift.auditing.plan").Plan))
 
 
+def make_costs():
+    """Record how each format's cost grows. This needs a later release than the others, so it runs only if named."""
+    orders, registry = importlib.import_module("orders"), importlib.import_module("keysift.formats.registry").built_in()
+    write_json(FILES / "costs.json", {each.name: orders.of_costs(each) for each in registry.formats if each.usual})
+
+
 JOBS = [make_rules, make_combination, make_mask, make_slow, make_mixed, make_association, make_lm, make_locked]
 
 if __name__ == "__main__":
@@ -246,7 +253,7 @@ if __name__ == "__main__":
     source, chosen = str(Path(sys.argv[1], "src").resolve(strict=True)), sys.argv[2:]
     os.environ["PYTHONPATH"] = source
     sys.path.insert(0, source)
-    for make in [make_inputs, *JOBS, make_audit, make_table, make_orders]:
-        if not chosen or make.__name__.removeprefix("make_") in chosen:
+    for make in [make_inputs, *JOBS, make_audit, make_table, make_orders, make_costs]:
+        if make.__name__.removeprefix("make_") in chosen if chosen else make is not make_costs:
             with scratch_folder():
                 make()

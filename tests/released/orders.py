@@ -89,6 +89,17 @@ def of_rows(target_sets):
     return {each.format.name: [each.fingerprint(), *each.ids.tolist()] for each in target_sets}
 
 
+def of_costs(format_):
+    """Return how much dearer the usual numbers are than the cheapest, and then those with each one doubled."""
+    usual = format_.usual
+    doubled = [(*usual[:place], 2 * number, *usual[place + 1 :]) for place, number in enumerate(usual)]
+    ratios = []
+    for numbers in (usual, *doubled):
+        with contextlib.suppress(LookupError, ValueError):  # a number that names something can't be doubled
+            ratios.append(format_.cost(numbers) / format_.cost(format_.cheapest))
+    return ratios
+
+
 def of_plan(plan_class):
     """Return the steps that a restore of the audit in this folder plans, for each group of hashes."""
     groups, steps_of = {}, plan_class.steps

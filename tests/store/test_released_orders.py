@@ -11,6 +11,7 @@ from released import orders
 from running import write
 
 from keysift.auditing.plan.steps import Plan
+from keysift.formats.registry import built_in
 from keysift.inputs.candidates.attack import load_attack
 from keysift.job import Job
 from keysift.jobs.targets import Targets
@@ -69,6 +70,12 @@ def test_targets_lie_in_the_rows_of_the_first_release(name):
     targets = Targets(Job(str(orders.FILES / name), use_potfile=False), print)
     rows, released = orders.of_rows(targets.sets), recorded("rows.json")[name]
     assert {format_: rows.get(format_) for format_ in released} == released
+
+
+@pytest.mark.parametrize(("name", "ratios"), recorded("costs.json").items())
+def test_costs_keep_their_released_ratios(name, ratios):
+    """An audit groups a format's hashes by those ratios, and its state names the groups. These are of c1e4e73."""
+    assert orders.of_costs(built_in().get(name)) == pytest.approx(ratios)
 
 
 def test_each_step_of_an_audit_has_the_candidates_of_the_first_release(tmp_path):
