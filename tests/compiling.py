@@ -16,7 +16,7 @@ RELEASED = """
     keepass-kdbx3 keepass-kdbx4-aes keepass-kdbx4-argon2
 """.split()  # noqa: SIM905
 # One for each primitive and each kind of kernel that no released format has.
-REPRESENTATIVES = ["oracle7", "sha3-256", "blake2b-512", "ripemd160", "hmac-sha1-key-pass"]
+REPRESENTATIVES = ["oracle7", "sha3-256", "blake2b-512", "ripemd160", "hmac-sha1-key-pass", "bsdicrypt"]
 
 
 def is_compiled(format_):

@@ -23,6 +23,7 @@ from keysift.job import Settings
     ("name", "variant"),
     [
         ("lm", "work-group 128"),
+        ("bsdicrypt", "work-group 128"),
         ("7z", "work-group 1024"),
         ("argon2", "team 32"),
         ("opendocument-blowfish", "work-group 1024"),

@@ -1,10 +1,10 @@
-"""descrypt, and the bitsliced kernel that it shares with LM."""
+"""descrypt and bsdicrypt, and the bitsliced kernel that they share with LM."""
 
 import itertools
 import random
 
 import pytest
-from passlib.hash import des_crypt
+from passlib.hash import bsdi_crypt, des_crypt
 from running import crack, write, write_words
 
 from keysift.compiler import Buffer, trace
@@ -89,6 +89,34 @@ def test_rules():
     hashes, words = [crypt(b"Secret1", "ab"), crypt(b"tnahpele", "cd")], ["secret", "an elephant"]
     result = crack(write("hashes", hashes), write("words", words), rules=(write("rules", ["c $1", "r"]),))
     assert (result.passwords, result.notices) == ([b"Secret1", b"tnahpele na"], "")
+
+
+def bsdi(word, rng, rounds):
+    return bsdi_crypt.using(salt="".join(rng.choices(bsdi_crypt.salt_chars, k=4)), rounds=rounds).hash(word)
+
+
+def test_bsdicrypt_with_other_salts_and_lengths_in_neighbouring_slots(backend):
+    rng, words = random.Random(2), [b"", (b"Folded\xe9 up: " * 22)[:256], b"eight by", b"nine byte"]
+    words += [b"w" * length for length in (1, 7, 16, 17, 25)]
+    hashes = {bsdi(word, rng, rng.choice((1, 3, 9))): word for word in words * 40}
+    result = crack(write("hashes", hashes), write_words("words", words), backend=backend, mode="bsdicrypt")
+    assert {event.hash.decode(): event.password for event in result.of(Found)} == hashes
+    assert result.notices == ""
+
+
+def test_bsdicrypt_goes_on_over_many_launches(backend):
+    """The rounds are cut into launches, between which keys, salts and blocks wait in memory."""
+    rng, words = random.Random(3), [b"0000", b"4821", b"9999"]
+    hashes = [bsdi(word, rng, 725) for word in words]
+    result = crack(write("hashes", hashes), "?d?d?d?d", attack=3, backend=backend, mode="bsdicrypt", launch_ms=1)
+    assert (result.passwords, result.notices) == (words, "")
+
+
+def test_bsdicrypt_with_rules_that_cross_the_eighth_byte():
+    rng, words = random.Random(4), [b"elephant1", b"elephantelephant", b"lephant"]
+    hashes, rules = [bsdi(word, rng, 5) for word in words], write("rules", [":", "$1", "d", "["])
+    result = crack(write("hashes", hashes), write("words", ["cat", "elephant"]), rules=(rules,), mode="bsdicrypt")
+    assert (result.passwords, result.notices) == (words, "")
 
 
 def test_an_account_may_look_like_a_hash():

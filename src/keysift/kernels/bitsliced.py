@@ -11,6 +11,7 @@ from dataclasses import replace
 from ..attacks.affixes import AffixGenerator
 from ..compiler import Array, Bytes, Value, Var, Word, any_bits, hot, lane, loop, maximum, select, trace, when, word
 from ..compiler.ir import Program
+from ..compiler.stages import split
 from ..formats.bitsliced import Bitsliced
 from ..primitives.des import Keys
 from .compare import Comparison
@@ -24,8 +25,8 @@ COMPARED_FIRST = 20  # of a lone target's 64 planes. About one warp in a thousan
 
 
 def recipe(spec: SearchShape, format_: Bitsliced, lanes: int) -> tuple[list[Program], dict[str, int]]:
-    program = trace("search", lambda: _Search(spec, format_, lanes).run(), lanes)
-    return [program], {"lanes": SLOTS * lanes, "key": 0, "state_bytes": 0}
+    stages = split(trace("search", lambda: _Search(spec, format_, lanes).run(), lanes))
+    return stages.programs, {"lanes": SLOTS * lanes, "key": 0, "state_bytes": 4 * stages.state_words * lanes}
 
 
 def transposed(words: Sequence[Word]) -> list[Word]:
@@ -64,6 +65,10 @@ class _Search:
 
     def run(self) -> None:
         generator = self.spec.generator
+        if self.format.slow:  # a chunk is one step
+            words, _ = self._gather(self.first.first_step)
+            self._test(self._keys(words, 0), self.first.first_step)
+            return
         with hot():
             if isinstance(generator, AffixGenerator) and generator.length is not None:
                 self._run_affixed(generator.length if generator.before else 4 * KEY_WORDS)
@@ -125,7 +130,7 @@ class _Search:
         return keys
 
     def _test(self, keys: Keys, step: Word) -> None:
-        block = self.format.cipher(keys, self.salt_planes)
+        block = self.format.cipher(keys, self.salt_planes, self.salt.numbers)
         planes = [block[bit ^ 7] for bit in range(64)]  # as the bits of little-endian words
         if not self.spec.lone:
             self._look_up(planes, step)

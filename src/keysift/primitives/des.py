@@ -9,7 +9,7 @@ import itertools
 from collections.abc import Sequence
 
 from ..backends.variants import KernelHints
-from ..compiler import Array, Table, Value, Word, gate, loop, word
+from ..compiler import Array, Table, Value, Word, gate, long_loop, loop, word
 from ..compiler.instructions import has_any_gate
 from ..compiler.ir import GATE_COLUMNS
 from .circuits import formula, gates_of
@@ -17,6 +17,8 @@ from .des_circuits import ANY_GATES, SIMPLE_GATES
 
 HALF_KEY = 28
 KERNEL_HINTS = KernelHints(bitsliced=True, shared_bytes=4 * 4 * HALF_KEY)
+COST = 0.56  # of one encryption, in MD5 blocks
+LOW_BITS = [(byte, bit) for byte in range(8) for bit in range(6, -1, -1)]  # of eight bytes, those that crypt takes
 
 
 def _from_one(*places: int) -> list[int]:
@@ -86,34 +88,42 @@ def _round(changed: list[Word], other: list[Word], keys: Keys, rotation: Word, s
         swap = gate(lambda a, b, c: (a ^ b) & c, other[EXPANSION[pair]], other[EXPANSION[pair + 24]], salt[pair])
         return gate(lambda a, b, c: a ^ b ^ c, plane, swap, key)
 
-    for box in (0, 4, 1, 5, 2, 3, 6, 7):  # boxes that the salt couples stand together
+    # Boxes that the salt couples stand together.
+    for box in (0, 4, 1, 5, 2, 6, 3, 7) if len(salt) > 12 else (0, 4, 1, 5, 2, 3, 6, 7):
         inputs = [keyed(6 * box + i, key) for i, key in enumerate(keys.of_round(rotation, box))]
         places = [PERMUTATION.index(4 * box + i) for i in range(4)]
         for place, plane in zip(places, substitute(box, inputs, [changed[place] for place in places]), strict=True):
             changed[place] = plane
 
 
-def _two_rounds(state: Sequence[Word], keys: Keys, pair: Value, salt: Sequence[Word]) -> list[Word]:
+def _two_rounds(halves: Sequence[Array], keys: Keys, pair: Value, salt: Sequence[Word]) -> list[list[Word]]:
     """Return the left and the right half after one of the eight pairs of rounds."""
-    left, right = list(state[:32]), list(state[32:])
+    left, right = (half.all() for half in halves)
     _round(left, right, keys, ROTATIONS[2 * pair], salt)
     _round(right, left, keys, ROTATIONS[2 * pair + 1], salt)
-    return left + right
+    return [left, right]
 
 
-def encrypt(keys: Keys, block: int, times: int = 1, salt: Sequence[Word] = ()) -> list[Word]:
-    """Encrypt one block under all the keys. Where plane i of `salt` is set, bits i and i + 24 of the expansion swap."""
-    start: list[Value] = [word(-(block >> 63 - bit & 1)) for bit in INITIAL]
-    state = Array.of(start)
-    if times > 1:
-        for _ in loop(times):
+def encrypt(keys: Keys, block: int, times: Value = 1, salt: Sequence[Word] = ()) -> list[Word]:
+    """Encrypt one block under all the keys. Where plane i of `salt` is set, bits i and i + 24 of the expansion swap.
+
+    If `times` is known only at run time, the encryptions are a long loop.
+    """
+
+    def store(values: Sequence[list[Word]]) -> None:
+        for half, planes in zip(halves, values, strict=True):
+            half.write(planes)
+
+    start = [word(-(block >> 63 - bit & 1)) for bit in INITIAL]
+    halves = [Array.of(start[:32]), Array.of(start[32:])]  # a larger array wouldn't stay in registers in a long loop
+    if isinstance(times, Word) or times > 1:
+        for _ in long_loop(times) if isinstance(times, Word) else loop(times):
             for pair in loop(8):
-                state.write(_two_rounds(state.all(), keys, pair, salt))
-            state.write(state.read(32, 32) + state.read(32))
-        result = state.all()
+                store(_two_rounds(halves, keys, pair, salt))
+            store([half.all() for half in reversed(halves)])
+        first, second = (half.all() for half in halves)
     else:  # the last pair stands outside the loop, so that a search can put off the planes that it compares later
         for pair in loop(7):
-            state.write(_two_rounds(state.all(), keys, pair, salt))
-        halves = _two_rounds(state.all(), keys, 7, salt)
-        result = halves[32:] + halves[:32]
-    return [result[INITIAL.index(bit)] for bit in range(64)]
+            store(_two_rounds(halves, keys, pair, salt))
+        second, first = _two_rounds(halves, keys, 7, salt)
+    return [(first + second)[INITIAL.index(bit)] for bit in range(64)]

@@ -11,7 +11,7 @@ import operator
 from collections.abc import Sequence
 
 from ..backends.variants import KernelHints
-from ..compiler import Table, Value, Word, cast, function, halves, rotl, rotr, select, word
+from ..compiler import Table, Word, function, halves, rotl, rotr, select
 from .des import CHOICE_1, CHOICE_2, HALF_KEY, PERMUTATION, ROTATIONS
 
 KERNEL_HINTS = KernelHints(scalar=True, multiply_pipe=False)
@@ -77,10 +77,10 @@ def _des_round_keys(high: Word, low: Word) -> list[Word]:
 
 
 @function
-def _des_rounds(left: Word, right: Word, even_swaps: Word, odd_swaps: Word, *keys: Word) -> list[Word]:
+def _des_rounds(left: Word, right: Word, *keys: Word) -> list[Word]:
     for number in range(16):
-        for odd, bits, swaps in ((0, rotr(right, 3), even_swaps), (1, rotl(right, 1), odd_swaps)):
-            keyed = bits ^ (bits ^ rotl(bits, 16)) & swaps ^ keys[2 * number + odd]
+        for odd, bits in enumerate((rotr(right, 3), rotl(right, 1))):
+            keyed = bits ^ keys[2 * number + odd]
             for i in range(4):
                 left ^= _boxes()[64 * (2 * i + odd) + (keyed >> 24 - 8 * i & 63)]
         left, right = right, left
@@ -105,12 +105,10 @@ def final_permutation(block: Sequence[Word]) -> list[Word]:
 
 
 class Des:
-    """DES under one key. Where bit i of `salt` is set, bits i and i + 24 of the expansion swap, as in crypt."""
+    """DES under one key."""
 
-    def __init__(self, key: Sequence[Word], salt: Value = 0) -> None:
+    def __init__(self, key: Sequence[Word]) -> None:
         self._keys = _des_round_keys(*key)
-        bits, pairs = cast(word(salt), 64), (1 << PLACES[i] | 1 << PLACES[i + 24] for i in range(24))
-        self._swaps = halves(functools.reduce(operator.or_, ((bits >> i & 1) * pair for i, pair in enumerate(pairs))))
 
     def rounds(self, block: Sequence[Word], backwards: Word | None = None) -> Sequence[Word]:
         """Encrypt, or decrypt where `backwards` holds, without the two permutations.
@@ -120,7 +118,7 @@ class Des:
         keys = self._keys
         if backwards is not None:
             keys = [select(backwards, keys[i ^ 30], key) for i, key in enumerate(keys)]
-        return _des_rounds(*block, *self._swaps, *keys)
+        return _des_rounds(*block, *keys)
 
     def encrypt(self, block: Sequence[Word]) -> list[Word]:
         return final_permutation(self.rounds(initial_permutation(block)))

@@ -10,12 +10,13 @@ import hmac
 
 from ...compiler import Array, Bytes, Word, bswap, long_loop, loop
 from ...native.packing import PasswordRules
-from ...primitives import des_tables
-from ...primitives.des_tables import Des, final_permutation
+from ...primitives import des
+from ...primitives.des_tables import Des
 from ...primitives.hmac import Hmac
 from ...primitives.sha1 import sha1
 from ...primitives.xor import xor
 from .. import parsing
+from ..bitsliced import Bitsliced
 from ..definition import Format, Salt
 from ..record import BadHash, Numbers, Record
 from ..spellings import CRYPT_LABEL, Lookalike, Tagged
@@ -29,7 +30,9 @@ SHA1_TAG, LONGEST_SHA1_SALT = b"$sha1$", 64
 SHA1_ORDER = [group + i for group in range(0, 21, 3) for i in (2, 1, 0)]  # the last byte only fills the last group
 
 
-def _bsdi(password: Bytes, salt: Salt) -> Bytes:
+def _bsdi_key(password: Bytes, _: Salt) -> Bytes:
+    """Fold a password into one key: each piece of 8 bytes is XORed with the key so far, encrypted under itself."""
+
     def piece(number: Word | int) -> list[Word]:
         return [bswap(text.word_or_zero(2 * number + half)) << 1 & 0xFEFEFEFE for half in (0, 1)]
 
@@ -37,10 +40,7 @@ def _bsdi(password: Bytes, salt: Salt) -> Bytes:
     key = Array.of(piece(0))
     for number in loop(1, text.length + 7 >> 3):
         key.write(xor(Des(key.all()).encrypt(key.all()), piece(number)))
-    cipher, block = Des(key.all(), salt.data.words(1)[0]), Array.of([0, 0])
-    for _ in long_loop(salt.numbers[0]):
-        block.write(cipher.rounds(block.all()))
-    return Bytes.of_words(final_permutation(block.all()), big_endian=True)
+    return Bytes.of_words([half >> 1 for half in key.all()], big_endian=True)
 
 
 def _bsdi_reference(password: bytes, salt: bytes, numbers: Numbers) -> bytes:
@@ -86,21 +86,24 @@ def _parse_sha1crypt(text: bytes) -> Record:
 
 
 FORMATS = [
-    Format(
+    Bitsliced(
         name="bsdicrypt",
         mode=12400,
         title="BSDi crypt, extended DES",
         spellings=[Tagged(rb"_[./0-9A-Za-z]{19}(?![^:\s])", _parse_bsdi, lookalike=LIKE_A_NAME), CRYPT_LABEL],
         strength=Strength("weak", "Folds the password into 56 bits, and is quick to guess at."),
         cost_names=("rounds",),
-        compute=_bsdi,
+        compute=_bsdi_key,
+        key_bits=des.LOW_BITS,
+        salt_bits=lambda salt: [salt.data.words(1)[0] >> bit & 1 for bit in range(8 * BSDI_SALT)],
+        cipher=lambda keys, salt, numbers: des.encrypt(keys, 0, numbers[0], salt),
         digest_size=8,
         reference=_bsdi_reference,
         password_rules=PasswordRules(by_length=False),
-        kernel_hints=des_tables.KERNEL_HINTS,
+        kernel_hints=des.KERNEL_HINTS,
         longest_salt=BSDI_SALT,
         slow=True,
-        cost=lambda numbers: des_tables.COST * (numbers[0] + 3),
+        cost=lambda numbers: des.COST * (numbers[0] + 3),
         sample_salt=b"slt",
         cheapest=(3,),
         usual=(BSDI_ROUNDS,),
