@@ -1,6 +1,6 @@
 """The comparisons on the processor. Our `-b` is a real job with a 7-character mask; John's figure is its `--test`.
 
-Argon2 and KeePass are left out, because John tests them at other costs than our `-b` does.
+Where John tests a format at another cost than our `-b` does, both run a mask on one of its examples instead.
 """
 
 from __future__ import annotations
@@ -74,6 +74,7 @@ OTHERS = [
     Pair("ldap-ssha", "salted-sha1"),
     Pair("vbulletin", "dynamic_1007"),
     Pair("descrypt", "descrypt"),
+    Pair("bsdicrypt", "bsdicrypt", (725,), "of 725", "725 rounds"),
     Pair("lm", "lm"),
     Pair("phpass", "phpass", (11,), "of 2048", "2,048 rounds"),
     Pair("pbkdf2-sha1", "pbkdf2-hmac-sha1", (1000,), "of 1000", "1,000 rounds"),
@@ -100,7 +101,16 @@ class Example:
     note: str = ""
 
 
+OTHER_COSTS = [
+    Example("argon2", "argon2", 0, "a mask on John's example"),
+    Example("drupal7", "drupal7", 0, "a mask on John's example"),
+    Example("oracle12", "oracle12c", 0, "a mask on John's example"),
+    Example("sunmd5", "sunmd5", 0, "a mask on John's example"),
+]
 FILES = [
+    Example("office2013", "office", 12),
+    Example("pdf-r6", "pdf", 3),
+    Example("keepass-kdbx3", "keepass", 1),
     Example("office97", "oldoffice", 0),
     Example("office97-cryptoapi", "oldoffice", 2, "128-bit key"),
     Example("opendocument-blowfish", "odf", 0, "1,024 rounds"),
@@ -186,6 +196,7 @@ PARTS: dict[str, dict[str, Callable[[Bench], Row]]] = {
     "thread": {pair.name: partial(thread, pair=pair) for pair in MAIN},
     "thread-jobs": {"rules": rules},
     "cores": {name: partial(cores, name=name) for name in ("md5", "sha512crypt", "bcrypt")},
-    "other-threads": {pair.name: partial(thread, pair=pair) for pair in OTHERS},
+    "other-threads": {pair.name: partial(thread, pair=pair) for pair in OTHERS}
+    | {each.name: partial(on_example, of=each) for each in OTHER_COSTS},
     "file-threads": {each.name: partial(on_example, of=each) for each in FILES},
 }
