@@ -101,6 +101,11 @@ class Stages:
     programs: list[Program]  # those at odd positions are the long loops
     state_words: int  # for each lane
 
+    @property
+    def state_bytes(self) -> int:
+        """Return the size of one group's state."""
+        return 4 * self.state_words * self.programs[0].lanes
+
 
 def split(program: Program) -> Stages:
     """Cut a program into an odd number of stages. Each takes `state_first`, the first group with room in `state`."""

@@ -26,7 +26,7 @@ COMPARED_FIRST = 20  # of a lone target's 64 planes. About one warp in a thousan
 
 def recipe(spec: SearchShape, format_: Bitsliced, lanes: int) -> tuple[list[Program], dict[str, int]]:
     stages = split(trace("search", lambda: _Search(spec, format_, lanes).run(), lanes))
-    return stages.programs, {"lanes": SLOTS * lanes, "key": 0, "state_bytes": 4 * stages.state_words * lanes}
+    return stages.programs, {"lanes": SLOTS * lanes, "key": 0, "state_bytes": stages.state_bytes}
 
 
 def transposed(words: Sequence[Word]) -> list[Word]:

@@ -14,7 +14,7 @@ from .search_shape import SearchShape
 def recipe(spec: SearchShape, lanes: int) -> tuple[list[Program], dict[str, int]]:
     facts = {"lanes": 1}
     stages = split(trace("search", lambda: facts.update(key=_search(spec, Team(lanes))), lanes))
-    return stages.programs, facts | {"state_bytes": 4 * stages.state_words * lanes}
+    return stages.programs, facts | {"state_bytes": stages.state_bytes}
 
 
 def _search(spec: SearchShape, team: Team) -> int:

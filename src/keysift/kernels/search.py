@@ -64,7 +64,7 @@ class SearchSpec(SearchShape):
             return bitsliced.recipe(self, self.format, lanes)
         facts = {"lanes": lanes}
         stages = split(trace("search", lambda: facts.update(key=self._search(lanes)), lanes))
-        return stages.programs, facts | {"state_bytes": 4 * stages.state_words * lanes}
+        return stages.programs, facts | {"state_bytes": stages.state_bytes}
 
     def _search(self, lanes: int) -> int:
         format_, generator, place = self.format, self.generator, self.locate(lanes)
