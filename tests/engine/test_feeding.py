@@ -18,9 +18,10 @@ from keysift.backends.build import Module
 from keysift.backends.device import DeviceInfo, Entry, Loaded
 from keysift.backends.machine import Machine
 from keysift.backends.variants import Variant
+from keysift.engine.devices.counters import Counters
 from keysift.engine.devices.feeder_limit import FeederLimit
+from keysift.engine.devices.kernel import Kernel
 from keysift.engine.devices.kernel_set import KernelBuilder, KernelSet
-from keysift.engine.devices.launcher import Counters, Kernel
 from keysift.engine.devices.memory import Budget
 from keysift.engine.devices.speeds import Speeds
 from keysift.engine.work.tiles import Tile

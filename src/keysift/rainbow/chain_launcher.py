@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.devices.launcher import Kernel, Launcher
+from ..engine.devices.kernel import Kernel
+from ..engine.devices.launcher import Launcher
 from ..engine.devices.pacer import Pacer
 from .keyspace import Keyspace, Points
 

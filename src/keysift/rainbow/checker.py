@@ -10,7 +10,8 @@ import numpy as np
 
 from ..attacks.space import pieces
 from ..backends.machine import Machine
-from ..engine.devices.launcher import Kernel, Launcher
+from ..engine.devices.kernel import Kernel
+from ..engine.devices.launcher import Launcher
 from ..engine.devices.session import DeviceSession
 from ..engine.work.found_targets import FREE_SECONDS, SHARE
 from ..errors import WrongResults

@@ -15,7 +15,8 @@ from ...backends.variants import Overrides, Variant
 from ...errors import BuildError, DeviceError, WrongResults
 from ...job import Settings
 from ...kernels.spec import KernelSpec
-from .launcher import Kernel, Launcher
+from .kernel import Kernel
+from .launcher import Launcher
 from .selftest import check_search
 from .tuning import Tuner
 

@@ -10,15 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...attacks.space import Batch, pieces
-from ...backends.build import Module
-from ...backends.device import Device, DeviceInfo, Loaded
-from ...backends.variants import Variant
+from ...backends.device import Device, DeviceInfo
 from ...errors import WrongResults
-from ...formats.record import Numbers
 from ...kernels.compare import HIT_WORDS
 from ...kernels.grid import Grid
-from ...kernels.spec import KernelSpec
 from ...kernels.table import Table
+from .counters import Counters
+from .kernel import Kernel
 from .long_loop import COUNT_WORDS, LongLoop
 from .memory import Budget, DeviceMemory
 from .pacer import Pacer
@@ -27,86 +25,7 @@ CHUNK_WORK = 4096  # MD5 blocks for one lane in one group: enough to bury the se
 STATE_FILLS, STATE_BYTES = 8, 4 << 20  # a slow kernel works on so many fills of the device at a time, or so many bytes
 STATE_BYTES_PER_UNIT = 16 << 20  # on a card; with less, the launches of a hash as cheap as md5crypt would be short
 SPARE_BYTES = 1 << 28  # left beside the largest state, for other buffers to grow
-EVEN_WORK_GROUP = 128
 CPU_SCRATCH = 16 << 20  # a CPU thread takes several memory-hard hashes at a time only while they fit in this
-
-
-@dataclass(eq=False)
-class Kernel:
-    """One variant of a kernel, loaded on a device."""
-
-    spec: KernelSpec
-    variant: Variant
-    module: Module
-    stages: list[Loaded]
-    tuned: bool = False
-
-    @property
-    def lanes(self) -> int:
-        return self.module.facts["lanes"]
-
-    @property
-    def key(self) -> int:
-        return self.module.facts["key"]
-
-    @property
-    def fill(self) -> int:
-        """Return how many groups keep the device busy, in the stage that takes the time."""
-        return self.fill_of(min(1, len(self.stages) - 1))
-
-    def shares(self, numbers: Numbers) -> list[float]:
-        """Return the share of a hash's work in each long loop, and then that after them if the format states it."""
-        stated = self.spec.format.loop_costs
-        costs = stated(numbers) if stated else [1] * (len(self.stages) // 2)
-        return [cost / sum(costs) for cost in costs]
-
-    def fill_of(self, stage: int) -> int:
-        return self.stages[stage].fills.get(self.work_group(stage), self.stages[stage].fill)
-
-    def work_group(self, stage: int) -> int:
-        entry = self.module.entries[stage]
-        if entry.whole_work_group:
-            return entry.threads
-        return max(min(self.variant.work_group, self.stages[stage].largest_work_group), 1)
-
-    def work_group_for(self, stage: int, groups: int, units: int, is_test: bool = False) -> int:
-        """Return a launch's work-group size.
-
-        Large ones give way where they would load the units unevenly, or leave some idle. A small test keeps the size
-        that most of the work has.
-        """
-        usual, entry = self.work_group(stage), self.module.entries[stage]
-        threads = groups * entry.threads
-        if entry.whole_work_group or usual <= EVEN_WORK_GROUP or (is_test and threads <= usual):
-            return usual
-        sizes = [*range(usual, EVEN_WORK_GROUP, -EVEN_WORK_GROUP), EVEN_WORK_GROUP]
-        busiest = {size: -(-threads // (size * units)) * size for size in sizes}
-        return next(size for size in sizes if busiest[size] <= busiest[EVEN_WORK_GROUP] * 1.04)
-
-
-@dataclass
-class Counters:
-    """What a device has done, over all its processes."""
-
-    launches: int = 0
-    longest: float = 0
-    tested: int = 0
-    under_way: float = 0  # pairs in a long loop, times the share of it that they are through
-    began: float | None = None  # these two are of the monotonic clock
-    ended: float = 0
-    proven: bool = False  # whether any tile is
-    steady: tuple[float, int] | None = None  # the clock and `tested` at the first launch after that
-
-    @property
-    def rate(self) -> float:
-        """Return the pairs a second.
-
-        The start, which only a short job would notice, is left out if enough time came after it.
-        """
-        since, before = self.began or self.ended, 0
-        if self.steady and self.ended - self.steady[0] > (self.ended - since) / 4:
-            since, before = self.steady
-        return (self.tested + self.under_way - before) / (self.ended - since) if self.ended > since else 0
 
 
 @dataclass

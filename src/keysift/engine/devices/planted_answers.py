@@ -28,7 +28,8 @@ from ...formats.targets import TargetSet
 from ...kernels.search import SearchSpec
 from ...kernels.table import Table
 from .answers import digests_of, reference_seconds
-from .launcher import Kernel, Launcher, Planted, Result
+from .kernel import Kernel
+from .launcher import Launcher, Planted, Result
 
 SHARE = 0.004  # of a device's time, for each of the two allowances
 MOST_SAVED, MOST_AHEAD = 1.0, 30  # seconds: of an allowance, so also for a reference; and of work to borrow against

@@ -15,7 +15,7 @@ from ...backends.sensors import why_unread
 from ...errors import DeviceError
 from ...job import Settings
 from ..executor import Activity
-from .launcher import Counters
+from .counters import Counters
 from .selection import ALL, Selector, Share
 from .session import DeviceSession
 

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 from ..work.source import TileSource
 from ..work.tiles import Tile
+from .counters import Counters
+from .kernel import Kernel
 from .kernel_set import KernelSet
-from .launcher import Counters, Kernel
 from .process import DeviceProcess, Stale
 
 PROOF_SECONDS = 0.6  # between proofs, at least

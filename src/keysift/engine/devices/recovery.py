@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Callable
 
 from ...errors import DeviceError, DeviceLost, OutOfMemory, WrongResults
+from .kernel import Kernel
 from .kernel_set import KernelBuilder, KernelSet
-from .launcher import Kernel
 from .memory import Budget, OverBudget
 from .process import DeviceProcess
 from .speeds import Speeds

@@ -17,7 +17,8 @@ from ...formats.targets import TargetSet
 from ...kernels.search import SearchSpec
 from ...kernels.table import Table
 from .answers import digests_of
-from .launcher import Kernel, Launcher
+from .kernel import Kernel
+from .launcher import Launcher
 
 
 @dataclass(frozen=True)

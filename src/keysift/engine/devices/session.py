@@ -13,9 +13,10 @@ from ...backends.device import Device, DeviceInfo
 from ...backends.machine import Machine
 from ...events import DeviceReport
 from ...job import Settings
+from .counters import Counters
 from .feeder_limit import FeederLimit
 from .kernel_set import KernelBuilder, KernelSet
-from .launcher import Counters, Launcher
+from .launcher import Launcher
 from .memory import Budget
 from .planted_answers import Planter
 from .process import DeviceProcess

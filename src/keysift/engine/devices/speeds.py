@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from ...backends import variants
 from ...formats.definition import Format
 from ..work.tiles import Tile, TileSize
+from .counters import Counters
+from .kernel import EVEN_WORK_GROUP, Kernel
 from .kernel_set import KernelBuilder
-from .launcher import EVEN_WORK_GROUP, Counters, Kernel
 from .memory import Budget
 
 LAUNCH_MS, WATCHDOG_LAUNCH_MS = 100, 20

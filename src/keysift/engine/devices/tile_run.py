@@ -21,8 +21,9 @@ from ..work.ledger import size_of
 from ..work.pairs import AssociatedTargets, paired_batches, paired_table
 from ..work.source import TileSource
 from ..work.tiles import Tile
+from .kernel import Kernel
 from .kernel_set import KernelSet
-from .launcher import Kernel, Result
+from .launcher import Result
 from .planted_answers import Workload
 from .proofs import UnprovenTile
 from .session import DeviceSession

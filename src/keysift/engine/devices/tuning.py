@@ -7,7 +7,7 @@ import json
 
 from ...backends import cache
 from ...backends.variants import Variant
-from .launcher import Kernel
+from .kernel import Kernel
 
 TURNS = 2
 MARGIN = 1.015  # a rival must beat the first kernel by more than noise
