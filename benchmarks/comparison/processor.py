@@ -1,6 +1,6 @@
 """The comparisons on the processor. Our `-b` is a real job with a 7-character mask; John's figure is its `--test`.
 
-Where John tests a format at another cost than our `-b` does, both run a mask on one of its examples instead.
+For an `Example`, both run a mask on one of John's test lines instead, so that the cost is the same.
 """
 
 from __future__ import annotations
@@ -101,7 +101,7 @@ class Example:
     note: str = ""
 
 
-OTHER_COSTS = [
+OTHER_EXAMPLES = [
     Example("argon2", "argon2", 0, "a mask on John's example"),
     Example("drupal7", "drupal7", 0, "a mask on John's example"),
     Example("oracle12", "oracle12c", 0, "a mask on John's example"),
@@ -197,6 +197,6 @@ PARTS: dict[str, dict[str, Callable[[Bench], Row]]] = {
     "thread-jobs": {"rules": rules},
     "cores": {name: partial(cores, name=name) for name in ("md5", "sha512crypt", "bcrypt")},
     "other-threads": {pair.name: partial(thread, pair=pair) for pair in OTHERS}
-    | {each.name: partial(on_example, of=each) for each in OTHER_COSTS},
+    | {each.name: partial(on_example, of=each) for each in OTHER_EXAMPLES},
     "file-threads": {each.name: partial(on_example, of=each) for each in FILES},
 }

@@ -253,7 +253,8 @@ if __name__ == "__main__":
     source, chosen = str(Path(sys.argv[1], "src").resolve(strict=True)), sys.argv[2:]
     os.environ["PYTHONPATH"] = source
     sys.path.insert(0, source)
-    for make in [make_inputs, *JOBS, make_audit, make_table, make_orders, make_costs]:
-        if make.__name__.removeprefix("make_") in chosen if chosen else make is not make_costs:
+    usual = [make_inputs, *JOBS, make_audit, make_table, make_orders]
+    for make in [*usual, make_costs] if chosen else usual:
+        if not chosen or make.__name__.removeprefix("make_") in chosen:
             with scratch_folder():
                 make()
