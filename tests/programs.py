@@ -143,6 +143,23 @@ def random_program(seed, lanes):
     return trace(f"random{seed}", code, lanes)
 
 
+def looking_up(lanes):
+    """Return a program that reads a table by each shape of index, in a function too, and a smaller table once."""
+    table = Table(pow(3, n, 1 << 32) for n in range(256))
+
+    @function
+    def _look_up(a):
+        return [table[a >> 16 & 0xFF] ^ table[a >> 24]]
+
+    def code():
+        at = group() * lanes + lane()
+        a = Buffer("input")[at]
+        indices = a & 0xFF, a >> 8 & 0xFF, a >> 5 & 0xFF, a % 251, (a >> 3 & 15) + 200
+        Buffer("output").write([*(table[index] for index in indices), _look_up(a)[0] + TABLE[a & 15]], SLOTS * at)
+
+    return trace("looking_up", code, lanes)
+
+
 def run_on(device, info, variant, make_programs, make_arguments, groups, kernel_hints=None):
     """Compile the programs, and run each on fresh arguments. Gives (program, arguments before, buffers after)."""
     programs = []

@@ -6,7 +6,7 @@ import platform
 
 import numpy as np
 import pytest
-from programs import SLOTS, random_program, run_on, variant_of
+from programs import SLOTS, looking_up, random_program, run_on, variant_of
 
 from keysift.backends.machine import Machine
 from keysift.backends.variants import WIDTHS, KernelHints
@@ -62,6 +62,12 @@ def test_older_processors(need, target):
 def test_c_dialects(need, name, width):
     info = need(name)
     check(info, variant_of(info, width, balance=50), seeded(9000 + 10 * width, 4), KernelHints(shared_bytes=1336))
+
+
+@pytest.mark.parametrize("width", [1, 2])
+def test_a_table_with_a_copy_in_each_bank(need, backend, width):
+    info = need(backend)
+    check(info, variant_of(info, width), lambda lanes: [looking_up(lanes)], KernelHints(banked=True))
 
 
 def test_shuffles(need, backend):

@@ -36,6 +36,7 @@ def emit(
 ) -> tuple[str, list[Entry], dict[str, int]]:
     """Return the source text, its kernels, and the recipe's facts."""
     from ..compiler import dialects, emit_c, emit_llvm
+    from ..compiler.banked import banked_table
     from ..compiler.instructions import offering
     from ..compiler.passes import Lowering, lower
 
@@ -63,7 +64,8 @@ def emit(
         with inlining_long_loops(info.kind != "cpu"), offers:
             programs, facts = recipe(threads * variant.width)
         programs = lower(programs, Lowering(threads, variant.width, lockstep=False, balance=variant.balance))
-        source = emit_c.emit_c(programs, dialect, use_shared=room > 0, resident=kernel_hints.resident)
+        banked = banked_table(programs, info.shared_memory) if kernel_hints.banked and dialect.banks else None
+        source = emit_c.emit_c(programs, dialect, use_shared=room > 0, resident=kernel_hints.resident, banked=banked)
         needs = [
             (emit_c.needs_whole_work_group(program, dialect), emit_c.pooled_bytes(program, dialect) if room else 0)
             for program in programs

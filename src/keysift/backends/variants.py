@@ -28,6 +28,7 @@ class KernelHints:
     bitsliced: bool = False  # each bit of a word belongs to another candidate
     # If a group is a team that shares one hash: the most lanes that can be of use in a CPU's vector, and on a GPU.
     team: tuple[int, int] | None = None
+    banked: bool = False  # look-ups in one small table limit a card: see `compiler.banked`
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,18 @@ BYTE_PLACE = """HELPER u32 byte_place(u32 index, u32 lanes, u32 lane) {
 }
 """
 
+# A table with a copy in each bank of shared memory: see `banked`. The index is one byte of `a`, plus `offset`.
+BANKS = """static __shared__ u32 banks[{size}];
+HELPER u32 banked_word(u32 a, u32 which, u32 offset) {{
+  const u32 ours = (u32)__cvta_generic_to_shared(banks + threadIdx.x % 32);
+  return *(const u32 *)__cvta_shared_to_generic(byte_mad32(a, which, 128, ours) + 128 * offset);
+}}"""
+FILL_BANKS = """  for (u32 place = threadIdx.x; place < sizeof banks / 4; place += blockDim.x) {{
+    const u32 entry = place / 32;
+    banks[place] = {entry};
+  }}
+  __syncthreads();"""
+
 OPENCL_START = f"""typedef unsigned long u64;
 #define HELPER static inline
 {COMMON}HELPER u32 ctz32(u32 a) {{ return popcount(~a & (a - 1)); }}
@@ -108,6 +120,8 @@ class Dialect:
     table: str
     shared: str
     pool: str  # declares shared memory whose size is given at launch, if the language has that
+    banks: str  # declares a table's copies in shared memory, if functions can see such memory
+    fill_banks: str
     shared_cell: str  # a word of a shared array, by its address in bytes
     place: str  # that address, for a lane's first word
     thread: str
@@ -144,6 +158,8 @@ HELPER u64 ctz64(u64 a) { return __popcll(~a & (a - 1)); }
     table="static __device__ const",
     shared="__shared__",
     pool="extern __shared__ u64 pool[];",
+    banks=BANKS,
+    fill_banks=FILL_BANKS,
     shared_cell="*({type} *)__cvta_shared_to_generic({bytes})",
     place="(u32)__cvta_generic_to_shared({array} + lane)",
     thread="blockIdx.x * (u64)blockDim.x + threadIdx.x",
@@ -166,6 +182,8 @@ OPENCL = Dialect(
     table="__constant",
     shared="__local",
     pool="",
+    banks="",
+    fill_banks="",
     shared_cell="*(__local {type} *)((__local u8 *){array} + ({bytes}))",
     place="lane * 4",
     thread="get_global_id(0)",

@@ -6,6 +6,7 @@ A group is `Program.lanes` consecutive threads.
 
 from __future__ import annotations
 
+from .banked import BANKS, look_ups
 from .dialects import Dialect
 from .ir import COLLECTIVE, Function, Memory, Node, Program, constant, functions_of, interface, walk
 
@@ -41,12 +42,20 @@ def pooled_bytes(program: Program, dialect: Dialect) -> int:
     return sum(_shared_bytes(memory, program.lanes) for memory in arrays)
 
 
-def emit_c(programs: list[Program], dialect: Dialect, *, use_shared: bool = True, resident: int | None = None) -> str:
+def emit_c(
+    programs: list[Program],
+    dialect: Dialect,
+    *,
+    use_shared: bool = True,
+    resident: int | None = None,
+    banked: Memory | None = None,
+) -> str:
     """Return the programs' source. Without `use_shared`, each lane's `shared` arrays are private memory.
 
     `resident` is that of `KernelHints`. It holds for a lone program, or else for the long loops.
+    `banked` is the table to copy into shared memory, in a dialect that can.
     """
-    printer = _Printer(dialect, programs[0].lanes, use_shared)
+    printer = _Printer(dialect, programs[0].lanes, use_shared, banked)
     for function in dict.fromkeys(f for program in programs for f in functions_of(program.body)):
         printer.function(function)
     for number, program in enumerate(programs):
@@ -73,10 +82,10 @@ def _byte_index(index: Node) -> tuple[Node, int, int] | None:
 class _Printer:
     """The C source of one module, as it is printed."""
 
-    def __init__(self, dialect: Dialect, threads: int, use_shared: bool) -> None:
-        self.dialect, self.threads, self.use_shared = dialect, threads, use_shared
+    def __init__(self, dialect: Dialect, threads: int, use_shared: bool, banked: Memory | None) -> None:
+        self.dialect, self.threads, self.use_shared, self.banked = dialect, threads, use_shared, banked
         self.names: dict[Node | Memory, str] = {}
-        self.tables: list[str] = []
+        self.tables = [dialect.banks.format(size=banked.size * BANKS)] if banked else []
         self.lines: list[str] = []
 
     def name(self, item: Node | Memory) -> str:
@@ -110,6 +119,8 @@ class _Printer:
         shared = [node.attr for node in nodes if node.op == "declare" and self.is_shared(node.attr)]
         pooled = pooled_bytes(program, dialect) if shared else 0
         self.lines += self.in_pool(shared, pooled) if pooled else map(self.declaration, shared)
+        if self.banked and self.banked in look_ups(program.body):  # before any thread leaves
+            self.lines.append(dialect.fill_banks.format(entry=self.cell(self.banked, "entry")))
         if dialect.warp_size and ops & COLLECTIVE:  # the threads of this warp that are in this group
             first = "0" if needs_whole_work_group(program, dialect) else f"(threadIdx.x & {32 - self.threads})"
             self.lines.append(f"  const u32 members = {(1 << self.threads) - 1:#x}U << {first};")
@@ -162,7 +173,11 @@ class _Printer:
 
         An S-box look-up waits for its address, which a card can work out from a word's byte in one step.
         """
-        if not (self.is_shared(memory) and memory.per_lane) or (parts := _byte_index(index)) is None:
+        parts = _byte_index(index)
+        if memory is self.banked:  # no index into it exceeds a byte
+            value, which, offset = parts or (index, 0, 0)
+            return f"banked_word((u32){self.name(value)}, {which}, {offset})"
+        if parts is None or not (self.is_shared(memory) and memory.per_lane):
             return self.cell(memory, self.name(index))
         (value, which, offset), array, row = parts, self.name(memory), 4 * self.threads
         if memory.bits == 32:

@@ -58,7 +58,14 @@ def _table(inverse: bool, factors: tuple[int, ...] = (1,)) -> Table:
     return Table(int.from_bytes(bytes(_times(byte, f) for f in factors), "little") for byte in _s_box(inverse))
 
 
-def _column(table: Table, rows: Sequence[Word]) -> Word:
+class _SBoxInMixTable:
+    """The S-box, read from the table of the other rounds, so that a card keeps only one table at hand."""
+
+    def __getitem__(self, byte: Word) -> Word:
+        return _table(False, MIX)[byte] >> 8 & 0xFF
+
+
+def _column(table: Table | _SBoxInMixTable, rows: Sequence[Word]) -> Word:
     """Return one column of a round, with row r taken from `rows[r]`.
 
     The matrices are circulant, so one table serves all rows.
@@ -92,17 +99,16 @@ def _expanded(key: Sequence[Word], sub_word: Callable[[Word], Word]) -> list[Wor
     return w
 
 
-def _round(table: Table, inverse: bool, state: Sequence[Word], key: Sequence[Word]) -> list[Word]:
+def _round(table: Table | _SBoxInMixTable, inverse: bool, state: Sequence[Word], key: Sequence[Word]) -> list[Word]:
     shift = -1 if inverse else 1
     return [_column(table, [state[(c + shift * r) % 4] for r in range(4)]) ^ key[c] for c in range(4)]
 
 
 def _rounds(inverse: bool, block: Sequence[Word], keys: Sequence[Word]) -> list[Word]:
     state = [item ^ key for item, key in zip(block, keys, strict=False)]
-    for first in range(4, len(keys), 4):
-        table = _table(inverse, UNMIX if inverse else MIX) if first + 4 < len(keys) else _table(inverse)
-        state = _round(table, inverse, state, keys[first : first + 4])
-    return state
+    for first in range(4, len(keys) - 4, 4):
+        state = _round(_table(inverse, UNMIX if inverse else MIX), inverse, state, keys[first : first + 4])
+    return _round(_table(True) if inverse else _SBoxInMixTable(), inverse, state, keys[-4:])
 
 
 @function

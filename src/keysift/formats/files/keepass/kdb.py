@@ -23,7 +23,7 @@ from ...definition import Filter, Format, Salt, first_of
 from ...record import Numbers, Record
 from ...spellings import Tagged
 from ...strength import least_rounds
-from .key_derivation import aes_kdf, seed_and_key_file, split_salt, transformed_key
+from .key_derivation import KERNEL_HINTS, aes_kdf, seed_and_key_file, split_salt, transformed_key
 from .lines import BLOCK, MOST_ROUNDS, SEED, Kdb, read_kdb
 
 # The words of a record's digest. The last block and the first are each after the one that is chained to them.
@@ -136,6 +136,7 @@ FORMATS = [
         samples=_samples,
         check=Filter(opens),
         password_rules=PasswordRules(by_length=False),
+        kernel_hints=KERNEL_HINTS,
         longest_salt=2 * SEED,
         slow=True,
         cost=lambda numbers: 10 * numbers[0] + 200,

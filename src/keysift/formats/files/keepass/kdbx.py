@@ -13,7 +13,6 @@ import re
 import struct
 from collections.abc import Callable
 
-from ....backends.variants import KernelHints
 from ....compiler import Array, Bytes, Value, Var, Word, any_bits, loop, select, when, word
 from ....native.packing import PasswordRules
 from ....primitives import argon2
@@ -29,7 +28,7 @@ from ...hashes.argon2 import LONGEST_SALT, MOST_MEMORY, MOST_PARTS, MOST_WORK
 from ...record import Numbers, Record
 from ...spellings import Tagged
 from ...strength import least_rounds
-from .key_derivation import aes_kdf, seed_and_key_file, split_salt, transformed_key
+from .key_derivation import KERNEL_HINTS, aes_kdf, seed_and_key_file, split_salt, transformed_key
 from .lines import AES, AES_KDF, CHACHA20, LONGEST_HEADER, MOST_ROUNDS, SEED, Kdbx3, Kdbx4, read_kdbx3, read_kdbx4
 
 # The words of a record's digest. It begins with 16 bytes to compare, the master seed, and the cipher or a block count.
@@ -189,7 +188,7 @@ _KDBX3 = Format(
     samples=_samples_kdbx3,
     check=Confirmed(opens),
     password_rules=PasswordRules(by_length=False),
-    kernel_hints=KernelHints(),
+    kernel_hints=KERNEL_HINTS,
     longest_salt=2 * SEED,
     slow=True,
     cost=lambda numbers: 10 * numbers[0] + 100,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 
+from ....backends.variants import KernelHints
 from ....compiler import Array, Bytes, Word, long_loop
 from ....primitives.aes import Aes
 from ....primitives.sha2 import sha256
@@ -11,6 +12,8 @@ from ... import references
 from ...hashes.argon2 import tag_of
 from ...record import Numbers
 from .lines import SEED
+
+KERNEL_HINTS = KernelHints(banked=True)  # of AES-KDF
 
 
 def seed_and_key_file(salt: Bytes) -> tuple[Bytes, Bytes]:

@@ -119,7 +119,7 @@ _FOR_USERS = [
         identity=lambda text: b"".join(read_line(text).record()[:2]),
         password_rules=PasswordRules(by_length=False, normalise=sha_checks.as_pair),
         limits="each word is tried as it is and after SASLprep",
-        kernel_hints=KernelHints(resident=1024),  # or else 8 warps take all the registers
+        kernel_hints=KernelHints(resident=1024, banked=True),  # or else 8 warps take all the registers
         slow=True,
         cost=lambda _: 100_000,
         example=b"$pdf$5*6*256*-1028*1*16*faac85057dc88c8b727ade9525266df3*48*f50be75a6c0c25c6504f57c9863010128e284f89"

@@ -10,6 +10,7 @@ import struct
 import zlib
 from collections.abc import Callable, Sequence
 
+from ....backends.variants import KernelHints
 from ....compiler import Bytes, Value, Var, Word, cast, loop, loop_while, when
 from ....primitives import crc32, deflate
 from ....primitives.zipcrypto import Cipher, keys_of
@@ -160,6 +161,7 @@ FORMATS = [
         matches=_matches,
         samples=_samples,
         check=Filter(_confirm),
+        kernel_hints=KernelHints(banked=True),
         cost=lambda _: 4,
         example=b"$pkzip2$1*1*2*0*13*7*e2655def*0*0*0*13*713a*713a*74e9682dbcdea6a968f5224295cf0872417172*$/pkzip2$",
         limits=f"up to {MOST_MEMBERS} members, all with one password",
