@@ -10,22 +10,28 @@ from running import md5, write
 
 from keysift import background_threads
 from keysift.attacks.grammar.kernel import GrammarGenerator
+from keysift.attacks.words import Words
+from keysift.auditing import audit_job
 from keysift.auditing.hash_groups import hash_groups_of
 from keysift.auditing.plan import steps
 from keysift.auditing.plan.cracked_passwords import CrackedPasswords
 from keysift.auditing.plan.inputs import PlanInputs
 from keysift.auditing.plan.learnt.attacks import Examples
 from keysift.auditing.plan.learnt.steps import make_attack
+from keysift.auditing.request import Request
 from keysift.auditing.scheduling import learning_process
 from keysift.auditing.scheduling.learning_process import LearningProcess
 from keysift.auditing.scheduling.policy import TaskGroup
 from keysift.auditing.scheduling.precompiler import Precompiler
 from keysift.auditing.scheduling.tasks import Task
+from keysift.backends import build
 from keysift.backends.device import DeviceInfo
 from keysift.engine.devices.kernel_set import KernelBuilder, KernelSet
 from keysift.engine.devices.pool import DevicePool
+from keysift.events import Found
 from keysift.job import Job, Settings
 from keysift.jobs.targets import Targets
+from keysift.kernels.search import SearchSpec
 
 EXAMPLES = Examples([b"Zorblat1!", b"Quaxwell22", "Grün2020".encode(), b"\xffvrenmik"], [["acme"]], "utf-8", 1 << 10)
 CARD = DeviceInfo("cuda", 0, "made up", "gpu", "", ("sm_90",), 132, 1 << 32, 1 << 32, 48 << 10, 1024)
@@ -89,3 +95,26 @@ def test_the_kernels_that_are_compiled_ahead_are_the_ones_that_the_card_will_ask
     background_threads.wait()
     assert built == {spec: KernelSet(builder, None)._choices(spec)[0] for spec in built}
     assert {spec.generator.capacity for spec in built if isinstance(spec.generator, GrammarGenerator)} == {32, 55}
+
+
+@pytest.mark.parametrize("backend", [None, "cpu"])
+def test_the_cpus_first_kernel_is_compiled_before_the_search(monkeypatch, tmp_path, backend):
+    happened, emit, search = [], build.emit, audit_job.search
+
+    def noting_emit(recipe, *rest):
+        if isinstance(spec := getattr(recipe, "__self__", None), SearchSpec) and isinstance(spec.generator, Words):
+            happened.append("compiled")
+        return emit(recipe, *rest)
+
+    def late_search(*arguments, **options):
+        background_threads.wait()
+        happened.append("searched")
+        return search(*arguments, **options)
+
+    monkeypatch.setenv("KEYSIFT_CACHE", str(tmp_path / "empty"))
+    monkeypatch.setattr(build, "emit", noting_emit)
+    monkeypatch.setattr(audit_job, "search", late_search)
+    request = Request((write("hashes", [md5(b"password")]),), mode="md5", use_potfile=False)
+    events = audit_job.audit(request, Settings(backend=backend, ignored_backends=("cuda", "opencl")), session=False)
+    assert [event.password for event in events if isinstance(event, Found)] == [b"password"]
+    assert happened == ["compiled", "searched"]

@@ -3,15 +3,20 @@
 import contextlib
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import pytest
 from faults import FaultyMachine
+from programs import random_program, variant_of
 from running import crack, md5, write
 
+from keysift.backends import build
 from keysift.backends.machine import Machine
+from keysift.backends.variants import KernelHints
 from keysift.engine.devices.proofs import UnprovenTile
 from keysift.engine.devices.session import DeviceSession
 from keysift.errors import DeviceError, OutOfMemory, WrongResults
@@ -81,3 +86,20 @@ def test_without_a_process_for_a_card_the_cpu_goes_on(need, monkeypatch):
     monkeypatch.setattr(subprocess, "Popen", mock.Mock(side_effect=OSError(24, "Too many open files")))
     result = crack(md5(b"word"), write("words", ["word"]), mode="md5", backend=None)
     assert result.passwords == [b"word"] and "Too many open files" in result.notices
+
+
+def test_threads_that_want_one_kernel_at_once_compile_it_once(need, monkeypatch, tmp_path):
+    monkeypatch.setenv("KEYSIFT_CACHE", str(tmp_path / "empty"))
+    info, device = need("cpu"), mock.Mock(**{"compile.return_value": b"code"})
+    start = threading.Barrier(4)
+
+    def recipe(lanes):
+        return [random_program(1, lanes)], {}
+
+    def binary(_):
+        start.wait()
+        return build.build("ab" * 16, recipe, KernelHints(), device, info, variant_of(info, 1)).binary
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(binary, range(4))) == [b"code"] * 4
+    assert device.compile.call_count == 1

@@ -46,7 +46,7 @@ from .scheduling.clock import Clock
 from .scheduling.forecast import forecast
 from .scheduling.learner import Learner
 from .scheduling.policy import TaskGroup
-from .scheduling.precompiler import Precompiler, runs_on_cpu
+from .scheduling.precompiler import Precompiler, compile_first_kernel, runs_on_cpu
 from .scheduling.scheduler import AuditScheduler
 from .scheduling.tasks import Task
 from .scheme_finder import SchemeFinder, claimed_passwords, likely_passwords
@@ -99,7 +99,7 @@ def audit(
             run.foresee(cleanup.enter_context(contextlib.closing(machine or Machine())))
         else:
             executor = cleanup.enter_context(contextlib.closing(open_executor(cluster, machine)))
-            run.load(registry, session=session, store=state.request.store)
+            run.load(registry, session=session, store=state.request.store, executor=executor)
             run.search(executor, cluster)
 
     return streamed(job, controls)
@@ -140,8 +140,10 @@ class AuditRun:
     def _remark(self, text: str) -> None:
         self.send([Routine(text)])
 
-    def load(self, registry: Registry | None, *, session: Path | bool, store: bool) -> None:
-        """Read the inputs, take up the state, and make the plan's tasks."""
+    def load(
+        self, registry: Registry | None, *, session: Path | bool, store: bool, executor: Executor | None = None
+    ) -> None:
+        """Read the inputs, take up the state, and make the plan's tasks. `executor` is that of a search to come."""
         request, job = self.request, self.request.job
         read_since = time.time_ns()
         plan_inputs = load_plan_inputs(request, self.notify)
@@ -176,6 +178,8 @@ class AuditRun:
             self.groups = [TaskGroup(hash_group, []) for hash_group in hash_groups]
             self.searched = self.checkpointer.searched(hash_groups, ())
             return
+        if executor is not None:
+            compile_first_kernel(executor, self.state.settings, hash_groups)
         self.cracked_passwords.catch_up()
         for wordlist, before in itertools.zip_longest(self.wordlists, self.state.untestable[: len(self.wordlists)]):
             wordlist.check([hash_group.format for hash_group in hash_groups], before)

@@ -6,6 +6,8 @@ import dataclasses
 import json
 import re
 import tempfile
+import threading
+import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +22,8 @@ from .variants import WARP, KernelHints, Variant, has_multiply_pipe, power_of_tw
 
 # Given the lanes in a group, a recipe traces its programs, and says what their user must know about them.
 Recipe = Callable[[int], tuple[list[Program], dict[str, int]]]
+
+_building: weakref.WeakValueDictionary[str, threading.Lock] = weakref.WeakValueDictionary()  # by key
 
 
 @dataclass(frozen=True)
@@ -98,9 +102,17 @@ def cached(key: str) -> Module | None:
 def build(
     key: str, recipe: Recipe, kernel_hints: KernelHints, device: Device, info: DeviceInfo, variant: Variant
 ) -> Module:
-    """Return the recipe's module from the cache, or else compile it and store it there."""
-    if (module := cached(key)) is not None:
-        return module
+    """Return the recipe's module from the cache, or else compile it and store it there.
+
+    If another thread is compiling the same module, this one waits for it.
+    """
+    with _building.setdefault(key, threading.Lock()):
+        return cached(key) or _compile(key, recipe, kernel_hints, device, info, variant)
+
+
+def _compile(
+    key: str, recipe: Recipe, kernel_hints: KernelHints, device: Device, info: DeviceInfo, variant: Variant
+) -> Module:
     source, entries, facts = emit(recipe, kernel_hints, info, variant)
     try:
         binary = device.compile(source, variant.target)

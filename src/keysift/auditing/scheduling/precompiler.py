@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
 import threading
 from collections import deque
@@ -11,11 +12,13 @@ from collections.abc import Iterator, Sequence
 from ... import background_threads
 from ...attacks.words import words_batch
 from ...backends import build, variants
-from ...backends.device import Device
+from ...backends.device import Device, DeviceInfo
 from ...engine.devices.kernel_set import KernelBuilder, compilers_at_once
 from ...engine.devices.pool import DevicePool
+from ...engine.devices.selection import is_users_choice
 from ...engine.executor import Executor
 from ...errors import DeviceError
+from ...job import Settings
 from ...kernels.search import SearchSpec
 from ...native.strings import Strings
 from ..hash_groups import HashGroup
@@ -86,6 +89,25 @@ class Precompiler:
     def close(self) -> None:
         self._waiting.clear()
         self._cold.clear()
+
+
+def compile_first_kernel(executor: Executor, settings: Settings, hash_groups: Sequence[HashGroup]) -> None:
+    """Start to compile the kernel with which the CPU will begin, so that it is ready by the time that the plan is.
+
+    If that fails, the search builds the kernel again, and deals with the fault.
+    """
+    groups = [each for each in hash_groups if each.remaining and each.format.memory is None]
+    if not groups or not isinstance(executor, DevicePool) or (is_users_choice(settings) and settings.backend != "cpu"):
+        return
+    machine, cheapest = executor.machine, min(groups, key=lambda each: each.scheme.work)
+
+    def build_on(info: DeviceInfo) -> None:
+        builder, spec = KernelBuilder(info, settings, lambda: machine.open(info), lambda _: None), _for_words(cheapest)
+        with contextlib.closing(builder.open_device()) as device:
+            builder.build(spec, _variant(builder, spec), device)
+
+    for info in machine.devices(["cpu"]):
+        background_threads.start(functools.partial(build_on, info))
 
 
 def runs_on_cpu(executor: Executor) -> bool:

@@ -14,6 +14,11 @@ TINY_WORK = 1e8  # MD5 blocks: a CPU is done with these before a card has starte
 KINDS = ("gpu", "cpu", "other")  # best first: the others are mostly emulators
 
 
+def is_users_choice(settings: Settings) -> bool:
+    """Return whether the settings say which devices to use."""
+    return bool(settings.backend or settings.devices or settings.device_kinds or settings.cuda_arch)
+
+
 def _same_card(a: DeviceInfo, b: DeviceInfo) -> bool:
     """Return whether two listings are of one card, or of the processor.
 
@@ -68,7 +73,7 @@ class Selector:
     def first(self, work: float | None) -> list[DeviceInfo]:
         """Return the devices to begin with, for so many MD5 blocks of work, if that is known."""
         settings = self.settings
-        if not self._is_users_choice and work is not None and work < TINY_WORK:
+        if not is_users_choice(settings) and work is not None and work < TINY_WORK:
             return self._use(self.machine.devices(["cpu"]))
         backends = [settings.backend] if settings.backend else self._backends()
         devices = self.machine.devices(BACKENDS if settings.devices else backends)  # -d counts them all
@@ -95,12 +100,7 @@ class Selector:
 
     def stand_in(self) -> DeviceInfo | None:
         """Return the CPU, to work until the first devices are ready; or None if the user has chosen those."""
-        return None if self._is_users_choice else next(iter(self._ours(self.machine.devices(["cpu"]))), None)
-
-    @property
-    def _is_users_choice(self) -> bool:
-        settings = self.settings
-        return bool(settings.backend or settings.devices or settings.device_kinds or settings.cuda_arch)
+        return None if is_users_choice(self.settings) else next(iter(self._ours(self.machine.devices(["cpu"]))), None)
 
     def instead_of(self, failed: DeviceInfo, *, others_left: bool) -> list[DeviceInfo]:
         """Return the same card through another back end; or, if no other device is left, the CPU."""
