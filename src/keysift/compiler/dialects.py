@@ -208,4 +208,5 @@ OPENCL_PTX = replace(
     + WIDE_GATE
     + PTX
     + BYTE_PLACE,
+    align=CUDA.align,
 )
