@@ -72,6 +72,27 @@ def test_a_card_gets_a_small_job_in_one_batch(few_steps, together):
     assert batched(attack, PasswordRules(), 1 << 20, few_steps=few_steps) == (list(enumerate(wanted)), 0)
 
 
+@pytest.mark.parametrize(
+    ("lengths", "wanted"),
+    [
+        ([30] * 50, [(50, 256, False), (50, 256, True)]),  # the slower kernel gets only the rules that need it
+        ([6] * 50, [(50, 16, False), (50, 27, True), (50, 256, True)]),  # long results share one batch
+        ([6, 11] + [30] * 50, [(52, 256, False), (52, 256, True)]),  # a few short words need no kernel of their own
+        ([6] * 50 + [17, 30], [(50, 16, False), (50, 27, True), (50, 256, True), (2, 256, True)]),
+    ],
+)
+def test_which_kernels_a_card_uses_for_words_of_each_length(monkeypatch, lengths, wanted):
+    monkeypatch.setattr("keysift.attacks.rules.attack.WORDS_PER_BATCH", 40)
+    words, purge, multiply = model.random_words(Random(7), lengths, ASCII), ("@", [b"a"]), ("p", [5])
+    rules = [[("l", [])], [purge], [multiply], [multiply, purge]]
+    wordlist, rule_files = files(words, rules)
+    attack = attack_of(wordlist, rules=rule_files)
+    batches = next(attack.windows(0)).batches(range(len(words)), range(4), PasswordRules(), 1 << 20, few_steps=1)
+    assert [(batch.items, batch.special.size, batch.special.uneven) for batch in batches] == wanted
+    candidates = [model.apply(word, rule) for word in words for rule in rules]
+    assert batched(attack, PasswordRules(), 1 << 20, few_steps=1) == (list(enumerate(candidates)), 0)
+
+
 def test_rules_that_begin_alike_keep_their_own_results_and_origins(backend, monkeypatch):
     """They are sorted as for a card. With one lane, a CPU's kernel too keeps the first function's result."""
     groups = RuleBlock._groups

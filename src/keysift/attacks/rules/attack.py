@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -20,7 +19,7 @@ from .grouping import LAST_PLAIN, RuleBlock
 from .host import apply_rules
 from .kernel import RuleGenerator, code_words, tables
 
-WORD_CLASSES = (-1, 8, 12, 18, LONGEST_PASSWORD)  # words up to each length share batches
+WORD_CLASSES = (8, 12, 18, LONGEST_PASSWORD)  # words up to each length share batches
 MANY_RULES = 1000
 WORDS_PER_BATCH = 1 << 18  # the host prepares so many in less time than one more batch would cost a card
 
@@ -95,15 +94,18 @@ class RuleWindow(WordWindow):
     def _in_kernel(self, items: Axis, block: RuleBlock, limits: BatchLimits) -> Iterator[Batch]:
         """Yield a batch for each class of word lengths and each kernel that the rules need.
 
-        With few rules or few candidates the host is the limit, so all share one batch for the kernel that takes any.
+        With few rules or few candidates the host is the limit. Such a class joins the next, and if it is the last,
+        its rules share one batch for the kernel that takes any.
         """
-        words, utf16 = self.words_at(items), limits.password_rules.utf16
-        together = min(self.steps, items.count * block.steps.count / WORDS_PER_BATCH) <= limits.few_steps
-        for below, longest in itertools.pairwise((-1, LONGEST_PASSWORD) if together else WORD_CLASSES):
-            if (chosen := (words.lengths > below) & (words.lengths <= longest)).any():
-                some = items.where(chosen)
+        lengths, utf16, below = self.words_at(items).lengths, limits.password_rules.utf16, -1
+        for longest in WORD_CLASSES:
+            chosen = (lengths > below) & (lengths <= longest)
+            count = np.count_nonzero(chosen)
+            few = min(self.steps, count * block.steps.count / WORDS_PER_BATCH) <= limits.few_steps
+            if count and (not few or longest == LONGEST_PASSWORD):
+                some, below = items.where(chosen), longest
                 stems = words_batch(self.words_at(some), PasswordRules())
-                for group in block.groups(longest, utf16, together, limits.few_steps > 0):
+                for group in block.groups(longest, utf16, few, limits.few_steps > 0):
                     yield self.with_origins(group.generator.batch(stems, group.codes, group.buffers), some, group.steps)
         if utf16:
             yield from self._beyond_ascii(items, block.steps.where(block.non_ascii), limits)

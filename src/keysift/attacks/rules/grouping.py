@@ -66,8 +66,8 @@ class RuleBlock:
             for size, flag in itertools.product(sizes, (False, True))
         }
         even_long, uneven_long = (RuleGenerator(LONGEST_PASSWORD, flag, utf16) for flag in (False, True))
-        # On a card the uneven kernel is hardly slower, and one batch costs less than two.
-        if on_card and users[uneven_long].any():
+        # The uneven kernel is the slower. But few rules make a short word long, and a card saves a batch.
+        if on_card and longest < LONGEST_PASSWORD and users[uneven_long].any():
             users[uneven_long] |= users.pop(even_long)
         users[RuleGenerator(LONGEST_PASSWORD, True, utf16, rare=True)] = self._rare
         if together:
