@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import itertools
+import re
 import shutil
+import string
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -22,6 +24,25 @@ DIGESTS = {  # hashcat's mode, and the hash of a password
     "SHA-1": (100, lambda word: hashlib.sha1(word.encode()).hexdigest()),
     "SHA-256": (1400, lambda word: hashlib.sha256(word.encode()).hexdigest()),
 }
+CYRILLIC = str.maketrans(string.ascii_lowercase, "абвгдежзиклмнопрстуфхцчшыя")
+
+
+def _wordlist(bench: Bench, count: int, of: str) -> str:
+    """Return the name of a list of `words`, of `phrases` of four words, or of `Cyrillic words`."""
+    plain, _ = cached_wordlist(bench.folder, 4 * count if of == "phrases" else count)
+    if of == "words":
+        return plain
+    text, path = (bench.folder / plain).read_text(), bench.folder / f"{count}.{of.split()[0]}"
+    if of == "phrases":
+        path.write_text(re.sub(r"(.*)\n(.*)\n(.*)\n(.*)\n", r"\1 \2 \3 \4\n", text))
+    else:
+        path.write_text(text.translate(CYRILLIC), encoding="utf-8")
+    return path.name
+
+
+def _hashcats_options(of: str) -> tuple[str, ...]:
+    """Its optimised kernels skip long words, and misread those beyond ASCII."""
+    return ("-O",) if of == "words" else ()
 
 
 def _first_words(bench: Bench, file: str) -> list[str]:
@@ -50,26 +71,30 @@ def combinator(bench: Bench, name: str, kind: str) -> Row:
     return job_row(bench, name, note, planted, ["-a", "1", *hashes, left, right], endless=True)
 
 
-def hybrid(bench: Bench, name: str, kind: str, *, mask_first: bool) -> Row:
-    words, _ = cached_wordlist(bench.folder, count := bench.sized(1_000_000))
+def hybrid(bench: Bench, name: str, kind: str, *, mask_first: bool, of: str = "words") -> Row:
+    words = _wordlist(bench, count := bench.sized(1_000_000), of)
     order = -1 if mask_first else 1
     early = ("".join(pair[::order]) for pair in itertools.product(_first_words(bench, words), EARLY_ENDS))
     hashes, planted, note = _hashes(bench, name, kind, early)
-    note += " × " + " + ".join([f"{count:,} words", "`?a` × 4"][::order])
+    note += " × " + " + ".join([f"{count:,} {of}", "`?a` × 4"][::order])
     arguments = ["-a", "7" if mask_first else "6", "--markov-disable", *hashes, *[words, "?a" * 4][::order]]
-    return job_row(bench, name, note, planted, arguments, endless=True)
+    return job_row(bench, name, note, planted, arguments, theirs=_hashcats_options(of), endless=True)
 
 
-def rules(bench: Bench, name: str, *, cold: bool = False, after_seconds: int = 0, longer: int = 1) -> Row:
+def rules(
+    bench: Bench, name: str, *, cold: bool = False, after_seconds: int = 0, longer: int = 1, of: str = "words"
+) -> Row:
     """In a cold job keysift has no kernel cache, or that of one short run, while hashcat's stays warm."""
     bench = replace(bench, job_seconds=longer * bench.job_seconds)
-    file, (words, _) = bench.rule_file(), cached_wordlist(bench.folder, count := bench.sized(14_000_000))
+    count = bench.sized(14_000_000 if of == "words" else 1_000_000)
+    file, words = bench.rule_file(), _wordlist(bench, count, of)
     shutil.copy(file, bench.folder)
     hashes, planted, note = _hashes(bench, name, "NT", early_candidates(bench, words))
     cache = f"the kernel cache of one run of {after_seconds} s" if after_seconds else "no kernel cache"
-    note += f" × {count:,} words × `{file.name}`" + f"; keysift with {cache}" * cold
+    note += f" × {count:,} {of} × `{file.name}`" + f"; keysift with {cache}" * cold
     note += f"; for {bench.job_seconds:g} s" * (longer > 1)
-    row = job_row(bench, name, note, planted, [*hashes, words, "-r", file.name], endless=True)
+    arguments = [*hashes, words, "-r", file.name]
+    row = job_row(bench, name, note, planted, arguments, theirs=_hashcats_options(of), endless=True)
     if not cold:
         return row
     return replace(row, ours=partial(row.ours, cold=True, after_seconds=after_seconds), warm_ups=row.warm_ups[:-1])
@@ -114,10 +139,14 @@ SHAPES: dict[str, Callable[..., Row]] = {
     "combinator-sha1": partial(combinator, kind="SHA-1"),
     "word-mask-sha256": partial(hybrid, kind="SHA-256", mask_first=False),
     "word-mask-salted": partial(hybrid, kind="salted", mask_first=False),
+    "phrase-mask": partial(hybrid, kind="NT", mask_first=False, of="phrases"),
+    "cyrillic-mask": partial(hybrid, kind="NT", mask_first=False, of="Cyrillic words"),
     "many-rules": rules,
     "many-rules-steady": partial(rules, longer=2),
     "many-rules-second": partial(rules, cold=True, after_seconds=1),
     "many-rules-cold": partial(rules, cold=True),
+    "phrase-rules": partial(rules, of="phrases"),
+    "cyrillic-rules": partial(rules, of="Cyrillic words"),
     "long-list": partial(long_list, with_rules=False),
     "long-list-few-rules": partial(long_list, with_rules=True),
     "md5crypt-words": partial(md5crypt, count=1_000_000),
