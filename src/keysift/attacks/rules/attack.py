@@ -98,7 +98,7 @@ class RuleWindow(WordWindow):
         its rules share one batch for the kernel that takes any.
         """
         lengths, utf16, below = self.words_at(items).lengths, limits.password_rules.utf16, -1
-        for longest in WORD_CLASSES:
+        for longest in WORD_CLASSES if self.steps > limits.few_steps else [LONGEST_PASSWORD]:
             chosen = (lengths > below) & (lengths <= longest)
             count = np.count_nonzero(chosen)
             few = min(self.steps, count * block.steps.count / WORDS_PER_BATCH) <= limits.few_steps
