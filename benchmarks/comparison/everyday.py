@@ -30,9 +30,10 @@ CYRILLIC = str.maketrans(string.ascii_lowercase, "абвгдежзиклмноп
 def _wordlist(bench: Bench, count: int, of: str) -> str:
     """Return the name of a list of `words`, of `phrases` of four words, or of `Cyrillic words`."""
     plain, _ = cached_wordlist(bench.folder, 4 * count if of == "phrases" else count)
-    if of == "words":
-        return plain
-    text, path = (bench.folder / plain).read_text(), bench.folder / f"{count}.{of.split()[0]}"
+    path = bench.folder / f"{count}.{of.split()[0]}"
+    if path.exists():  # the plain list, or one that another row's warm-up may be reading
+        return path.name
+    text = (bench.folder / plain).read_text()
     if of == "phrases":
         path.write_text(re.sub(r"(.*)\n(.*)\n(.*)\n(.*)\n", r"\1 \2 \3 \4\n", text))
     else:
