@@ -98,10 +98,11 @@ class RuleWindow(WordWindow):
         its rules share one batch for the kernel that takes any.
         """
         lengths, utf16, below = self.words_at(items).lengths, limits.password_rules.utf16, -1
-        for longest in WORD_CLASSES if self.steps > limits.few_steps else [LONGEST_PASSWORD]:
+        few_rules = self.steps <= limits.few_steps
+        for longest in [LONGEST_PASSWORD] if few_rules else WORD_CLASSES:
             chosen = (lengths > below) & (lengths <= longest)
             count = np.count_nonzero(chosen)
-            few = min(self.steps, count * block.steps.count / WORDS_PER_BATCH) <= limits.few_steps
+            few = few_rules or count * block.steps.count / WORDS_PER_BATCH <= limits.few_steps
             if count and (not few or longest == LONGEST_PASSWORD):
                 some, below = items.where(chosen), longest
                 stems = words_batch(self.words_at(some), PasswordRules())
