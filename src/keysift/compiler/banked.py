@@ -1,6 +1,6 @@
 """Chooses the table that a card keeps in shared memory, with a copy in each bank.
 
-The lanes of a warp then never wait for each other's look-ups. In the cache, a look-up takes about three times as long.
+The lanes of a warp then never wait for each other's look-ups.
 """
 
 from __future__ import annotations

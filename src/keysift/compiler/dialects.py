@@ -89,7 +89,7 @@ BYTE_PLACE = """HELPER u32 byte_place(u32 index, u32 lanes, u32 lane) {
 """
 
 # A table with a copy in each bank of shared memory: see `banked`. The index is one byte of `a`, plus `offset`.
-BANKS = """static __shared__ u32 banks[{size}];
+DECLARE_BANKS = """static __shared__ u32 banks[{size}];
 HELPER u32 banked_word(u32 a, u32 which, u32 offset) {{
   const u32 ours = (u32)__cvta_generic_to_shared(banks + threadIdx.x % 32);
   return *(const u32 *)__cvta_shared_to_generic(byte_mad32(a, which, 128, ours) + 128 * offset);
@@ -158,7 +158,7 @@ HELPER u64 ctz64(u64 a) { return __popcll(~a & (a - 1)); }
     table="static __device__ const",
     shared="__shared__",
     pool="extern __shared__ u64 pool[];",
-    banks=BANKS,
+    banks=DECLARE_BANKS,
     fill_banks=FILL_BANKS,
     shared_cell="*({type} *)__cvta_shared_to_generic({bytes})",
     place="(u32)__cvta_generic_to_shared({array} + lane)",
