@@ -9,7 +9,8 @@ import shutil
 import string
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
 from passlib import hash as schemes
 
@@ -27,13 +28,13 @@ DIGESTS = {  # hashcat's mode, and the hash of a password
 CYRILLIC = str.maketrans(string.ascii_lowercase, "абвгдежзиклмнопрстуфхцчшыя")
 
 
-def _wordlist(bench: Bench, count: int, of: str) -> str:
-    """Return the name of a list of `words`, of `phrases` of four words, or of `Cyrillic words`."""
-    plain, _ = cached_wordlist(bench.folder, 4 * count if of == "phrases" else count)
-    path = bench.folder / f"{count}.{of.split()[0]}"
-    if path.exists():  # the plain list, or one that another row's warm-up may be reading
-        return path.name
-    text = (bench.folder / plain).read_text()
+@cache
+def _wordlist(folder: Path, count: int, of: str) -> str:
+    """Return the name of a list of `words`, of `phrases` of four words, or of `Cyrillic words`. It is written once."""
+    plain, _ = cached_wordlist(folder, 4 * count if of == "phrases" else count)
+    if of == "words":
+        return plain
+    text, path = (folder / plain).read_text(), folder / f"{count}.{of.split()[0]}"
     if of == "phrases":
         path.write_text(re.sub(r"(.*)\n(.*)\n(.*)\n(.*)\n", r"\1 \2 \3 \4\n", text))
     else:
@@ -73,7 +74,7 @@ def combinator(bench: Bench, name: str, kind: str) -> Row:
 
 
 def hybrid(bench: Bench, name: str, kind: str, *, mask_first: bool, of: str = "words") -> Row:
-    words = _wordlist(bench, count := bench.sized(1_000_000), of)
+    words = _wordlist(bench.folder, count := bench.sized(1_000_000), of)
     order = -1 if mask_first else 1
     early = ("".join(pair[::order]) for pair in itertools.product(_first_words(bench, words), EARLY_ENDS))
     hashes, planted, note = _hashes(bench, name, kind, early)
@@ -88,7 +89,7 @@ def rules(
     """In a cold job keysift has no kernel cache, or that of one short run, while hashcat's stays warm."""
     bench = replace(bench, job_seconds=longer * bench.job_seconds)
     count = bench.sized(14_000_000 if of == "words" else 1_000_000)
-    file, words = bench.rule_file(), _wordlist(bench, count, of)
+    file, words = bench.rule_file(), _wordlist(bench.folder, count, of)
     shutil.copy(file, bench.folder)
     hashes, planted, note = _hashes(bench, name, "NT", early_candidates(bench, words))
     cache = f"the kernel cache of one run of {after_seconds} s" if after_seconds else "no kernel cache"
