@@ -23,7 +23,8 @@ from .variants import WARP, KernelHints, Variant, has_multiply_pipe, power_of_tw
 # Given the lanes in a group, a recipe traces its programs, and says what their user must know about them.
 Recipe = Callable[[int], tuple[list[Program], dict[str, int]]]
 
-_building: weakref.WeakValueDictionary[str, threading.Lock] = weakref.WeakValueDictionary()  # by key
+# Each key's lock guards the compiling of its module.
+_building: weakref.WeakValueDictionary[str, threading.Lock] = weakref.WeakValueDictionary()
 
 
 @dataclass(frozen=True)
