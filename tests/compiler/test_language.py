@@ -71,7 +71,7 @@ def test_short_strings_are_joined_in_registers(seed):
     def joined(*strings):
         a, b, c = (s if s.fixed else InRegisters(s.words(), s.length, s.capacity + spare) for s in strings)
         result = join(c, a, b"-", join(b, c) if seed % 2 else b)
-        assert isinstance(result, InRegisters) or result.capacity > 55
+        assert isinstance(result, InRegisters)
         return result
 
     assert evaluate(joined, parts, fixed) == c + a + b"-" + b + c * (seed % 2)
@@ -92,6 +92,20 @@ def test_strings_with_fixed_and_run_time_lengths(seed):
         == (b"12345678" * 9)[: len(b)]
     )
     assert evaluate(lambda a, *_: hex_digits(a), parts, [True] * 3) == a.hex().encode()
+
+
+@pytest.mark.parametrize("hash_", [md5, sha1, sha512], ids=lambda hash_: hash_.name)
+@pytest.mark.parametrize(
+    ("shortest", "capacity", "salt"), [(0, 55, 0), (0, 119, 0), (64, 119, 0), (0, 31, 32), (64, 119, 9)]
+)
+def test_a_message_in_registers_is_hashed_in_as_many_blocks_as_it_needs(hash_, shortest, capacity, salt):
+    def hashed(password, salt):
+        return hash_(InRegisters(password.words(-(-capacity // 4)), password.length, capacity, shortest), salt)
+
+    edges = {edge + step - salt for edge in (56, 64, 112, 120, 128) for step in (-1, 0)}
+    for length in sorted(n for n in edges | {shortest, capacity} if shortest <= n <= capacity):
+        parts = [random.Random(length).randbytes(size) for size in (length, salt)]
+        assert evaluate(hashed, parts, [False, True]) == hashlib.new(hash_.name, b"".join(parts)).digest()
 
 
 @pytest.mark.parametrize("hash_", [md5, sha1, sha256, sha512], ids=lambda hash_: hash_.name)

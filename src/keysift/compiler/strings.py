@@ -15,7 +15,7 @@ from .storage import Array, Storage
 from .words import Value, Word, bswap, from_halves, funnel, halves, minimum, select, word
 
 Part: TypeAlias = "Bytes | bytes"
-MOST_IN_REGISTERS = 55  # bytes of a joined string: the most that one block of MD5 takes
+MOST_IN_REGISTERS = 183  # bytes of a joined string: the most that three blocks of MD5 take
 
 
 def words_in(length: int) -> int:
@@ -29,6 +29,7 @@ class Bytes:
         self.at = read  # the word at an index below the word count
         self.length = length
         self.capacity = length if isinstance(length, int) else capacity
+        self.shortest = length if isinstance(length, int) else 0  # the fewest bytes that it can have
         self.pieces: Sequence[Bytes] = ()  # of a joined string; joining it again starts from these, which saves a copy
 
     @staticmethod
@@ -133,9 +134,9 @@ class Bytes:
 class InRegisters(Bytes):
     """A string of run-time length whose words are all at hand, with zeros past its end."""
 
-    def __init__(self, words: Sequence[Word], length: Word, capacity: int) -> None:
+    def __init__(self, words: Sequence[Word], length: Word, capacity: int, shortest: int = 0) -> None:
         super().__init__(Array.of(words).__getitem__, length, capacity)
-        self._words = list(words)
+        self._words, self.shortest = list(words), shortest
 
     def words(self, count: int | None = None, bits: int = 32, *, big_endian: bool = False) -> list[Word]:
         size = (-(-self.capacity * 8 // bits) if count is None else count) * bits // 32
@@ -213,7 +214,7 @@ def _join_in_registers(parts: Sequence[Bytes]) -> Bytes:
         moved = moved_up(part.words(), length, most, words_in(most + part.capacity))
         words[: len(moved)] = [old | new for old, new in zip(words, moved, strict=False)]
         length, most = length + part.length, most + part.capacity
-    return InRegisters(words, word(length), capacity)
+    return InRegisters(words, word(length), capacity, sum(part.shortest for part in parts))
 
 
 def merged(parts: Sequence[Part]) -> list[Bytes]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ..backends.variants import KernelHints
 from ..compiler import Array, Bytes, Part, Value, Var, Word, bswap, join, loop, select, when, word
 from ..compiler.control import WordFunction
-from ..compiler.strings import append, fill, regroup, words_in
+from ..compiler.strings import InRegisters, append, fill, regroup, words_in
 from .hashing import HashFunction
 
 
@@ -31,8 +31,8 @@ class Hash(HashFunction):
 
     def __call__(self, *parts: Part, state: Sequence[Word] | None = None, before: Value = 0) -> Bytes:
         message, state = join(*parts), state or self.start()
-        if not message.fixed and self.blocks(message.capacity) == 1:
-            return self.digest(self.absorb(state, self._one_block(message, before)))
+        if not message.fixed and (isinstance(message, InRegisters) or self.blocks(message.capacity) == 1):
+            return self.digest(self._run_in_registers(state, message, before))
         if not message.fixed:
             array = Array(self._room(message.capacity))
             return self.digest(self._run(state, array, self._pad(array, fill(array, [message]), before)))
@@ -92,12 +92,26 @@ class Hash(HashFunction):
         count = self._room(message.capacity) - 2
         return join(message, b"\x80").words(count - 2) + self._length_words(before + message.capacity)
 
-    def _one_block(self, message: Bytes, before: Value) -> list[Word]:
-        """Pad a short message with no run-time index, so that one that is in registers stays there."""
-        length, words = word(message.length), message.words(self.block_size // 4 - 2)
-        for i in range(message.capacity // 4 + 1):
+    def _run_in_registers(self, state: Sequence[Word], message: Bytes, before: Value) -> Sequence[Word]:
+        """Return the state after a short message. No index is a run-time one, so words in registers stay there."""
+        size, length = self.block_size // 4, word(message.length)
+        fewest, most = (self._room(each) // size for each in (message.shortest, message.capacity))
+        blocks = word(most if fewest == most else self.blocks(length))
+        words = message.words(most * size)
+        for i in range(message.shortest // 4, message.capacity // 4 + 1):
             words[i] |= select(length >> 2 == i, word(0x80) << (length & 3) * 8, 0)
-        return words + self._length_words(before + length)
+        for count in range(fewest, most + 1):
+            for i, half in enumerate(self._length_words(before + length), count * size - 2):
+                words[i] |= select(blocks == count, half, 0)
+        for number in range(fewest):
+            state = self.absorb(state, words[number * size :][:size])
+        if fewest == most:
+            return state
+        running = Array.of(state)
+        for number in range(fewest, most):
+            with when(blocks > number):
+                running.write(self.absorb(running.all(), words[number * size :][:size]))
+        return running.all()
 
     def _pad(self, array: Array, length: Value, before: Value) -> Value:
         """Pad the message of `length` bytes in `array`, and return its number of blocks."""
