@@ -10,6 +10,7 @@ from running import crack, md5, write, write_words
 from spelling import attack_of, batched, printed, spelled
 
 from keysift.attacks import indexed_words
+from keysift.attacks.sorted_affixes import LongAffixGenerator, SortedAffixGenerator
 from keysift.attacks.space import Axis
 from keysift.errors import InputError
 from keysift.inputs.candidates.attack import load_attack
@@ -137,7 +138,7 @@ def test_batches_hold_or_reject_every_candidate_once(name, password_rules, slow)
 
 
 @pytest.mark.parametrize("password_rules", [*INTAKES, PasswordRules(longest=14), PasswordRules(utf16=True, shortest=8)])
-@pytest.mark.parametrize("length", [0, 5, 7, 13, 255])
+@pytest.mark.parametrize("length", [0, 5, 7, 13, 40, 60, 255])
 def test_rehearsals_suit_the_format(password_rules, length):
     words = write("words", ["w" * length] * 3)
     for operands, attack in [((words, write("tails", ["", "x"])), 1), (("?d", words), 7), (("?d" * (length % 9),), 3)]:
@@ -204,6 +205,55 @@ def test_kernels_put_a_mask_on_either_side_of_words_of_every_length(request, bac
         options = {"attack": attack, "mode": mode, "backend": backend, "specialise": "always"}
         result = crack(write("hashes", map(line, wanted)), *operands, **options)
         assert (result.passwords, result.notices) == (wanted, "")
+
+
+LONG_JOINS = [
+    pytest.param("1000", lambda word: nthash.hash(word.decode()), 66, id="ntlm"),
+    pytest.param("20", lambda word: md5(b"s" * 32 + word) + ":" + "s" * 32, 130, id="salt first"),
+    pytest.param("0", md5, 130, id="md5", marks=pytest.mark.matrix),
+    pytest.param("110", lambda word: hashlib.sha1(word + b"abc").hexdigest() + ":abc", 130, marks=pytest.mark.matrix),
+    pytest.param("1400", lambda word: hashlib.sha256(word).hexdigest(), 130, marks=pytest.mark.matrix),
+    pytest.param("1700", lambda word: hashlib.sha512(word).hexdigest(), 130, marks=pytest.mark.matrix),
+]
+
+
+@pytest.mark.parametrize(("mode", "line", "longest"), LONG_JOINS)
+@pytest.mark.parametrize("ends", ["?d?d?d", "list"])
+def test_kernels_join_words_of_several_blocks(request, backend, mode, line, longest, ends):
+    """A large mask fills the lanes, with the words as steps. With a short list it is the other way round."""
+    if (backend != "cpu" or (mode, ends) == ("20", "list")) and not request.config.getoption("--matrix"):
+        pytest.skip("slow to compile; --matrix runs it")
+    words = [(LOWER * 5)[:n] for n in [3, *range(longest // 3, longest + 1)]]
+    tails = ["", "1", "4567", DIGITS * 7] if ends == "list" else ["042", "999"]
+    write("words", words), write("list", tails)
+    for attack, order in ((6, 1), (7, -1)):
+        wanted = sorted(product(*(words, tails)[::order]))
+        options = {"attack": 1 if ends == "list" else attack, "mode": mode, "backend": backend, "specialise": "always"}
+        result = crack(write("hashes", map(line, wanted)), *("words", ends)[::order], **options)
+        assert (result.passwords, result.notices) == (wanted, "")
+
+
+@pytest.mark.parametrize("length", [20, 30, 40, 70])
+def test_a_lone_hash_is_found_in_each_loop_for_long_joins(length):
+    words = write("words", ["x" * n for n in (20, 30, 40, 70, 71)])
+    password = "x" * length + "731"
+    result = crack(nthash.hash(password), words, "?d?d?d", attack=6, mode="1000", specialise="always")
+    assert (result.passwords, result.notices) == ([password.encode()], "")
+
+
+@pytest.mark.parametrize(
+    ("short", "wanted"),
+    [
+        (100, [(SortedAffixGenerator, 100)]),
+        (90, [(SortedAffixGenerator, 90), (LongAffixGenerator, 10)]),  # a few long words don't slow the others
+        (10, [(LongAffixGenerator, 100)]),  # a few short ones get no batch of their own
+    ],
+)
+def test_which_kernels_join_words_of_each_length(short, wanted):
+    words = write("words", ["w" * 8] * short + ["w" * 70] * (100 - short))
+    window = next(attack_of(words, write("tails", ["1", "22"]), attack=1).windows(0))
+    batches = window.batches(range(100), range(2), PasswordRules(), 1 << 20)
+    assert [(type(batch.special), batch.items) for batch in batches] == wanted
 
 
 @pytest.mark.parametrize(

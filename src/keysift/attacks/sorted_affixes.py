@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..compiler import Buffer, Bytes, Var, Word, cast, funnel, loop, loop_while, minimum, when
+from ..compiler import Buffer, Bytes, Var, Word, cast, funnel, loop, loop_while, minimum, when, word
 from ..compiler.strings import InRegisters, moved_up, words_in
 from ..native.packing import PasswordRules, encode
 from ..native.strings import Strings
@@ -18,8 +18,10 @@ from .words import any_length, sample_text
 
 # Candidates of up to these sizes each have a loop of their own. With MD5's padding, each size is whole words.
 SIZES, UTF16_SIZES = (19, 31, 55), (31, 43, 55)
-ROW_BYTES = 4 * (words_in(SIZES[-1]) + 3)  # the most that an affix takes in this generator's own buffers
+BLOCK, TWO_BLOCKS = 64, 119  # the bytes in a block of MD5, and the most that two take with their padding
+ROW_BYTES = 4 * (words_in(TWO_BLOCKS) + 3)  # the most that an affix takes in this generator's own buffers
 SPLITS = 2  # how often `fitting_parts` splits what is left
+LEAST_SHARE = 0.25  # of the pairs: with fewer that fit, further batches cost more than the quicker kernel saves
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,12 @@ class SortedAffixGenerator(AffixGenerator):
     falls into place.
     """
 
-    sizes: tuple[int, ...] = ()  # the last is the capacity
+    sizes: tuple[int, ...] = ()  # of the candidates that it joins in registers
 
     @property
     def stride(self) -> int:
         """The words from one affix to the next. The table begins with a row of zeros."""
-        return words_in(self.capacity) + 1
+        return words_in(self.sizes[-1]) + 1
 
     def each_step(self, item: Item, first: Word, end: Word, test: Callable[[Bytes, Word], None]) -> None:
         """Trace the loops that give `test` the candidate of each step from `first` to `end`."""
@@ -44,25 +46,34 @@ class SortedAffixGenerator(AffixGenerator):
         with loop_while(lambda: next_step.value < end):
             start = next_step.value
             size, run_end = Buffer("runs").read(2, 2 * start)
-            # This adds zero. Compilers would otherwise keep the stem in further registers from one run to the next.
-            stem = self.base.start(replace(item, length=item.length + (size >> 16)))(item.index)
             next_step.value = stop = minimum(run_end, end)
-            for least, most in zip((0, *(each + 1 for each in self.sizes)), self.sizes, strict=False):
-                with when(size + stem.length - least <= most - least):
-                    candidate = self._in_registers(stem.within(most), size, most)
-                    for step in loop(start, stop):
-                        test(candidate(step), step)
+            # This adds zero. Compilers would otherwise keep the stem in further registers from one run to the next.
+            for candidate in self._branches(replace(item, length=item.length + (size >> 16)), size):
+                for step in loop(start, stop):
+                    test(candidate(step), step)
 
-    def _in_registers(self, stem: Bytes, size: Word, capacity: int) -> Callable[[Word], Bytes]:
-        """Trace the work for one run, and return the function that traces the candidate for one of its steps."""
+    def _branches(self, item: Item, size: Word) -> Iterator[Callable[[Word], Bytes]]:
+        """Trace a branch for each size of candidate. In it, yield the function that traces a step's candidate."""
+        stem = self.base.start(item)(item.index)
+        for least, most in zip((0, *(each + 1 for each in self.sizes)), self.sizes, strict=False):
+            with when(size + stem.length - least <= most - least):
+                yield self._in_registers(stem.within(most), size, most)
+
+    def _in_registers(self, stem: Bytes, size: Word, capacity: int, head: int = 0) -> Callable[[Word], Bytes]:
+        """Trace the work for one run, and return the function that traces the candidate for one of its steps.
+
+        The part that comes first has at least `head` bytes, so the other has no share in them.
+        """
         count, place = words_in(capacity), 0 if self.before else stem.length
-        others = moved_up(stem.words(), size if self.before else 0, capacity * self.before, count)
+        stem_words = moved_up(stem.words(), size if self.before else 0, capacity * self.before, count)
         origin = 4 * self.stride - place - 1 >> 2
 
         def candidate(step: Word) -> Bytes:
             text = Buffer("spaced_affixes").read(count + 1, cast(origin + step * self.stride, 64))
-            words = [funnel(text[i + 1], text[i], place * 8) | others[i] for i in range(count)]
-            return InRegisters(words, size + stem.length, capacity)
+            affix_words = [funnel(text[i + 1], text[i], place * 8) for i in range(count)]
+            words = [ours | theirs for ours, theirs in zip(affix_words, stem_words, strict=True)]
+            words[: head // 4] = (affix_words if self.before else stem_words)[: head // 4]
+            return InRegisters(words, size + stem.length, capacity, head)
 
         return candidate
 
@@ -85,6 +96,41 @@ class SortedAffixGenerator(AffixGenerator):
         return self.with_buffers(affixed(stems, affixes, password_rules, before=self.before))
 
 
+@dataclass(frozen=True)
+class LongAffixGenerator(SortedAffixGenerator):
+    """The generator for a sorted table whose candidates may need more than one block of a hash.
+
+    It joins those of up to two blocks in registers, and longer ones in memory. Where the first part fills the first
+    block, that block is the same for all steps, or for all of a thread's lanes. The compiler then hashes it once.
+    """
+
+    sizes: tuple[int, ...] = (TWO_BLOCKS,)
+
+    def _branches(self, item: Item, size: Word) -> Iterator[Callable[[Word], Bytes]]:
+        stem, most = self.base.start(item)(item.index), min(TWO_BLOCKS, self.capacity)
+        fits, fills_a_block = size + stem.length <= most, word(size if self.before else stem.length) >= BLOCK
+        if most >= BLOCK and (self.before or stem.capacity >= BLOCK):
+            with when(fits & fills_a_block):
+                yield self._in_registers(stem.within(most), size, most, BLOCK)
+        with when(fits & ~fills_a_block):
+            longest_stem = stem.capacity if self.before else BLOCK - 1
+            capacity = min(most, BLOCK - 1 + longest_stem) if self.before else most
+            yield self._in_registers(stem.within(min(longest_stem, most)), size, capacity)
+        with when(~fits):
+            yield self.start(item)
+
+    def self_test_batch(self, count: int, password_rules: PasswordRules) -> Batch:
+        """Return a batch with a candidate for each loop, and for each number of blocks in it."""
+        unit = 1 + password_rules.utf16
+        longest_stem = min(6 if self.before else BLOCK // unit, password_rules.longest)
+        stems = self.base.self_test_batch(count, replace(password_rules, shortest=0, longest=longest_stem))
+        stem_lengths = stems.buckets[:, 0] // unit
+        least, most = password_rules.shortest - stem_lengths.min(), password_rules.longest - stem_lengths.max()
+        sizes = (2, 2, SIZES[-1] + 1, BLOCK, TWO_BLOCKS + 1)
+        affixes = Strings.of(sample_text(min(max(size // unit, least), most), 2 + n) for n, size in enumerate(sizes))
+        return self.with_buffers(affixed(stems, affixes, password_rules, before=self.before))
+
+
 def sorted_affixed(
     stems: Batch, affixes: Strings, password_rules: PasswordRules, *, before: bool
 ) -> tuple[Batch, Indices]:
@@ -93,13 +139,13 @@ def sorted_affixed(
     order = np.argsort(lengths, kind="stable")
     batch = affixed(stems, affixes[order], password_rules, before=before)
     most = int(stems.buckets[:, 0].max()) + int(lengths.max())
-    if most > SIZES[-1]:  # too long for registers, so no other kernel would be much quicker
-        return replace(batch, special=batch.general), order
+    base = stems.special if stems.order is None else stems.general  # one kernel serves ready-made words of any length
+    if most > SIZES[-1]:
+        return LongAffixGenerator(base, password_rules.capacity, before).with_buffers(batch), order
     if before and lengths.min() == lengths.max() and most <= SHORT_SIZES[0]:
         return batch, order  # a kernel for this one length changes fewer words
     sizes = sorted({min(size, password_rules.capacity) for size in (UTF16_SIZES if password_rules.utf16 else SIZES)})
     del sizes[bisect.bisect_left(sizes, most) + 1 :]
-    base = stems.special if stems.order is None else stems.general  # one kernel serves ready-made words of any length
     return SortedAffixGenerator(base, sizes[-1], before, sizes=tuple(sizes)).with_buffers(batch), order
 
 
@@ -117,14 +163,14 @@ def quicker_in_general(batch: Batch, password_rules: PasswordRules) -> Batch:
 
 
 def fitting_parts(stems: Indices, affixes: Indices, splits: int = SPLITS) -> Iterator[tuple[Flags, Flags]]:
-    """Split all pairs of these lengths into a few products, so that most pairs are in one that fits in registers.
+    """Split all pairs of these lengths into a few products, so that most pairs are in one that fits in a block.
 
     Yield the flags of each product's stems and affixes. A few long words would otherwise slow all the others.
     """
     size = SIZES[-1]
     fitting = [np.cumsum(np.bincount(each[each <= size], minlength=size + 1)) for each in (stems, affixes)]
     pairs = fitting[0] * fitting[1][::-1]  # by the longest stem
-    if not splits or pairs.max() in (0, len(stems) * len(affixes)):
+    if not splits or not LEAST_SHARE <= pairs.max() / max(len(stems) * len(affixes), 1) < 1:
         yield np.ones(len(stems), np.bool_), np.ones(len(affixes), np.bool_)
         return
     longest = int(pairs.argmax())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from ..attacks.affixes import SHORT_SIZES, AffixGenerator
-from ..attacks.sorted_affixes import SortedAffixGenerator
+from ..attacks.sorted_affixes import LongAffixGenerator, SortedAffixGenerator
 from ..attacks.words import Words
 from ..backends.variants import KernelHints
 from ..compiler import Bytes, Word, hot, loop, trace
@@ -43,6 +43,8 @@ class SearchSpec(SearchShape):
         from ..attacks.rules.grouping import MEDIUM, SHORT
         from ..attacks.rules.kernel import RuleGenerator
 
+        if isinstance(generator, LongAffixGenerator):
+            return replace(kernel_hints, copies=2) if self._goes_by_lengths else kernel_hints
         if isinstance(generator, SortedAffixGenerator):
             return replace(kernel_hints, copies=3)
         if isinstance(generator, GrammarGenerator):
@@ -57,6 +59,15 @@ class SearchSpec(SearchShape):
             return replace(kernel_hints, copies={SHORT: 3, MEDIUM: 2}.get(generator.size, 1))
         return kernel_hints
 
+    @property
+    def _is_dear(self) -> bool:
+        return self.format.cost(self.format.usual) > DEAR_HASH
+
+    @property
+    def _goes_by_lengths(self) -> bool:
+        """Whether the generator's own loops pay. For long candidates, a dear hash would be compiled many times."""
+        return not self.format.slow and not (self._is_dear and isinstance(self.generator, LongAffixGenerator))
+
     def recipe(self, lanes: int) -> tuple[list[Program], dict[str, int]]:
         if self.format.memory is not None:
             return memory_hard.recipe(self, lanes)
@@ -69,7 +80,7 @@ class SearchSpec(SearchShape):
     def _search(self, lanes: int) -> int:
         format_, generator, place = self.format, self.generator, self.locate(lanes)
         salt = self.salt_at(place)
-        if isinstance(generator, SortedAffixGenerator) and not format_.slow:
+        if isinstance(generator, SortedAffixGenerator) and self._goes_by_lengths:
             return self._search_by_lengths(generator, place, salt)
         candidate = generator.start(place.item)
         comparison = Comparison(format_, place, self.lone)
@@ -86,7 +97,7 @@ class SearchSpec(SearchShape):
         """Trace a loop for each size of candidate. A dear hash gains little from that, and has only the largest."""
         format_, comparison = self.format, Comparison(self.format, place, self.lone)
         salt = format_.prepare_salt(salt) if format_.prepare_salt else salt
-        if format_.cost(format_.usual) > DEAR_HASH:
+        if self._is_dear:
             generator = replace(generator, sizes=generator.sizes[-1:])
 
         def test(candidate: Bytes, step: Word) -> None:
