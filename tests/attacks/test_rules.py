@@ -3,11 +3,15 @@ from random import Random
 
 import pytest
 import rule_model as model
+from compiling import interpreted
 from passlib.hash import nthash
 from running import crack, md5, write, write_words
 from spelling import attack_of, batched, printed, spelled
 
+from keysift.attacks.password_buffer import LongPassword, ShortPassword
 from keysift.attacks.rules.grouping import RuleBlock
+from keysift.attacks.rules.utf16 import of_any_text
+from keysift.compiler import Buffer, Bytes, param
 from keysift.errors import InputError
 from keysift.events import Found
 from keysift.native.packing import PasswordRules
@@ -75,9 +79,10 @@ def test_a_card_gets_a_small_job_in_one_batch(few_steps, together):
 @pytest.mark.parametrize(
     ("lengths", "wanted"),
     [
-        ([30] * 50, [(50, 256, False), (50, 256, True)]),  # the slower kernel gets only the rules that need it
+        ([60] * 50, [(50, 256, False), (50, 256, True)]),  # the slower kernel gets only the rules that need it
+        ([30] * 50, [(50, 55, False), (50, 55, True), (50, 256, False), (50, 256, True)]),
         ([6] * 50, [(50, 16, False), (50, 27, True), (50, 256, True)]),  # long results share one batch
-        ([6, 11] + [30] * 50, [(52, 256, False), (52, 256, True)]),  # a few short words need no kernel of their own
+        ([6, 11] + [60] * 50, [(52, 256, False), (52, 256, True)]),  # a few short words need no kernel of their own
         ([6] * 50 + [17, 30], [(50, 16, False), (50, 27, True), (50, 256, True), (2, 256, True)]),
     ],
 )
@@ -97,7 +102,7 @@ def test_rules_that_begin_alike_keep_their_own_results_and_origins(backend, monk
     """They are sorted as for a card. With one lane, a CPU's kernel too keeps the first function's result."""
     groups = RuleBlock._groups
     monkeypatch.setattr(
-        RuleBlock, "_groups", lambda block, longest, utf16, *_: groups(block, longest, utf16, False, True)
+        RuleBlock, "_groups", lambda block, longest, text, *_: groups(block, longest, text, False, True)
     )
     firsts, seconds = ["c", "$1", "r", ":", "]"], ["", "$2", "^x", "u", "sa@ d"]
     texts = [f"{first} {second}".strip() for second in seconds for first in firsts]
@@ -109,6 +114,25 @@ def test_rules_that_begin_alike_keep_their_own_results_and_origins(backend, monk
     for found in result.of(Found):
         assert candidates[found.origin.number] == found.password
         assert texts[found.origin.number % len(texts)].encode() == found.origin.rule
+
+
+@pytest.mark.parametrize("mode", ["1000", pytest.param("0", marks=pytest.mark.matrix)])
+def test_a_cards_kernel_for_phrases_agrees_with_the_model(request, backend, monkeypatch, mode):
+    if backend == "opencl" and not request.config.getoption("--matrix"):
+        pytest.skip("slow to compile; --matrix runs it")
+    groups = RuleBlock._groups
+    monkeypatch.setattr(
+        RuleBlock, "_groups", lambda block, longest, text, *_: groups(block, longest, text, False, True)
+    )
+    monkeypatch.setattr("keysift.attacks.rules.attack.WORDS_PER_BATCH", 1)
+    random = Random(8)
+    words, rules = model.random_words(random, range(19, 49), ASCII), model.random_rules(random, 400, ASCII)
+    wordlist, rule_files = files(words, rules)
+    wanted = sorted(filter(bytes.isascii, {model.apply(word, rule) for word in words for rule in rules}))
+    lines = map(md5, wanted) if mode == "0" else (nthash.hash(word.decode()) for word in wanted if b"\0" not in word)
+    hashes = write("hashes", [*lines, "0" * 32])
+    result = crack(hashes, wordlist, rules=rule_files, mode=mode, backend=backend, specialise="always")
+    assert (result.passwords, result.notices) == ([word for word in wanted if mode == "0" or b"\0" not in word], "")
 
 
 def utf8(candidate):
@@ -128,18 +152,43 @@ def test_utf16_misses_no_result_that_is_text():
     assert result.done.tested + result.done.rejected == len(words) * len(rules)
 
 
-def test_under_many_rules_the_device_takes_any_text():
-    random = Random(4)
-    words = [*(word.encode() for word in ("ключ", "Straße1", "a😀b", "é" * 100, "plain")), b"\xe9t\xe9"]
+@pytest.mark.parametrize("specialise", ["never", "always"])
+def test_under_many_rules_the_device_takes_any_text(request, backend, monkeypatch, specialise):
+    if backend == "opencl" and not request.config.getoption("--matrix"):
+        pytest.skip("slow to compile; --matrix runs it")
+    monkeypatch.setattr("keysift.attacks.rules.attack.WORDS_PER_BATCH", 1)
+    random, texts = Random(4), ["ключ", "Straße1", "a😀b", "é" * 100, "plain", "я" * 11, "密码" * 4, "ж" * 23 + "12"]
+    words = [*map(str.encode, texts), b"\xe9t\xe9"]
     rules = model.random_rules(random, 1000, ASCII + b"\xc3\xa9", model.ALL)
     wordlist, rule_files = files(words, rules)
     results = {model.apply(word, rule) for word in words[:-1] for rule in rules}
     wanted = {word.decode("utf-8" if utf8(word) else "latin-1") for word in results if b"\0" not in word}
     wanted = {word for word in wanted if len(word.encode()) <= 256}
     hashes = write("hashes", [*map(nthash.hash, wanted), "0" * 32])
-    result = crack(hashes, wordlist, rules=rule_files, mode="1000")
+    result = crack(hashes, wordlist, rules=rule_files, mode="1000", backend=backend, specialise=specialise)
     assert (result.passwords, result.notices) == (sorted(word.encode() for word in wanted), "")
     assert result.done.rejected == sum(not utf8(model.apply(words[-1], rule)) for rule in rules)
+
+
+@pytest.mark.parametrize("size", [27, 55, 256])
+def test_kernels_decode_text_as_python_does(size):
+    def decoded():
+        password, text = LongPassword() if size == 256 else ShortPassword(size), Buffer("text")
+        password.rewrite(param("length"), text.__getitem__)
+        result = of_any_text(password)
+        return Bytes.of_words([result.length, *result.words(30)])
+
+    right = [
+        chr(point).encode() for point in (0, 0x41, 0x7F, 0x80, 0x7FF, 0x800, 0xD7FF, 0xE000, 0xFFFF, 0x10000, 0x10FFFF)
+    ]
+    wrong = "80 bf c080 c1bf c2 c241 e09fbf e282 eda080 edbfbf f08fbfbf f09f98 f09f4180 f4908080 f8888080 ff".split()  # noqa: SIM905
+    random, cases = Random(size), [b"", b"x" * 27, "é".encode() * 13 + b"x", b"\xe9" * 27]
+    cases += [b"".join(random.choices(right, k=random.randrange(1, 7))) for _ in range(25)]
+    cases += [random.choice(right) + bytes.fromhex(each) + end for each in wrong for end in (b"", b"\xc3\xa9")]
+    for text in cases:
+        wanted = text.decode("utf-8" if utf8(text) else "latin-1").encode("utf-16-le")
+        given = interpreted(decoded, 124, text=text.ljust(256, b"\xa9"), length=len(text))
+        assert given == (len(wanted).to_bytes(4, "little") + wanted).ljust(124, b"\0"), text
 
 
 def test_a_shifted_letter_is_latin_1_in_utf16():

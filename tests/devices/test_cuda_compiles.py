@@ -7,7 +7,7 @@ from keysift.attacks.charsets import parse_mask
 from keysift.attacks.grammar.kernel import GrammarGenerator
 from keysift.attacks.mask import MaskAttack
 from keysift.attacks.rules.kernel import RuleGenerator
-from keysift.attacks.sorted_affixes import SortedAffixGenerator
+from keysift.attacks.sorted_affixes import LongAffixGenerator, SortedAffixGenerator
 from keysift.attacks.words import Words, words_batch
 from keysift.backends import build, variants
 from keysift.backends.device import DeviceInfo
@@ -67,15 +67,18 @@ def test_mask_kernels(cuda, which):
         compile_for(cuda, spec, cuda.architectures()[which])
 
 
-@pytest.mark.parametrize(("size", "uneven"), [(16, False), (256, True)])
-def test_rule_kernels(cuda, size, uneven):
-    compile_for(
-        cuda, SearchSpec(built_in().get("ntlm"), RuleGenerator(size, uneven, utf16=True)), cuda.architectures()[-1]
-    )
+@pytest.mark.parametrize(("size", "uneven", "decodes"), [(16, False, False), (55, False, True), (256, True, False)])
+def test_rule_kernels(cuda, size, uneven, decodes):
+    generator = RuleGenerator(size, uneven, utf16=True, decodes=decodes)
+    compile_for(cuda, SearchSpec(built_in().get("ntlm"), generator), cuda.architectures()[-1])
 
 
-def test_the_kernel_of_joins(cuda):
-    generator = SortedAffixGenerator(Words(256), 31, before=True, sizes=(19, 31))
+@pytest.mark.parametrize(
+    "generator",
+    [SortedAffixGenerator(Words(256), 31, before=True, sizes=(19, 31)), LongAffixGenerator(Words(256), 256, False)],
+    ids=["short", "long"],
+)
+def test_the_kernels_of_joins(cuda, generator):
     compile_for(cuda, SearchSpec(built_in().get("md5-pass-salt"), generator, 8), cuda.architectures()[0])
 
 

@@ -40,8 +40,7 @@ class SearchSpec(SearchShape):
         if kernel_hints.chains == 1 or any_salt or isinstance(generator, Words):
             return kernel_hints
         from ..attacks.grammar.kernel import GrammarGenerator
-        from ..attacks.rules.grouping import MEDIUM, SHORT
-        from ..attacks.rules.kernel import RuleGenerator
+        from ..attacks.rules.kernel import MEDIUM, SHORT, RuleGenerator
 
         if isinstance(generator, LongAffixGenerator):
             return replace(kernel_hints, copies=2) if self._goes_by_lengths else kernel_hints
@@ -55,6 +54,8 @@ class SearchSpec(SearchShape):
             and generator.capacity <= SHORT_SIZES[0]
         ):
             return replace(kernel_hints, copies=4 if self.lone and self.format.cost(self.format.usual) < 2 else 2)
+        if isinstance(generator, RuleGenerator) and generator.takes_any_text:
+            return replace(kernel_hints, chains=1)  # lanes branch apart, so fewer wait less for each other
         if isinstance(generator, RuleGenerator) and not generator.uneven:
             return replace(kernel_hints, copies={SHORT: 3, MEDIUM: 2}.get(generator.size, 1))
         return kernel_hints

@@ -15,12 +15,12 @@ from ...native.strings import SLACK, Strings, padded
 from ..product import Product
 from ..space import Axis, Batch, BatchLimits, Flags, Window, fingerprint, pieces
 from ..words import MOST_EXPANDED, WordWindow, expand, rejected_batch, words_batch
-from .grouping import LAST_PLAIN, RuleBlock
+from .grouping import LAST_PLAIN, RuleBlock, Text
 from .host import apply_rules
-from .kernel import RuleGenerator, code_words, tables
 
-WORD_CLASSES = (8, 12, 18, LONGEST_PASSWORD)  # words up to each length share batches
-MANY_RULES = 1000
+WORD_CLASSES = (8, 12, 18, 48, LONGEST_PASSWORD)  # words up to each length share batches
+DECODED_CLASSES = (22, 48, LONGEST_PASSWORD)  # the same, for the kernels that decode, of which none is SHORT
+MANY_RULES = 1000  # with so many, the host couldn't keep up with the words and rules that aren't ASCII
 WORDS_PER_BATCH = 1 << 18  # the host prepares so many in less time than one more batch would cost a card
 
 
@@ -39,7 +39,8 @@ class Rules(Product):
         super().__init__([len(file.codes) for file in files])
         self.files, self.steps = files, self.size
         self.longest = sum(file.codes.longest for file in files)
-        self.block = functools.lru_cache(maxsize=4)(lambda steps: RuleBlock(steps, self.strings(steps)))
+        self.are_many = self.size >= MANY_RULES
+        self.block = functools.lru_cache(4)(lambda steps: RuleBlock(steps, self.strings(steps), busy=self.are_many))
 
     def __reduce__(self) -> tuple[type[Rules], tuple[Sequence[RuleFile]]]:
         return Rules, (self.files,)
@@ -86,45 +87,38 @@ class RuleWindow(WordWindow):
             yield from rejected_batch(int((~live).sum()) * len(steps), limits.password_rules)
             for part in pieces(steps, min(limits.room // 2 // (self.rules.longest + 16), MOST_EXPANDED)):
                 if takes_any_length and not limits.slow:
-                    yield from self._in_kernel(some.where(plain), self.rules.block(Axis.of(part)), limits)
-                    yield from self._beyond_ascii(some.where(live & ~plain), Axis.of(part), limits)
+                    yield from self._on_device(some.where(plain), some.where(live & ~plain), Axis.of(part), limits)
                 else:
                     yield from expand(self, some.where(live), Axis.of(part), limits)
 
-    def _in_kernel(self, items: Axis, block: RuleBlock, limits: BatchLimits) -> Iterator[Batch]:
+    def _on_device(self, plain: Axis, others: Axis, steps: Axis, limits: BatchLimits) -> Iterator[Batch]:
+        """Yield the batches for a format that takes any length. Only UTF-16 has `others`: the words beyond ASCII."""
+        block, utf16 = self.rules.block(steps), limits.password_rules.utf16
+        yield from self._in_kernel(plain, block, Text.ASCII if utf16 else Text.BYTES, limits)
+        if others.count and self.rules.are_many:
+            is_text = encode(self.words_at(others), limits.password_rules).lengths != REFUSED
+            yield from self._in_kernel(others.where(is_text), block, Text.ANY, limits)
+            others = others.where(~is_text)
+        yield from expand(self, plain, steps.where(block.for_host & utf16), limits)
+        yield from expand(self, others, steps, limits)
+
+    def _in_kernel(self, items: Axis, block: RuleBlock, text: Text, limits: BatchLimits) -> Iterator[Batch]:
         """Yield a batch for each class of word lengths and each kernel that the rules need.
 
         With few rules or few candidates the host is the limit. Such a class joins the next, and if it is the last,
         its rules share one batch for the kernel that takes any.
         """
-        lengths, utf16, below = self.words_at(items).lengths, limits.password_rules.utf16, -1
+        lengths, below = self.words_at(items).lengths, -1
         few_rules = self.steps <= limits.few_steps
-        for longest in [LONGEST_PASSWORD] if few_rules else WORD_CLASSES:
+        for longest in [LONGEST_PASSWORD] if few_rules else DECODED_CLASSES if text is Text.ANY else WORD_CLASSES:
             chosen = (lengths > below) & (lengths <= longest)
             count = np.count_nonzero(chosen)
             few = few_rules or count * block.steps.count / WORDS_PER_BATCH <= limits.few_steps
             if count and (not few or longest == LONGEST_PASSWORD):
                 some, below = items.where(chosen), longest
                 stems = words_batch(self.words_at(some), PasswordRules())
-                for group in block.groups(longest, utf16, few, limits.few_steps > 0):
+                for group in block.groups(longest, text, few, limits.few_steps > 0):
                     yield self.with_origins(group.generator.batch(stems, group.codes, group.buffers), some, group.steps)
-        if utf16:
-            yield from self._beyond_ascii(items, block.steps.where(block.non_ascii), limits)
-
-    def _beyond_ascii(self, items: Axis, steps: Axis, limits: BatchLimits) -> Iterator[Batch]:
-        """Yield batches for a UTF-16 format where the words or rules aren't ASCII.
-
-        With few rules the host applies them. With many it couldn't keep up, so the slowest kernel does.
-        """
-        if items.count and steps.count and self.steps >= MANY_RULES:
-            text = encode(self.words_at(items), limits.password_rules).lengths != REFUSED
-            if (some := items.where(text)).count:
-                stems, codes = words_batch(self.words_at(some), PasswordRules()), self.rules.strings(steps)
-                generator = RuleGenerator(LONGEST_PASSWORD, True, True, rare=RuleBlock(steps, codes).has_rare)
-                batch = generator.batch(stems, codes, tables(codes, code_words(codes)))
-                yield self.with_origins(batch, some, steps)
-            items = items.where(~text)
-        yield from expand(self, items, steps, limits)
 
 
 def _plain(words: Strings) -> Flags:

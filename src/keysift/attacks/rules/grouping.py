@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any
 
 import numpy as np
@@ -16,15 +17,21 @@ from ...native.packing import LONGEST_PASSWORD
 from ...native.strings import Strings
 from ..space import Axis, Flags
 from .functions import FUNCTIONS, NUMBERS
-from .kernel import NO_CODE, RuleGenerator, code_words, tables
+from .kernel import LARGE, MEDIUM, NO_CODE, SHORT, RuleGenerator, code_words, tables
 from .rare_functions import ALL_FUNCTIONS
 
-# Sizes of password buffers that fit registers. The larger is the most that one block of MD4 takes in UTF-16.
-SHORT, MEDIUM = 16, 27
 LAST_PLAIN = 0x7E  # no single increment takes a byte from here out of ASCII
 # To make up a multibyte character from ASCII takes two shifts, a shift and two other changes, or twelve others.
 ARITHMETIC, ENOUGH_ARITHMETIC = {"L": 10, "+": 1, "-": 1}, 12
 PURGES, NON_ASCII, RARE = 1, 2, 4
+
+
+class Text(Enum):
+    """What a kernel must do with the words' bytes for the format."""
+
+    BYTES = auto()  # nothing
+    ASCII = auto()  # widen them to UTF-16
+    ANY = auto()  # decode them from UTF-8 to UTF-16
 
 
 @dataclass(frozen=True)
@@ -38,40 +45,50 @@ class RuleGroup:
 
 
 class RuleBlock:
-    """A run of rules, and what they may do to a word. `non_ascii` flags those with an argument beyond ASCII."""
+    """A run of rules, and what they may do to a word.
 
-    def __init__(self, steps: Axis, codes: Strings) -> None:
+    For UTF-16, the host applies those with an argument beyond ASCII, unless it is `busy`. `for_host` flags them.
+    """
+
+    def __init__(self, steps: Axis, codes: Strings, *, busy: bool) -> None:
         self.steps, self._codes, self._words = steps, codes, code_words(codes)
         traits = np.empty((4, len(codes)), np.int32)
         _measure(self._words, codes.lengths, len(codes), _effects(), traits)
         self._scale, self._extra, self._arithmetic, self._flags = traits
-        self.non_ascii: Flags = self._flags & NON_ASCII != 0
+        self._non_ascii: Flags = self._flags & NON_ASCII != 0
+        self.for_host: Flags = self._non_ascii & (not busy)
         self._rare: Flags = self._flags & RARE != 0
         self.has_rare = bool(self._rare.any())
         self.groups = functools.cache(self._groups)
 
-    def _groups(self, longest: int, utf16: bool, together: bool, on_card: bool) -> list[RuleGroup]:
+    def _groups(self, longest: int, text: Text, together: bool, on_card: bool) -> list[RuleGroup]:
         """Group the rules for words of up to this length, or keep them `together` in the one kernel that takes all.
 
-        In UTF-16, the `non_ascii` rules are left out.
+        For UTF-16, those `for_host` are left out.
         """
-        peak = self._scale * (longest + self._extra)
-        composes = (self._arithmetic >= ENOUGH_ARITHMETIC) & utf16
-        uneven, wanted = (self._flags & PURGES != 0) | composes, ~(self.non_ascii & utf16)
-        long = composes | (peak > MEDIUM)
-        short = ~(long | uneven | (peak > SHORT))
-        sizes = {SHORT: short, MEDIUM: ~(long | short), LONGEST_PASSWORD: long}
+        utf16, decodes, peak = text is not Text.BYTES, text is Text.ANY, self._scale * (longest + self._extra)
+        wanted = ~(self.for_host & utf16)
+        composes = ((self._arithmetic >= ENOUGH_ARITHMETIC) | self._non_ascii) & wanted & (text is Text.ASCII)
+        uneven = (self._flags & PURGES != 0) | composes
+        # Too few rules take a short word to LARGE to pay for a kernel. A CPU has long words quicker in memory,
+        # unless it must decode them.
+        middle = LARGE if longest > MEDIUM and (on_card or decodes) else MEDIUM
+        long = composes | (peak > middle)
+        short = ~(long | uneven | (peak > SHORT) | decodes)
         users = {
-            RuleGenerator(size, flag, utf16): sizes[size] & (uneven == flag) & ~self._rare
-            for size, flag in itertools.product(sizes, (False, True))
+            RuleGenerator(size, flag, utf16, decodes=decodes): uses & (uneven == flag) & ~self._rare
+            for (size, uses), flag in itertools.product([(SHORT, short), (middle, ~(long | short))], (False, True))
         }
         even_long, uneven_long = (RuleGenerator(LONGEST_PASSWORD, flag, utf16) for flag in (False, True))
-        # The uneven kernel is the slower. But few rules make a short word long, and a card saves a batch.
-        if on_card and longest < LONGEST_PASSWORD and users[uneven_long].any():
+        users[even_long], users[uneven_long] = (long & (uneven == flag) & ~self._rare for flag in (False, True))
+        # The uneven kernel is the slower, but the even one can't decode.
+        # And few rules make a short word long, so a card does better to save a batch.
+        if decodes or (on_card and longest <= MEDIUM and users[uneven_long].any()):
             users[uneven_long] |= users.pop(even_long)
         users[RuleGenerator(LONGEST_PASSWORD, True, utf16, rare=True)] = self._rare
         if together:
-            users = {RuleGenerator(LONGEST_PASSWORD, self.has_rare or bool(uneven.any()), utf16, self.has_rare): wanted}
+            is_uneven = decodes or self.has_rare or bool(uneven.any())
+            users = {RuleGenerator(LONGEST_PASSWORD, is_uneven, utf16, self.has_rare): wanted}
         groups = []
         for generator, uses in users.items():
             if (steps := self.steps.where(uses & wanted)).count:

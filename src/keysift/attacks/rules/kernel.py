@@ -10,25 +10,29 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...compiler import Array, Buffer, Bytes, Value, Var, Word, cast, loop, loop_while, minimum, select, when, word
+from ...compiler import Buffer, Bytes, Var, Word, cast, loop, loop_while, minimum, select, when, word
 from ...compiler.instructions import has_vectors
 from ...compiler.strings import InRegisters
-from ...native.jit import Column
-from ...native.packing import LONGEST_PASSWORD, PasswordRules, code_point
+from ...native.packing import LONGEST_PASSWORD, PasswordRules
 from ...native.strings import Strings
 from ..password_buffer import LongPassword, PasswordBuffer, ShortPassword
 from ..space import Batch, Indices, Item
 from ..words import Words, sample_text, words_batch
-from .functions import FUNCTIONS, TOPS, Function, arguments_in, dispatch, widened
+from .functions import FUNCTIONS, Function, arguments_in, dispatch
 from .host import apply_rules
 from .rare_functions import ALL_FUNCTIONS
 from .syntax import parse_rule
+from .utf16 import as_utf8, of_any_text, of_ascii
 
-# These have every function that any word can take, and none takes a word of 6 bytes past 16. The last two begin alike.
+# Sizes of password buffers that fit registers. One block of MD4 takes MEDIUM characters in UTF-16, or LARGE bytes.
+SHORT, MEDIUM, LARGE = 16, 27, 55
+# These have every function that any word can take. The last two begin alike.
+# None takes a word of 6 bytes past SHORT, or one of half LARGE past LARGE.
 SELF_TEST_RULES = (
     "$1^2]o2_i3-ss5T1D4[", "c r'5d{}*05+1-2", "uz1Z2y2Y1,3.4kK", "lO12x13p1R0t", "Cfe031e", "'5qL0L1", "'5r",
 )  # fmt: skip
 RARE_SELF_TEST_RULES = ("S B1! ~e?s v2-", "'3 h ~s?dx", "~@?u H")
+TEXT_SELF_TEST_RULES = ("'2o0ao1AL0L1", "^€ $😀 $é", "$é ]")  # characters of each size, and part of one
 NO_CODE = 0xFFFFFFFF  # no function has the number 255
 
 
@@ -36,14 +40,20 @@ NO_CODE = 0xFFFFFFFF  # no function has the number 255
 class RuleGenerator:
     """The generator that applies rules to words. A step chooses the rule.
 
-    For UTF-16 the words and the rules' arguments must be ASCII, except at the full size if `uneven`. Arithmetic on a
-    byte can still leave ASCII. A result that isn't UTF-8 then counts as Latin-1.
+    For UTF-16 the words and the rules' arguments must be ASCII, unless it `takes_any_text`. Arithmetic on a byte can
+    still leave ASCII. A result that isn't UTF-8 then counts as Latin-1.
     """
 
     size: int  # the most bytes that a word has at any point of a rule
     uneven: bool  # lengths may depend on content: rules may purge, and at the full size, make up multibyte characters
     utf16: bool
     rare: bool = False  # it has the rare functions too, which need the full size and `uneven`
+    decodes: bool = False  # it reads UTF-8 for UTF-16, though it is not of the full size
+
+    @property
+    def takes_any_text(self) -> bool:
+        """Whether it reads a result as UTF-8, for UTF-16."""
+        return self.utf16 and (self.decodes or (self.uneven and self.size == LONGEST_PASSWORD))
 
     def start(self, item: Item) -> Callable[[Word], Bytes]:
         short = self.size < LONGEST_PASSWORD
@@ -57,7 +67,7 @@ class RuleGenerator:
             password.rewrite(item.length, original)
             for at in loop(*_bounds(step)):
                 self._perform(Buffer("rules")[at], password)
-            return self._short_result(password) if short else self._long_result(password)
+            return self._result(password)
 
         return candidate
 
@@ -92,7 +102,7 @@ class RuleGenerator:
                 kept.rewrite(password.length, password.words())
                 kept_code.value, is_kept.value = opening, 1
                 start.value, stop.value = stop.value, end
-            return self._short_result(password)
+            return self._result(password)
 
         return candidate
 
@@ -106,18 +116,12 @@ class RuleGenerator:
         wanted = ((n, f) for n, f in functions if self.uneven or f.letter != "@")
         dispatch(code & 0xFF, {n: functools.partial(branch, f) for n, f in wanted})
 
-    def _short_result(self, password: PasswordBuffer) -> Bytes:
-        words, unit = list(map(password.clean(), password.indices(0))), 1 + self.utf16
+    def _result(self, password: PasswordBuffer) -> Bytes:
         if self.utf16:
-            words = [widened(four, half) for four in words for half in (0, 1)]
-        return InRegisters(words, password.length * unit, self.size * unit)
-
-    def _long_result(self, password: PasswordBuffer) -> Bytes:
-        words, length = password.clean(), password.length
-        if not self.utf16:
-            return Bytes(words, length, self.size)
-        wide = Bytes(lambda i: widened(words(i >> 1), i & 1), 2 * length, 2 * self.size)
-        return _decoded(password, wide) if self.uneven else wide
+            return of_any_text(password) if self.takes_any_text else of_ascii(password)
+        if isinstance(password, ShortPassword):
+            return InRegisters(list(map(password.clean(), password.indices(0))), password.length, self.size)
+        return Bytes(password.clean(), password.length, self.size)
 
     def batch(self, stems: Batch, rules: Strings, buffers: dict[str, NDArray[Any]]) -> Batch:
         """Return the batch that applies the rules to the stems.
@@ -127,18 +131,18 @@ class RuleGenerator:
 
         def recall(items: Indices, steps: Indices) -> Strings:
             results = apply_rules(stems.recall(items, steps), rules[steps])
-            return Strings.of(map(_as_utf8, results)) if self.utf16 else results
+            return Strings.of(map(as_utf8, results)) if self.utf16 else results
 
-        general = replace(self, size=LONGEST_PASSWORD)
+        general = replace(self, size=LONGEST_PASSWORD, uneven=self.uneven or self.decodes, decodes=False)
         return Batch(general, self, stems.buckets, stems.buffers | buffers, recall, len(rules), order=stems.order)
 
     def self_test_batch(self, count: int, password_rules: PasswordRules) -> Batch:
-        full, texts = self.size == LONGEST_PASSWORD, list(SELF_TEST_RULES)
-        if self.uneven:
-            texts += ["@e", *["'2o0ao1AL0L1"] * full]
+        texts = list(SELF_TEST_RULES)
+        texts += ["@e"] * self.uneven + [*TEXT_SELF_TEST_RULES] * self.takes_any_text
         texts += RARE_SELF_TEST_RULES * self.rare
         rules = Strings.of(parse_rule(text.encode()) for text in texts)
-        words = Strings.of(sample_text(length, n % 2) for length in (6, 67)[: 1 + full] for n in range(count))
+        lengths = {LARGE: (6, LARGE // 2), LONGEST_PASSWORD: (6, 67)}.get(self.size, (6,))
+        words = Strings.of(sample_text(length, n % 2) for length in lengths for n in range(count))
         return self.batch(words_batch(words, PasswordRules()), rules, tables(rules, code_words(rules)))
 
 
@@ -156,47 +160,3 @@ def tables(rules: Strings, code: NDArray[np.uint32]) -> dict[str, NDArray[Any]]:
     """Return a kernel's buffers for these rules, which may be any of those that lie in `code`."""
     bounds = np.column_stack([rules.starts, rules.starts + rules.lengths]).astype(np.uint32) >> 2
     return {"rules": code, "rule_bounds": bounds}
-
-
-def _as_utf8(result: bytes) -> bytes:
-    try:
-        result.decode()
-    except UnicodeDecodeError:
-        return result.decode("latin-1").encode()
-    return result
-
-
-class _PasswordColumn(Column):
-    """A password buffer, seen as a column of bytes."""
-
-    def __init__(self, password: PasswordBuffer) -> None:
-        self._password = password
-
-    def __getitem__(self, index: Value) -> Word:
-        return cast(self._password[cast(index, 32)], 64)
-
-
-def _decoded(password: PasswordBuffer, widened: Bytes) -> Bytes:
-    """Return the password in UTF-16 if it is UTF-8 and not just ASCII. Otherwise return `widened`."""
-    units, count, at = Array(LONGEST_PASSWORD // 2 + 1), Var(0), Var(0)
-    high, wrong, words = Var(0), Var(0), password.clean()
-    for i in password.indices(password.length):
-        high.value |= words(i) & TOPS
-
-    def add(unit: Value) -> None:
-        place = count.value >> 1
-        units[place] = select(count.value & 1 == 0, 0, units[place]) | unit << (count.value & 1) * 16
-        count.value += 1
-
-    with loop_while(lambda: (high.value != 0) & (wrong.value == 0) & (at.value < password.length)):
-        point, size, fine = code_point(_PasswordColumn(password), cast(at.value, 64))
-        point, at.value = cast(point, 32), at.value + cast(size, 32)
-        wrong.value = cast(~fine | (at.value > password.length), 32)
-        add(select(point < 0x10000, point, 0xD800 + (point - 0x10000 >> 10)))
-        with when(point >= 0x10000):
-            add(0xDC00 + (point & 0x3FF))
-    with when((high.value == 0) | (wrong.value != 0)):
-        for i in widened.indices():
-            units[i] = widened.at(i)
-        count.value = password.length
-    return Bytes(units.__getitem__, 2 * count.value, widened.capacity)
