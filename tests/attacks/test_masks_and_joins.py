@@ -13,6 +13,7 @@ from keysift.attacks import indexed_words
 from keysift.attacks.sorted_affixes import LongAffixGenerator, SortedAffixGenerator
 from keysift.attacks.space import Axis
 from keysift.errors import InputError
+from keysift.formats.registry import built_in
 from keysift.inputs.candidates.attack import load_attack
 from keysift.job import Job
 from keysift.native.packing import PasswordRules
@@ -231,6 +232,13 @@ def test_kernels_join_words_of_several_blocks(request, backend, mode, line, long
         options = {"attack": 1 if ends == "list" else attack, "mode": mode, "backend": backend, "specialise": "always"}
         result = crack(write("hashes", map(line, wanted)), *("words", ends)[::order], **options)
         assert (result.passwords, result.notices) == (wanted, "")
+
+
+def test_joins_for_a_format_that_also_tries_a_passwords_start():
+    """Two candidates of the self-test then share a digest."""
+    words = write("words", ["keysift", *(f"word{n}" for n in range(20))])
+    result = crack(built_in().get("office97").example.decode(), words, "?d", attack=6, specialise="never")
+    assert (result.passwords, result.notices) == ([b"keysift1"], "")
 
 
 @pytest.mark.parametrize("length", [20, 30, 40, 70])

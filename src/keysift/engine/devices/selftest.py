@@ -26,7 +26,8 @@ class KnownAnswers:
     """The batch and table of a self-test, and the hits that they must give.
 
     A few different passwords fill every lane, and each has a salt of its own with its digest. So every lane must find
-    its password under one salt, and nothing under the others.
+    its password under one salt, and nothing under the others. Only a format that also tries a password's start, as
+    Office 97 does, gives several passwords a digest in common.
     """
 
     batch: Batch
@@ -75,11 +76,12 @@ def _known_answers(spec: SearchSpec, lanes: int, key: int) -> KnownAnswers:
             records.append(Record(each, salt, format_.cheapest))
             labels.append(label)
     table = Table.of(TargetSet.of_records(format_, records), np.arange(len(records)), key, np.array(labels))
-    places = {records[row].digest: place for place, row in enumerate(table.rows.tolist())}
+    places: dict[bytes, list[int]] = {}
+    for place, row in enumerate(table.rows.tolist()):
+        places.setdefault(records[row].digest, []).append(place)
     cases = zip(items[owners].tolist(), steps[owners].tolist(), answers, strict=True)
-    return KnownAnswers(
-        batch, table, Counter((item, step, places[each]) for item, step, digests in cases for each in digests)
-    )
+    hits = ((item, step, place) for item, step, digests in cases for each in digests for place in places[each])
+    return KnownAnswers(batch, table, Counter(hits))
 
 
 def _altered(digest: bytes, word: int) -> bytes:
