@@ -7,7 +7,14 @@ import pytest
 from passlib import hash as schemes
 from running import crack, write
 
+from keysift.attacks.rules.kernel import LARGE, RuleGenerator
+from keysift.attacks.sorted_affixes import LongAffixGenerator
+from keysift.attacks.words import Words
 from keysift.backends.machine import Machine
+from keysift.engine.devices.session import DeviceSession
+from keysift.formats.registry import built_in
+from keysift.job import Settings
+from keysift.kernels.search import SearchSpec
 
 
 def crypt(scheme, **settings):
@@ -87,3 +94,33 @@ def test_md5crypt_of_one_length_with_salts_of_several(machine, password):
     options = {"attack": 3, "charsets": ("jkl",), "specialise": "always", "machine": machine}
     result = crack(write("hashes", lines), "?1" + password[1:], **options)
     assert (result.done.found, result.notices) == (3, "")
+
+
+def long_candidates(format_):
+    """The generators that hand this format a password in registers that may take several blocks."""
+    password_rules = format_.password_rules
+    yield from (
+        LongAffixGenerator(Words(password_rules.capacity), password_rules.capacity, flag) for flag in (False, True)
+    )
+    if password_rules.shortest == 0 and password_rules.longest == 256:
+        yield RuleGenerator(LARGE, False, password_rules.utf16, decodes=password_rules.utf16)
+
+
+@pytest.mark.parametrize(
+    "format_",
+    [
+        pytest.param(f, id=f.name, marks=() if f.name == "mssql2005" else pytest.mark.matrix)
+        for f in built_in().formats
+        if not f.slow and f.password_rules.by_length and f.password_rules.capacity > 55
+    ],
+)
+def test_kernels_for_long_candidates_give_the_librarys_answers(need, machine, format_):
+    """A kernel's self-test has a candidate for each of its loops, and its failure leaves a notice."""
+    notices = []
+    with (
+        contextlib.closing(DeviceSession(machine, need("cpu"), Settings(), notices.append)) as session,
+        session.using() as kernel_set,
+    ):
+        for generator in long_candidates(format_):
+            kernel_set.general(SearchSpec(format_, generator, len(format_.sample_salt)))
+    assert not notices
