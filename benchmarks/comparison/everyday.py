@@ -65,12 +65,14 @@ def _hashes(bench: Bench, name: str, kind: str, passwords: Iterable[str]) -> tup
     return ["-m", str(mode), path.name], planted, f"100,000 {kind} hashes"
 
 
-def combinator(bench: Bench, name: str, kind: str) -> Row:
-    left, right = (cached_wordlist(bench.folder, bench.sized(count))[0] for count in (14_000_000, 60_000))
+def combinator(bench: Bench, name: str, kind: str, of: str = "words") -> Row:
+    count = bench.sized(14_000_000 if of == "words" else 4_000_000)
+    left, (right, _) = _wordlist(bench.folder, count, of), cached_wordlist(bench.folder, bench.sized(60_000))
     pairs = zip(_first_words(bench, left), _first_words(bench, right), strict=False)
     hashes, planted, note = _hashes(bench, name, kind, map("".join, pairs))
-    note += f" × {bench.sized(14_000_000):,} words × {bench.sized(60_000):,} words"
-    return job_row(bench, name, note, planted, ["-a", "1", *hashes, left, right], endless=True)
+    note += f" × {count:,} {of} × {bench.sized(60_000):,} words"
+    arguments = ["-a", "1", *hashes, left, right]
+    return job_row(bench, name, note, planted, arguments, theirs=_hashcats_options(of), endless=True)
 
 
 def hybrid(bench: Bench, name: str, kind: str, *, mask_first: bool, of: str = "words") -> Row:
@@ -141,6 +143,7 @@ SHAPES: dict[str, Callable[..., Row]] = {
     "combinator-sha1": partial(combinator, kind="SHA-1"),
     "word-mask-sha256": partial(hybrid, kind="SHA-256", mask_first=False),
     "word-mask-salted": partial(hybrid, kind="salted", mask_first=False),
+    "phrase-word": partial(combinator, kind="NT", of="phrases"),
     "phrase-mask": partial(hybrid, kind="NT", mask_first=False, of="phrases"),
     "cyrillic-mask": partial(hybrid, kind="NT", mask_first=False, of="Cyrillic words"),
     "many-rules": rules,
