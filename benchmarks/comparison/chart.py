@@ -11,7 +11,7 @@ from .markdown import figure
 from .results import SIDES, TITLES
 
 COLUMNS = (
-    ("jobs", "everyday", "peak", "other-peaks", "modes", "files"),
+    ("jobs", "everyday", "long-words", "peak", "other-peaks", "modes", "files"),
     ("thread", "thread-jobs", "other-threads", "file-threads"),
 )
 TICKS = (0.25, 0.5, 1, 2, 4, 8)

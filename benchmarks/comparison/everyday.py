@@ -143,19 +143,24 @@ SHAPES: dict[str, Callable[..., Row]] = {
     "combinator-sha1": partial(combinator, kind="SHA-1"),
     "word-mask-sha256": partial(hybrid, kind="SHA-256", mask_first=False),
     "word-mask-salted": partial(hybrid, kind="salted", mask_first=False),
-    "phrase-word": partial(combinator, kind="NT", of="phrases"),
-    "phrase-mask": partial(hybrid, kind="NT", mask_first=False, of="phrases"),
-    "cyrillic-mask": partial(hybrid, kind="NT", mask_first=False, of="Cyrillic words"),
     "many-rules": rules,
     "many-rules-steady": partial(rules, longer=2),
     "many-rules-second": partial(rules, cold=True, after_seconds=1),
     "many-rules-cold": partial(rules, cold=True),
-    "phrase-rules": partial(rules, of="phrases"),
-    "cyrillic-rules": partial(rules, of="Cyrillic words"),
     "long-list": partial(long_list, with_rules=False),
     "long-list-few-rules": partial(long_list, with_rules=True),
     "md5crypt-words": partial(md5crypt, count=1_000_000),
     "md5crypt-few-words": partial(md5crypt, count=60_000),
     "office2013-words": office2013,
 }
-PARTS = {"everyday": {name: partial(shape, name=name) for name, shape in SHAPES.items()}}
+LONG_WORDS: dict[str, Callable[..., Row]] = {
+    "phrase-word": partial(combinator, kind="NT", of="phrases"),
+    "phrase-mask": partial(hybrid, kind="NT", mask_first=False, of="phrases"),
+    "phrase-rules": partial(rules, of="phrases"),
+    "cyrillic-mask": partial(hybrid, kind="NT", mask_first=False, of="Cyrillic words"),
+    "cyrillic-rules": partial(rules, of="Cyrillic words"),
+}
+PARTS = {
+    part: {name: partial(shape, name=name) for name, shape in shapes.items()}
+    for part, shapes in (("everyday", SHAPES), ("long-words", LONG_WORDS))
+}

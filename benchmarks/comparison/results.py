@@ -9,6 +9,7 @@ VERSION = 1
 TITLES = {
     "jobs": "Real jobs on the card",
     "everyday": "Everyday attacks on the card",
+    "long-words": "Phrases and Cyrillic words on the card",
     "peak": "Peak speed on the card",
     "other-peaks": "Other formats on the card",
     "modes": "More digests, and a recipe, on the card",
@@ -22,7 +23,7 @@ TITLES = {
     "cores": "Two cores against one",
 }
 SIDES = (
-    dict.fromkeys(("jobs", "everyday", "peak", "other-peaks", "modes", "files"), ("keysift", "hashcat"))
+    dict.fromkeys(("jobs", "everyday", "long-words", "peak", "other-peaks", "modes", "files"), ("keysift", "hashcat"))
     | dict.fromkeys(("thread", "other-threads", "file-threads", "thread-jobs"), ("keysift", "John"))
     | {"opencl": ("OpenCL", "CUDA"), "agreement": ("`-b`", "job"), "cores": ("two threads", "one thread")}
 )
