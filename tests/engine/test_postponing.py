@@ -111,3 +111,30 @@ def test_a_postponed_tile_is_not_saved_as_done(compile_ends, monkeypatch):
     assert first.passwords and not any(len(password) > 7 for password in first.passwords)
     compile_ends.set()
     assert sorted({*first.passwords, *restore(Path("job").absolute()).passwords}) == PASSWORDS
+
+
+@pytest.mark.parametrize(
+    "first", [md5(b"aaaaaa" + b"x") + ":x", md5(b"aaaaaa" + b"salt") + ":salt"], ids=["salt", "lone"]
+)
+def test_after_a_find_the_kernel_from_before_works_until_the_next_is_compiled(monkeypatch, first):
+    """The find leaves salts of one length, or one hash for each salt. The kernel for that is never ready here."""
+    built, ends, build = [], threading.Event(), KernelBuilder.build
+
+    def only_the_first(self, spec, *rest):
+        built.append(spec)
+        assert spec == built[0] or ends.wait(PATIENCE)
+        return build(self, spec, *rest)
+
+    monkeypatch.setattr(KernelBuilder, "build", only_the_first)
+    monkeypatch.setattr(KernelSet, "_at_hand", lambda *_: False)
+    monkeypatch.setattr(Speeds, "tile_size", lambda *_: TileSize(0, 1 << 20, 1 << 20))
+    monkeypatch.setattr("keysift.engine.devices.kernel_set.WORTH_SPECIALISING", 0)
+    hashes = write("hashes", [first, md5(b"zzzzzz" + b"salt") + ":salt"])
+    try:
+        result = crack(
+            hashes, "?l?l?l?l?1?1", attack=3, charsets=("abcdefgz",), markov=False, mode="10", machine=Card()
+        )
+    finally:
+        ends.set()
+    assert result.passwords == [b"aaaaaa", b"zzzzzz"]
+    assert (built[1].generator, built[1].salt_length, built[1].lone) == (built[0].generator, 4, True)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..attacks.affixes import SHORT_SIZES, AffixGenerator
@@ -59,6 +61,11 @@ class SearchSpec(SearchShape):
         if isinstance(generator, RuleGenerator) and not generator.uneven:
             return replace(kernel_hints, copies={SHORT: 3, MEDIUM: 2}.get(generator.size, 1))
         return kernel_hints
+
+    def with_wider(self) -> Iterator[SearchSpec]:
+        """Yield this kernel, and then those that take the same candidates and assume less of the targets."""
+        for salt_length, lone in itertools.product((self.salt_length, None), (self.lone, False)):
+            yield replace(self, salt_length=salt_length, lone=lone)
 
     @property
     def _is_dear(self) -> bool:

@@ -135,7 +135,14 @@ class TileRun:
             return kernel_set.lacks(general, load.special, self._seconds_ahead())
 
     def _general(self, load: _Load) -> SearchSpec:
-        return SearchSpec(self.tile.part.format, load.batch.general)
+        """Return the kernel that works until a load's own is ready: the nearest that is loaded, or the general one.
+
+        A find may leave one target for each salt, or salts of one length. The kernel from before still suits them.
+        """
+        specs = [load.special, load.meanwhile] if load.meanwhile else [load.special]
+        wider = (each for spec in specs for each in spec.with_wider() if each != load.special)
+        general = SearchSpec(self.tile.part.format, load.batch.general)
+        return next((each for each in wider if each in self.kernel_set.ready), general)
 
     def _learn(self, host: _HostSeconds) -> None:
         box, rows, results = self.tile.box, self.tile.rows, self._results
@@ -219,7 +226,6 @@ class TileRun:
 
     def _run_load(self, load: _Load, seconds_ahead: float) -> tuple[Kernel, Result]:
         batch, general = load.batch, self._general(load)
-        general = load.meanwhile if load.meanwhile and load.meanwhile in self.kernel_set.ready else general
         self.kernel_set.current = kernel = self.kernel_set.choose(general, load.special, seconds_ahead)
         workload = Workload(kernel, batch, load.table(kernel.key), self.tile.part.remaining.targets, load.paired)
         result = self.session.planter.run(
