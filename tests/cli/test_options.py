@@ -151,6 +151,8 @@ def test_no_second_value_replaces_the_first_unseen(name, capsys):
 
 def test_a_wrapper_may_override_its_own_tuning(run):
     assert arguments.settings_of(arguments.parse(crack_parser(), ["-w3", "-w1", "hashes"])).launch_ms == 2
+    shortened = arguments.parse(crack_parser(), ["--runtime", "12", "hashes", "--runtime", "1"])
+    assert arguments.settings_of(shortened).runtime == 1
     assert "twice" in run("hashes words -o one -o two", status=255).err
     assert "twice" in run("audit hashes --time 1s --time 2s", status=255).err
 

@@ -94,7 +94,14 @@ def _candidates(parser: Parser) -> None:
     add("--encoding-to", None, "the encoding to hash words in; default UTF-8", "NAME", type=values.encoding)
     add("-s --skip", None, "leave out the first N units of the keyspace", "N", type=number(int, 0))
     add("-l --limit", None, "stop after N units of the keyspace", "N", type=WHOLE)
-    add("--runtime", None, "stop after S seconds of cracking", "S", type=number(float, 0.001, MOST_SECONDS))
+    add(
+        "--runtime",
+        None,
+        "stop after S seconds of cracking",
+        "S",
+        type=number(float, 0.001, MOST_SECONDS),
+        last_wins=True,
+    )
 
 
 def _instead(parser: Parser) -> None:

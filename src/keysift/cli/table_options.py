@@ -74,7 +74,14 @@ def _lookup(parser: Parser) -> None:
 
 
 def _common(parser: Parser, add: Callable[..., None]) -> None:
-    add("--runtime", None, "stop after S seconds of walking chains", "S", type=values.number(float, 0.001, 1e9))
+    add(
+        "--runtime",
+        None,
+        "stop after S seconds of walking chains",
+        "S",
+        type=values.number(float, 0.001, 1e9),
+        last_wins=True,
+    )
     options.message_options(parser.section("messages"))
     options.device_options(parser)
 
