@@ -98,12 +98,17 @@ def test_which_kernels_a_card_uses_for_words_of_each_length(monkeypatch, lengths
     assert batched(attack, PasswordRules(), 1 << 20, few_steps=1) == (list(enumerate(candidates)), 0)
 
 
-def test_rules_that_begin_alike_keep_their_own_results_and_origins(backend, monkeypatch):
-    """They are sorted as for a card. With one lane, a CPU's kernel too keeps the first function's result."""
+@pytest.fixture
+def grouped_for_a_card(monkeypatch):
+    """Any device gets its rules sorted and grouped as a card does in a large job."""
     groups = RuleBlock._groups
     monkeypatch.setattr(
         RuleBlock, "_groups", lambda block, longest, text, *_: groups(block, longest, text, False, True)
     )
+
+
+def test_rules_that_begin_alike_keep_their_own_results_and_origins(backend, grouped_for_a_card):
+    """With one lane, a CPU's kernel too keeps the first function's result."""
     firsts, seconds = ["c", "$1", "r", ":", "]"], ["", "$2", "^x", "u", "sa@ d"]
     texts = [f"{first} {second}".strip() for second in seconds for first in firsts]
     words, rules = write("words", ["banana", "Kiwi", "pomegranate"]), (write("rules", texts),)
@@ -117,13 +122,9 @@ def test_rules_that_begin_alike_keep_their_own_results_and_origins(backend, monk
 
 
 @pytest.mark.parametrize("mode", ["1000", pytest.param("0", marks=pytest.mark.matrix)])
-def test_a_cards_kernel_for_phrases_agrees_with_the_model(request, backend, monkeypatch, mode):
+def test_a_cards_kernel_for_phrases_agrees_with_the_model(request, backend, monkeypatch, grouped_for_a_card, mode):
     if backend == "opencl" and not request.config.getoption("--matrix"):
         pytest.skip("slow to compile; --matrix runs it")
-    groups = RuleBlock._groups
-    monkeypatch.setattr(
-        RuleBlock, "_groups", lambda block, longest, text, *_: groups(block, longest, text, False, True)
-    )
     monkeypatch.setattr("keysift.attacks.rules.attack.WORDS_PER_BATCH", 1)
     random = Random(8)
     words, rules = model.random_words(random, range(19, 49), ASCII), model.random_rules(random, 400, ASCII)

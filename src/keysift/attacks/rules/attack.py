@@ -110,7 +110,8 @@ class RuleWindow(WordWindow):
         """
         lengths, below = self.words_at(items).lengths, -1
         few_rules = self.steps <= limits.few_steps
-        for longest in [LONGEST_PASSWORD] if few_rules else DECODED_CLASSES if text is Text.ANY else WORD_CLASSES:
+        classes = DECODED_CLASSES if text is Text.ANY else WORD_CLASSES
+        for longest in [LONGEST_PASSWORD] if few_rules else classes:
             chosen = (lengths > below) & (lengths <= longest)
             count = np.count_nonzero(chosen)
             few = few_rules or count * block.steps.count / WORDS_PER_BATCH <= limits.few_steps

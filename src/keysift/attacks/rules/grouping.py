@@ -58,7 +58,6 @@ class RuleBlock:
         self._non_ascii: Flags = self._flags & NON_ASCII != 0
         self.for_host: Flags = self._non_ascii & (not busy)
         self._rare: Flags = self._flags & RARE != 0
-        self.has_rare = bool(self._rare.any())
         self.groups = functools.cache(self._groups)
 
     def _groups(self, longest: int, text: Text, together: bool, on_card: bool) -> list[RuleGroup]:
@@ -87,8 +86,9 @@ class RuleBlock:
             users[uneven_long] |= users.pop(even_long)
         users[RuleGenerator(LONGEST_PASSWORD, True, utf16, rare=True)] = self._rare
         if together:
-            is_uneven = decodes or self.has_rare or bool(uneven.any())
-            users = {RuleGenerator(LONGEST_PASSWORD, is_uneven, utf16, self.has_rare): wanted}
+            has_rare = bool(self._rare.any())
+            is_uneven = decodes or has_rare or bool(uneven.any())
+            users = {RuleGenerator(LONGEST_PASSWORD, is_uneven, utf16, has_rare): wanted}
         groups = []
         for generator, uses in users.items():
             if (steps := self.steps.where(uses & wanted)).count:

@@ -56,7 +56,10 @@ def of_any_text(password: PasswordBuffer) -> Bytes:
 
 
 class _Decoder(ABC):
-    """A reader of UTF-8, as RFC 3629 defines it, that gives one unit of UTF-16 at a time."""
+    """A reader of UTF-8, as RFC 3629 defines it, that gives one unit of UTF-16 at a time.
+
+    `native.packing.code_point` reads bytes by a run-time index, which would take a password out of registers.
+    """
 
     def __init__(self, password: PasswordBuffer) -> None:
         self.left = Var(password.length)  # bytes; none after a wrong one
